@@ -1,0 +1,97 @@
+package doc
+
+import (
+	"iter"
+	"strings"
+)
+
+// Cut splits the first value off a list of canonical values, and drops the
+// comma, colon or bracket after it. Unless list is empty, rest is shorter.
+func Cut(list string) (first Value, rest string) {
+	end := valueEnd(list)
+	return Value(list[:end]), list[min(end+1, len(list)):]
+}
+
+func valueEnd(s string) int {
+	if s == "" {
+		return 0
+	}
+	switch s[0] {
+	case '"':
+		return textEnd(s, 0)
+	case '[', '{':
+		return nestedEnd(s)
+	}
+	for i := range len(s) {
+		if c := s[i]; c == ',' || c == ']' || c == '}' {
+			return i
+		}
+	}
+	return len(s)
+}
+
+// textEnd returns the index after the quote that closes the one at s[open].
+func textEnd(s string, open int) int {
+	for at := open + 1; ; {
+		n := strings.IndexByte(s[at:], '"')
+		if n < 0 {
+			return len(s)
+		}
+		at += n + 1
+		backslashes := 0
+		for s[at-2-backslashes] == '\\' {
+			backslashes++
+		}
+		if backslashes%2 == 0 {
+			return at
+		}
+	}
+}
+
+func nestedEnd(s string) int {
+	depth := 0
+	for i := 0; i < len(s); i++ {
+		switch s[i] {
+		case '"':
+			i = textEnd(s, i) - 1
+		case '[', '{':
+			depth++
+		case ']', '}':
+			if depth--; depth == 0 {
+				return i + 1
+			}
+		}
+	}
+	return len(s)
+}
+
+// Elements yields the elements of an array, and nothing for any other value.
+func (v Value) Elements() iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		if v.Kind() != KindArray {
+			return
+		}
+		var element Value
+		for rest := v.inner(); rest != ""; {
+			if element, rest = Cut(rest); !yield(element) {
+				return
+			}
+		}
+	}
+}
+
+// Members yields the names and values of an object, and nothing for any other value.
+func (v Value) Members() iter.Seq2[string, Value] {
+	return func(yield func(string, Value) bool) {
+		if v.Kind() != KindObject {
+			return
+		}
+		var name, value Value
+		for rest := v.inner(); rest != ""; {
+			name, rest = Cut(rest)
+			if value, rest = Cut(rest); !yield(name.Plain(), value) {
+				return
+			}
+		}
+	}
+}

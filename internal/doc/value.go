@@ -1,0 +1,140 @@
+// Package doc holds JSON documents in one canonical spelling, so that equal
+// documents are equal strings: no white space, members sorted by name, the
+// fewest escapes in text, and numbers exactly as they were written.
+//
+// Only [Parse] and [ParseMembers] check their input. The rest takes canonical
+// text on trust, but never panics or loops on anything else, because that text
+// may come from a damaged file.
+package doc
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Limits on what a register holds.
+const (
+	MaxSize   = 16 << 20 // bytes in a state or a row
+	MaxDepth  = 100      // nested objects and arrays, the outermost included
+	MaxFields = 10_000   // top-level names in a type
+)
+
+// Value is the canonical text of a JSON value, or Missing.
+type Value string
+
+// The values that have one spelling.
+const (
+	Missing Value = ""
+	Null    Value = "null"
+	True    Value = "true"
+	False   Value = "false"
+)
+
+// Kind is the JSON type of a value.
+type Kind uint8
+
+// The kinds, in the order in which they sort.
+const (
+	KindNull Kind = iota // null or missing
+	KindBool
+	KindNumber
+	KindText
+	KindArray
+	KindObject
+)
+
+// Kind returns the JSON type of v.
+func (v Value) Kind() Kind {
+	if v == Missing {
+		return KindNull
+	}
+	switch v[0] {
+	case '"':
+		return KindText
+	case 'n':
+		return KindNull
+	case 't', 'f':
+		return KindBool
+	case '[':
+		return KindArray
+	case '{':
+		return KindObject
+	}
+	return KindNumber
+}
+
+// Text returns the value for a string, which must be valid UTF-8.
+func Text(s string) Value { return Value(AppendText(make([]byte, 0, len(s)+2), s)) }
+
+// AppendText appends the value for a string, which must be valid UTF-8.
+func AppendText(dst []byte, s string) []byte {
+	for i := range len(s) {
+		if c := s[i]; c < ' ' || c == '"' || c == '\\' {
+			dst, _ = jsontext.AppendQuote(dst, s) // its only error is invalid UTF-8, which it replaces
+			return dst
+		}
+	}
+	dst = append(dst, '"')
+	dst = append(dst, s...)
+	return append(dst, '"')
+}
+
+// Int returns the value for an integer.
+func Int[N int | int64](n N) Value { return Value(strconv.FormatInt(int64(n), 10)) }
+
+// Bool returns the value for a boolean.
+func Bool(b bool) Value {
+	if b {
+		return True
+	}
+	return False
+}
+
+// TextList returns the array that holds the strings.
+func TextList(list []string) Value {
+	text := []byte{'['}
+	for i, s := range list {
+		if i > 0 {
+			text = append(text, ',')
+		}
+		text = AppendText(text, s)
+	}
+	return Value(append(text, ']'))
+}
+
+// Plain returns v as a cell shows it: text without quotes or escapes, nothing
+// for null, and anything else as JSON.
+func (v Value) Plain() string {
+	switch v.Kind() {
+	case KindNull:
+		return ""
+	case KindText:
+		if strings.IndexByte(string(v), '\\') < 0 {
+			return v.inner()
+		}
+		text, _ := jsontext.AppendUnquote(nil, v) // canonical text has no bad escapes
+		return string(text)
+	default:
+		return string(v)
+	}
+}
+
+// inner returns v without its quotes or brackets.
+func (v Value) inner() string {
+	if len(v) < 2 {
+		return ""
+	}
+	return string(v[1 : len(v)-1])
+}
+
+// Get returns the member of an object, or Missing.
+func (v Value) Get(name string) Value {
+	for have, value := range v.Members() {
+		if have == name {
+			return value
+		}
+	}
+	return Missing
+}

@@ -1,0 +1,84 @@
+package instant
+
+import (
+	"strconv"
+	"strings"
+	"time"
+
+	"asof/internal/fault"
+)
+
+// Expr is a time as a user gave it: fixed, or relative to a "now" that is not
+// known until the register is open. The zero Expr is a time that was not given.
+// Two are equal if they name the same fixed time or were typed alike.
+type Expr struct {
+	Fixed    Time   `json:"fixed,omitzero"`
+	Relative string `json:"relative,omitzero"` // "now", or like "3 days ago"
+}
+
+// At returns the Expr for a fixed time.
+func At(t Time) Expr { return Expr{Fixed: t} }
+
+// IsZero reports whether no time was given.
+func (e Expr) IsZero() bool { return e == Expr{} }
+
+// ParseExpr reads what [Zone.Parse] does, "now", and the like of "3 days ago".
+func (z Zone) ParseExpr(text string) (Expr, error) {
+	words := strings.Join(strings.Fields(strings.ToLower(text)), " ")
+	if _, _, ok := parseRelative(words); ok {
+		return Expr{Relative: words}, nil
+	}
+	t, err := z.Parse(text)
+	if err != nil {
+		return Expr{}, fault.New(fault.Invalid, "%w", err).
+			Hint(`times look like 2024-03-01T09:30:00+01:00, "2024-03-01 09:30", 2024-03-01, 2024-03, 2024, now, "3 days ago" or @1709251200`)
+	}
+	return At(t), nil
+}
+
+// Resolve returns the time that e names, which is None if it was not given.
+// Days and longer units count on the calendar of the zone.
+func (z Zone) Resolve(e Expr, now Time) (Time, error) {
+	if e.Relative == "" {
+		return e.Fixed, nil
+	}
+	count, unit, ok := parseRelative(e.Relative)
+	if !ok {
+		return None, notATime(e.Relative)
+	}
+	wall := z.In(now)
+	switch {
+	case unit.days > 0:
+		wall = wall.AddDate(0, 0, -min(count, 1<<22)*unit.days)
+	case unit.months > 0:
+		day := wall.Day()
+		if wall = wall.AddDate(0, -min(count, 1<<17)*unit.months, 0); wall.Day() != day {
+			wall = wall.AddDate(0, 0, -wall.Day()) // a month before 31 March is the end of February
+		}
+	default:
+		wall = time.UnixMicro(now.UnixMicro() - int64(count)*unit.seconds*Second)
+	}
+	return inRange(e.Relative, Of(wall))
+}
+
+type unit struct {
+	seconds      int64
+	days, months int
+}
+
+func parseRelative(words string) (count int, u unit, ok bool) {
+	if words == "now" {
+		return 0, unit{}, true
+	}
+	amount, isPast := strings.CutSuffix(words, " ago")
+	number, name, _ := strings.Cut(amount, " ")
+	n, err := strconv.ParseUint(number, 10, 30)
+	if !isPast || err != nil {
+		return 0, unit{}, false
+	}
+	u, ok = map[string]unit{
+		"second": {seconds: 1}, "minute": {seconds: 60}, "hour": {seconds: 3600},
+		"day": {days: 1}, "week": {days: 7}, "month": {months: 1}, "year": {months: 12},
+	}[strings.TrimSuffix(name, "s")]
+	return int(n), u, ok
+}

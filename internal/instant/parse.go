@@ -1,0 +1,148 @@
+package instant
+
+import (
+	"strconv"
+	"strings"
+	"time"
+
+	"asof/internal/fault"
+)
+
+// Parse reads a time that means the same whenever it is read: RFC 3339, where a
+// space may stand for the T and everything after the year is optional; or @ and
+// seconds since 1970.
+func (z Zone) Parse(text string) (Time, error) {
+	text = strings.TrimSpace(text)
+	if seconds, ok := strings.CutPrefix(text, "@"); ok {
+		return parseUnix(text, seconds)
+	}
+	s := scanner{rest: text}
+	year, month, day, clock, dateOnly := s.digits(4), 1, 1, Time(0), true
+	if s.skip('-') {
+		month = s.digits(2)
+		if s.skip('-') {
+			day = s.digits(2)
+			if s.skip('T') || s.skip(' ') || s.skip('t') {
+				clock, dateOnly = s.clock(), false
+			}
+		}
+	}
+	offset, hasOffset := parseOffset(strings.TrimPrefix(s.rest, " "))
+	if s.failed || s.rest != "" && (dateOnly || !hasOffset) {
+		return None, notATime(text)
+	}
+	date := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
+	if month < 1 || month > 12 || day < 1 || day > 28 && date.Day() != day {
+		return None, fault.New(fault.Invalid, "%s is not a day of the calendar", fault.Quote(text))
+	}
+	if hasOffset {
+		return inRange(text, Of(date)+clock-Time(offset)*Second)
+	}
+	t, err := z.fromWall(Of(date)+clock, dateOnly)
+	if err != nil {
+		return None, err
+	}
+	return inRange(text, t)
+}
+
+func parseUnix(text, number string) (Time, error) {
+	unsigned, negative := strings.CutPrefix(number, "-")
+	whole, fraction, hasFraction := strings.Cut(unsigned, ".")
+	seconds, err := strconv.ParseUint(whole, 10, 64)
+	s := scanner{rest: fraction}
+	var micros int64
+	if hasFraction {
+		micros = int64(s.fraction())
+	}
+	if err != nil || s.failed || s.rest != "" {
+		return None, notATime(text)
+	}
+	micros += int64(min(seconds, 1<<40)) * Second // far out of range, yet no overflow
+	if negative {
+		micros = -micros
+	}
+	return inRange(text, FromUnixMicro(micros))
+}
+
+// parseOffset reads Z, UTC, +02, +0200 or +02:00, as seconds east of UTC.
+func parseOffset(text string) (seconds int, ok bool) {
+	if text == "Z" || text == "z" || text == "UTC" {
+		return 0, true
+	}
+	s, sign := scanner{rest: text}, 1
+	if s.skip('-') {
+		sign = -1
+	} else if !s.skip('+') {
+		return 0, false
+	}
+	hours, minutes := s.digits(2), 0
+	if s.skip(':') || s.rest != "" {
+		minutes = s.digits(2)
+	}
+	return sign * (hours*3600 + minutes*60), !s.failed && s.rest == "" && hours < 24 && minutes < 60
+}
+
+func inRange(text string, t Time) (Time, error) {
+	if !t.IsReal() {
+		return None, fault.New(fault.Invalid, "%s lies outside the years 1 to 9999", fault.Quote(text))
+	}
+	return t, nil
+}
+
+func notATime(text string) *fault.Error {
+	return fault.New(fault.Invalid, "%s is not a time such as 2024-03-01 or 2024-03-01T09:30:00Z", fault.Quote(text))
+}
+
+// scanner consumes the parts of a time, and remembers whether any was malformed.
+type scanner struct {
+	rest   string
+	failed bool
+}
+
+func (s *scanner) skip(c byte) bool {
+	if s.rest == "" || s.rest[0] != c {
+		return false
+	}
+	s.rest = s.rest[1:]
+	return true
+}
+
+func (s *scanner) digits(count int) (n int) {
+	if len(s.rest) < count {
+		s.failed = true
+		return 0
+	}
+	for i := range count {
+		digit := s.rest[i] - '0'
+		s.failed = s.failed || digit > 9
+		n = n*10 + int(digit)
+	}
+	s.rest = s.rest[count:]
+	return n
+}
+
+// fraction reads decimals of a second, and cuts those finer than a microsecond.
+func (s *scanner) fraction() Time {
+	weight := Time(Second / 10)
+	micros := Time(s.digits(1)) * weight
+	for s.rest != "" && s.rest[0]-'0' <= 9 {
+		weight /= 10
+		micros += Time(s.digits(1)) * weight
+	}
+	return micros
+}
+
+// clock reads 09:30, 09:30:15 or 09:30:15.25 as the time since midnight.
+func (s *scanner) clock() Time {
+	hour, second, micros := s.digits(2), 0, Time(0)
+	colon := s.skip(':')
+	minute := s.digits(2)
+	if s.skip(':') {
+		second = s.digits(2)
+		if s.skip('.') || s.skip(',') {
+			micros = s.fraction()
+		}
+	}
+	s.failed = s.failed || !colon || hour > 23 || minute > 59 || second > 59
+	return Time(hour*3600+minute*60+second)*Second + micros
+}

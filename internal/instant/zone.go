@@ -1,0 +1,125 @@
+package instant
+
+import (
+	"archive/zip"
+	_ "embed"
+	"fmt"
+	"io/fs"
+	"strings"
+	"time"
+
+	"asof/internal/fault"
+)
+
+// zoneArchive is the IANA time zone database (public domain), as shipped in Go's
+// lib/time. The host's own is never read, so that every machine prints the same.
+//
+//go:embed zoneinfo.zip
+var zoneArchive string
+
+// Zone is the time zone in which times are printed, and in which those without
+// an offset are read. The zero Zone is UTC.
+type Zone struct{ location *time.Location }
+
+// UTC is the default zone.
+var UTC Zone
+
+// LoadZone returns the zone with an IANA name, a fixed offset such as +02:00,
+// or the name "Local" for that of the machine.
+func LoadZone(name string) (Zone, error) {
+	if name == "" || strings.EqualFold(name, "UTC") {
+		return UTC, nil
+	}
+	if strings.EqualFold(name, "Local") {
+		return Zone{time.Local}, nil
+	}
+	if offset, ok := parseOffset(name); ok {
+		return Zone{time.FixedZone(name, offset)}, nil
+	}
+	archive, err := zip.NewReader(strings.NewReader(zoneArchive), int64(len(zoneArchive)))
+	if err != nil {
+		return UTC, err
+	}
+	rules, err := fs.ReadFile(archive, name)
+	if err != nil {
+		var names []string
+		for _, file := range archive.File {
+			names = append(names, file.Name)
+		}
+		return UTC, fault.New(fault.Invalid, "unknown time zone %s", fault.Quote(name)).Suggest(name, names)
+	}
+	location, err := time.LoadLocationFromTZData(name, rules)
+	return Zone{location}, err
+}
+
+// String returns the name that [LoadZone] takes.
+func (z Zone) String() string { return z.location.String() }
+
+// In returns t on the wall clock of the zone.
+func (z Zone) In(t Time) time.Time {
+	if z == UTC {
+		return t.Std()
+	}
+	return t.Std().In(z.location)
+}
+
+func (z Zone) offsetAt(t Time) int {
+	_, seconds := z.In(t).Zone()
+	return seconds
+}
+
+// Format returns t in RFC 3339, with six decimals or none; or "forever".
+func (z Zone) Format(t Time) string { return string(z.Append(nil, t)) }
+
+// Append appends what [Zone.Format] returns.
+func (z Zone) Append(dst []byte, t Time) []byte {
+	if t == Forever {
+		return append(dst, "forever"...)
+	}
+	wall := t.Std()
+	if z != UTC {
+		// RFC 3339 has no room for the seconds in old offsets, or for year 10000.
+		if offset := z.offsetAt(t); offset%60 == 0 && (t + Time(offset)*Second).IsReal() {
+			wall = z.In(t)
+		}
+	}
+	if wall.Nanosecond() == 0 {
+		return wall.AppendFormat(dst, time.RFC3339)
+	}
+	return wall.AppendFormat(dst, "2006-01-02T15:04:05.000000Z07:00")
+}
+
+// fromWall returns the instant at which the zone's clocks showed wall, which is
+// given as if it were UTC. [time.Date] would silently pick one around a clock change.
+func (z Zone) fromWall(wall Time, dateOnly bool) (Time, error) {
+	if z == UTC {
+		return wall, nil
+	}
+	before, after := z.offsetAt(wall-Day), z.offsetAt(wall+Day)
+	early, late := wall-Time(before)*Second, wall-Time(after)*Second
+	isEarly, isLate := z.offsetAt(early) == before, z.offsetAt(late) == after
+	switch {
+	case isEarly && (!isLate || early == late || dateOnly):
+		return early, nil
+	case isLate && !isEarly:
+		return late, nil
+	case dateOnly: // midnight was skipped, so the day began with the change
+		start, _ := z.In(early).ZoneBounds()
+		return Of(start), nil
+	}
+	what := "was skipped by"
+	if isEarly {
+		what = "came twice because of"
+	}
+	text := strings.TrimSuffix(wall.String(), "Z")
+	return None, fault.New(fault.Invalid, "%s %s a clock change in %s; add an offset: %s or %s",
+		text, what, z, text+formatOffset(before), text+formatOffset(after))
+}
+
+func formatOffset(seconds int) string {
+	sign := '+'
+	if seconds < 0 {
+		sign, seconds = '-', -seconds
+	}
+	return fmt.Sprintf("%c%02d:%02d", sign, seconds/3600, seconds/60%60)
+}

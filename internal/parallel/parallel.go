@@ -1,0 +1,90 @@
+// Package parallel spreads a stream of work over the cores and keeps its order.
+package parallel
+
+import (
+	"context"
+	"runtime"
+	"sync"
+)
+
+// maxWorkers bounds the batches in flight, and so the memory, on large machines.
+const maxWorkers = 8
+
+// Workers returns how many workers are worth running.
+func Workers() int { return min(runtime.GOMAXPROCS(0), maxWorkers) }
+
+// Pipeline turns batches of In into batches of Out.
+type Pipeline[In, Out any] struct {
+	// Produce emits the batches, and returns any error that emit gives it.
+	Produce func(emit func(In) error) error
+	// NewWorker returns a function that only one goroutine will call, and
+	// that may therefore keep buffers.
+	NewWorker func() func(In) (Out, error)
+	// Consume receives the results in order, on the goroutine that called Run.
+	Consume func(Out) error
+	// Serial limits the pipeline to one worker.
+	Serial bool
+}
+
+type job[In, Out any] struct {
+	in   In
+	out  Out
+	err  error
+	done chan struct{}
+}
+
+// Run returns the error that a plain loop would have met first, after all its
+// goroutines have stopped.
+func (p Pipeline[In, Out]) Run(ctx context.Context) error {
+	workers := Workers()
+	if p.Serial {
+		workers = 1
+	}
+	var running sync.WaitGroup
+	defer running.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	// Every job in todo is also in ordered or being consumed, so todo never blocks.
+	ordered := make(chan *job[In, Out], workers+1)
+	todo := make(chan *job[In, Out], cap(ordered)+1)
+	var produceErr error
+	running.Go(func() {
+		defer close(ordered)
+		defer close(todo)
+		started := 0
+		produceErr = p.Produce(func(in In) error {
+			if started < workers { // on demand, as most commands have a single batch
+				started++
+				running.Go(func() { p.work(ctx, todo) })
+			}
+			j := &job[In, Out]{in: in, done: make(chan struct{})}
+			select {
+			case ordered <- j:
+				todo <- j
+				return nil
+			case <-ctx.Done():
+				return context.Cause(ctx)
+			}
+		})
+	})
+	for j := range ordered {
+		if <-j.done; j.err != nil {
+			return j.err
+		}
+		if err := p.Consume(j.out); err != nil {
+			return err
+		}
+	}
+	return produceErr
+}
+
+func (p Pipeline[In, Out]) work(ctx context.Context, todo <-chan *job[In, Out]) {
+	transform := p.NewWorker()
+	for j := range todo {
+		if j.err = context.Cause(ctx); j.err == nil {
+			j.out, j.err = transform(j.in)
+		}
+		close(j.done)
+	}
+}

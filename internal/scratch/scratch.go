@@ -1,0 +1,33 @@
+// Package scratch makes the files that a command needs on the side: temporary
+// ones that never outlive it, and outputs that appear whole or not at all.
+package scratch
+
+import (
+	"errors"
+	"fmt"
+	"os"
+)
+
+// File is a private temporary file.
+type File struct {
+	*os.File
+	unlinked bool
+}
+
+// New returns a file in the folder for temporary files.
+func New() (*File, error) {
+	f, err := os.CreateTemp("", "asof-")
+	if err != nil {
+		return nil, fmt.Errorf("cannot make a temporary file (TMPDIR names the folder): %w", err)
+	}
+	// Without a name, not even a kill leaves it behind. Windows refuses this.
+	return &File{File: f, unlinked: os.Remove(f.Name()) == nil}, nil
+}
+
+// Close closes and removes the file.
+func (f *File) Close() error {
+	if f.unlinked {
+		return f.File.Close()
+	}
+	return errors.Join(f.File.Close(), os.Remove(f.Name()))
+}

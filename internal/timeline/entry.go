@@ -1,0 +1,58 @@
+package timeline
+
+import (
+	"asof/internal/doc"
+	"asof/internal/instant"
+)
+
+// Operation is how a snapshot came to be. The values are stored in registers.
+type Operation uint8
+
+// The five operations.
+const (
+	NoSnapshot Operation = iota
+	NewToInsert
+	UpdateToAppend
+	UpdateToAmend
+	RecreateToUpend
+	NewToUpend
+)
+
+func (o Operation) String() string {
+	return [...]string{"", "newToInsert", "updateToAppend", "updateToAmend", "recreateToUpend", "newToUpend"}[o]
+}
+
+// IsUpend reports whether the snapshot rewrites the past, and so names a sub-event.
+func (o Operation) IsUpend() bool { return o == RecreateToUpend || o == NewToUpend }
+
+// BuildsOnPrevious reports whether the snapshot has a previous one.
+func (o Operation) BuildsOnPrevious() bool { return UpdateToAppend <= o && o <= RecreateToUpend }
+
+// Origin is the place in a commit's sources that gave an event.
+type Origin struct {
+	File int // from 0
+	Line int // from 1; 0 where there is no line
+}
+
+// Entry is what a write leaves behind at one valid time of one entity: a change,
+// a snapshot, or both. The changes rebuild the timeline, and the snapshots answer
+// queries without it.
+type Entry struct {
+	Seq             int64
+	Valid, Recorded instant.Time
+	Origin          Origin
+
+	Change Change // its Kind is 0 in an entry that is only a snapshot
+
+	Operation     Operation
+	State         doc.Object
+	PreviousSeq   int64
+	SubEventType  string
+	SubEventIndex int
+}
+
+// IsSnapshot reports whether the entry holds a snapshot.
+func (e *Entry) IsSnapshot() bool { return e.Operation != NoSnapshot }
+
+// IsChange reports whether the entry holds a change.
+func (e *Entry) IsChange() bool { return e.Change.Kind != 0 }
