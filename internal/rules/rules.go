@@ -1,43 +1,44 @@
 // Package rules runs what users write to govern states: jq programs that
 // project them, and JSON Schemas that check them.
+//
+// One gojq instruction can allocate gigabytes, overflow the stack or run for
+// ever, and only a process can be stopped in the middle of that. So a program
+// runs in two places. A trial, in this process, does ordinary work on ordinary
+// states, and gives up before anything that might be costly. The state then
+// goes to the worker, a copy of this executable that ends itself at a limit.
+// Both run gojq on the same program, so the place never shows in the result.
 package rules
 
 import (
-	"context"
-	"errors"
-	"slices"
-
-	"asof/internal/doc"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
-// Program is a compiled jq program.
-type Program struct{}
+const longestExcerpt = 200
 
-// Compile compiles a jq program.
-func Compile(string) (*Program, error) { return nil, errors.ErrUnsupported }
-
-// NewRunner returns a runner for one goroutine.
-func (*Program) NewRunner() *Runner { return new(Runner) }
-
-// FieldOrder sorts the names of result fields.
-func (*Program) FieldOrder(names []string) { slices.Sort(names) }
-
-// Runner runs a program on one state after another.
-type Runner struct{}
-
-// Project maps a state to an object, or to nothing.
-func (*Runner) Project(context.Context, doc.Object) (doc.Object, error) {
-	return doc.Object{}, errors.ErrUnsupported
+// excerpt fits text of any length and content into one line of a message.
+func excerpt(text string) string {
+	if utf8.RuneCountInString(text) > longestExcerpt {
+		text = fmt.Sprintf("%.*s…", longestExcerpt, text)
+	}
+	if !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) {
+		return strconv.Quote(text)
+	}
+	return text
 }
 
-// Schema is a JSON Schema.
-type Schema struct{}
+// place names the line and column of a byte in text.
+func place(text string, offset int) string {
+	before := text[:min(max(offset, 0), len(text))]
+	line := before[strings.LastIndexByte(before, '\n')+1:]
+	return fmt.Sprintf("line %d, column %d", strings.Count(before, "\n")+1, utf8.RuneCountInString(line)+1)
+}
 
-// ParseSchema parses a JSON Schema.
-func ParseSchema(string) (*Schema, error) { return nil, errors.ErrUnsupported }
-
-// Check reports the first rule that a state breaks.
-func (*Schema) Check(doc.Object) error { return errors.ErrUnsupported }
-
-// Accepts returns the forms that a top-level field may take.
-func (*Schema) Accepts(string) doc.Forms { return 0 }
+// isListed reports whether word is in a list of words with spaces around each.
+// Unlike a map, such a list costs nothing when the executable starts.
+func isListed(list, word string) bool {
+	return !strings.Contains(word, " ") && strings.Contains(list, " "+word+" ")
+}
