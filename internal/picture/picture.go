@@ -1,12 +1,16 @@
 // Package picture draws the history of one entity in two dimensions: valid time
 // across, recorded time up, and a cell for each state.
+//
+// Both axes are ordinal: a column for each valid time and a row for each recorded
+// time, or for each band of them if there are too many.
 package picture
 
 import (
-	"errors"
-	"io"
+	"fmt"
 
+	"asof/internal/fault"
 	"asof/internal/instant"
+	"asof/internal/printable"
 	"asof/internal/timeline"
 )
 
@@ -16,12 +20,25 @@ import (
 type Picture struct {
 	Title     string
 	Snapshots []timeline.Entry // sorted by (Recorded, Seq)
-	Fields    []string         // the fields to show, in order
+	Fields    []string         // the top-level fields to show, in order
 	Zone      instant.Zone
 }
 
-// WriteText draws the picture for a terminal of the given width.
-func (p Picture) WriteText(io.Writer, int, bool) error { return errors.ErrUnsupported }
+func (p Picture) title() string { return printable.Escape(p.Title) }
 
-// WriteSVG draws the picture as an SVG document.
-func (p Picture) WriteSVG(io.Writer) error { return errors.ErrUnsupported }
+func (p Picture) summary() string {
+	return fmt.Sprintf("%s, times in %s", fault.Count(len(p.Snapshots), "snapshot"), p.Zone)
+}
+
+// when spells a time exactly, as a date alone if it is the start of one.
+func (p Picture) when(t instant.Time) string {
+	if wall := p.Zone.In(t); wall.Format(microsecondLayout) == "00:00:00.000000" {
+		return wall.Format(dateLayout)
+	}
+	return p.Zone.Format(t)
+}
+
+// origin says which snapshot s is.
+func (p Picture) origin(s *timeline.Entry) []string {
+	return []string{"valid " + p.when(s.Valid), "recorded " + p.when(s.Recorded), fmt.Sprint("seq ", s.Seq)}
+}

@@ -1,0 +1,155 @@
+package picture
+
+import (
+	"fmt"
+	"html"
+	"io"
+	"math"
+	"strings"
+)
+
+// Sizes in the SVG, in pixels. Text that has to fit is monospaced, so that its
+// width is known without the font.
+const (
+	svgWidth   = 960
+	svgMargin  = 24
+	charWidth  = 7.25
+	lineHeight = 16
+	plotTop    = 92
+	plotHeight = 560 // what the rows share, within the next two
+	lowestRow  = 22
+	tallestRow = 64
+	plotRight  = svgWidth - svgMargin - 12
+)
+
+var (
+	svgColumns = limit{exact: 32, banded: 24}
+	svgRows    = limit{exact: 32, banded: 20}
+)
+
+// WriteSVG draws the picture as an SVG document without scripts or outside
+// references, which follows the viewer's choice of light or dark.
+func (p Picture) WriteSVG(w io.Writer) error {
+	s := &svgPicture{Picture: p}
+	const titleChars = 80
+	s.text("title", svgMargin, 38, clip(p.title(), titleChars))
+	s.text("soft", svgMargin, 57, p.summary())
+	bottom := 57
+	if len(p.Snapshots) > 0 {
+		s.layOut()
+		s.drawCells()
+		s.drawRecordedAxis()
+		bottom = s.drawNotes(s.drawLegend(s.drawValidAxis()))
+	}
+	_, err := fmt.Fprintf(w, `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%[2]d" viewBox="0 0 %[1]d %[2]d" role="img">
+<title>%[3]s</title>
+<desc>The states of one entity, with valid time across and recorded time up.</desc>
+%[4]s<rect class="page" width="100%%" height="100%%" rx="8"/>
+%[5]s</svg>
+`, svgWidth, bottom+svgMargin, html.EscapeString(p.title()), definitions(), &s.body)
+	return err
+}
+
+type svgPicture struct {
+	Picture
+	*grid
+	left, columnWidth, rowHeight int
+	body                         strings.Builder
+}
+
+func (s *svgPicture) layOut() {
+	s.grid = s.newGrid(s.validAxis(svgColumns), s.recordedAxis(svgRows))
+	s.left = svgMargin + pixels(len(s.recorded.labels[0].oneLine())) + 10
+	s.columnWidth = (plotRight - s.left) / s.valid.bands()
+	s.rowHeight = min(max(plotHeight/s.recorded.bands(), lowestRow), tallestRow)
+}
+
+func (l label) oneLine() string { return strings.TrimSpace(l.date + " " + l.clock) }
+
+func pixels(chars int) int { return int(math.Ceil(float64(chars) * charWidth)) }
+
+func chars(pixels int) int { return int(float64(pixels) / charWidth) }
+
+// x returns the left edge of a column.
+func (s *svgPicture) x(column int) int { return s.left + column*s.columnWidth }
+
+// y returns the bottom edge of a row.
+func (s *svgPicture) y(row int) int { return plotTop + (s.recorded.bands()-row)*s.rowHeight }
+
+func (s *svgPicture) printf(format string, args ...any) { fmt.Fprintf(&s.body, format+"\n", args...) }
+
+// text draws text that is already free of control characters.
+func (s *svgPicture) text(class string, x, y int, text string) {
+	s.printf(`<text class="%s" x="%d" y="%d">%s</text>`, class, x, y, html.EscapeString(text))
+}
+
+func (s *svgPicture) glyph(m mark, x, y int) {
+	s.printf(`<use href="#%s" x="%d" y="%d"/>`, m, x, y)
+}
+
+func (s *svgPicture) drawRecordedAxis() {
+	s.printf(`<path class="axis" d="M%d %dV%dm-4 7l4-7l4 7"/>`, s.left, s.y(0), plotTop-18)
+	s.text("name", s.left+12, plotTop-9, "recorded time")
+	s.text("soft", s.left+120, plotTop-9, "when the register was told")
+	for row, l := range s.recorded.labels {
+		s.printf(`<path class="axis" d="M%d %dh-5"/>`, s.left, s.y(row))
+		s.text("mono soft right", s.left-9, s.y(row)+4, l.oneLine())
+	}
+}
+
+// drawValidAxis labels as many ticks as have room, and returns its lowest baseline.
+func (s *svgPicture) drawValidAxis() int {
+	right, y := s.x(s.valid.bands()), s.y(0)
+	s.printf(`<path class="axis" d="M%d %dH%dm-7-4l7 4l-7 4"/>`, s.left, y, right+12)
+	labelWidth := pixels(s.valid.labelWidth())
+	every := (labelWidth+8)/s.columnWidth + 1
+	for column, l := range s.valid.labels {
+		x, tick := s.x(column), 3
+		if column%every == 0 && x+labelWidth/2 < svgWidth {
+			tick = 7
+			s.text("mono soft middle", x, y+22, l.date)
+			if l.clock != "" {
+				s.text("mono soft middle", x, y+22+lineHeight, l.clock)
+			}
+		}
+		s.printf(`<path class="axis" d="M%d %dv%d"/>`, x, y, tick)
+	}
+	y += 44
+	if s.valid.hasClock() {
+		y += lineHeight
+	}
+	s.text("soft right", right-68, y, "when it was true")
+	s.text("name right", right+12, y, "valid time")
+	return y
+}
+
+// drawLegend draws below top, and returns its lowest baseline.
+func (s *svgPicture) drawLegend(top int) int {
+	const entryWidth = (svgWidth - 2*svgMargin) / int(ended)
+	y := top + 32
+	for m := firstMark; m <= ended; m++ {
+		x := svgMargin + int(m-firstMark)*entryWidth
+		s.printf(`<rect class="cell %s" x="%d" y="%d" width="22" height="28" rx="2"/>`, m, x, y-11)
+		s.glyph(m, x+11, y+3)
+		s.text("operation", x+29, y, m.String())
+		s.text("small soft", x+29, y+15, looks[m].meaning)
+	}
+	return y + 15
+}
+
+// drawNotes draws below top, and returns its lowest baseline.
+func (s *svgPicture) drawNotes(top int) int {
+	const commonBudget = 300
+	width := chars(svgWidth - 2*svgMargin)
+	var lines []string
+	if len(s.common) > 0 {
+		lines = wrap(s.commonFields(commonBudget), width)
+	}
+	lines = append(lines, wrap(words(s.notes()...), width)...)
+	bottom := top
+	for i, line := range lines {
+		bottom = top + 30 + i*lineHeight
+		s.text("mono soft", svgMargin, bottom, line)
+	}
+	return bottom
+}
