@@ -37,3 +37,23 @@ func BenchmarkProject(b *testing.B) {
 		})
 	}
 }
+
+func BenchmarkCheck(b *testing.B) {
+	schema, states := parse(b, `{
+		"type": "object",
+		"required": ["owner", "value"],
+		"properties": {
+			"area": {"type": "integer", "minimum": 1},
+			"owner": {"type": "string"},
+			"postcode": {"pattern": "^[0-9]{4}[A-Z]{2}$"},
+			"status": {"enum": ["final", "appealed"]},
+			"value": {"type": "number", "multipleOf": 0.01}
+		}
+	}`), parcels(b)
+	b.ReportAllocs()
+	for i := 0; b.Loop(); i++ {
+		if err := schema.Check(states[i%len(states)]); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

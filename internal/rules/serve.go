@@ -29,6 +29,9 @@ const (
 	exitPastMemory
 )
 
+// runtimeMemory is room for what Go reserves beyond the values that it holds.
+const runtimeMemory = 384 << 20
+
 // Any executable that can run a program must be able to be its worker, those of
 // tests included, so the choice cannot be left to main.
 func init() {
@@ -53,9 +56,11 @@ func serve(timeLimit, memoryLimit string) error {
 	signal.Ignore(os.Interrupt, syscall.SIGTERM)
 	// Garbage is collected before it can count against the program.
 	debug.SetMemoryLimit(int64(memory / 4 * 3))
+	// A collection that starts during one huge copy halts the watch until that is done.
+	capGrowth(memory + runtimeMemory)
 
-	s := &server{programs: map[string]*servedProgram{}}
-	go s.watch(limits{duration, memory})
+	s := &server{limits: limits{duration, memory}, programs: map[string]*servedProgram{}}
+	go s.watch()
 	parent := newLink(os.Stdin, os.Stdout)
 	for {
 		request, err := parent.receive()
@@ -72,6 +77,7 @@ func serve(timeLimit, memoryLimit string) error {
 
 // server is the side of a [worker] that runs in the other process.
 type server struct {
+	limits   limits
 	programs map[string]*servedProgram // by source
 	answered int
 	task     atomic.Int64 // changes whenever the time starts afresh, and is odd while it runs
@@ -134,31 +140,35 @@ func (s *server) program(source string) (*servedProgram, error) {
 
 func (s *server) timed(task func()) {
 	s.task.Add(1)
-	defer s.task.Add(1)
 	task()
+	s.checkMemory() // a task can be over before the watch looks
+	s.task.Add(1)
 }
 
 // watch ends the process when a task passes a limit.
-func (s *server) watch(limits limits) {
+func (s *server) watch() {
 	const interval = 5 * time.Millisecond
 	var watched int64
 	var start time.Duration
 	for range time.Tick(interval) {
-		switch task := s.task.Load(); {
-		case task%2 == 0:
-		case memoryInUse() > limits.memory:
-			os.Exit(exitPastMemory)
-		case task != watched:
+		task := s.task.Load()
+		if task%2 == 0 {
+			continue
+		}
+		s.checkMemory()
+		if task != watched {
 			watched, start = task, processorTime()
-		case processorTime()-start > limits.time:
+		} else if processorTime()-start > s.limits.time {
 			os.Exit(exitPastTime)
 		}
 	}
 }
 
-// memoryInUse includes a new block at once, before its pages are touched.
-func memoryInUse() uint64 {
+// checkMemory counts a new block at once, before its pages are touched.
+func (s *server) checkMemory() {
 	samples := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
 	metrics.Read(samples)
-	return samples[0].Value.Uint64() + samples[1].Value.Uint64()
+	if samples[0].Value.Uint64()+samples[1].Value.Uint64() > s.limits.memory {
+		os.Exit(exitPastMemory)
+	}
 }

@@ -23,8 +23,8 @@ func inspect[N any](query *gojq.Query, visit func(*N) bool) {
 			if node, ok := reflect.TypeAssert[*N](v); ok && !visit(node) {
 				return
 			}
-			for i := range v.Elem().NumField() {
-				walk(v.Elem().Field(i))
+			for _, field := range v.Elem().Fields() {
+				walk(field)
 			}
 		}
 	}
@@ -86,9 +86,9 @@ func literalText(query *gojq.Query) (string, bool) {
 	return term.Str.Str, true
 }
 
-// call returns the query that calls a function.
-func call(name string, args ...*gojq.Query) *gojq.Query {
-	return &gojq.Query{Term: &gojq.Term{Type: gojq.TermTypeFunc, Func: &gojq.Func{Name: name, Args: args}}}
+// call returns the query that calls a function without arguments.
+func call(name string) *gojq.Query {
+	return &gojq.Query{Term: &gojq.Term{Type: gojq.TermTypeFunc, Func: &gojq.Func{Name: name}}}
 }
 
 // pipe returns the query `left | right`.

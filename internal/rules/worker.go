@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -83,14 +84,19 @@ func (w *worker) explainEnd(ctx context.Context, p *process) error {
 		return context.Cause(ctx)
 	case status == exitPastTime:
 		return fault.New(fault.Invalid, "the jq program ran past the limit of %g s for one state", w.limits.time.Seconds())
-	case status == exitPastMemory, strings.Contains(crash, "stack overflow"):
-		return fault.New(fault.Invalid, "the jq program needs more than the limit of %s of memory for one state", memory)
-	case strings.Contains(crash, "out of memory"), strings.Contains(crash, "cannot allocate memory"):
-		return fault.New(fault.Invalid, "the jq program needs more memory than the system gives; the limit is %s for one state", memory)
+	case status == exitPastMemory, lacksMemory(crash):
+		return fault.New(fault.Invalid, "the jq program ran out of memory; the limit is %s for one state", memory)
 	case status == killed:
 		return fault.New(fault.Invalid, "the jq program was killed, as happens when the system runs out of memory; the limit is %s for one state", memory)
 	}
 	return fmt.Errorf("the process that runs jq failed: %s", excerpt(fmt.Sprint(err, ": ", crash)))
+}
+
+// lacksMemory reports whether the last words of a Go process are about memory.
+func lacksMemory(crash string) bool {
+	return slices.ContainsFunc([]string{"out of memory", "allocate", "stack overflow"}, func(words string) bool {
+		return strings.Contains(crash, words)
+	})
 }
 
 // process is a copy of this executable that runs [serve].
@@ -108,7 +114,8 @@ func startProcess(limits limits) (*process, error) {
 	}
 	p := &process{cmd: exec.Command(executable, workerFlag, limits.time.String(), strconv.FormatUint(limits.memory, 10))}
 	// One thread runs jq and one watches it. More would spend its time on collecting garbage.
-	p.cmd.Env = []string{"GOMAXPROCS=2"}
+	// Where glibc is linked in, it would reserve 64 MiB of the capped address space for each.
+	p.cmd.Env = []string{"GOMAXPROCS=2", "MALLOC_ARENA_MAX=1"}
 	p.cmd.Stderr = &p.stderr
 	stdin, err := p.cmd.StdinPipe()
 	if err != nil {

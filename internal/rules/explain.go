@@ -1,0 +1,145 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"asof/internal/doc"
+	"asof/internal/fault"
+)
+
+// instance is a value in a state.
+type instance struct {
+	path   string // such as owner.addresses[0]
+	value  doc.Value
+	isPart bool // and not the state itself
+}
+
+func (in instance) member(name string, value doc.Value) instance {
+	if in.isPart {
+		name = in.path + "." + name
+	}
+	return instance{name, value, true}
+}
+
+func (in instance) element(index int, value doc.Value) instance {
+	return instance{fmt.Sprintf("%s[%d]", in.path, index), value, true}
+}
+
+// breaks returns the error for an instance that a rule refuses.
+func (in instance) breaks(rule, pointer string) error {
+	subject := "the state"
+	if in.isPart {
+		is := excerpt(string(in.value))
+		if in.value == doc.Missing {
+			is = "missing"
+		}
+		subject = fmt.Sprintf("the field %s is %s, which", fault.Quote(in.path), is)
+	}
+	return fault.New(fault.Invalid, "%s breaks the rule %s at %s in the schema", subject, excerpt(rule), excerpt("#"+pointer))
+}
+
+// explain says why an instance fails a subschema. The library's own error would
+// show stand-ins, name no field, and depend on the order of Go's maps. So this
+// asks it about one part after another, and goes into the first that fails.
+func (s *Schema) explain(in instance, sub *subschema) error {
+	if sub.source == doc.False {
+		return in.breaks("false (no value is allowed)", sub.pointer)
+	}
+	for _, k := range sub.keywords {
+		if err := s.explainKeyword(in, sub, k); err != nil {
+			return err
+		}
+	}
+	for name, value := range in.value.Members() {
+		if err := s.firstFailure(in.member(name, value), sub.forMember(name)); err != nil {
+			return err
+		}
+	}
+	for i, value := range slices.Collect(in.value.Elements()) {
+		if err := s.firstFailure(in.element(i, value), sub.forElement(i)); err != nil {
+			return err
+		}
+	}
+	return s.explainUnevaluated(in, sub)
+}
+
+func (s *Schema) firstFailure(in instance, subs []*subschema) error {
+	for _, sub := range subs {
+		if !s.passes(in.value, sub, wholeSchema) {
+			return s.explain(in, sub)
+		}
+	}
+	return nil
+}
+
+// explainKeyword returns nil if the instance meets a keyword, or if that cannot
+// be told from the keyword alone.
+func (s *Schema) explainKeyword(in instance, sub *subschema, k *keyword) error {
+	const dependent = " properties patternProperties additionalProperties unevaluatedProperties" +
+		" prefixItems items additionalItems unevaluatedItems then else "
+	switch {
+	case k.name == "if" && s.passes(in.value, k.subschemas[0], wholeSchema):
+		return s.firstFailure(in, sub.under("then"))
+	case k.name == "if":
+		return s.firstFailure(in, sub.under("else"))
+	case k.name == "contains" && s.passes(in.value, sub, "minContains"), // which may be 0
+		isListed(dependent, k.name), s.passes(in.value, sub, k.name):
+		return nil
+	}
+	rule := fmt.Sprintf("%q: %s", k.name, k.value)
+	switch k.name {
+	case "$ref", "$dynamicRef", "allOf":
+		return s.firstFailure(in, k.subschemas)
+	case "dependentSchemas", "dependencies":
+		isIdle := func(dependent *subschema) bool { return in.value.Get(dependent.name) == doc.Missing }
+		return s.firstFailure(in, slices.DeleteFunc(slices.Clone(k.subschemas), isIdle))
+	}
+	return s.culprit(in, k).breaks(rule, sub.pointer)
+}
+
+// culprit returns the member for which an instance fails a keyword, or else the instance.
+func (s *Schema) culprit(in instance, k *keyword) instance {
+	var required []doc.Value
+	for name, value := range in.value.Members() {
+		switch {
+		case k.name == "propertyNames" && !s.passes(doc.Text(name), k.subschemas[0], wholeSchema):
+			return in.member(name, value)
+		case k.name == "dependentRequired":
+			required = slices.AppendSeq(required, k.value.Get(name).Elements())
+		}
+	}
+	if k.name == "required" {
+		required = oneOrMany(k.value)
+	}
+	for _, name := range required {
+		if in.value.Get(name.Plain()) == doc.Missing {
+			return in.member(name.Plain(), doc.Missing)
+		}
+	}
+	return in
+}
+
+// explainUnevaluated is for an instance that fails no other keyword.
+func (s *Schema) explainUnevaluated(in instance, sub *subschema) error {
+	name := "unevaluatedProperties"
+	if in.value.Kind() == doc.KindArray {
+		name = "unevaluatedItems"
+	}
+	for member, value := range in.value.Members() {
+		if s.evaluates(in.value, sub, member) {
+			continue
+		}
+		if err := s.firstFailure(in.member(member, value), sub.under(name)); err != nil {
+			return err
+		}
+	}
+	return in.breaks(fmt.Sprintf("%q: %s", name, sub.source.Get(name)), sub.pointer)
+}
+
+// evaluates reports whether sub, or a part of it that the object meets, has a rule for a member.
+func (s *Schema) evaluates(object doc.Value, sub *subschema, member string) bool {
+	return len(sub.forMember(member)) > 0 || slices.ContainsFunc(sub.inPlace(), func(part *subschema) bool {
+		return s.passes(object, part, wholeSchema) && (part.under("unevaluatedProperties") != nil || s.evaluates(object, part, member))
+	})
+}
