@@ -1,6 +1,10 @@
 package doc
 
-import "strings"
+import (
+	"cmp"
+	"iter"
+	"strings"
+)
 
 // Merge returns o with a JSON Merge Patch (RFC 7396) applied. If o does not
 // exist, the patch starts from the empty object.
@@ -18,12 +22,7 @@ func (o Object) Merge(patch Object) Object {
 		for ; old.name != Missing && compareNames(old.name, change.name) < 0; old.next() {
 			b.add(old.name, old.value)
 		}
-		target := Missing
-		if old.name == change.name {
-			target = old.value
-			old.next()
-		}
-		switch change.value.Kind() {
+		switch target := old.take(change.name); change.value.Kind() {
 		case KindNull:
 		case KindObject:
 			b.add(change.name, target.Object().Merge(change.value.Object()).JSON())
@@ -54,11 +53,42 @@ func (o Object) Restrict(shape Shape) Object {
 		if values.Len() > 0 {
 			values.WriteByte(',')
 		}
-		if have.name == want.name {
-			values.WriteString(string(have.value))
-		} else {
-			values.WriteString(string(Null))
-		}
+		values.WriteString(string(cmp.Or(have.take(want.name), Null)))
 	}
 	return Object{shape, values.String()}
+}
+
+// Difference is a member in which two objects differ. One side may be Missing.
+type Difference struct {
+	Name     string
+	From, To Value
+}
+
+// Differences yields the members in which two objects differ, sorted by name.
+func Differences(from, to Object) iter.Seq[Difference] {
+	return func(yield func(Difference) bool) {
+		a, b := from.walk(), to.walk()
+		a.next()
+		b.next()
+		for a.name != Missing || b.name != Missing {
+			name := a.name
+			if a.name == Missing || b.name != Missing && compareNames(b.name, a.name) < 0 {
+				name = b.name
+			}
+			was, is := a.take(name), b.take(name)
+			if was != is && !yield(Difference{name.Plain(), was, is}) {
+				return
+			}
+		}
+	}
+}
+
+// take returns the current value and moves on, if the current name is the given one.
+func (w *walker) take(name Value) Value {
+	if w.name != name {
+		return Missing
+	}
+	value := w.value
+	w.next()
+	return value
 }

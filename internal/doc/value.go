@@ -129,12 +129,26 @@ func (v Value) inner() string {
 	return string(v[1 : len(v)-1])
 }
 
-// Get returns the member of an object, or Missing.
+// Get returns the member of an object or the numbered element of an array, or Missing.
 func (v Value) Get(name string) Value {
+	index := 0
+	for element := range v.Elements() {
+		if strconv.Itoa(index) == name {
+			return element
+		}
+		index++
+	}
 	for have, value := range v.Members() {
 		if have == name {
 			return value
 		}
 	}
 	return Missing
+}
+
+// Cell is a value in a row of output. A row lists its cells by rising column,
+// and leaves out those that are missing.
+type Cell struct {
+	Column int
+	Value  Value
 }

@@ -1,0 +1,127 @@
+// Package extsort sorts any number of records by key in bounded memory.
+package extsort
+
+import (
+	"encoding/binary"
+	"errors"
+	"strings"
+)
+
+// DefaultBudget is the memory that a sorter uses before it turns to a temporary file.
+const DefaultBudget = 160 << 20
+
+const (
+	firstBlockSize = 4 << 10
+	blockSize      = 1 << 20
+	headerSize     = 8      // the lengths of a record's key and value
+	recordOverhead = 2 * 16 // an item, and its place in the spare list of the sort
+)
+
+// Sorter sorts records by the bytes of their keys. Records with equal keys keep
+// the order in which they were added. The zero Sorter is ready; Close it after use.
+type Sorter struct {
+	// Budget is DefaultBudget if it is zero.
+	Budget int
+
+	blocks []string
+	open   strings.Builder
+	count  int
+	size   int
+	items  []item // one for each record, once they are sorted
+	spare  []item
+	runs   runs
+}
+
+// Add adds a copy of a record.
+func (s *Sorter) Add(key, value []byte) error {
+	size := headerSize + len(key) + len(value)
+	if s.size+size > s.budget() && s.count > 0 {
+		if err := s.spill(); err != nil {
+			return err
+		}
+	}
+	if s.open.Cap()-s.open.Len() < size {
+		s.seal()
+		s.open.Grow(max(size, min(blockSize, max(firstBlockSize, s.size))))
+	}
+	var header [headerSize]byte
+	binary.LittleEndian.PutUint32(header[:], uint32(len(key)))
+	binary.LittleEndian.PutUint32(header[4:], uint32(len(value)))
+	s.open.Write(header[:])
+	s.open.Write(key)
+	s.open.Write(value)
+	s.count++
+	s.size += size + recordOverhead
+	return nil
+}
+
+func (s *Sorter) budget() int {
+	if s.Budget == 0 {
+		return DefaultBudget
+	}
+	return s.Budget
+}
+
+func (s *Sorter) seal() {
+	if s.open.Len() > 0 {
+		s.blocks = append(s.blocks, s.open.String())
+	}
+	s.open.Reset()
+}
+
+// Each visits the records in order, and may be called again, but Add may not.
+// The strings stay valid, though one that is kept holds on to its neighbours.
+func (s *Sorter) Each(visit func(key, value string) error) error {
+	if len(s.runs.list) > 0 {
+		if err := s.spill(); err != nil {
+			return err
+		}
+		s.items, s.spare = nil, nil
+		return s.runs.merge(visit)
+	}
+	if len(s.items) != s.count {
+		s.sort()
+		s.spare = nil
+	}
+	return s.eachInMemory(func(record string) error {
+		key, value, _ := cutRecord(record)
+		return visit(key, value)
+	})
+}
+
+// eachInMemory visits the text from each record on, in order.
+func (s *Sorter) eachInMemory(visit func(record string) error) error {
+	for _, it := range s.items {
+		if err := visit(s.at(it)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Sorter) at(it item) string { return s.blocks[it.block][it.offset:] }
+
+func cutRecord(text string) (key, value, rest string) {
+	keyEnd := headerSize + int(binary.LittleEndian.Uint32([]byte(text[:4])))
+	end := keyEnd + int(binary.LittleEndian.Uint32([]byte(text[4:headerSize])))
+	return text[headerSize:keyEnd], text[keyEnd:end], text[end:]
+}
+
+func (s *Sorter) spill() error {
+	if s.count == 0 {
+		return nil
+	}
+	s.sort()
+	err := s.eachInMemory(func(record string) error {
+		_, _, rest := cutRecord(record)
+		return s.runs.add(record[:len(record)-len(rest)])
+	})
+	s.blocks, s.items, s.count, s.size = nil, s.items[:0], 0, 0
+	return errors.Join(err, s.runs.end())
+}
+
+// Close frees the records and any temporary file.
+func (s *Sorter) Close() {
+	s.runs.close()
+	*s = Sorter{}
+}

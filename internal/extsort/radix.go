@@ -1,0 +1,105 @@
+package extsort
+
+import (
+	"encoding/binary"
+	"slices"
+)
+
+// item stands for a record while it is sorted. Comparing records themselves
+// would miss the cache at every step, which made up most of a load's time.
+type item struct {
+	window        uint64 // seven bytes of the key, and how many of them it really has
+	block, offset uint32
+}
+
+const (
+	windowSize = 7
+	goesOn     = windowSize + 1 // in the last byte of a window: the key is longer still
+	smallSort  = 32
+)
+
+func (s *Sorter) sort() {
+	s.seal()
+	s.items = slices.Grow(s.items[:0], s.count)
+	for b, block := range s.blocks {
+		for rest := block; rest != ""; {
+			offset := len(block) - len(rest)
+			var key string
+			key, _, rest = cutRecord(rest)
+			s.items = append(s.items, item{window(key), uint32(b), uint32(offset)})
+		}
+	}
+	s.spare = slices.Grow(s.spare[:0], s.count)[:s.count]
+
+	// A list instead of recursion, as keys can be megabytes long.
+	type task struct {
+		items []item
+		depth int
+	}
+	for todo := []task{{s.items, 0}}; len(todo) > 0; {
+		t := todo[len(todo)-1]
+		todo = todo[:len(todo)-1]
+		if t.depth > 0 {
+			for i, it := range t.items {
+				key, _, _ := cutRecord(s.at(it))
+				t.items[i].window = window(key[t.depth:])
+			}
+		}
+		sortByWindow(t.items, s.spare[:len(t.items)])
+		for start, end := 0, 0; start < len(t.items); start = end {
+			shared := t.items[start].window
+			for end < len(t.items) && t.items[end].window == shared {
+				end++
+			}
+			if end-start > 1 && byte(shared) == goesOn {
+				todo = append(todo, task{t.items[start:end], t.depth + windowSize})
+			}
+		}
+	}
+}
+
+func window(key string) uint64 {
+	var bytes [8]byte
+	copy(bytes[:], key)
+	bytes[windowSize] = byte(min(len(key), goesOn))
+	return binary.BigEndian.Uint64(bytes[:])
+}
+
+// sortByWindow is a stable radix sort that passes over the bytes that all windows share.
+func sortByWindow(items, spare []item) {
+	if len(items) <= smallSort {
+		for i := 1; i < len(items); i++ {
+			for j := i; j > 0 && items[j].window < items[j-1].window; j-- {
+				items[j], items[j-1] = items[j-1], items[j]
+			}
+		}
+		return
+	}
+	var varying uint64
+	for _, it := range items {
+		varying |= it.window ^ items[0].window
+	}
+	from, to := items, spare
+	for shift := 0; shift < 64; shift += 8 {
+		if byte(varying>>shift) == 0 {
+			continue
+		}
+		var next [256]uint32
+		for _, it := range from {
+			next[byte(it.window>>shift)]++
+		}
+		var total uint32
+		for b, count := range next {
+			next[b], total = total, total+count
+		}
+		for _, it := range from {
+			b := byte(it.window >> shift)
+			to[next[b]] = it
+			next[b]++
+		}
+		from, to = to, from
+	}
+	if &from[0] != &items[0] {
+		copy(items, from)
+	}
+}

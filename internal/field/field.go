@@ -1,0 +1,44 @@
+// Package field resolves the names that users give for fields, and defines the
+// order of rows, which sorts, pages and indexes share.
+package field
+
+import (
+	"slices"
+	"strings"
+
+	"asof/internal/doc"
+	"asof/internal/fault"
+)
+
+// Field is a top-level name that the states of a stream have had.
+type Field struct {
+	Name  string
+	Forms doc.Forms
+}
+
+// Names returns the names of fields, in order.
+func Names(fields []Field) []string {
+	names := make([]string, len(fields))
+	for i, f := range fields {
+		names[i] = f.Name
+	}
+	return names
+}
+
+// Path returns the path to the value that a name stands for: a top-level field if
+// there is one, and otherwise a dotted path into one. The error for an unknown
+// name suggests the nearest of the fields and the other columns.
+func Path(name string, fields []Field, others []string) ([]string, error) {
+	for end := len(name); end >= 0; end = strings.LastIndexByte(name[:end], '.') {
+		i := slices.IndexFunc(fields, func(f Field) bool { return f.Name == name[:end] })
+		switch {
+		case i >= 0 && end == len(name):
+			return []string{name}, nil
+		case i >= 0 && fields[i].Forms&doc.FormNested != 0:
+			return append([]string{name[:end]}, strings.Split(name[end+1:], ".")...), nil
+		}
+	}
+	known := append(Names(fields), others...)
+	return nil, fault.New(fault.Invalid, "there is no field %s", fault.Quote(name)).
+		Suggest(name, known).Hint("the fields are %s", fault.List(known))
+}

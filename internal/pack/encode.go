@@ -1,0 +1,184 @@
+package pack
+
+import (
+	"slices"
+	"strconv"
+
+	"asof/internal/doc"
+	"asof/internal/instant"
+	"asof/internal/timeline"
+)
+
+const (
+	// pageSize is the most that fits on one page of SQLite's, which a lookup then reads once.
+	pageSize = 16_200
+	// An entry this large would leave much of a page empty, so its pack spans several.
+	largeEntry    = 1 << 10
+	largePackSize = 128 << 10
+)
+
+// Encoder turns entries into packs. Their bytes do not depend on where a commit's
+// seqs begin, so batches can be encoded side by side and numbered afterwards.
+type Encoder struct {
+	// EventType and FirstSeq are those of the commit.
+	EventType string
+	FirstSeq  int64
+
+	packs      []Pack
+	seq        int64 // of the open pack
+	body       []byte
+	shapes     []doc.Shape
+	shapesSize int
+	id         string
+	nextSeq    int64 // with which the open list of entries would go on
+}
+
+// Add appends an entry of an entity. Seqs must rise.
+func (enc *Encoder) Add(id string, e *timeline.Entry) Ref {
+	size, shapes, shapesSize := len(enc.body), len(enc.shapes), enc.shapesSize
+	switch {
+	case size == 0:
+		enc.seq = e.Seq
+		enc.openEntity("[[", id, e.Seq)
+	case id != enc.id || e.Seq != enc.nextSeq:
+		enc.openEntity("]],[", id, e.Seq)
+	default:
+		enc.body = append(enc.body, ',')
+	}
+	offset := len(enc.body)
+	enc.appendEntry(e)
+
+	limit := pageSize
+	if len(enc.body)-size >= largeEntry || size+shapesSize > pageSize {
+		limit = largePackSize
+	}
+	if size > 0 && len(enc.body)+enc.shapesSize > limit {
+		enc.body, enc.shapes = enc.body[:size], enc.shapes[:shapes]
+		enc.closePack()
+		return enc.Add(id, e)
+	}
+	enc.id, enc.nextSeq = id, e.Seq+1
+	return newRef(e, enc.seq, offset, len(enc.body)-offset)
+}
+
+// Finish returns the packs for the entries added since the last call.
+func (enc *Encoder) Finish() []Pack {
+	if len(enc.body) > 0 {
+		enc.closePack()
+	}
+	packs := enc.packs
+	enc.packs = nil
+	return packs
+}
+
+func (enc *Encoder) closePack() {
+	shapes := []byte{'['}
+	for i, shape := range enc.shapes {
+		if i > 0 {
+			shapes = append(shapes, ',')
+		}
+		shapes = append(shapes, shape...)
+	}
+	enc.body = append(enc.body, "]]]"...)
+	enc.packs = append(enc.packs, Pack{enc.seq, string(append(shapes, ']')), string(enc.body)})
+	enc.body, enc.shapes, enc.shapesSize = enc.body[:0], enc.shapes[:0], 0
+}
+
+func (enc *Encoder) openEntity(brackets, id string, seq int64) {
+	enc.body = append(doc.AppendText(append(enc.body, brackets...), id), ',')
+	enc.body = append(strconv.AppendInt(enc.body, seq-enc.seq, 10), ",["...)
+}
+
+func (enc *Encoder) appendEntry(e *timeline.Entry) {
+	previous := e.PreviousSeq
+	if previous >= enc.FirstSeq {
+		previous -= e.Seq
+	}
+	b := append(enc.body, '[')
+	b = append(strconv.AppendInt(b, e.Valid.UnixMicro(), 10), ',')
+	b = append(strconv.AppendInt(b, e.Recorded.UnixMicro(), 10), ',', '0'+byte(e.Operation), ',')
+	b = append(strconv.AppendInt(b, previous, 10), ',')
+	b = strconv.AppendInt(b, int64(e.Origin.Line), 10)
+	enc.body = append(b, ',', '0'+byte(e.Change.Kind), ',', '0'+byte(e.Change.Source), ',', '{')
+	enc.appendExtras(e)
+	enc.body = append(enc.body, '}', ',')
+	enc.appendObject(e.State)
+	enc.body = append(enc.body, ']')
+}
+
+func (enc *Encoder) appendExtras(e *timeline.Entry) {
+	c := &e.Change
+	switch {
+	case !c.Data.Exists() || c.Data == e.State:
+	case e.State.Exists() && e.State.Restrict(c.Data.Shape) == c.Data:
+		enc.name(extraNames)
+		enc.appendShape(c.Data.Shape)
+	default:
+		enc.name(extraData)
+		enc.appendObject(c.Data)
+	}
+	enc.time(extraUntil, c.Until)
+	enc.time(extraPeriodEnd, c.PeriodEnd)
+	enc.time(extraRepeatOf, c.RepeatOf)
+	enc.number(extraDump, c.DumpCommit)
+	enc.number(extraFile, int64(e.Origin.File))
+	if e.IsChange() {
+		enc.eventType(extraType, c.EventType)
+	}
+	if e.Operation.IsUpend() {
+		enc.eventType(extraSubType, e.SubEventType)
+		enc.number(extraSubIndex, int64(e.SubEventIndex))
+	}
+}
+
+func (enc *Encoder) name(quoted string) {
+	if enc.body[len(enc.body)-1] != '{' {
+		enc.body = append(enc.body, ',')
+	}
+	enc.body = append(append(enc.body, quoted...), ':')
+}
+
+func (enc *Encoder) number(name string, n int64) {
+	if n != 0 {
+		enc.name(name)
+		enc.body = strconv.AppendInt(enc.body, n, 10)
+	}
+}
+
+func (enc *Encoder) time(name string, t instant.Time) {
+	if t == instant.None {
+		return
+	}
+	if enc.name(name); t == instant.Forever {
+		enc.body = append(enc.body, forever...)
+	} else {
+		enc.body = strconv.AppendInt(enc.body, t.UnixMicro(), 10)
+	}
+}
+
+func (enc *Encoder) eventType(name, eventType string) {
+	if eventType != enc.EventType {
+		enc.name(name)
+		enc.body = doc.AppendText(enc.body, eventType)
+	}
+}
+
+func (enc *Encoder) appendObject(o doc.Object) {
+	if !o.Exists() {
+		enc.body = append(enc.body, doc.Null...)
+		return
+	}
+	enc.body = append(enc.body, '[')
+	if enc.appendShape(o.Shape); o.Values != "" {
+		enc.body = append(append(enc.body, ','), o.Values...)
+	}
+	enc.body = append(enc.body, ']')
+}
+
+func (enc *Encoder) appendShape(shape doc.Shape) {
+	i := slices.Index(enc.shapes, shape)
+	if i < 0 {
+		i, enc.shapes, enc.shapesSize = len(enc.shapes), append(enc.shapes, shape), enc.shapesSize+len(shape)+1
+	}
+	enc.body = strconv.AppendInt(enc.body, int64(i), 10)
+}

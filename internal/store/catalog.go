@@ -1,0 +1,196 @@
+package store
+
+import (
+	"slices"
+
+	"asof/internal/fault"
+	"asof/internal/field"
+	"asof/internal/instant"
+	"asof/internal/timeline"
+)
+
+// DefaultType is the type of entities for which none is named.
+const DefaultType = "default"
+
+// Stream is a type, or a projection of one.
+type Stream struct {
+	Name string
+	Type string // Name itself, or the type that is projected
+}
+
+// IsProjection reports whether the stream is computed from another.
+func (s Stream) IsProjection() bool { return s.Name != s.Type }
+
+// Definitions returns the standing definitions of a kind, in order. They are
+// those of one stream, unless its name is "".
+func (v *View) Definitions(kind Kind, stream string) []Definition {
+	var found []Definition
+	for _, d := range v.definitions {
+		if d.Kind == kind && (stream == "" || d.Stream == stream) && v.RevertedBy(d.Commit) == 0 {
+			found = append(found, d)
+		}
+	}
+	return found
+}
+
+// Latest returns the standing definition of a kind that is in force for a stream.
+func (v *View) Latest(kind Kind, stream string) (Definition, bool) {
+	versions := v.Definitions(kind, stream)
+	if len(versions) == 0 {
+		return Definition{}, false
+	}
+	return versions[len(versions)-1], true
+}
+
+// Streams returns the types and then the projections, each oldest first.
+func (v *View) Streams() []Stream {
+	var streams []Stream
+	for _, d := range append(v.Definitions(KindType, ""), v.Definitions(KindProjection, "")...) {
+		if s := (Stream{d.Stream, d.Type}); !slices.Contains(streams, s) {
+			streams = append(streams, s)
+		}
+	}
+	return streams
+}
+
+// Names returns the names of the types or of the projections.
+func (v *View) Names(kind Kind) []string {
+	var names []string
+	for _, s := range v.Streams() {
+		if s.IsProjection() == (kind == KindProjection) {
+			names = append(names, s.Name)
+		}
+	}
+	return names
+}
+
+// TypeOr returns the type that was named, or else the one that goes without saying.
+func (v *View) TypeOr(named string) (string, error) {
+	types := v.Names(KindType)
+	switch {
+	case named != "":
+		return named, nil
+	case len(types) == 0 || slices.Contains(types, DefaultType):
+		return DefaultType, nil
+	case len(types) == 1:
+		return types[0], nil
+	}
+	return "", fault.New(fault.Invalid, "the register has several types: %s", fault.List(types)).Hint("choose one with --type")
+}
+
+// Stream returns the stream to read for a type and a projection, either of which may be "".
+func (v *View) Stream(typeName, projection string) (Stream, error) {
+	if projection != "" {
+		d, ok := v.Latest(KindProjection, projection)
+		if !ok {
+			return Stream{}, v.noSuch(KindProjection, projection)
+		}
+		if typeName != "" && typeName != d.Type {
+			return Stream{}, fault.New(fault.Invalid, "%s is a projection of the type %s, not of %s",
+				fault.Quote(projection), fault.Quote(d.Type), fault.Quote(typeName))
+		}
+		return Stream{d.Stream, d.Type}, nil
+	}
+	name, err := v.TypeOr(typeName)
+	if types := v.Names(KindType); err == nil && !slices.Contains(types, name) && (len(types) > 0 || name != DefaultType) {
+		err = v.noSuch(KindType, name)
+	}
+	return Stream{name, name}, err
+}
+
+func (v *View) noSuch(kind Kind, name string) error {
+	err := fault.New(fault.NotFound, "there is no %s %s at this projected time", kind, fault.Quote(name))
+	if _, ok := v.Latest(KindProjection, name); ok {
+		return err.Hint("it is a projection: use --projection")
+	}
+	return err.Suggest(name, v.Names(kind)).Hint("the %ss are: %s", kind, fault.List(v.Names(kind)))
+}
+
+// Fields returns the fields of a stream in the order in which it first saw them.
+// Those of a projection are the ones that its current version has given.
+func (v *View) Fields(stream string) ([]field.Field, error) {
+	version, _ := v.Latest(KindProjection, stream)
+	return v.FieldsSince(stream, version.Commit)
+}
+
+// FieldsSince returns the fields that a stream has had from a commit on.
+func (v *View) FieldsSince(stream string, commit int64) ([]field.Field, error) {
+	changes, err := queryAll(v.session, (*FieldChange).columns,
+		"SELECT * FROM fields WHERE commit_no BETWEEN ? AND ? AND stream = ?", commit, v.Head.No, stream)
+	var fields []field.Field
+	place := map[string]int{}
+	for _, c := range changes {
+		if v.RevertedBy(c.Commit) != 0 {
+			continue
+		}
+		if i, known := place[c.Name]; known {
+			fields[i].Forms |= c.Forms
+		} else {
+			place[c.Name], fields = len(fields), append(fields, c.Field)
+		}
+	}
+	return fields, err
+}
+
+// Dumps is what the standing dumps and vintages of a type mean for a write.
+type Dumps struct {
+	Points      []timeline.Dump // one for each valid time, in order, as first recorded
+	Recorded    instant.Time    // of the latest dump or vintage, which concerns every entity
+	LastVintage int64           // its commit, or 0
+}
+
+// Dumps returns the dumps of a type.
+func (v *View) Dumps(typeName string) (Dumps, error) {
+	columns := func(d *timeline.Dump) []any {
+		return []any{(*micros)(&d.Valid), (*micros)(&d.Recorded), &d.Commit, &d.EventType}
+	}
+	all, err := queryAll(v.session, columns, `
+		SELECT valid_at, recorded_at, commit_no, event_type FROM dumps JOIN commits USING (commit_no)
+		WHERE type = ? AND commit_no <= ? ORDER BY valid_at, commit_no`, typeName, v.Head.No)
+	var dumps Dumps
+	for _, d := range all {
+		if v.RevertedBy(d.Commit) != 0 {
+			continue
+		}
+		dumps.Recorded = max(dumps.Recorded, d.Recorded)
+		if n := len(dumps.Points); d.Valid == instant.None {
+			dumps.LastVintage = d.Commit
+		} else if n == 0 || dumps.Points[n-1].Valid != d.Valid {
+			dumps.Points = append(dumps.Points, d)
+		}
+	}
+	return dumps, err
+}
+
+// Index is a sort index of a stream.
+type Index struct {
+	Stream string
+	Order  field.Order
+	Commit int64
+	Tree   string
+}
+
+// IndexTree names the tree of an index. A stream's directory has the name of the
+// stream, in which there is no line break.
+func IndexTree(stream, encodedOrder string) string { return stream + "\n" + encodedOrder }
+
+// Indexes returns the indexes of a stream, or of all if its name is "". Each
+// covers all history and outlasts reverts, but only those of the latest view
+// still have their trees.
+func (v *View) Indexes(stream string) ([]Index, error) {
+	var indexes []Index
+	for _, d := range v.definitions {
+		if d.Kind != KindIndex && d.Kind != KindDropIndex || stream != "" && d.Stream != stream {
+			continue
+		}
+		tree := IndexTree(d.Stream, d.Body)
+		if indexes = slices.DeleteFunc(indexes, func(x Index) bool { return x.Tree == tree }); d.Kind == KindIndex {
+			order, err := field.DecodeOrder(d.Body)
+			if err != nil {
+				return nil, err
+			}
+			indexes = append(indexes, Index{d.Stream, order, d.Commit, tree})
+		}
+	}
+	return indexes, nil
+}

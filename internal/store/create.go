@@ -1,0 +1,168 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"asof/internal/fault"
+	"asof/internal/scratch"
+	"asof/schema"
+)
+
+// A new register is built as a draft beside its place, under a lock, and moved
+// there when it is whole. So it needs no journal, a command that fails leaves no
+// register, and the next write clears away what a killed one left.
+const (
+	draftSuffix = "-draft"
+	lockSuffix  = "-draft-lock"
+)
+
+// ErrExists is the cause when [Create] finds a file in its way.
+var ErrExists = errors.New("already exists")
+
+// Create is like [Update] for a register that does not exist yet.
+func Create(ctx context.Context, options Options, write func(*Tx) error) error {
+	path := creationTarget(options.Path)
+	if err := checkAbsent(path); err != nil {
+		return err
+	}
+	lock, err := lockDraft(ctx, options, path+lockSuffix)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		removeDraft(path) // under the lock; Windows only lets go of the lock file after it
+		_ = lock.Close()
+		if runtime.GOOS == "windows" {
+			_ = os.Remove(path + lockSuffix)
+		}
+	}()
+	if err := checkAbsent(path); err != nil {
+		return err
+	}
+	if kept, err := buildDraft(ctx, options, path+draftSuffix, write); !kept {
+		return err
+	}
+	// The log of a register that was deleted would be applied to the new one.
+	for _, suffix := range []string{"-wal", "-shm", "-journal"} {
+		if err := os.Remove(path + suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return scratch.Rename(path+draftSuffix, path)
+}
+
+// creationTarget follows a link to a file that is still to be made.
+func creationTarget(path string) string {
+	target, err := os.Readlink(path)
+	if err != nil {
+		return path
+	}
+	if !filepath.IsAbs(target) {
+		target = filepath.Join(filepath.Dir(path), target)
+	}
+	return realPath(target)
+}
+
+// checkAbsent lets an empty file pass, such as mktemp makes.
+func checkAbsent(path string) error {
+	if info, err := os.Stat(path); err == nil && (info.Size() > 0 || !info.Mode().IsRegular()) {
+		return fault.New(fault.Conflict, "%s %w", path, ErrExists)
+	}
+	return nil
+}
+
+func lockDraft(ctx context.Context, options Options, path string) (*flock.Flock, error) {
+	for deadline := time.Now().Add(options.Wait); ; {
+		lock := flock.New(path)
+		locked, err := lock.TryLock()
+		if cause, ok := errors.AsType[*fs.PathError](err); ok {
+			return nil, fmt.Errorf("cannot make the register %s: %w", options.Path, cause.Err)
+		} else if err != nil {
+			return nil, err
+		}
+		if locked {
+			// Whoever held it before may have removed the file that we locked.
+			held, heldErr := lock.Stat()
+			named, namedErr := os.Stat(path)
+			if heldErr == nil && namedErr == nil && os.SameFile(held, named) {
+				return lock, nil
+			}
+		}
+		if err := cmp.Or(lock.Close(), context.Cause(ctx)); err != nil {
+			return nil, err
+		}
+		if !locked && time.Now().After(deadline) {
+			return nil, stillBusy(options)
+		}
+		time.Sleep(5 * time.Millisecond)
+	}
+}
+
+// removeDraft is safe for whoever holds the lock, and for anyone once the register exists.
+func removeDraft(path string) {
+	for _, suffix := range []string{draftSuffix, draftSuffix + "-wal", draftSuffix + "-shm", draftSuffix + "-journal", lockSuffix} {
+		_ = os.Remove(path + suffix) // mostly there is none
+	}
+}
+
+func buildDraft(ctx context.Context, options Options, path string, write func(*Tx) error) (kept bool, err error) {
+	_ = os.Remove(path) // if it is there and stays, the next line says so
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return false, err
+	}
+	defer func() {
+		if kept {
+			err = file.Sync()
+		}
+		err = cmp.Or(err, file.Close())
+		kept = kept && err == nil
+	}()
+	db, err := connect(path, "mode=rw&_synchronous=OFF&_pragma=page_size(16384)&_journal_mode=OFF")
+	if err != nil {
+		return false, err
+	}
+	err = withConn(ctx, db, func(conn *sql.Conn) (err error) {
+		kept, err = transact(ctx, conn, func(tx *Tx) error {
+			tx.View = &View{Now: options.Clock(), store: &Store{Options: options}, session: tx.writer, commits: new(commitCache)}
+			if err := tx.createSchema(); err != nil {
+				return err
+			}
+			return write(tx)
+		})
+		if !kept {
+			return err
+		}
+		// With a write-ahead log, readers never wait for a writer. The mode stays with the file.
+		var mode string
+		if err = conn.QueryRowContext(context.WithoutCancel(ctx), "PRAGMA journal_mode = WAL").Scan(&mode); err == nil && mode != "wal" {
+			err = fmt.Errorf("the file system of %s does not support SQLite's write-ahead log", options.Path)
+		}
+		return explain(err)
+	})
+	err = cmp.Or(err, explain(db.Close()))
+	return kept && err == nil, err
+}
+
+func (tx *Tx) createSchema() error {
+	_, err := tx.writer.tx.Exec(strings.Join([]string{
+		pragma("application_id", schema.ApplicationID), pragma("user_version", schema.FormatVersion),
+		schema.Tables, schema.Guards, schema.Views,
+	}, ";\n"))
+	if err != nil {
+		return explain(err)
+	}
+	return tx.writer.exec("INSERT INTO secrets VALUES (?)", newCursorKey())
+}

@@ -1,0 +1,58 @@
+package store
+
+import "asof/internal/tree"
+
+// leaves is one tree's rows in the leaves table.
+type leaves struct {
+	session *session
+	tree    string
+}
+
+// Tree returns the leaves of a directory or an index. They may also hold refs
+// from after the view, which [View.Stands] tells.
+func (v *View) Tree(name string) tree.Reader {
+	if v.Head.No == 0 {
+		return noLeaves{}
+	}
+	return leaves{v.session, name}
+}
+
+// Cursor returns a forward cursor in the directory of a stream.
+func (v *View) Cursor(stream string) *tree.Cursor { return tree.NewCursor(v.Tree(stream), false) }
+
+// TreeNames returns the names of all the trees that have leaves.
+func (v *View) TreeNames() ([]string, error) {
+	return queryAll(v.session, func(name *string) []any { return []any{name} }, "SELECT DISTINCT tree FROM leaves")
+}
+
+func (l leaves) query(clauses, position string, limit int) ([]tree.Leaf, error) {
+	return queryAll(l.session, func(leaf *tree.Leaf) []any { return []any{&leaf.First, &leaf.Body} },
+		// As text, the driver's copy of the body becomes the string; a blob would be copied twice.
+		"SELECT first, CAST(body AS TEXT) FROM leaves WHERE tree = ?1 AND "+clauses+" LIMIT ?3", l.tree, append([]byte{}, position...), limit)
+}
+
+func (l leaves) From(position string, limit int) ([]tree.Leaf, error) {
+	return l.query("first >= coalesce((SELECT max(first) FROM leaves WHERE tree = ?1 AND first <= ?2), x'') ORDER BY first", position, limit)
+}
+
+func (l leaves) After(position string, limit int) ([]tree.Leaf, error) {
+	return l.query("first > ?2 ORDER BY first", position, limit)
+}
+
+func (l leaves) Before(position string, limit int) ([]tree.Leaf, error) {
+	return l.query("first < ?2 ORDER BY first DESC", position, limit)
+}
+
+func (l leaves) Insert(leaf tree.Leaf) error {
+	return l.session.exec("INSERT INTO leaves VALUES (?, CAST(? AS BLOB), CAST(? AS BLOB))", l.tree, leaf.First, leaf.Body)
+}
+
+func (l leaves) Delete(first string) error {
+	return l.session.exec("DELETE FROM leaves WHERE tree = ? AND first = CAST(? AS BLOB)", l.tree, first)
+}
+
+type noLeaves struct{}
+
+func (noLeaves) From(string, int) ([]tree.Leaf, error)   { return nil, nil }
+func (noLeaves) After(string, int) ([]tree.Leaf, error)  { return nil, nil }
+func (noLeaves) Before(string, int) ([]tree.Leaf, error) { return nil, nil }

@@ -1,0 +1,214 @@
+// Package store is the register's file. It holds all of asof's SQL.
+//
+// [Open] reads through one read transaction, and [Update] runs one write
+// transaction; there are no others. Both give a [View]: the register as it stood
+// at one commit.
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"encoding/binary"
+	"errors"
+	"io"
+	"io/fs"
+	"math/rand/v2"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"modernc.org/sqlite"
+
+	"asof/internal/fault"
+	"asof/internal/instant"
+	"asof/schema"
+)
+
+// Options say which register to use, and how.
+type Options struct {
+	Path  string
+	Wait  time.Duration // for other writers
+	Clock instant.Clock
+}
+
+// Store is an open register. Its methods may be called from several goroutines.
+type Store struct {
+	Options
+	db      *sql.DB
+	session *session
+	// unlocked is the file as it was, if it is read without locks because it is read-only.
+	unlocked fs.FileInfo
+}
+
+// Open opens an existing register for reading.
+func Open(options Options) (*Store, error) {
+	info, err := identify(options.Path)
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{Options: options}
+	// Unlike mode=ro, this cleans up after a writer that died and after itself.
+	settings := "mode=rw&_query_only=1"
+	if !canWrite(options.Path) || !canWrite(filepath.Dir(realPath(options.Path))) {
+		// SQLite could not make its side files, or would make them read-only and
+		// block later writes. Without a log there is nothing in them to miss.
+		if settings = "mode=ro"; s.logSize() <= 0 {
+			settings, s.unlocked = "mode=ro&immutable=1", info
+		}
+	}
+	if s.db, err = connect(options.Path, settings); err != nil {
+		return nil, err
+	}
+	if err := s.Refresh(); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+// Refresh lets later views see the commits made since. Earlier views must no longer be used.
+func (s *Store) Refresh() error {
+	s.endSession()
+	tx, err := s.db.BeginTx(context.Background(), &sql.TxOptions{ReadOnly: true})
+	if err != nil {
+		return explain(err)
+	}
+	s.session = newSession(tx)
+	version, err := queryOne[int64](s.session, "PRAGMA user_version")
+	if err == nil && version != schema.FormatVersion {
+		return wrongFormat(s.Path, version)
+	}
+	return err
+}
+
+func (s *Store) endSession() {
+	if s.session != nil {
+		_ = s.session.tx.Rollback() // it only read
+		s.session = nil
+	}
+}
+
+// Close closes the register. It fails if what was read cannot be trusted.
+func (s *Store) Close() error {
+	s.endSession()
+	err := s.db.Close()
+	if s.unlocked != nil {
+		now, statErr := os.Stat(s.Path)
+		if statErr != nil || !now.ModTime().Equal(s.unlocked.ModTime()) || now.Size() != s.unlocked.Size() {
+			return fault.New(fault.Failure, "%s changed while it was read without locks, so the answer may be wrong", s.Path).
+				Hint("run the command again, or as a user who may write to the file and its folder")
+		}
+	} else if canWrite(s.Path) {
+		s.foldInLog()
+	}
+	return explain(err)
+}
+
+// foldInLog covers two commands that close at the same moment, where each leaves
+// it to the other to move the log into the file. It is only ever a second try.
+func (s *Store) foldInLog() {
+	for try := 0; try < 2 && s.logSize() > 0; try++ {
+		time.Sleep(rand.N(2 * time.Millisecond))
+		if db, err := connect(s.Path, "mode=rw&_query_only=1"); err == nil {
+			_, _ = db.Exec("PRAGMA user_version")
+			_ = db.Close()
+		}
+	}
+}
+
+// logSize returns the size of the write-ahead log, or -1 if there is none.
+func (s *Store) logSize() int64 {
+	info, err := os.Stat(realPath(s.Path) + "-wal")
+	if err != nil {
+		return -1
+	}
+	return info.Size()
+}
+
+// realPath follows links, as SQLite does to name its side files.
+func realPath(path string) string {
+	resolved, _ := filepath.EvalSymlinks(path)
+	return cmp.Or(resolved, path)
+}
+
+// Owns reports whether a path names the register or one of its side files.
+func (o Options) Owns(path string) bool {
+	sameFile := func(a, b string) bool {
+		infoA, errA := os.Stat(a)
+		infoB, errB := os.Stat(b)
+		return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+	}
+	for _, suffix := range []string{"", "-wal", "-shm", "-journal", draftSuffix, lockSuffix} {
+		if base, ok := strings.CutSuffix(realPath(path), suffix); ok && sameFile(base, o.Path) {
+			return true
+		}
+	}
+	return false
+}
+
+// connect returns a pool whose connections all have the settings.
+func connect(path, settings string) (*sql.DB, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	// Only a file: URL makes the driver honour mode; it also escapes ?, # and %.
+	// Readers meet a lock only while SQLite recovers or tidies up, whatever --wait says.
+	address := url.URL{
+		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"),
+		RawQuery: settings + "&_busy_timeout=60000&_dqs=0&_error_rc=1",
+	}
+	connector, err := sqlite.NewConnector(address.String())
+	if err != nil {
+		return nil, err
+	}
+	db := sql.OpenDB(connector)
+	db.SetMaxIdleConns(16)
+	return db, nil
+}
+
+// identify checks the header of a register, so that SQLite never opens, and
+// perhaps repairs, another program's file. Closing a file drops all of the
+// process's locks on it, so this must come before any connection.
+func identify(path string) (fs.FileInfo, error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) || err == nil && info.Mode().IsRegular() && info.Size() == 0:
+		return nil, fault.New(fault.NotFound, "there is no register at %s", path).
+			Hint("name one with --db FILE; the first write makes a new one, and asof demo makes an example")
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, fault.New(fault.Invalid, "%s is not a file", path)
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	var header [100]byte
+	n, err := io.ReadFull(f, header[:])
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = nil
+	}
+	if err := errors.Join(err, f.Close()); err != nil {
+		return nil, err
+	}
+	const magic, versionAt, applicationAt = "SQLite format 3\x00", 60, 68
+	if string(header[:len(magic)]) != magic || binary.BigEndian.Uint32(header[applicationAt:]) != schema.ApplicationID {
+		return nil, fault.New(fault.Invalid, "%s is not an asof register, and was left untouched", path)
+	}
+	if n < len(header) {
+		return nil, fault.New(fault.Damaged, "%s is cut off", path)
+	}
+	if version := binary.BigEndian.Uint32(header[versionAt:]); version != schema.FormatVersion {
+		return nil, wrongFormat(path, int64(version))
+	}
+	return info, nil
+}
+
+func wrongFormat(path string, version int64) error {
+	return fault.New(fault.Invalid, "%s has format %d, and this asof reads format %d; it was left untouched", path, version, schema.FormatVersion).
+		Hint("install a newer asof")
+}

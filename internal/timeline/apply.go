@@ -1,0 +1,183 @@
+package timeline
+
+import (
+	"slices"
+
+	"asof/internal/instant"
+)
+
+// Reason is why a step conflicts with a timeline.
+type Reason uint8
+
+// The reasons.
+const (
+	RewritesPast   Reason = iota + 1 // a register at or before the last point or expiry
+	NoPoint                          // nothing to amend, move or retract
+	MovesExpiring                    // a move of a change that expires or repeats
+	MovesOverEnd                     // a move that reaches or crosses an end, or of an end that would
+	LeavesFragment                   // a patch would no longer find the entity that it patched
+)
+
+// Conflict is a step that the timeline refuses, after which it must be Reset.
+type Conflict struct {
+	Reason Reason
+	Step   Step
+	At     instant.Time // the time that stands in the way
+}
+
+func (c *Conflict) Error() string { return "conflict with the timeline at " + c.At.String() }
+
+// ApplyAll applies the steps of one event, and refuses a result in which a
+// fragment of the entity reappears, unless every step says until when it holds.
+func (t *Timeline) ApplyAll(steps []Step) error {
+	t.evaluate()
+	found := map[int]bool{}
+	for patch := range t.patches() {
+		found[patch.serial] = patch.findsEntity
+	}
+	var unbounded *Step
+	for i := range steps {
+		if err := t.Apply(steps[i]); err != nil {
+			return err
+		}
+		if t.steps[len(t.steps)-1].Change.Until == instant.None {
+			unbounded = &steps[i]
+		}
+	}
+	if unbounded == nil {
+		return nil
+	}
+	t.evaluate()
+	for patch := range t.patches() {
+		if found[patch.serial] && !patch.findsEntity && !patch.overruled {
+			return &Conflict{LeavesFragment, *unbounded, patch.at}
+		}
+	}
+	return nil
+}
+
+// Apply applies one step. An import calls it directly, as its rows may leave fragments.
+func (t *Timeline) Apply(step Step) error {
+	t.steps = append(t.steps, step)
+	s := &t.steps[len(t.steps)-1]
+	if s.Verb == Register {
+		if last := t.LastEdge(); last >= s.At && !t.followsPeriod(s, last) {
+			return &Conflict{RewritesPast, step, last}
+		}
+	} else {
+		t.spellOutDumps(s.At, s.At)
+	}
+	n := t.nodeAt(s.At)
+	if !n.isPoint() && (s.Verb == Amend || s.MoveTo != instant.None || s.Change.Kind == Retract) {
+		return &Conflict{NoPoint, step, s.At}
+	}
+	n.step = len(t.steps)
+	if s.Verb == Amend && s.Change.PeriodEnd == instant.None && s.Change.Source != Dumped {
+		s.Change.Until = max(s.Change.Until, n.sharedUntil())
+	}
+	switch {
+	case s.MoveTo != instant.None:
+		return t.move(n, s)
+	case s.Change.Until != instant.None:
+		t.addPortion(n, s.Change)
+	case s.Verb == Recreate && s.Change.Kind != Retract && n.isPoint():
+		t.retract(n, s)
+		fallthrough
+	default:
+		t.record(n, change{Change: s.Change})
+	}
+	if reach := s.Change.Reach(); s.Verb == Register && reach.IsReal() {
+		t.nodeAt(reach).endsAppend = true
+	}
+	return nil
+}
+
+// followsPeriod reports whether a step is a row that starts just where the
+// timeline stops, as each period of a table does.
+func (t *Timeline) followsPeriod(s *Step, last instant.Time) bool {
+	return s.Change.Source != Given && last == s.At && !t.HasPoint(last)
+}
+
+func (t *Timeline) retract(n *node, s *Step) {
+	t.record(n, change{Change: Change{Kind: Retract, EventType: s.Change.EventType}})
+}
+
+// sharedUntil returns the latest until of a point's own changes, if all have one.
+func (n *node) sharedUntil() instant.Time {
+	latest := instant.None
+	for i := range n.changes {
+		if c := &n.changes[i]; !c.isRepeat() {
+			if c.Until == instant.None {
+				return instant.None
+			}
+			latest = max(latest, c.Until)
+		}
+	}
+	return latest
+}
+
+// addPortion is FOR PORTION OF: the change holds from n until it expires.
+func (t *Timeline) addPortion(n *node, c Change) {
+	t.spellOutDumps(n.at, c.Until-1)
+	t.evaluate()
+	var holders []*node
+	standsAlone := true
+	for _, m := range t.between(n.at, c.Until) {
+		isInside := m.isPoint() && n.at < m.at && m.at < c.Until
+		standsAlone = standsAlone && !isInside && !m.state.Exists()
+		if isInside && (c.Kind != Patch || m.state.Exists()) {
+			holders = append(holders, m)
+		}
+	}
+	if standsAlone {
+		until := c.Until
+		c.Until = instant.None
+		t.record(n, change{Change: c})
+		if until != instant.Forever {
+			t.spellOutDumps(until, until)
+			t.record(t.nodeAt(until), change{Change: Change{Kind: End, EventType: c.EventType}})
+		}
+		return
+	}
+	t.record(n, change{Change: c})
+	c.RepeatOf, c.Source = n.at, Given
+	for _, m := range holders {
+		t.record(m, change{Change: c})
+	}
+}
+
+func (t *Timeline) move(from *node, s *Step) error {
+	first, last := min(s.At, s.MoveTo), max(s.At, s.MoveTo)
+	t.spellOutDumps(first, last)
+	t.evaluate()
+	own := slices.DeleteFunc(slices.Clone(from.changes), func(c change) bool { return c.isRepeat() })
+	for _, c := range own {
+		if c.Reach().IsReal() || c.Until == instant.Forever && t.isRepeated(from) {
+			return &Conflict{MovesExpiring, *s, c.Reach()}
+		}
+	}
+	isEnd := func(c change) bool { return c.Kind == End }
+	for _, passed := range t.between(first, last) {
+		if passed != from && (passed.closed || slices.ContainsFunc(passed.changes, isEnd) ||
+			passed.isPoint() && slices.ContainsFunc(own, isEnd)) {
+			return &Conflict{MovesOverEnd, *s, passed.at}
+		}
+	}
+	t.retract(from, s)
+	to := t.nodeAt(s.MoveTo)
+	to.step = from.step
+	for _, c := range own {
+		c.Source, c.DumpCommit = Given, 0
+		t.record(to, c)
+	}
+	if s.Change.Kind != 0 {
+		t.record(to, change{Change: s.Change})
+	}
+	return nil
+}
+
+func (t *Timeline) isRepeated(origin *node) bool {
+	return slices.ContainsFunc(t.between(origin.at, instant.Forever), func(n *node) bool {
+		return slices.ContainsFunc(n.changes, func(c change) bool { return c.RepeatOf == origin.at })
+	})
+}

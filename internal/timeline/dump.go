@@ -1,0 +1,72 @@
+package timeline
+
+import (
+	"cmp"
+	"slices"
+
+	"asof/internal/doc"
+	"asof/internal/instant"
+)
+
+// Dump is a file that gave everything that a type held at one valid time.
+//
+// A dump is a point of every entity of its type, but is stored only for those
+// that it changed. For the others it is implied: it says what the state there
+// already is. Before a write can alter that, the implied change is spelled out.
+type Dump struct {
+	Valid, Recorded instant.Time
+	Commit          int64
+	EventType       string
+}
+
+// dumpsFrom returns the dumps at or after a time.
+func (t *Timeline) dumpsFrom(at instant.Time) []Dump {
+	i, _ := slices.BinarySearchFunc(t.dumps, at, func(d Dump, at instant.Time) int { return cmp.Compare(d.Valid, at) })
+	return t.dumps[i:]
+}
+
+// impliedDump returns the first dump in a range of times that is not spelled out.
+func (t *Timeline) impliedDump(from, to instant.Time) (Dump, bool) {
+	for _, dump := range t.dumpsFrom(from) {
+		if dump.Valid > to {
+			break
+		}
+		if i, found := t.find(dump.Valid); !found || !t.nodes[i].touched {
+			return dump, true
+		}
+	}
+	return Dump{}, false
+}
+
+// spellOutDumps makes real points of the dumps in a range of times.
+func (t *Timeline) spellOutDumps(from, to instant.Time) {
+	for dump, ok := t.impliedDump(from, to); ok; dump, ok = t.impliedDump(dump.Valid+1, to) {
+		n := t.nodeAt(dump.Valid)
+		implied := stateChange(n.answer)
+		implied.Source, implied.DumpCommit, implied.EventType = Dumped, dump.Commit, dump.EventType
+		t.record(n, change{Change: implied})
+	}
+}
+
+// stopAtDump keeps a state that was just evaluated from running over a dump.
+func (t *Timeline) stopAtDump(i int) {
+	n, next := t.nodes[i], instant.Forever
+	if len(t.steps) == 0 || n.state == n.answer && n.horizon == instant.Forever {
+		return
+	}
+	if i+1 < len(t.nodes) {
+		next = t.nodes[i+1].at
+	}
+	if dump, ok := t.impliedDump(n.at, next-1); ok {
+		t.spellOutDumps(dump.Valid, dump.Valid)
+		t.evaluateNode(i)
+	}
+}
+
+// Implies reports whether a dump that gives a state at a time may leave that
+// unsaid, because it is so already and nothing that follows depends on it.
+func (t *Timeline) Implies(at instant.Time, state doc.Object) bool {
+	t.evaluate()
+	n := t.inForce(at)
+	return (n.at != at || !n.touched) && n.state == state && n.horizon == instant.Forever
+}

@@ -1,0 +1,94 @@
+package timeline
+
+import (
+	"slices"
+
+	"asof/internal/instant"
+)
+
+// Entries record only the two edits in this file, with every decision already
+// taken, so that replaying them needs no states and none of the rules of Apply.
+
+// add puts a change at a point: last, unless it takes the place of an earlier row.
+func (t *Timeline) add(n *node, c change) {
+	if c.serial == 0 {
+		t.serials++
+		c.serial = t.serials
+	}
+	place := len(n.changes)
+	if c.Source == Imported && c.PeriodEnd != instant.None {
+		place = t.dropEarlierRow(n)
+	}
+	n.changes = slices.Insert(n.changes, place, c)
+	n.touched = true
+	t.mark(n)
+	t.countEnds(&c.Change, +1)
+}
+
+// dropEarlierRow removes the last row that was imported at a point, along with
+// any period before it, and returns the place that the row had.
+func (t *Timeline) dropEarlierRow(n *node) (place int) {
+	isRow := func(c *change) bool { return c.Source == Imported && c.Until == instant.None }
+	last := len(n.changes) - 1
+	for last >= 0 && !isRow(&n.changes[last]) {
+		last--
+	}
+	if last < 0 {
+		return len(n.changes)
+	}
+	serial, following := n.changes[last].serial, len(n.changes)-1-last
+	t.drop(n, func(c *change) bool { return isRow(c) && (c.serial == serial || c.PeriodEnd != instant.None) })
+	return len(n.changes) - following
+}
+
+// clear removes a point, and the repeats of its own changes.
+func (t *Timeline) clear(n *node) {
+	reach := instant.None
+	for i := range n.changes {
+		reach = max(reach, n.changes[i].Until)
+	}
+	for _, later := range t.between(n.at+1, reach) {
+		t.drop(later, func(c *change) bool { return c.RepeatOf == n.at })
+	}
+	t.drop(n, func(*change) bool { return true })
+	n.touched = true
+}
+
+func (t *Timeline) drop(n *node, goes func(*change) bool) {
+	n.changes = slices.DeleteFunc(n.changes, func(c change) bool {
+		if !goes(&c) {
+			return false
+		}
+		n.applied = 0
+		t.mark(n)
+		t.countEnds(&c.Change, -1)
+		return true
+	})
+}
+
+// countEnds notes a change's coming or going at the times where it stops.
+func (t *Timeline) countEnds(c *Change, delta int) {
+	endAt := func(at instant.Time) *node {
+		n := t.nodeAt(at)
+		if t.mark(n); delta > 0 {
+			n.endType = c.EventType
+		}
+		return n
+	}
+	if c.Until.IsReal() {
+		endAt(c.Until).expiries += delta
+	}
+	if c.PeriodEnd.IsReal() {
+		endAt(c.PeriodEnd).periodEnds += delta
+	}
+}
+
+// record makes an edit for the current step, and keeps it for Settle to return.
+func (t *Timeline) record(n *node, c change) {
+	t.pending = append(t.pending, Entry{Valid: n.at, Origin: t.steps[len(t.steps)-1].Origin, Change: c.Change})
+	if c.Kind == Retract {
+		t.clear(n)
+	} else {
+		t.add(n, c)
+	}
+}

@@ -1,0 +1,110 @@
+package timeline
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"asof/internal/doc"
+	"asof/internal/instant"
+)
+
+// Revision is one state that a point or an expiry has had.
+type Revision struct {
+	Valid, ValidUntil       instant.Time
+	Recorded, RecordedUntil instant.Time // RecordedUntil is Forever while it is current
+	Number                  int          // from 1
+	State                   doc.Object
+	Seq                     int64 // of the snapshot that gave the state, or 0
+}
+
+// SortEntries puts entries in the order in which they were recorded.
+func SortEntries(entries []*Entry) {
+	slices.SortFunc(entries, func(a, b *Entry) int {
+		return cmp.Or(cmp.Compare(a.Recorded, b.Recorded), cmp.Compare(a.Seq, b.Seq))
+	})
+}
+
+// Runs yields the runs of neighbours in a list that have the same key.
+func Runs[T any, K comparable](list []T, key func(T) K) iter.Seq[[]T] {
+	return func(yield func([]T) bool) {
+		for start, end := 0, 0; start < len(list); start = end {
+			for shared := key(list[start]); end < len(list) && key(list[end]) == shared; {
+				end++
+			}
+			if !yield(list[start:end]) {
+				return
+			}
+		}
+	}
+}
+
+func recordedAt(e *Entry) instant.Time { return e.Recorded }
+
+// History resets the timeline, replays an entity's sorted entries, and returns
+// in buffer all revisions, by valid time and then in order.
+func (t *Timeline) History(buffer []Revision, entries []*Entry) []Revision {
+	t.Reset(nil)
+	revisions := buffer[:0]
+	for group := range Runs(entries, recordedAt) {
+		t.Restore(group)
+		for _, n := range t.dirty {
+			n.isDirty = false
+			// Whether a node shows also depends on the state before it.
+			i, _ := t.find(n.at)
+			for i, end := i, min(i+2, len(t.nodes)); i < end; i++ {
+				revisions = t.revise(revisions, i, group[0].Recorded)
+			}
+		}
+		t.dirty = t.dirty[:0]
+	}
+	var inForce int64
+	for i, n := range t.nodes {
+		if inForce = cmp.Or(n.snapshotSeq, inForce); n.revision != 0 {
+			current := &revisions[n.revision-1]
+			current.ValidUntil, current.Seq = t.nextShown(i+1), inForce
+		}
+	}
+	slices.SortFunc(revisions, func(a, b Revision) int {
+		return cmp.Or(cmp.Compare(a.Valid, b.Valid), cmp.Compare(a.Number, b.Number))
+	})
+	return revisions
+}
+
+// revise closes the revision of node i and opens the next, if its state changed.
+func (t *Timeline) revise(revisions []Revision, i int, recorded instant.Time) []Revision {
+	n, shows := t.nodes[i], t.shows(i)
+	if n.revision != 0 {
+		open := &revisions[n.revision-1]
+		if shows && open.State == n.answer {
+			return revisions
+		}
+		open.ValidUntil, open.RecordedUntil, n.revision = t.nextShown(i+1), recorded, 0
+	}
+	if !shows {
+		return revisions
+	}
+	n.revisions++
+	n.revision = len(revisions) + 1
+	return append(revisions, Revision{
+		Valid: n.at, Recorded: recorded, RecordedUntil: instant.Forever,
+		Number: n.revisions, State: n.answer, Seq: n.inForceSeq,
+	})
+}
+
+// shows reports whether node i is a row of the history. A dump, or the end of a
+// period, is one only where it changes something.
+func (t *Timeline) shows(i int) bool {
+	n := t.nodes[i]
+	return n.expiries > 0 || n.answer != t.before(i).answer ||
+		slices.ContainsFunc(n.changes, func(c change) bool { return c.Source != Dumped })
+}
+
+func (t *Timeline) nextShown(i int) instant.Time {
+	for ; i < len(t.nodes); i++ {
+		if t.shows(i) {
+			return t.nodes[i].at
+		}
+	}
+	return instant.Forever
+}

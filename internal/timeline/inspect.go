@@ -1,0 +1,125 @@
+package timeline
+
+import (
+	"slices"
+
+	"asof/internal/doc"
+	"asof/internal/instant"
+)
+
+// LastEdge returns the last point or expiry, or None.
+func (t *Timeline) LastEdge() instant.Time {
+	last := instant.None
+	for _, n := range slices.Backward(t.nodes) {
+		if n.isEdge() {
+			last = n.at
+			break
+		}
+	}
+	for _, dump := range slices.Backward(t.dumpsFrom(last)) {
+		if t.HasPoint(dump.Valid) {
+			return dump.Valid
+		}
+	}
+	return last
+}
+
+// HasPoint reports whether there is a point at a time. An implied dump is one.
+func (t *Timeline) HasPoint(at instant.Time) bool {
+	if i, found := t.find(at); found && t.nodes[i].touched {
+		return t.nodes[i].isPoint()
+	}
+	_, implied := t.impliedDump(at, at)
+	return implied
+}
+
+// Points returns the times of all the points, in order.
+func (t *Timeline) Points() []instant.Time {
+	var points []instant.Time
+	for _, n := range t.nodes {
+		if n.isPoint() {
+			points = append(points, n.at)
+		}
+	}
+	for dump, ok := t.impliedDump(instant.First, instant.Last); ok; dump, ok = t.impliedDump(dump.Valid+1, instant.Last) {
+		points = append(points, dump.Valid)
+	}
+	slices.Sort(points)
+	return points
+}
+
+// VerbFor returns the verb that the position of an imported row calls for.
+func (t *Timeline) VerbFor(at instant.Time) Verb {
+	switch last := t.LastEdge(); {
+	case last < at:
+		return Register
+	case t.HasPoint(at):
+		return Amend
+	case last == at:
+		return Register
+	}
+	return Recreate
+}
+
+// Answer returns the state at a time according to the snapshots.
+func (t *Timeline) Answer(at instant.Time) doc.Object { return t.inForce(at).answer }
+
+// ChangesAt returns a point's own changes, which leaves out repeats.
+func (t *Timeline) ChangesAt(at instant.Time) []Change {
+	var own []Change
+	for _, n := range t.between(at, at) {
+		for _, c := range n.changes {
+			if !c.isRepeat() {
+				own = append(own, c.Change)
+			}
+		}
+	}
+	return own
+}
+
+// LastSays reports whether the last change at a point has the content of c, for good.
+func (t *Timeline) LastSays(at instant.Time, c *Change) bool {
+	n := t.inForce(at)
+	if n.at != at || !n.isPoint() {
+		return false
+	}
+	last := &n.changes[len(n.changes)-1]
+	return last.Until == instant.None && last.SaysSame(c)
+}
+
+// Says reports whether a point or an expiry is there at a time, and its
+// snapshots already say what a change would.
+func (t *Timeline) Says(at instant.Time, c *Change) bool {
+	n := t.inForce(at)
+	if (n.at != at || !n.isEdge()) && !t.HasPoint(at) || c.Apply(n.answer) != n.answer {
+		return false
+	}
+	if c.PeriodEnd == instant.None || slices.ContainsFunc(t.ChangesAt(at), func(own Change) bool { return own.PeriodEnd == c.PeriodEnd }) {
+		return true
+	}
+	i, _ := t.find(at + 1)
+	return t.nextShown(i) == c.PeriodEnd
+}
+
+// Blame returns, for each field of the state at a time, the seq of the entry
+// whose change last gave the field another value.
+func (t *Timeline) Blame(at instant.Time) map[string]int64 {
+	t.evaluate()
+	givers := map[string]int64{}
+	var state doc.Object
+	for _, n := range t.between(instant.First, at) {
+		if n.closed {
+			state = doc.Object{}
+		}
+		for i := range n.changes {
+			if c := &n.changes[i]; c.expiry() > at {
+				next := c.Apply(state)
+				for d := range doc.Differences(state, next) {
+					givers[d.Name] = c.seq
+				}
+				state = next
+			}
+		}
+	}
+	return givers
+}

@@ -1,0 +1,177 @@
+package timeline
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"asof/internal/instant"
+)
+
+// Log collects the entries of a write, and numbers them.
+type Log struct {
+	Entries []Entry
+	NextSeq int64
+
+	// Repair makes every snapshot an upend, whatever its step asked for.
+	Repair bool
+	// NextRewrite is, in a repair, the sub-event index for the next rewritten
+	// point. Otherwise each step is an event, whose rewritten points count from 1.
+	NextRewrite int
+}
+
+func (l *Log) append(e *Entry, recorded instant.Time) *Entry {
+	e.Seq, e.Recorded = l.NextSeq, recorded
+	l.NextSeq++
+	l.Entries = append(l.Entries, *e)
+	return &l.Entries[len(l.Entries)-1]
+}
+
+// Settle logs the changes made since the last call, and a snapshot wherever the
+// stored ones no longer give the state.
+func (t *Timeline) Settle(log *Log, recorded instant.Time) {
+	t.evaluate()
+	pending, cause := t.pending, 0
+	t.reconcile(func(n *node) {
+		if n.step != 0 && n.step != cause {
+			if cause = n.step; !log.Repair {
+				log.NextRewrite = 1
+			}
+		}
+	}, func(i int) int64 {
+		n := t.nodes[i]
+		// The snapshot shares an entry with the last change at its time, if that comes next.
+		for len(pending) > 0 && (pending[0].Valid < n.at || len(pending) > 1 && pending[0].Valid == n.at && pending[1].Valid == n.at) {
+			log.append(&pending[0], recorded)
+			pending = pending[1:]
+		}
+		entry := &Entry{Valid: n.at}
+		if len(pending) > 0 && pending[0].Valid == n.at {
+			entry, pending = &pending[0], pending[1:]
+		}
+		step := &Step{}
+		if len(t.steps) > 0 {
+			step = &t.steps[max(cause, 1)-1]
+		}
+		t.describe(i, entry, step, log)
+		return log.append(entry, recorded).Seq
+	})
+	for i := range pending {
+		log.append(&pending[i], recorded)
+	}
+	t.steps, t.pending = t.steps[:0], t.pending[:0]
+}
+
+// reconcile visits the evaluated nodes in order, and calls snapshot for the seq
+// of a new snapshot at each one where the query rule would give the wrong state.
+func (t *Timeline) reconcile(visit func(*node), snapshot func(i int) int64) {
+	sortNodes(t.evaluated)
+	i := 0
+	for _, n := range slices.Compact(t.evaluated) {
+		if i++; i >= len(t.nodes) || t.nodes[i] != n {
+			i, _ = t.find(n.at)
+		}
+		visit(n)
+		if n.snapshotSeq == 0 {
+			n.answer = t.before(i).answer
+		}
+		if n.answer != n.state {
+			n.answer, n.snapshotSeq = n.state, snapshot(i)
+		}
+		n.step, n.endsAppend = 0, false
+	}
+	t.evaluated = t.evaluated[:0]
+}
+
+// describe fills in the snapshot at node i, which the given step caused.
+func (t *Timeline) describe(i int, e *Entry, cause *Step, log *Log) {
+	n, verb := t.nodes[i], Recreate
+	switch {
+	case log.Repair:
+	case n.step != 0:
+		verb = cause.Verb
+	case n.endsAppend:
+		verb = Register
+	}
+	e.Origin, e.State, e.PreviousSeq = cause.Origin, n.state, t.snapshotInForce(i)
+	switch {
+	case verb == Register && e.PreviousSeq == 0:
+		e.Operation = NewToInsert
+	case verb == Register:
+		e.Operation = UpdateToAppend
+	case verb == Amend && e.PreviousSeq != 0:
+		e.Operation = UpdateToAmend
+	default:
+		if e.Operation, e.PreviousSeq = RecreateToUpend, t.snapshotInForce(i-1); e.PreviousSeq == 0 {
+			e.Operation = NewToUpend
+		}
+		if e.SubEventType, e.SubEventIndex = cause.Change.EventType, cause.Index; n.step == 0 {
+			e.SubEventType, e.SubEventIndex = n.madeBy(e.SubEventType), log.NextRewrite
+			log.NextRewrite++
+		}
+	}
+}
+
+// snapshotInForce returns the seq of the snapshot that answers at node i, or 0.
+func (t *Timeline) snapshotInForce(i int) int64 {
+	for ; i >= 0; i-- {
+		if seq := t.nodes[i].snapshotSeq; seq != 0 {
+			return seq
+		}
+	}
+	return 0
+}
+
+// madeBy returns the type of the event that made a node matter.
+func (n *node) madeBy(otherwise string) string {
+	for i := range n.changes {
+		if c := &n.changes[i]; !c.isRepeat() {
+			return cmp.Or(c.EventType, otherwise)
+		}
+	}
+	if n.isEdge() {
+		return n.endType
+	}
+	return otherwise
+}
+
+// Check replays the entries that one call of Settle logged. It returns an error
+// unless their snapshots are exactly those that their changes call for.
+func (t *Timeline) Check(entries []*Entry) (err error) {
+	var snapshots []*Entry
+	for _, e := range entries {
+		if t.restoreChange(e); e.IsSnapshot() {
+			snapshots = append(snapshots, e)
+		}
+	}
+	t.evaluate()
+	t.reconcile(func(*node) {}, func(i int) int64 {
+		if err != nil {
+			return 0
+		}
+		if len(snapshots) == 0 {
+			err = fmt.Errorf("the snapshot at %s is missing", t.nodes[i].at)
+			return 0
+		}
+		e := snapshots[0]
+		snapshots, err = snapshots[1:], t.checkSnapshot(i, e)
+		return e.Seq
+	})
+	if err == nil && len(snapshots) > 0 {
+		return fmt.Errorf("no change calls for snapshot %d", snapshots[0].Seq)
+	}
+	return err
+}
+
+func (t *Timeline) checkSnapshot(i int, e *Entry) error {
+	if n := t.nodes[i]; e.Valid != n.at || e.State != n.state {
+		return fmt.Errorf("snapshot %d is not the state that the changes give at %s", e.Seq, n.at)
+	}
+	if e.Operation.IsUpend() {
+		i--
+	}
+	if previous := t.snapshotInForce(i); e.PreviousSeq != previous || e.Operation.BuildsOnPrevious() != (previous != 0) {
+		return fmt.Errorf("snapshot %d is a %s that does not name the snapshot before it", e.Seq, e.Operation)
+	}
+	return nil
+}

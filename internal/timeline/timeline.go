@@ -1,0 +1,204 @@
+// Package timeline is the model: what an entity's changes mean, and which
+// snapshots must be stored so that a query never has to work that out.
+//
+// A timeline is a set of points, each with a list of changes. The state at time
+// X is what those changes that have not expired by X make of an absent entity,
+// point by point. Every write goes through [Timeline.Apply], and then
+// [Timeline.Settle] returns the entries to store. [Timeline.Restore] rebuilds a
+// timeline from such entries. The package does no I/O, and the work of a write
+// is proportional to what it changes.
+package timeline
+
+import (
+	"cmp"
+	"slices"
+
+	"asof/internal/doc"
+	"asof/internal/instant"
+)
+
+// Timeline is one entity. The zero Timeline is empty and ready.
+type Timeline struct {
+	nodes []*node // by valid time; those past its length are kept for reuse
+	dumps []Dump
+
+	dirty     []*node // to be evaluated
+	evaluated []*node // since the last Settle
+	steps     []Step  // since the last Settle
+	pending   []Entry // the changes that those steps made
+	serials   int
+}
+
+// node is a valid time that matters or once did: a point, an expiry, the end of
+// a period, or the place of a snapshot.
+type node struct {
+	at      instant.Time
+	changes []change // a node with changes is a point
+	touched bool     // it has had a change at some time
+
+	expiries   int    // changes that expire here
+	periodEnds int    // periods that end here
+	endType    string // the event type of the latest of either
+
+	evaluation
+	builtOn        evaluation // that of the node before, when this one was evaluated
+	applied        int        // how many of the changes the evaluation covers
+	isDirty, isNew bool
+
+	answer      doc.Object // the state here according to the snapshots
+	snapshotSeq int64      // the latest snapshot at this very time, or 0
+
+	step       int  // 1 + the index in Timeline.steps of the last step here
+	endsAppend bool // a register's --until lies here
+	revision   int  // 1 + the index of its open revision, while History runs
+	revisions  int
+	inForceSeq int64 // a snapshot that gave the answer, while History runs
+}
+
+// change is a Change at a point.
+type change struct {
+	Change
+	serial int   // the same after a move
+	seq    int64 // of the entry that it was restored from
+}
+
+func (n *node) isPoint() bool { return len(n.changes) > 0 }
+func (n *node) isEdge() bool  { return n.isPoint() || n.expiries > 0 || n.periodEnds > 0 }
+
+// Reset empties the timeline for an entity whose type has the given dumps, which
+// are sorted by valid time.
+func (t *Timeline) Reset(dumps []Dump) {
+	*t = Timeline{
+		nodes: t.nodes[:0], dumps: dumps,
+		dirty: t.dirty[:0], evaluated: t.evaluated[:0], steps: t.steps[:0], pending: t.pending[:0],
+	}
+}
+
+// StartFrom lets a snapshot stand for everything up to its valid time, so that
+// a write need only restore the entries from some time S on. The snapshot must
+// be the one in force just before S, no change from before S may reach S, and
+// no step may come before S.
+func (t *Timeline) StartFrom(snapshot *Entry) {
+	n := t.nodeAt(snapshot.Valid)
+	t.add(n, change{Change: stateChange(snapshot.State)})
+	n.answer, n.snapshotSeq = snapshot.State, snapshot.Seq
+}
+
+// stateChange returns the change that gives a state whatever came before.
+func stateChange(state doc.Object) Change {
+	if state.Exists() {
+		return Change{Kind: Replace, Data: state}
+	}
+	return Change{Kind: End}
+}
+
+// Restore replays stored entries, which are in the order in which they were written.
+func (t *Timeline) Restore(entries []*Entry) {
+	for _, e := range entries {
+		t.restoreChange(e)
+		if e.IsSnapshot() {
+			n := t.nodeAt(e.Valid)
+			n.answer, n.snapshotSeq, n.inForceSeq = e.State, e.Seq, e.Seq
+			t.mark(n)
+		}
+	}
+	t.carryAnswers()
+}
+
+func (t *Timeline) restoreChange(e *Entry) {
+	switch {
+	case e.Change.Kind == Retract:
+		t.clear(t.nodeAt(e.Valid))
+	case e.IsChange():
+		t.add(t.nodeAt(e.Valid), change{Change: e.Change, seq: e.Seq})
+	}
+}
+
+// carryAnswers hands restored snapshots on to the later nodes without their own.
+func (t *Timeline) carryAnswers() {
+	sortNodes(t.dirty)
+	for _, start := range t.dirty {
+		first, _ := t.find(start.at)
+		for i := first; i < len(t.nodes); i++ {
+			n, before := t.nodes[i], t.before(i)
+			if i > first && (n.snapshotSeq != 0 || n.answer == before.answer) {
+				break
+			}
+			if n.snapshotSeq == 0 {
+				n.answer, n.inForceSeq = before.answer, before.inForceSeq
+				t.mark(n)
+			}
+		}
+	}
+}
+
+// find returns the index of the first node at or after a time.
+func (t *Timeline) find(at instant.Time) (i int, found bool) {
+	// Most writes concern the last node, or add one after it.
+	if last := len(t.nodes) - 1; last < 0 || t.nodes[last].at < at {
+		return last + 1, false
+	}
+	return slices.BinarySearchFunc(t.nodes, at, func(n *node, at instant.Time) int { return cmp.Compare(n.at, at) })
+}
+
+// nothing stands before the first node. It is never written to.
+var nothing = node{evaluation: evaluation{horizon: instant.Forever}}
+
+func (t *Timeline) before(i int) *node {
+	if i == 0 {
+		return &nothing
+	}
+	return t.nodes[i-1]
+}
+
+// inForce returns the last node at or before a time.
+func (t *Timeline) inForce(at instant.Time) *node {
+	i, found := t.find(at)
+	if found {
+		return t.nodes[i]
+	}
+	return t.before(i)
+}
+
+// between returns the nodes from one time to another, both included.
+func (t *Timeline) between(from, to instant.Time) []*node {
+	first, _ := t.find(from)
+	end, found := t.find(to)
+	if found {
+		end++
+	}
+	return t.nodes[first:max(first, end)]
+}
+
+// nodeAt returns the node at a time, which it makes if need be.
+func (t *Timeline) nodeAt(at instant.Time) *node {
+	i, found := t.find(at)
+	if found {
+		return t.nodes[i]
+	}
+	var n *node
+	if len(t.nodes) < cap(t.nodes) {
+		n = t.nodes[:len(t.nodes)+1][len(t.nodes)]
+	}
+	if n == nil {
+		n = new(node)
+	}
+	before := t.before(i)
+	*n = node{at: at, changes: n.changes[:0], isNew: true, answer: before.answer, inForceSeq: before.inForceSeq}
+	t.nodes = slices.Insert(t.nodes, i, n)
+	t.mark(n)
+	return n
+}
+
+func (t *Timeline) mark(n *node) {
+	if !n.isDirty {
+		n.isDirty = true
+		t.dirty = append(t.dirty, n)
+	}
+}
+
+func sortNodes(nodes []*node) {
+	if len(nodes) > 1 {
+		slices.SortFunc(nodes, func(a, b *node) int { return cmp.Compare(a.at, b.at) })
+	}
+}

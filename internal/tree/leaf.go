@@ -1,0 +1,163 @@
+// Package tree finds entries by key. A tree is a sorted list of keys and refs,
+// cut into leaves of a few kilobytes that are stored as rows, so that SQLite
+// handles one row where a plain index would have two hundred.
+//
+// Each stream has a tree keyed by id, its directory, and one for each sort index.
+// Trees are derived from the packs: outside the hash chain, and rebuildable.
+package tree
+
+import (
+	"cmp"
+	"encoding/binary"
+
+	"asof/internal/fault"
+	"asof/internal/instant"
+	"asof/internal/pack"
+)
+
+// Leaf is a run of records. Each is the length of a key, which is 0 for the key
+// of the record before; the key; the length of a ref, in one byte; and the ref.
+type Leaf struct {
+	First string // the position of its first record
+	Body  string
+}
+
+// ErrMalformed is the error for a leaf that cannot be read.
+var ErrMalformed error = fault.New(fault.Damaged, "a derived index is malformed").
+	Hint("asof index rebuild makes the derived indexes again from the history")
+
+type record struct{ key, ref string }
+
+// positionTail is the length of a position after its key.
+const positionTail = 1 + 3*8
+
+// AppendPosition appends bytes that sort as the record does: by key, and then in
+// the order of the query rule. No key may be another one followed by a NUL.
+func AppendPosition(dst []byte, key string, ref *pack.Ref) []byte {
+	dst = append(append(dst, key...), 0)
+	dst = binary.BigEndian.AppendUint64(dst, uint64(ref.Valid))
+	dst = binary.BigEndian.AppendUint64(dst, uint64(ref.Recorded))
+	return binary.BigEndian.AppendUint64(dst, uint64(ref.Seq))
+}
+
+// KeyOf returns the key in a position.
+func KeyOf(position string) string { return position[:max(0, len(position)-positionTail)] }
+
+// CompareRefs orders the refs of one key. The last that qualifies answers a query.
+func CompareRefs(a, b pack.Ref) int {
+	if a.Valid != b.Valid {
+		return cmp.Compare(a.Valid, b.Valid)
+	}
+	return cmp.Or(cmp.Compare(a.Recorded, b.Recorded), cmp.Compare(a.Seq, b.Seq))
+}
+
+// split appends the records of a leaf's body, of which there is at least one.
+func split(dst []record, body string) ([]record, error) {
+	key := ""
+	for r := (varints{rest: body}); ; {
+		if size := r.unsigned(); size > 0 {
+			key = r.bytes(size)
+		}
+		dst = append(dst, record{key, r.bytes(r.unsigned())})
+		if r.failed || key == "" {
+			return dst, ErrMalformed
+		}
+		if r.rest == "" {
+			return dst, nil
+		}
+	}
+}
+
+const (
+	isSnapshot = 1 << iota
+	hasState
+	hasReach
+)
+
+// AppendRef appends a ref in the form that leaves hold.
+func AppendRef(dst []byte, ref *pack.Ref) []byte {
+	var flags byte
+	if ref.IsSnapshot {
+		flags |= isSnapshot
+	}
+	if ref.HasState {
+		flags |= hasState
+	}
+	if ref.Reach != instant.None {
+		flags |= hasReach
+	}
+	dst = appendMicros(append(dst, flags), ref.Valid.UnixMicro())
+	dst = appendMicros(dst, int64(ref.Recorded-ref.Valid))
+	dst = binary.AppendUvarint(dst, uint64(ref.Seq))
+	dst = binary.AppendUvarint(dst, uint64(ref.Seq-ref.Pack))
+	dst = binary.AppendUvarint(dst, uint64(ref.Offset))
+	dst = binary.AppendUvarint(dst, uint64(ref.Size))
+	if ref.Reach != instant.None {
+		dst = binary.AppendUvarint(dst, uint64(ref.Reach))
+	}
+	return dst
+}
+
+// appendMicros saves the three bytes that whole seconds do not need.
+func appendMicros(dst []byte, micros int64) []byte {
+	if micros%instant.Second == 0 {
+		return binary.AppendVarint(dst, micros/instant.Second<<1|1)
+	}
+	return binary.AppendVarint(dst, micros<<1)
+}
+
+// ParseRef reads what [AppendRef] wrote into ref.
+func ParseRef(ref *pack.Ref, text string) error {
+	r := varints{rest: text}
+	flags := r.unsigned()
+	ref.IsSnapshot, ref.HasState = flags&isSnapshot != 0, flags&hasState != 0
+	ref.Valid = instant.FromUnixMicro(r.micros())
+	ref.Recorded = ref.Valid + instant.Time(r.micros())
+	ref.Seq = int64(r.unsigned())
+	ref.Pack = ref.Seq - int64(r.unsigned())
+	ref.Offset = uint32(r.unsigned())
+	ref.Size = uint32(r.unsigned())
+	if ref.Reach = instant.None; flags&hasReach != 0 {
+		ref.Reach = instant.Time(r.unsigned())
+	}
+	if r.failed || r.rest != "" || flags >= hasReach<<1 {
+		return ErrMalformed
+	}
+	return nil
+}
+
+// varints reads the integers of encoding/binary from a string, which that package cannot.
+type varints struct {
+	rest   string
+	failed bool
+}
+
+func (r *varints) unsigned() (n uint64) {
+	for i := range len(r.rest) {
+		b := r.rest[i]
+		if n |= uint64(b&0x7f) << (7 * i & 63); b < 0x80 {
+			r.rest = r.rest[i+1:]
+			return n
+		}
+	}
+	r.failed = true
+	return 0
+}
+
+func (r *varints) micros() int64 {
+	zigzag := r.unsigned()
+	n := int64(zigzag>>1) ^ -int64(zigzag&1)
+	if n&1 == 1 {
+		return n >> 1 * instant.Second
+	}
+	return n >> 1
+}
+
+func (r *varints) bytes(size uint64) (s string) {
+	if size > uint64(len(r.rest)) {
+		r.failed = true
+		return ""
+	}
+	s, r.rest = r.rest[:size], r.rest[size:]
+	return s
+}

@@ -1,0 +1,133 @@
+package tree
+
+import (
+	"encoding/binary"
+
+	"asof/internal/pack"
+)
+
+// Storage holds the leaves of one tree.
+type Storage interface {
+	Reader
+	Insert(Leaf) error
+	Delete(first string) error
+}
+
+// leafSize puts four new leaves on a page. A leaf may grow to twice that.
+const leafSize = 3950
+
+// Writer adds records to a tree, in order. It rewrites each leaf that they fall in once.
+type Writer struct {
+	storage Storage
+
+	isOpen bool
+	old    []record // of the leaf being rewritten, and not yet copied
+	buffer []record
+	next   string // where the leaf after it starts, or "" if it is the last
+
+	full     Leaf // held back, to take in a small remainder
+	first    string
+	body     []byte
+	key      string // of the last record in body
+	position []byte
+	ref      []byte
+}
+
+// NewWriter returns a writer for a tree.
+func NewWriter(storage Storage) *Writer { return &Writer{storage: storage} }
+
+// Add adds a record that comes after all those added so far.
+func (w *Writer) Add(key string, ref *pack.Ref) error {
+	if !w.isOpen || w.next != "" {
+		w.position = AppendPosition(w.position[:0], key, ref)
+		if !w.isOpen || string(w.position) >= w.next {
+			if err := w.openLeaf(); err != nil {
+				return err
+			}
+		}
+	}
+	for ; len(w.old) > 0 && w.old[0].key <= key; w.old = w.old[1:] {
+		if w.old[0].key == key {
+			var old pack.Ref
+			if err := ParseRef(&old, w.old[0].ref); err != nil {
+				return err
+			}
+			if CompareRefs(old, *ref) > 0 {
+				break
+			}
+		}
+		if err := w.copy(w.old[0]); err != nil {
+			return err
+		}
+	}
+	w.ref = AppendRef(w.ref[:0], ref)
+	return w.append(key)
+}
+
+// Flush stores what is pending. The writer can then start again at any key.
+func (w *Writer) Flush() error {
+	for _, r := range w.old {
+		if err := w.copy(r); err != nil {
+			return err
+		}
+	}
+	leaf := Leaf{w.first, w.full.Body + string(w.body)}
+	if w.full.Body != "" {
+		leaf.First = w.full.First
+	}
+	w.isOpen, w.old, w.full, w.body = false, nil, Leaf{}, w.body[:0]
+	if leaf.Body == "" {
+		return nil
+	}
+	return w.storage.Insert(leaf)
+}
+
+// openLeaf takes the leaf that the current position falls in out of the tree.
+func (w *Writer) openLeaf() error {
+	if err := w.Flush(); err != nil {
+		return err
+	}
+	leaves, err := w.storage.From(string(w.position), 2)
+	if w.isOpen, w.next = true, ""; err != nil || len(leaves) == 0 {
+		return err
+	}
+	if len(leaves) > 1 {
+		w.next = leaves[1].First
+	}
+	if w.buffer, err = split(w.buffer[:0], leaves[0].Body); err != nil {
+		return err
+	}
+	w.old = w.buffer
+	return w.storage.Delete(leaves[0].First)
+}
+
+func (w *Writer) copy(r record) error {
+	w.ref = append(w.ref[:0], r.ref...)
+	return w.append(r.key)
+}
+
+// append writes a record with the ref in w.ref.
+func (w *Writer) append(key string) error {
+	if len(w.body) >= leafSize {
+		if w.full.Body != "" {
+			if err := w.storage.Insert(w.full); err != nil {
+				return err
+			}
+		}
+		w.full, w.body = Leaf{w.first, string(w.body)}, w.body[:0]
+	}
+	if len(w.body) == 0 {
+		var ref pack.Ref
+		if err := ParseRef(&ref, string(w.ref)); err != nil {
+			return err
+		}
+		w.first, w.key = string(AppendPosition(nil, key, &ref)), ""
+	}
+	if key == w.key {
+		w.body = append(w.body, 0)
+	} else {
+		w.body, w.key = append(binary.AppendUvarint(w.body, uint64(len(key))), key...), key
+	}
+	w.body = append(append(w.body, byte(len(w.ref))), w.ref...)
+	return nil
+}

@@ -1,0 +1,23 @@
+-- Prints the text whose SHA-256 is the hash of the commit with the number @commit.
+SELECT line FROM (
+  SELECT 1 AS part, seq AS position,
+         printf('packs|%d|%d|%s', seq, commit_no, hex(stream)) || char(10) || shapes || char(10) || body AS line
+  FROM packs WHERE commit_no = @commit
+  UNION ALL
+  SELECT 2, position, printf('writes|%d|%d|%s|%d|%d', commit_no, position, hex(stream), entities, snapshots)
+  FROM writes WHERE commit_no = @commit
+  UNION ALL
+  SELECT 3, position, printf('definitions|%d|%d|%s|%s|%s|%s', commit_no, position, hex(kind), hex(stream), hex(type), hex(body))
+  FROM definitions WHERE commit_no = @commit
+  UNION ALL
+  SELECT 4, position, printf('fields|%d|%d|%s|%s|%d', commit_no, position, hex(stream), hex(name), forms)
+  FROM fields WHERE commit_no = @commit
+  UNION ALL
+  SELECT 5, position, printf('dumps|%d|%d|%s|%s|%d', commit_no, position, hex(type), valid_at, recorded_at)
+  FROM dumps WHERE commit_no = @commit
+  UNION ALL
+  SELECT 6, 0, printf('commits|%d|%d|%d|%s|%s|%s|%s|%s|%s|%s|%d|%d|%s', commit_no, projected_at, last_seq,
+                      hex(command), hex(author), hex(reason), hex(event_id), hex(event_type), hex(fingerprint), hex(sources),
+                      reverts_from, reverts_to, hex((SELECT hash FROM commits WHERE commit_no = @commit - 1)))
+  FROM commits WHERE commit_no = @commit
+) ORDER BY part, position;
