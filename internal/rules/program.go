@@ -16,7 +16,7 @@ import (
 )
 
 // maxSource bounds the recursion of gojq's compiler, which has no limit of its own.
-const maxSource = 128 << 10
+const maxSource = 64 << 10
 
 // Program is a compiled jq program. It is safe for concurrent use.
 type Program struct {

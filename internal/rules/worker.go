@@ -94,7 +94,7 @@ func (w *worker) explainEnd(ctx context.Context, p *process) error {
 
 // lacksMemory reports whether the last words of a Go process are about memory.
 func lacksMemory(crash string) bool {
-	return slices.ContainsFunc([]string{"out of memory", "allocate", "stack overflow"}, func(words string) bool {
+	return slices.ContainsFunc([]string{"out of memory", "allocate", "address space", "stack overflow"}, func(words string) bool {
 		return strings.Contains(crash, words)
 	})
 }
