@@ -42,6 +42,9 @@ func wrap(pieces []string, width int) []string {
 		}
 		for line = piece; ruler.StringWidth(line) > width; {
 			head := ruler.Truncate(line, width, "")
+			if head == "" { // one letter has so many marks that it fills the line
+				head = fmt.Sprintf("%.*s", width/2, line)
+			}
 			lines, line = append(lines, head), line[len(head):]
 		}
 	}

@@ -123,6 +123,7 @@ func awkward(t *testing.T) Picture {
 	p := Picture{Title: "</title>&\x1b[2J\xff " + strings.Repeat("東", 70), Fields: []string{"<a>\n", "名前"}}
 	for i, text := range []string{
 		"]]><script>\x00\u202e\uffff", strings.Repeat("東京", 40), strings.Repeat("e\u0301", 150), strings.Repeat("👩\u200d💻🇳🇱", 30),
+		"क" + strings.Repeat("\u093e", 150),
 	} {
 		day := fmt.Sprint(2020 + i)
 		add(t, &p, timeline.UpdateToAppend, day, day, fmt.Sprintf(`{"<a>\n":%d,"名前":%s}`, i, doc.Text(text)))

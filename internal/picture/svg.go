@@ -31,7 +31,7 @@ var (
 // references, which follows the viewer's choice of light or dark.
 func (p Picture) WriteSVG(w io.Writer) error {
 	s := &svgPicture{Picture: p}
-	const titleChars = 80
+	const titleChars = 72
 	s.text("title", svgMargin, 38, clip(p.title(), titleChars))
 	s.text("soft", svgMargin, 57, p.summary())
 	bottom := 57
@@ -87,10 +87,14 @@ func (s *svgPicture) glyph(m mark, x, y int) {
 	s.printf(`<use href="#%s" x="%d" y="%d"/>`, m, x, y)
 }
 
+func (s *svgPicture) axisName(anchor string, x, y int, a axis, meaning string) {
+	s.printf(`<text text-anchor="%s" x="%d" y="%d"><tspan class="name">%s time</tspan><tspan class="soft">: %s</tspan></text>`,
+		anchor, x, y, a.name, meaning)
+}
+
 func (s *svgPicture) drawRecordedAxis() {
 	s.printf(`<path class="axis" d="M%d %dV%dm-4 7l4-7l4 7"/>`, s.left, s.y(0), plotTop-18)
-	s.text("name", s.left+12, plotTop-9, "recorded time")
-	s.text("soft", s.left+120, plotTop-9, "when the register was told")
+	s.axisName("start", s.left+12, plotTop-9, s.recorded, "when the register was told")
 	for row, l := range s.recorded.labels {
 		s.printf(`<path class="axis" d="M%d %dh-5"/>`, s.left, s.y(row))
 		s.text("mono soft right", s.left-9, s.y(row)+4, l.oneLine())
@@ -118,21 +122,20 @@ func (s *svgPicture) drawValidAxis() int {
 	if s.valid.hasClock() {
 		y += lineHeight
 	}
-	s.text("soft right", right-68, y, "when it was true")
-	s.text("name right", right+12, y, "valid time")
+	s.axisName("end", right+12, y, s.valid, "when it was true")
 	return y
 }
 
 // drawLegend draws below top, and returns its lowest baseline.
 func (s *svgPicture) drawLegend(top int) int {
-	const entryWidth = (svgWidth - 2*svgMargin) / int(ended)
-	y := top + 32
+	const besideText = 44
+	x, y := svgMargin, top+32
 	for m := firstMark; m <= ended; m++ {
-		x := svgMargin + int(m-firstMark)*entryWidth
 		s.printf(`<rect class="cell %s" x="%d" y="%d" width="22" height="28" rx="2"/>`, m, x, y-11)
 		s.glyph(m, x+11, y+3)
 		s.text("operation", x+29, y, m.String())
 		s.text("small soft", x+29, y+15, looks[m].meaning)
+		x += besideText + max(8*len(m.String()), 6*len(looks[m].meaning)) // generous for both fonts
 	}
 	return y + 15
 }

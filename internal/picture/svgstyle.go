@@ -18,7 +18,7 @@ const sharedStyle = `text{font:13px system-ui,-apple-system,"Segoe UI",Helvetica
 .axis{fill:none;stroke-linecap:round;stroke-linejoin:round}
 .cell{stroke-linejoin:round}
 g:hover>.cell{stroke-width:2.5}
-.cell.cell.hatched{fill:url(#hatch)}
+.cell.cell.hatched,.cell.cell.ended{fill:url(#hatch)}
 `
 
 // theme is the colours for a light or a dark page.

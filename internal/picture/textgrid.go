@@ -95,7 +95,7 @@ func (t *textPicture) run(row, from, to int) string {
 
 // fill returns a stretch of a cell, or of the empty space, that starts with a caption.
 func (t *textPicture) fill(c *cell, caption string, width int) string {
-	rest := width - ruler.StringWidth(caption)
+	rest := max(width-ruler.StringWidth(caption), 0)
 	switch {
 	case c == nil || width == 0:
 		return strings.Repeat(" ", width)
