@@ -1,10 +1,14 @@
 package source
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"slices"
+	"strings"
+	"sync"
 
 	"asof/internal/doc"
+	"asof/internal/fault"
 	"asof/internal/instant"
 	"asof/internal/timeline"
 )
@@ -25,33 +29,124 @@ type Report struct {
 	Rows, Skipped int64    // data rows, and those of them that state an empty period
 	Fields        []string // in the order first seen
 
+	// The columns used, as the first file that has each spells it.
 	IDColumns                                []string
 	ValidColumn, UntilColumn, RecordedColumn string
 }
 
-// Import calls emit with the rows of the files, in order.
-func Import(context.Context, Input, Mapping, func([]Row) error) (Report, error) {
-	return Report{}, errors.ErrUnsupported
+// Import calls emit with the rows of the files, in order and on the caller's
+// goroutine. The rows, their ids and their values are good only until emit
+// returns; their shapes last. Bad rows are reported together at the end, and an
+// error voids the rows emitted before it.
+func Import(ctx context.Context, in Input, m Mapping, emit func([]Row) error) (Report, error) {
+	im, err := newImporter(m)
+	if err != nil {
+		return Report{}, err
+	}
+	if im.dialect, err = in.Dialect.check(); err != nil {
+		return Report{}, err
+	}
+	r := reader[Row]{input: in, dialect: im.dialect, wanted: im.roles.wanted(), bind: im.bind, emit: emit}
+	if err := r.run(ctx); err != nil {
+		return Report{}, err
+	}
+	if err := im.checkFlagsUsed(); err != nil {
+		return Report{}, err
+	}
+	im.report.Rows, im.report.Skipped, im.report.Fields = r.records, r.skipped, r.fields.names
+	return im.report, nil
 }
 
-// Step is one line of a repair.
-type Step struct {
-	Type, ID string
-	Step     timeline.Step
-	Fields   []string // of the data, in written order
+// importer is what all the files of an import share.
+type importer struct {
+	Mapping
+	dialect *dialect
+	roles   roles
+	endWhen []condition
+
+	mutex     sync.Mutex // guards spellings, and calls of Accepts
+	spellings spellings
+
+	// Announcements fill these.
+	report  Report
+	seen    nameList // the columns of all headers
+	sawJSON bool
 }
 
-// Steps reads the steps of a repair.
-func Steps(context.Context, Input) ([]Step, error) { return nil, errors.ErrUnsupported }
+// condition is one --end-when.
+type condition struct{ column, value string }
 
-// Question asks for the state of one entity at one time.
-type Question struct {
-	ID              string
-	Valid, Recorded instant.Time
-	Own             doc.Object
+func newImporter(m Mapping) (*importer, error) {
+	im := &importer{Mapping: m, roles: newRoles(&m), spellings: spellings{}}
+	im.spellings.add(m.Known)
+	for _, text := range m.EndWhen {
+		column, value, ok := strings.Cut(text, "=")
+		if !ok || isBlank(column) {
+			return nil, invalid("--end-when takes COL=VALUE, not %s", fault.Quote(text))
+		}
+		im.endWhen = append(im.endWhen, condition{column, strings.TrimSpace(value)})
+	}
+	switch r := &im.roles; {
+	case len(m.SystemVersioned) > 0:
+		if len(m.SystemVersioned) != 2 || slices.Contains(m.SystemVersioned, "") || m.SystemVersioned[0] == m.SystemVersioned[1] {
+			return nil, invalid("--system-versioned takes two columns, FROM,TO")
+		}
+		if m.ValidCol+m.UntilCol+m.RecordedCol != "" || m.ValidAt != instant.None || m.RecordedAt != instant.None || m.Sync {
+			return nil, invalid("--system-versioned gives all the times of a row, so it goes with no other time flag, nor with --sync")
+		}
+		r.valid = role{flag: "--system-versioned", given: m.SystemVersioned[0]}
+		r.until = role{flag: "--system-versioned", given: m.SystemVersioned[1]}
+		r.recorded = r.valid
+	case m.Sync && m.ValidCol == "":
+		if m.ValidAt == instant.None {
+			return nil, invalid("--sync needs the time of the dump as --valid-at, or a --valid-col")
+		}
+		r.valid.defaults, r.until.defaults, r.recorded.defaults = nil, nil, nil
+	}
+	return im, nil
 }
 
-// Questions calls emit with the rows of a point-in-time join, in order.
-func Questions(context.Context, Input, Mapping, func([]Question) error) (columns []string, err error) {
-	return nil, errors.ErrUnsupported
+func (im *importer) bind(h *header) (binding[Row], error) {
+	maker, err := im.newRowMaker(h)
+	if err != nil {
+		return binding[Row]{}, err
+	}
+	return binding[Row]{maker.appendRows, func() { im.announce(h, maker.columns) }}, nil
+}
+
+func (im *importer) announce(h *header, c *columns) {
+	im.seen.add(h.names...)
+	im.sawJSON = im.sawJSON || h.isJSON
+	r := &im.report
+	if r.IDColumns == nil {
+		for _, column := range c.id {
+			r.IDColumns = append(r.IDColumns, h.names[column])
+		}
+	}
+	r.ValidColumn = cmp.Or(r.ValidColumn, h.nameOf(c.valid))
+	r.UntilColumn = cmp.Or(r.UntilColumn, h.nameOf(c.until))
+	r.RecordedColumn = cmp.Or(r.RecordedColumn, h.nameOf(c.recorded))
+}
+
+// checkFlagsUsed catches a mistyped column that some files may lack, but not all.
+func (im *importer) checkFlagsUsed() error {
+	if len(im.seen.names) == 0 {
+		return nil
+	}
+	named := im.roles.all()
+	if !im.sawJSON { // where any field may be missing from every row
+		for _, name := range im.Ignore {
+			named = append(named, role{flag: "--ignore", given: name})
+		}
+		for _, name := range im.dialect.text {
+			named = append(named, role{flag: "--text", given: name})
+		}
+	}
+	all := newHeader(im.seen.names, nil, im.dialect)
+	for _, r := range named {
+		if r.given != "" && all.find(r.given) == absent {
+			return noSuchColumn(all, r.flag, r.given)
+		}
+	}
+	return nil
 }

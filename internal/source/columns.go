@@ -1,0 +1,176 @@
+package source
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"asof/internal/doc"
+	"asof/internal/fault"
+	"asof/internal/instant"
+	"asof/internal/timeline"
+)
+
+// role is a column with a meaning: the one that a flag names, or else the first
+// with a default name.
+type role struct {
+	flag, given string
+	defaults    []string // the first is the name in asof's own output
+}
+
+func (r role) names() []string {
+	if r.given != "" {
+		return []string{r.given}
+	}
+	return r.defaults
+}
+
+// roles is the columns that say which entity a row is about, and when.
+type roles struct {
+	id                     []role
+	valid, until, recorded role
+	ignored                []string
+}
+
+func newRoles(m *Mapping) roles {
+	r := roles{
+		valid:    role{"--valid-col", m.ValidCol, []string{"_valid_at", "valid_at", "valid_from"}},
+		until:    role{"--until-col", m.UntilCol, []string{"_valid_until", "valid_until", "valid_to"}},
+		recorded: role{"--recorded-col", m.RecordedCol, []string{"_recorded_at", "recorded_at"}},
+		ignored:  m.Ignore,
+	}
+	for _, name := range m.ID {
+		r.id = append(r.id, role{flag: "--id", given: name})
+	}
+	if len(r.id) == 0 {
+		r.id = []role{{flag: "--id", defaults: []string{"_id", "id"}}}
+	}
+	return r
+}
+
+func (r *roles) all() []role { return append(slices.Clip(r.id), r.valid, r.until, r.recorded) }
+
+// wanted returns the names by which a header is told from the rows above it.
+func (r *roles) wanted() (names [][]string) {
+	for _, role := range r.all() {
+		names = append(names, role.names())
+	}
+	return names
+}
+
+// columns is where one header has the roles.
+type columns struct {
+	id                     []int
+	valid, until, recorded int
+	ignored                []int
+	isOwn                  bool // the rows are asof's own output
+}
+
+// locate finds the roles in a header. A JSON object may lack a time that a flag
+// names, as it leaves out what is empty.
+func (r *roles) locate(h *header) (*columns, error) {
+	c := &columns{ignored: findAll(h, r.ignored), isOwn: h.find("_id") != absent && h.find("_valid_at") != absent}
+	var found []int
+	for i, role := range r.all() {
+		column, isID := c.find(h, role), i < len(r.id)
+		switch {
+		case column == absent && role.given != "" && (isID || !h.isJSON):
+			return nil, noSuchColumn(h, role.flag, role.given)
+		case column == absent && isID:
+			return nil, h.lacks("no column is named id or _id, so name the key with --id")
+		}
+		found = append(found, column)
+	}
+	times := found[len(r.id):]
+	c.id, c.valid, c.until, c.recorded = found[:len(r.id)], times[0], times[1], times[2]
+	return c, nil
+}
+
+func (c *columns) find(h *header, r role) int {
+	if r.given != "" {
+		return h.find(r.given)
+	}
+	for _, name := range r.defaults {
+		if column := h.find(name); column != absent && !slices.Contains(c.ignored, column) {
+			return column
+		}
+		if c.isOwn {
+			break // a field of the state that happens to be named valid_to is data
+		}
+	}
+	return absent
+}
+
+func findAll(h *header, names []string) (columns []int) {
+	for _, name := range names {
+		columns = append(columns, h.find(name))
+	}
+	return columns
+}
+
+func noSuchColumn(h *header, flag, name string) error {
+	return h.lacks(fmt.Sprintf("there is no column %s for %s", fault.Quote(name), flag)).Suggest(name, h.named())
+}
+
+func noValidColumn(h *header) error {
+	return h.lacks("no column is named valid_at, valid_from or _valid_at, so give --valid-col or --valid-at")
+}
+
+func (c *columns) isTime(column int) bool {
+	return column == c.valid || column == c.until || column == c.recorded
+}
+
+// readTimes returns when a record is valid and recorded. Those of the mapping
+// fill empty cells.
+func (c *columns) readTimes(r *record, m *Mapping) (valid, recorded instant.Time, err error) {
+	if valid, err = r.time(c.valid, m.ValidAt); err != nil {
+		return valid, recorded, err
+	}
+	if valid == instant.None {
+		return valid, recorded, r.inColumn(c.valid, invalid("the valid time is empty; --valid-at gives a time for such rows"))
+	}
+	recorded, err = r.time(c.recorded, m.RecordedAt)
+	return valid, recorded, err
+}
+
+// respellKeys puts the written dates that are part of the key as RFC 3339, so
+// that an id does not depend on how a spreadsheet shows dates.
+func (c *columns) respellKeys(r *record) {
+	for _, column := range c.id {
+		if !c.isTime(column) {
+			continue
+		}
+		if text, _ := r.timeText(column); text != "" && text != r.text(column) { // reading the times reports any error
+			r.setText(column, text)
+		}
+	}
+}
+
+// readID returns the id of a record: one cell, or several joined.
+func (r *record) readID(columns []int) (string, error) {
+	start, isEmpty := len(r.arena), true
+	var id string
+	for i, column := range columns {
+		if kind := doc.Value(r.cells[column]).Kind(); r.header.isJSON && (kind == doc.KindBool || kind >= doc.KindArray) {
+			return "", r.inColumn(column, invalid("an id is text or a number, not %s", fault.Quote(r.cells[column])))
+		}
+		id = r.text(column)
+		isEmpty = isEmpty && isBlank(id)
+		if len(columns) > 1 {
+			if i > 0 {
+				r.arena = append(r.arena, '/')
+			}
+			r.arena = append(r.arena, idEscaper.Replace(id)...)
+			id = view(r.arena[start:])
+		}
+	}
+	if isEmpty {
+		id = ""
+	}
+	if err := timeline.CheckID(id); err != nil {
+		return "", r.inColumn(columns[0], err)
+	}
+	return id, nil
+}
+
+var idEscaper = strings.NewReplacer("%", "%25", "/", "%2F")

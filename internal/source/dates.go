@@ -1,0 +1,124 @@
+package source
+
+import (
+	"strings"
+	"time"
+)
+
+// writtenDate is a date as people write it, taken apart.
+type writtenDate struct {
+	year, month, day int
+	// unordered is set if day and month are only the first and second number.
+	unordered bool
+	hour      int
+	clock     string // what follows the hour: ":30:15 +01:00"; "" for no time of day
+	zone      string // what follows AM or PM
+}
+
+// isISO reports whether a text starts as RFC 3339 does, and so needs no taking apart.
+func isISO(text string) bool {
+	n := len(text)
+	return n >= 10 && text[4] == '-' && text[7] == '-' && isDigit(text[5]) &&
+		(n == 10 || n > 13 && text[13] == ':' && text[n-1]|0x20 != 'm')
+}
+
+// parseWritten reads 1-3-2024, 3/1/2024, 1.3.2024, 2024/3/1, 1 Mar 2024 and
+// March 1, 2024, each with or without a time of day.
+func parseWritten(text string) (d writtenDate, ok bool) {
+	var parts [3]string
+	for i := range parts {
+		if i > 0 {
+			var gap string
+			if gap, text = cutWhile(text, isDateGap); gap == "" || len(gap) > 2 {
+				return d, false
+			}
+		}
+		if parts[i], text = cutWhile(text, isDigit); parts[i] == "" {
+			parts[i], text = cutWhile(text, isLetter)
+		}
+	}
+	year, month, day := parts[2], parts[1], parts[0]
+	switch {
+	case len(parts[0]) == 4 && isDigit(parts[0][0]):
+		year, day = day, year
+	case monthNamed(parts[0]) > 0:
+		month, day = day, month
+	default:
+		d.unordered = monthNamed(month) == 0
+	}
+	d.year, d.month, d.day = number(year, 4), max(number(month, 2), monthNamed(month)), number(day, 2)
+	return d, len(year) == 4 && min(d.year, d.month, d.day) > 0 && d.parseClock(text)
+}
+
+func isDateGap(c byte) bool { return c == '-' || c == '/' || c == '.' || c == ' ' || c == ',' }
+
+// number returns the value of up to width digits, or -1.
+func number(digits string, width int) int {
+	if digits == "" || len(digits) > width || !isDigit(digits[0]) {
+		return -1
+	}
+	n := 0
+	for i := range len(digits) {
+		n = n*10 + int(digits[i]-'0')
+	}
+	return n
+}
+
+// monthNamed returns the month with an English name or its abbreviation, or 0.
+func monthNamed(word string) int {
+	for month := time.January; len(word) >= 3 && month <= time.December; month++ {
+		if name := month.String(); len(word) <= len(name) && strings.EqualFold(word, name[:len(word)]) {
+			return int(month)
+		}
+	}
+	return 0
+}
+
+// parseClock reads the hour, and AM or PM. The rest is checked with the whole time.
+func (d *writtenDate) parseClock(text string) bool {
+	if text == "" {
+		return true
+	}
+	gap, text := cutWhile(text, func(c byte) bool { return c == ' ' || c == ',' || c == 'T' })
+	hour, text := cutWhile(text, isDigit)
+	d.hour = number(hour, 2)
+	d.clock, d.zone = cutWhile(text, func(c byte) bool { return isDigit(c) || c == ':' || isMark(c) })
+	if half := strings.TrimSpace(d.zone); len(half) >= 2 && half[1]|0x20 == 'm' {
+		isPM := half[0]|0x20 == 'p'
+		if !isPM && half[0]|0x20 != 'a' || d.hour < 1 || d.hour > 12 {
+			return false
+		}
+		if d.hour %= 12; isPM {
+			d.hour += 12
+		}
+		if d.zone = half[2:]; d.clock == "" {
+			d.clock = ":00"
+		}
+	}
+	return gap != "" && d.hour >= 0 && d.clock != ""
+}
+
+// order returns the clue that an unordered date gives, which is none for 1-1-2024.
+func (d *writtenDate) order() clues {
+	switch {
+	case !d.unordered || d.day == d.month || min(d.day, d.month) > 12:
+		return 0
+	case d.day > 12:
+		return dayFirst
+	case d.month > 12:
+		return monthFirst
+	}
+	return doubtfulDate
+}
+
+// appendISO appends the date in the form of RFC 3339.
+func (d *writtenDate) appendISO(dst []byte) []byte {
+	pair := func(dst []byte, n int) []byte { return append(dst, byte('0'+n/10), byte('0'+n%10)) }
+	dst = pair(pair(dst, d.year/100), d.year%100)
+	dst = pair(append(dst, '-'), d.month)
+	dst = pair(append(dst, '-'), d.day)
+	if d.clock == "" {
+		return dst
+	}
+	return append(append(pair(append(dst, 'T'), d.hour), d.clock...), d.zone...)
+}

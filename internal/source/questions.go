@@ -1,0 +1,98 @@
+package source
+
+import (
+	"context"
+	"slices"
+
+	"asof/internal/doc"
+	"asof/internal/instant"
+)
+
+// Question asks for the state of one entity at one time.
+type Question struct {
+	ID              string
+	Valid, Recorded instant.Time // Recorded is None if nothing gives it
+	// Own is the row's columns that are not empty: the id and the times as the
+	// text that the file has, and the rest typed as for an import.
+	Own doc.Object
+}
+
+// Questions calls emit with the rows of a point-in-time join, on the terms of
+// [Import], and returns the names in their Own objects in the order first seen.
+// Of the mapping, it uses the id, the valid and recorded times, and Ignore.
+func Questions(ctx context.Context, in Input, m Mapping, emit func([]Question) error) (columns []string, err error) {
+	d, err := in.Dialect.check()
+	if err != nil {
+		return nil, err
+	}
+	roles := newRoles(&m)
+	roles.until = role{}
+	r := reader[Question]{input: in, dialect: d, wanted: roles.wanted(), emit: emit}
+	r.bind = func(h *header) (binding[Question], error) {
+		c, err := roles.locate(h)
+		if err != nil {
+			return binding[Question]{}, err
+		}
+		if c.valid == absent && m.ValidAt == instant.None {
+			return binding[Question]{}, noValidColumn(h)
+		}
+		maker := newQuestionMaker(h, c, &m, d)
+		// A table has its columns even without rows.
+		return binding[Question]{maker.appendQuestion, func() { r.fields.add(maker.named...) }}, nil
+	}
+	if err := r.run(ctx); err != nil {
+		return nil, err
+	}
+	return r.fields.names, nil
+}
+
+// questionMaker makes questions of the records under one header.
+type questionMaker struct {
+	*columns
+	mapping *Mapping
+	own     *encoder
+	named   []string
+	asText  []int // the columns whose JSON numbers become text
+}
+
+func newQuestionMaker(h *header, c *columns, m *Mapping, d *dialect) *questionMaker {
+	maker := &questionMaker{columns: c, mapping: m}
+	texts := findAll(h, d.text)
+	var fields []dataColumn
+	for column, name := range h.names {
+		if slices.Contains(c.ignored, column) {
+			continue
+		}
+		f := dataColumn{name: name, column: column, isKey: slices.Contains(c.id, column), optional: true}
+		if f.isKey || c.isTime(column) || slices.Contains(texts, column) {
+			if f.accepts = doc.FormText; h.isJSON {
+				maker.asText = append(maker.asText, column)
+			}
+		}
+		if fields = append(fields, f); !h.unnamed[column] {
+			maker.named = append(maker.named, name)
+		}
+	}
+	maker.own = newEncoder(fields)
+	return maker
+}
+
+func (m *questionMaker) appendQuestion(questions []Question, r *record) (_ []Question, err error) {
+	for _, column := range m.asText {
+		if doc.Value(r.cells[column]).Kind() == doc.KindNumber {
+			r.setText(column, r.text(column))
+		}
+	}
+	var q Question
+	if q.Own, err = m.own.encode(r); err != nil {
+		return questions, err
+	}
+	if q.Valid, q.Recorded, err = m.readTimes(r, m.mapping); err != nil {
+		return questions, err
+	}
+	m.respellKeys(r)
+	if q.ID, err = r.readID(m.id); err != nil {
+		return questions, err
+	}
+	return append(questions, q), nil
+}

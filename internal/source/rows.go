@@ -1,0 +1,123 @@
+package source
+
+import (
+	"strings"
+
+	"asof/internal/doc"
+	"asof/internal/instant"
+	"asof/internal/timeline"
+)
+
+// rowMaker makes the rows of an import from the records under one header.
+type rowMaker struct {
+	*columns
+	mapping  *Mapping
+	kind     timeline.Kind
+	isPeriod bool // the row has an until, if only an empty one
+	ends     []endTest
+	data     *encoder
+}
+
+// endTest makes a row an end if a column has a value.
+type endTest struct {
+	column int
+	value  string
+	isBool bool // and so matches in any letter case
+}
+
+func (im *importer) newRowMaker(h *header) (*rowMaker, error) {
+	c, err := im.roles.locate(h)
+	if err != nil {
+		return nil, err
+	}
+	if c.valid == absent && im.ValidAt == instant.None {
+		if valid := im.roles.valid; valid.given != "" {
+			return nil, noSuchColumn(h, valid.flag, valid.given)
+		}
+		return nil, noValidColumn(h)
+	}
+	m := &rowMaker{columns: c, mapping: &im.Mapping, kind: timeline.Patch, isPeriod: c.until != absent || im.roles.until.given != ""}
+	if im.Replace || im.Sync || len(im.SystemVersioned) > 0 || c.isOwn && h.isJSON {
+		m.kind = timeline.Replace
+	}
+	for _, when := range im.endWhen {
+		column := h.find(when.column)
+		if column == absent && !h.isJSON {
+			return nil, noSuchColumn(h, "--end-when", when.column)
+		}
+		m.ends = append(m.ends, endTest{column, when.value, doc.Infer(when.value).Kind() == doc.KindBool})
+	}
+	if c.isOwn {
+		m.ends = append(m.ends, endTest{h.find("_ended"), string(doc.True), true})
+	}
+	fields, err := im.dataFields(h, c, m.kind)
+	m.data = newEncoder(fields)
+	return m, err
+}
+
+func (m *rowMaker) isEnd(r *record) bool {
+	for _, test := range m.ends {
+		cell := strings.TrimSpace(r.text(test.column))
+		if cell == test.value || test.isBool && strings.EqualFold(cell, test.value) || test.value == "" && r.dialect.isEmpty(cell) {
+			return true
+		}
+	}
+	return false
+}
+
+func (m *rowMaker) appendRows(rows []Row, r *record) (_ []Row, err error) {
+	row := Row{Kind: m.kind, Origin: r.origin()}
+	if row.Valid, row.Recorded, err = m.readTimes(r, m.mapping); err != nil {
+		return rows, err
+	}
+	if m.isPeriod {
+		if row.PeriodEnd, err = r.until(m.until); err != nil {
+			return rows, err
+		}
+	}
+	m.respellKeys(r)
+	if row.ID, err = r.readID(m.id); err != nil {
+		return rows, err
+	}
+	if m.isEnd(r) {
+		row.Kind = timeline.End
+	} else if row.Data, err = m.data.encode(r); err != nil {
+		return rows, err
+	}
+	// Times are compared last: a doubtful date must not keep the other cells of
+	// its row from giving their clues.
+	switch {
+	case m.isFuture(row.Recorded):
+		return rows, r.inColumn(m.recorded, inFuture(r, row.Recorded))
+	case row.PeriodEnd == row.Valid:
+		return rows, nil
+	case m.isPeriod && row.PeriodEnd < row.Valid:
+		zone := r.dialect.zone
+		return rows, r.inColumn(m.until, invalid("the period ends at %s, before it starts at %s", zone.Format(row.PeriodEnd), zone.Format(row.Valid)))
+	case len(m.mapping.SystemVersioned) > 0:
+		return m.appendVersion(rows, row, r)
+	}
+	return append(rows, row), nil
+}
+
+// appendVersion appends a row of a system-versioned table, and its end if it has one.
+func (m *rowMaker) appendVersion(rows []Row, row Row, r *record) ([]Row, error) {
+	to := row.PeriodEnd
+	row.PeriodEnd = instant.None
+	switch {
+	case to == instant.Forever:
+		return append(rows, row), nil
+	case m.isFuture(to):
+		return rows, r.inColumn(m.until, inFuture(r, to))
+	}
+	return append(rows, row, Row{ID: row.ID, Valid: to, Recorded: to, Kind: timeline.End, Weak: true, Origin: row.Origin}), nil
+}
+
+func (m *rowMaker) isFuture(t instant.Time) bool {
+	return t > m.mapping.Now && m.mapping.Now != instant.None
+}
+
+func inFuture(r *record, recorded instant.Time) error {
+	return invalid("the recorded time %s lies in the future", r.dialect.zone.Format(recorded)).
+		Hint("a time without an offset is read in the zone that --tz names")
+}

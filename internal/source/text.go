@@ -1,0 +1,114 @@
+package source
+
+import (
+	"strings"
+	"unicode/utf8"
+	"unsafe"
+
+	"golang.org/x/text/encoding"
+)
+
+// view returns b as a string without copying it. The string is good until the
+// buffer is reused, so whatever outlives a batch must be cloned.
+func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+func isDigit(c byte) bool   { return c-'0' <= 9 }
+func isLetter(c byte) bool  { return (c|0x20)-'a' < 26 }
+func isLineEnd(c byte) bool { return c == '\n' || c == '\r' }
+func isSpace(c byte) bool   { return c == ' ' || c == '\t' || isLineEnd(c) }
+func isBlank(s string) bool { return strings.TrimSpace(s) == "" }
+
+// skipSpace returns the index of the first byte from at on that is not white space.
+func skipSpace(text string, at int) int {
+	for at < len(text) && isSpace(text[at]) {
+		at++
+	}
+	return at
+}
+
+// cutWhile splits s after the leading bytes that belong.
+func cutWhile(s string, belongs func(byte) bool) (run, rest string) {
+	n := 0
+	for n < len(s) && belongs(s[n]) {
+		n++
+	}
+	return s[:n], s[n:]
+}
+
+// indexFrom returns the index of the first c from at on, or the length of text.
+func indexFrom(text string, at int, c byte) int {
+	if n := strings.IndexByte(text[at:], c); n >= 0 {
+		return at + n
+	}
+	return len(text)
+}
+
+// countLines counts the line ends in text: LF, CRLF or CR.
+func countLines(text string) int {
+	feeds, returns := strings.Count(text, "\n"), strings.Count(text, "\r")
+	if feeds == 0 || returns == 0 {
+		return feeds + returns
+	}
+	for at := indexFrom(text, 0, '\r'); at < len(text); at = indexFrom(text, at+1, '\r') {
+		if strings.HasPrefix(text[at+1:], "\n") {
+			returns--
+		}
+	}
+	return feeds + returns
+}
+
+// wholeLines returns the length of text up to and including its last line end.
+// A final CR does not count, as its LF may be yet to come.
+func wholeLines(text string) int {
+	return strings.LastIndexAny(strings.TrimSuffix(text, "\r"), "\r\n") + 1
+}
+
+// lineFinder finds line ends going forward. It remembers the next of each kind,
+// so that a text is searched only once for a kind that it does not use.
+type lineFinder struct {
+	text     string
+	feed, cr int
+}
+
+func findLines(text string) lineFinder { return lineFinder{text, -1, -1} }
+
+// end returns where the line that holds index at ends.
+func (f *lineFinder) end(at int) int {
+	if f.feed < at {
+		f.feed = indexFrom(f.text, at, '\n')
+	}
+	if f.cr < at {
+		f.cr = indexFrom(f.text, at, '\r')
+	}
+	return min(f.feed, f.cr)
+}
+
+// after returns where the next line starts, given where this one ends.
+func (f *lineFinder) after(end int) int {
+	if strings.HasPrefix(f.text[end:], "\r\n") {
+		return end + 2
+	}
+	return min(end+1, len(f.text))
+}
+
+// checkText finds the first bytes that the encoding does not explain.
+func (d *dialect) checkText(text string) *flaw {
+	if d.encoding != encoding.Nop {
+		// Decoders put this character in place of what they cannot read.
+		if at := strings.Index(text, string(utf8.RuneError)); at >= 0 {
+			return &flaw{at, invalid("the text is not in the encoding that --encoding names")}
+		}
+	}
+	if utf8.ValidString(text) {
+		return nil
+	}
+	at := 0
+	for {
+		r, size := utf8.DecodeRuneInString(text[at:])
+		if r == utf8.RuneError && size == 1 {
+			return &flaw{at, invalid("the text is not UTF-8: it has the byte 0x%02X; name its --encoding", text[at]).
+				Hint("a file saved on Windows in Western Europe or the Americas takes --encoding windows-1252")}
+		}
+		at += size
+	}
+}
