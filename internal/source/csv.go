@@ -20,9 +20,10 @@ type csvSyntax struct {
 	padded    bool // spaces before a cell are not part of it
 }
 
-func (s csvSyntax) cut(text string, atEOF bool) (int, *flaw) {
+// wholeRows returns the length of the whole rows with which text starts.
+func (s csvSyntax) wholeRows(text string, atEOF bool) int {
 	if atEOF {
-		return len(text), nil
+		return len(text)
 	}
 	text = text[:wholeLines(text)]
 	lines := findLines(text)
@@ -42,7 +43,7 @@ func (s csvSyntax) cut(text string, atEOF bool) (int, *flaw) {
 			}
 		}
 	}
-	return strings.LastIndexAny(text[:unquotedTo], "\r\n") + 1, nil
+	return strings.LastIndexAny(text[:unquotedTo], "\r\n") + 1
 }
 
 func (s csvSyntax) startsCell(text string, at int) bool {
@@ -101,23 +102,11 @@ func (s *splitter) split(r *record) (err error) {
 		}
 		var cell string
 		if at < len(row) && row[at] == '"' {
-			end, doubled := closingQuote(s.text, at)
-			if end == len(s.text) {
-				r.cells, s.at = cells, end
-				return invalid("the quote that opens cell %d is never closed", len(cells)+1).Hint("the file may have been cut off")
+			var malformed error
+			if cell, at, malformed = s.quoted(r, at, len(cells)+1); err == nil {
+				err = malformed
 			}
-			if cell = s.text[at+1 : end]; end > len(row) {
-				s.line += countLines(cell)
-				row = s.text[:s.end(end)]
-			}
-			if doubled {
-				cell = r.undouble(cell)
-			}
-			if at = end + 1; at < len(row) && row[at] != s.separator {
-				if at = indexFrom(row, at, s.separator); err == nil && isFilled(row[end+1:at]) {
-					err = invalid("text follows the closing quote of cell %d", len(cells)+1).Hint(`a quote inside a quoted cell is written ""`)
-				}
-			}
+			row = s.text[:s.end(at)]
 		} else {
 			end := indexFrom(row, at, s.separator)
 			cell, at = row[at:end], end
@@ -132,6 +121,27 @@ func (s *splitter) split(r *record) (err error) {
 			return err
 		}
 	}
+}
+
+// quoted reads the nth cell of a row from its opening quote, and returns the
+// index of the separator or line end after it.
+func (s *splitter) quoted(r *record, open, n int) (cell string, end int, err error) {
+	closing, doubled := closingQuote(s.text, open)
+	if closing == len(s.text) {
+		return "", closing, invalid("the quote that opens cell %d is never closed", n).Hint("the file may have been cut off")
+	}
+	if cell = s.text[open+1 : closing]; closing > s.end(open) {
+		s.line += countLines(cell)
+	}
+	if doubled {
+		cell = r.undouble(cell)
+	}
+	if end = closing + 1; end < len(s.text) && s.text[end] != s.separator {
+		if end = indexFrom(s.text[:s.end(end)], end, s.separator); isFilled(s.text[closing+1 : end]) {
+			err = invalid("text follows the closing quote of cell %d", n).Hint(`a quote inside a quoted cell is written ""`)
+		}
+	}
+	return cell, end, err
 }
 
 // undouble returns a quoted cell with each pair of quotes made one.
@@ -151,6 +161,23 @@ type csvFormat struct {
 	names      []string // "" for a column without a name
 	headerLine int
 	ragged     bool
+}
+
+// maxRaggedCells bounds the cells in a chunk whose short rows are filled up to the
+// width of the header, as the length of its text no longer does.
+const maxRaggedCells = 1 << 20
+
+func (f *csvFormat) cut(text string, atEOF bool) (int, *flaw) {
+	for rows := maxRaggedCells / len(f.names); f.ragged; rows *= 2 {
+		first := firstLines(text, rows)
+		if first == text {
+			break
+		}
+		if n := f.wholeRows(first, false); n > 0 {
+			return n, nil
+		}
+	}
+	return f.wholeRows(text, atEOF), nil
 }
 
 func (f *csvFormat) newScanner() scanner {

@@ -88,6 +88,24 @@ func TestTables(t *testing.T) {
 	runCases(t, cases)
 }
 
+func TestShortRowsUnderAWideHeader(t *testing.T) {
+	const columns, count = 2000, 5000
+	names := list("id")
+	for i := range columns - 1 {
+		names = append(names, fmt.Sprint("f", i))
+	}
+	in := piped(strings.Join(names, ",")+strings.Repeat("\na,\"1\n\"", count), Dialect{Ragged: true})
+	report, err := Import(t.Context(), in, in2024, func(rows []Row) error {
+		if len(rows)*columns > maxRaggedCells {
+			t.Errorf("a batch holds %d rows of %d cells", len(rows), columns)
+		}
+		return nil
+	})
+	if err != nil || report.Rows != count {
+		t.Errorf("got %d rows and the error %v, want %d", report.Rows, err, count)
+	}
+}
+
 // Chunks end at other places in every file, and must never split a row.
 func TestRowsSurviveChunking(t *testing.T) {
 	pieces := list("a", "é", `"`, ",", "\n", "\r\n", " ", `\`, "}", "some longer text")

@@ -12,6 +12,7 @@ func TestJSON(t *testing.T) {
 		{name: "empty array", file: "[ ]"},
 		{name: "broken lines", file: "{\"id\":1\n" + second + "\n[]\n", refusal: list("2 bad rows", "line 1: bad JSON", "line 3: bad JSON")},
 		{name: "broken inside a row", file: "[{\n\"id\":1,\n\"x\":NaN}]", refusal: list("line 3: bad JSON")},
+		{name: "comment", file: "// rows\n" + first, refusal: list("line 2: JSON starts here")},
 		{name: "duplicate keys", file: `{"id":1,"x":1,"x":2}`, refusal: list("twice")},
 		{name: "no id", file: second + "\n" + `{"key":1}`, refusal: list("line 2", "--id", `"key"`)},
 		{name: "nested id", file: `{"id":[1]}`, refusal: list("text or a number")},

@@ -29,10 +29,14 @@ type header struct {
 func newHeader(names []string, f format, d *dialect) *header {
 	table, isCSV := f.(*csvFormat)
 	h := &header{isJSON: !isCSV, localNumbers: isCSV && (d.decimal != 0 || table.separator == ';')}
+	var taken nameList
+	if isCSV {
+		taken.add(names...)
+	}
 	for i, name := range names {
 		unnamed := isCSV && name == ""
 		if name = strings.Clone(name); unnamed {
-			for name = "column_" + strconv.Itoa(i+1); slices.Contains(names, name); {
+			for name = "column_" + strconv.Itoa(i+1); taken.has[name]; {
 				name += "_"
 			}
 		}

@@ -3,6 +3,7 @@ package source
 import (
 	"errors"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -56,6 +57,11 @@ func sniffCSV(c *chunker, d *dialect, wanted [][]string) (format, error) {
 	}
 	if flaw := d.checkText(c.text()[:best.end]); flaw != nil {
 		return nil, c.pending.locate(c.name, flaw)
+	}
+	if best.matches == 0 || best.err != nil {
+		if at := regexp.MustCompile(`[\r\n](\[\s*)?\{\s*"`).FindStringIndex(c.text()); at != nil {
+			return nil, c.pending.locate(c.name, &flaw{at[0] + 1, invalid("JSON starts here; remove the comment or other text above it")})
+		}
 	}
 	if best.err != nil {
 		return nil, here(best.err)
@@ -140,8 +146,7 @@ func (c *candidate) beats(other *candidate) bool {
 // sample splits the first rows of the file.
 func sample(c *chunker, separator byte, wanted [][]string) (rows []*candidate) {
 	s := splitter{csvSyntax: csvSyntax{separator, separator != ' '}}
-	whole, _ := s.cut(c.text(), c.atEOF)
-	s.start(c.text()[:whole], c.pending.line)
+	s.start(c.text()[:s.wholeRows(c.text(), c.atEOF)], c.pending.line)
 	widths := map[int]int{}
 	for len(rows) < sampleRows {
 		r, start := record{notes: new(notes)}, s.at

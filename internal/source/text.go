@@ -63,6 +63,15 @@ func wholeLines(text string) int {
 	return strings.LastIndexAny(strings.TrimSuffix(text, "\r"), "\r\n") + 1
 }
 
+// firstLines returns up to n lines of text.
+func firstLines(text string, n int) string {
+	lines, at := findLines(text), 0
+	for ; n > 0 && at < len(text); n-- {
+		at = lines.after(lines.end(at))
+	}
+	return text[:at]
+}
+
 // lineFinder finds line ends going forward. It remembers the next of each kind,
 // so that a text is searched only once for a kind that it does not use.
 type lineFinder struct {
