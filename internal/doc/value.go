@@ -68,6 +68,14 @@ func (v Value) Kind() Kind {
 // Text returns the value for a string, which must be valid UTF-8.
 func Text(s string) Value { return Value(AppendText(make([]byte, 0, len(s)+2), s)) }
 
+// TextOrNull is like [Text], but returns null for the empty string.
+func TextOrNull(s string) Value {
+	if s == "" {
+		return Null
+	}
+	return Text(s)
+}
+
 // AppendText appends the value for a string, which must be valid UTF-8.
 func AppendText(dst []byte, s string) []byte {
 	for i := range len(s) {
@@ -144,11 +152,4 @@ func (v Value) Get(name string) Value {
 		}
 	}
 	return Missing
-}
-
-// Cell is a value in a row of output. A row lists its cells by rising column,
-// and leaves out those that are missing.
-type Cell struct {
-	Column int
-	Value  Value
 }

@@ -15,11 +15,14 @@ const (
 )
 
 // Quote quotes user text for a message, and shortens it if it is long.
-func Quote(text string) string {
+func Quote(text string) string { return strconv.Quote(Shorten(text)) }
+
+// Shorten cuts long text for a message, and shows that it did.
+func Shorten(text string) string {
 	if utf8.RuneCountInString(text) > longestQuote {
-		return fmt.Sprintf("%.*q…", longestQuote, text)
+		return fmt.Sprintf("%.*s…", longestQuote, text)
 	}
-	return strconv.Quote(text)
+	return text
 }
 
 // List quotes names for a message, and counts those that would crowd it.

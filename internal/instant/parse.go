@@ -112,10 +112,11 @@ func (s *scanner) digits(count int) (n int) {
 		s.failed = true
 		return 0
 	}
-	for i := range count {
-		digit := s.rest[i] - '0'
-		s.failed = s.failed || digit > 9
-		n = n*10 + int(digit)
+	for _, c := range []byte(s.rest[:count]) {
+		if c-'0' > 9 {
+			s.failed = true
+		}
+		n = n*10 + int(c-'0')
 	}
 	s.rest = s.rest[count:]
 	return n

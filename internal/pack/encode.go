@@ -61,11 +61,16 @@ func (enc *Encoder) Add(id string, e *timeline.Entry) Ref {
 	return newRef(e, enc.seq, offset, len(enc.body)-offset)
 }
 
-// Finish returns the packs for the entries added since the last call.
+// Finish closes the open pack, and returns what [Encoder.Full] does.
 func (enc *Encoder) Finish() []Pack {
 	if len(enc.body) > 0 {
 		enc.closePack()
 	}
+	return enc.Full()
+}
+
+// Full returns the packs that were closed since the last call.
+func (enc *Encoder) Full() []Pack {
 	packs := enc.packs
 	enc.packs = nil
 	return packs

@@ -194,3 +194,8 @@ func (v *View) Indexes(stream string) ([]Index, error) {
 	}
 	return indexes, nil
 }
+
+// Covers reports whether the index holds an entry of a stream.
+func (x *Index) Covers(stream string, e *timeline.Entry) bool {
+	return x.Stream == stream && e.State.Exists()
+}

@@ -3,10 +3,13 @@ package store
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"fmt"
+	"slices"
 	"strings"
 
 	"asof/internal/fault"
+	"asof/schema"
 )
 
 // CheckFile runs SQLite's own check of its pages, indexes and column types.
@@ -21,15 +24,48 @@ func (v *View) CheckFile(ctx context.Context) error {
 	return nil
 }
 
-// StrayCommit returns a commit number that some row carries although it lies
-// outside the view, which must be the latest.
-func (v *View) StrayCommit() (no int64, found bool, err error) {
+// CheckStrays fails if there are rows outside the commits of the view, which must be the latest.
+func (v *View) CheckStrays() error {
+	queries := []string{"SELECT commit_no FROM packs WHERE seq < 1 OR seq > ?2 LIMIT 1"}
 	for _, table := range append([]string{"commits"}, contentTables...) {
-		strays, err := queryAll(v.session, func(no *int64) []any { return []any{no} },
-			fmt.Sprintf("SELECT commit_no FROM %s WHERE commit_no < 1 OR commit_no > ? LIMIT 1", table), v.Head.No)
-		if err != nil || len(strays) > 0 {
-			return append(strays, 0)[0], err == nil, err
+		queries = append(queries, fmt.Sprintf("SELECT commit_no FROM %s WHERE commit_no < 1 OR commit_no > ?1 LIMIT 1", table))
+	}
+	for _, query := range queries {
+		strays, err := queryAll(v.session, func(no *int64) []any { return []any{no} }, query, v.Head.No, v.Head.LastSeq)
+		if err != nil {
+			return err
+		}
+		if len(strays) > 0 {
+			return fault.New(fault.Damaged, "commit %d is the first that is damaged: there are rows of it that no hash covers", strays[0])
 		}
 	}
-	return 0, false, nil
+	return nil
+}
+
+// AlteredSchema returns the names of the tables, indexes, triggers and views
+// that are missing, or are not as asof made them.
+func (v *View) AlteredSchema() (names []string, err error) {
+	type object struct{ name, sql string }
+	columns := func(o *object) []any { return []any{&o.name, &o.sql} }
+	const query = "SELECT name, sql FROM sqlite_schema WHERE sql IS NOT NULL"
+	found, err := queryAll(v.session, columns, query)
+	if err != nil {
+		return nil, err
+	}
+	model, err := sql.Open("sqlite", ":memory:")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = cmp.Or(err, model.Close()) }()
+	rows, err := model.Query(strings.Join([]string{schema.Tables, schema.Guards, schema.Views, query}, "\n"))
+	if err != nil {
+		return nil, err
+	}
+	err = scanEach(rows, columns, func(o *object) error {
+		if !slices.Contains(found, *o) {
+			names = append(names, o.name)
+		}
+		return nil
+	})
+	return names, err
 }

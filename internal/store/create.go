@@ -24,8 +24,8 @@ import (
 // there when it is whole. So it needs no journal, a command that fails leaves no
 // register, and the next write clears away what a killed one left.
 const (
-	draftSuffix = "-draft"
-	lockSuffix  = "-draft-lock"
+	draftSuffix = "-asof-unfinished"
+	lockSuffix  = "-asof-lock"
 )
 
 // ErrExists is the cause when [Create] finds a file in its way.

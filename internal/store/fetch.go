@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"asof/internal/fault"
+	"asof/internal/instant"
 	"asof/internal/pack"
 	"asof/internal/timeline"
 )
@@ -21,9 +22,16 @@ type Want struct {
 
 // Record is a stored entry.
 type Record struct {
-	ID     string
-	Commit int64
+	ID        string
+	Commit    int64
+	Projected instant.Time
 	timeline.Entry
+}
+
+// Snapshot is a record that holds a snapshot, and the type of its entity.
+type Snapshot struct {
+	Type string
+	Record
 }
 
 // Fetcher reads entries. Each goroutine needs its own.
@@ -45,10 +53,10 @@ func (v *View) NewFetcher(withChanges bool) *Fetcher {
 	return &Fetcher{view: v, decoder: pack.Decoder{SkipData: !withChanges}}
 }
 
-const selectPacks = "SELECT seq, shapes, body, commit_no, stream, coalesce(event_type, '') FROM packs LEFT JOIN commits USING (commit_no) "
+const selectPacks = "SELECT seq, shapes, body, commit_no, stream, coalesce(event_type, ''), projected_at FROM packs LEFT JOIN commits USING (commit_no) "
 
 func (p *StoredPack) columns() []any {
-	return []any{&p.Seq, &p.Shapes, &p.Body, &p.Commit, &p.Stream, &p.EventType}
+	return []any{&p.Seq, &p.Shapes, &p.Body, &p.Commit, &p.Stream, &p.EventType, (*micros)(&p.Projected)}
 }
 
 // Fetch returns a record for each want, and reads each of their packs once. The
@@ -72,7 +80,7 @@ func (f *Fetcher) Fetch(wants []Want) ([]Record, error) {
 				return err
 			}
 			texts.WriteString(text)
-			record.ID, record.Commit = want.ID, p.Commit
+			record.ID, record.Commit, record.Projected = want.ID, p.Commit, p.Projected
 			if err := f.decoder.Decode(&record.Entry, want.Ref.Seq, texts.String()[texts.Len()-len(text):]); err != nil {
 				return err
 			}
@@ -182,7 +190,7 @@ var errBatchFull = errors.New("batch is full")
 // Records visits the entries of a pack in order. Visit must copy a record to keep it.
 func (p *StoredPack) Records(decoder *pack.Decoder, visit func(*Record, *pack.Ref) error) error {
 	decoder.Use(&p.Pack, p.EventType)
-	record := Record{Commit: p.Commit}
+	record := Record{Commit: p.Commit, Projected: p.Projected}
 	return decoder.Walk(&p.Pack, &record.Entry, func(id string, ref *pack.Ref) error {
 		record.ID = id
 		return visit(&record, ref)

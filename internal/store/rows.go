@@ -45,6 +45,14 @@ func (c *Commit) Source(index int) string {
 	return ""
 }
 
+// CommitRange returns a range of commits as revert takes it.
+func CommitRange(from, to int64) string {
+	if from == to {
+		return fmt.Sprint(from)
+	}
+	return fmt.Sprintf("%d..%d", from, to)
+}
+
 // Place is where a row stands among those of its commit. The store sets it.
 type Place struct{ Commit, Position int64 }
 
@@ -158,3 +166,6 @@ func (m *micros) Scan(stored any) error {
 	}
 	return nil
 }
+
+// CommandImport is the command of the commits in which each row is an event.
+const CommandImport = "import"

@@ -1,6 +1,6 @@
 // Package store is the register's file. It holds all of asof's SQL.
 //
-// [Open] reads through one read transaction, and [Update] runs one write
+// [Read] reads through one read transaction, and [Update] runs one write
 // transaction; there are no others. Both give a [View]: the register as it stood
 // at one commit.
 package store
@@ -9,9 +9,6 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"encoding/binary"
-	"errors"
-	"io"
 	"io/fs"
 	"math/rand/v2"
 	"net/url"
@@ -43,8 +40,20 @@ type Store struct {
 	unlocked fs.FileInfo
 }
 
-// Open opens an existing register for reading.
-func Open(options Options) (*Store, error) {
+// Read opens an existing register for as long as read runs. It changes nothing.
+func Read(options Options, read func(*Store) error) error {
+	s, err := open(options)
+	if err != nil {
+		return err
+	}
+	err = read(s)
+	if closeErr := s.close(); err == nil || s.unlocked != nil && closeErr != nil {
+		return closeErr // a file that changed under us explains any other error
+	}
+	return err
+}
+
+func open(options Options) (*Store, error) {
 	info, err := identify(options.Path)
 	if err != nil {
 		return nil, err
@@ -63,7 +72,7 @@ func Open(options Options) (*Store, error) {
 		return nil, err
 	}
 	if err := s.Refresh(); err != nil {
-		return nil, errors.Join(err, s.Close())
+		return nil, cmp.Or(err, s.close())
 	}
 	return s, nil
 }
@@ -90,8 +99,8 @@ func (s *Store) endSession() {
 	}
 }
 
-// Close closes the register. It fails if what was read cannot be trusted.
-func (s *Store) Close() error {
+// close fails if what was read cannot be trusted.
+func (s *Store) close() error {
 	s.endSession()
 	err := s.db.Close()
 	if s.unlocked != nil {
@@ -167,48 +176,4 @@ func connect(path, settings string) (*sql.DB, error) {
 	db := sql.OpenDB(connector)
 	db.SetMaxIdleConns(16)
 	return db, nil
-}
-
-// identify checks the header of a register, so that SQLite never opens, and
-// perhaps repairs, another program's file. Closing a file drops all of the
-// process's locks on it, so this must come before any connection.
-func identify(path string) (fs.FileInfo, error) {
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist) || err == nil && info.Mode().IsRegular() && info.Size() == 0:
-		return nil, fault.New(fault.NotFound, "there is no register at %s", path).
-			Hint("name one with --db FILE; the first write makes a new one, and asof demo makes an example")
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, fault.New(fault.Invalid, "%s is not a file", path)
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	var header [100]byte
-	n, err := io.ReadFull(f, header[:])
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		err = nil
-	}
-	if err := errors.Join(err, f.Close()); err != nil {
-		return nil, err
-	}
-	const magic, versionAt, applicationAt = "SQLite format 3\x00", 60, 68
-	if string(header[:len(magic)]) != magic || binary.BigEndian.Uint32(header[applicationAt:]) != schema.ApplicationID {
-		return nil, fault.New(fault.Invalid, "%s is not an asof register, and was left untouched", path)
-	}
-	if n < len(header) {
-		return nil, fault.New(fault.Damaged, "%s is cut off", path)
-	}
-	if version := binary.BigEndian.Uint32(header[versionAt:]); version != schema.FormatVersion {
-		return nil, wrongFormat(path, int64(version))
-	}
-	return info, nil
-}
-
-func wrongFormat(path string, version int64) error {
-	return fault.New(fault.Invalid, "%s has format %d, and this asof reads format %d; it was left untouched", path, version, schema.FormatVersion).
-		Hint("install a newer asof")
 }

@@ -25,7 +25,7 @@ type Tx struct {
 
 	writer *session
 	last   Commit // the latest that was sealed, or else the head
-	link   *Link
+	link   *link
 	keep   bool
 }
 
@@ -55,7 +55,7 @@ func Update(ctx context.Context, options Options, create bool, write func(*Tx) e
 		return err
 	}
 	// A commit is durable whether or not the tidying up after it works.
-	defer func() { _ = s.Close() }()
+	defer func() { _ = s.close() }()
 	return withConn(ctx, s.db, func(conn *sql.Conn) error { return s.update(ctx, conn, write) })
 }
 
@@ -89,7 +89,7 @@ func (s *Store) update(ctx context.Context, conn *sql.Conn, write func(*Tx) erro
 		return stillBusy(s.Options)
 	}
 	if kept {
-		// Left to Close, this would happen under a lock that makes readers wait.
+		// Left to close, this would happen under a lock that makes readers wait.
 		_, _ = conn.ExecContext(context.WithoutCancel(ctx), pragma("busy_timeout", 0)+"; PRAGMA wal_checkpoint(TRUNCATE)")
 	}
 	return err
@@ -106,7 +106,7 @@ func transact(ctx context.Context, conn *sql.Conn, write func(*Tx) error) (kept 
 		return false, cmp.Or(context.Cause(ctx), explain(err))
 	}
 	defer func() { _ = sqlTx.Rollback() }() // a no-op after Commit; otherwise closing rolls back too
-	tx := &Tx{writer: newSession(sqlTx), link: NewLink()}
+	tx := &Tx{writer: newSession(sqlTx), link: newLink()}
 	err = write(tx)
 	if err = cmp.Or(context.Cause(ctx), err); err != nil || !tx.keep {
 		return false, err
@@ -118,7 +118,7 @@ func transact(ctx context.Context, conn *sql.Conn, write func(*Tx) error) (kept 
 // AddPack stores a pack in the commit that is being made. Seqs must rise.
 func (tx *Tx) AddPack(stream string, p pack.Pack) error {
 	stored := StoredPack{Pack: p, Commit: tx.last.No + 1, Stream: stream}
-	tx.link.AddPack(&stored)
+	tx.link.addPack(&stored)
 	return tx.writer.exec("INSERT INTO packs VALUES (?, ?, ?, ?, ?)", p.Seq, stored.Commit, stream, p.Shapes, p.Body)
 }
 
@@ -151,8 +151,8 @@ func (tx *Tx) Seal(c *Commit) error {
 			}
 		}
 	}
-	c.Hash = tx.link.Finish(*c, &tx.Contents, tx.last.Hash)
-	tx.last, tx.link, tx.Contents, tx.keep = *c, NewLink(), Contents{}, true
+	c.Hash = tx.link.finish(*c, &tx.Contents, tx.last.Hash)
+	tx.last, tx.link, tx.Contents, tx.keep = *c, newLink(), Contents{}, true
 	return tx.insert("commits", c.columns())
 }
 

@@ -186,8 +186,8 @@ func (v *View) Writes(commit int64) ([]Write, error) {
 	return queryAll(v.session, (*Write).columns, "SELECT * FROM writes WHERE commit_no = ?", commit)
 }
 
-// Contents returns all that a commit stored beside its packs.
-func (v *View) Contents(commit int64) (*Contents, error) {
+// contents returns all that a commit stored beside its packs.
+func (v *View) contents(commit int64) (*Contents, error) {
 	writes, writesErr := v.Writes(commit)
 	definitions, definitionsErr := queryAll(v.session, (*Definition).columns, "SELECT * FROM definitions WHERE commit_no = ?", commit)
 	fields, fieldsErr := queryAll(v.session, (*FieldChange).columns, "SELECT * FROM fields WHERE commit_no = ?", commit)

@@ -42,7 +42,7 @@ func (t *Timeline) impliedDump(from, to instant.Time) (Dump, bool) {
 func (t *Timeline) spellOutDumps(from, to instant.Time) {
 	for dump, ok := t.impliedDump(from, to); ok; dump, ok = t.impliedDump(dump.Valid+1, to) {
 		n := t.nodeAt(dump.Valid)
-		implied := stateChange(n.answer)
+		implied := StateChange(n.answer)
 		implied.Source, implied.DumpCommit, implied.EventType = Dumped, dump.Commit, dump.EventType
 		t.record(n, change{Change: implied})
 	}

@@ -36,5 +36,5 @@ func (t *Timeline) Follow(source *Entry, state doc.Object, eventType string) {
 
 func (t *Timeline) setState(n *node, state doc.Object) {
 	t.clear(n)
-	t.add(n, change{Change: stateChange(state)})
+	t.add(n, change{Change: StateChange(state)})
 }

@@ -23,6 +23,7 @@ type Timeline struct {
 	dumps []Dump
 
 	dirty     []*node // to be evaluated
+	restored  []*node // given a snapshot by the current Restore
 	evaluated []*node // since the last Settle
 	steps     []Step  // since the last Settle
 	pending   []Entry // the changes that those steps made
@@ -70,7 +71,7 @@ func (n *node) isEdge() bool  { return n.isPoint() || n.expiries > 0 || n.period
 func (t *Timeline) Reset(dumps []Dump) {
 	*t = Timeline{
 		nodes: t.nodes[:0], dumps: dumps,
-		dirty: t.dirty[:0], evaluated: t.evaluated[:0], steps: t.steps[:0], pending: t.pending[:0],
+		dirty: t.dirty[:0], restored: t.restored[:0], evaluated: t.evaluated[:0], steps: t.steps[:0], pending: t.pending[:0],
 	}
 }
 
@@ -80,12 +81,12 @@ func (t *Timeline) Reset(dumps []Dump) {
 // no step may come before S.
 func (t *Timeline) StartFrom(snapshot *Entry) {
 	n := t.nodeAt(snapshot.Valid)
-	t.add(n, change{Change: stateChange(snapshot.State)})
+	t.add(n, change{Change: StateChange(snapshot.State)})
 	n.answer, n.snapshotSeq = snapshot.State, snapshot.Seq
 }
 
-// stateChange returns the change that gives a state whatever came before.
-func stateChange(state doc.Object) Change {
+// StateChange returns the change that gives a state whatever came before.
+func StateChange(state doc.Object) Change {
 	if state.Exists() {
 		return Change{Kind: Replace, Data: state}
 	}
@@ -94,15 +95,30 @@ func stateChange(state doc.Object) Change {
 
 // Restore replays stored entries, which are in the order in which they were written.
 func (t *Timeline) Restore(entries []*Entry) {
+	t.restored = t.restored[:0]
 	for _, e := range entries {
 		t.restoreChange(e)
 		if e.IsSnapshot() {
 			n := t.nodeAt(e.Valid)
 			n.answer, n.snapshotSeq, n.inForceSeq = e.State, e.Seq, e.Seq
 			t.mark(n)
+			t.restored = append(t.restored, n)
 		}
 	}
-	t.carryAnswers()
+	sortNodes(t.restored)
+	for _, n := range t.restored {
+		t.carryAnswer(n)
+	}
+}
+
+// RestoreUntil restores those of the sorted entries that were recorded by a time, and returns the rest.
+func (t *Timeline) RestoreUntil(entries []*Entry, recorded instant.Time) (rest []*Entry) {
+	known := 0
+	for known < len(entries) && entries[known].Recorded <= recorded {
+		known++
+	}
+	t.Restore(entries[:known])
+	return entries[known:]
 }
 
 func (t *Timeline) restoreChange(e *Entry) {
@@ -114,21 +130,15 @@ func (t *Timeline) restoreChange(e *Entry) {
 	}
 }
 
-// carryAnswers hands restored snapshots on to the later nodes without their own.
-func (t *Timeline) carryAnswers() {
-	sortNodes(t.dirty)
-	for _, start := range t.dirty {
-		first, _ := t.find(start.at)
-		for i := first; i < len(t.nodes); i++ {
-			n, before := t.nodes[i], t.before(i)
-			if i > first && (n.snapshotSeq != 0 || n.answer == before.answer) {
-				break
-			}
-			if n.snapshotSeq == 0 {
-				n.answer, n.inForceSeq = before.answer, before.inForceSeq
-				t.mark(n)
-			}
+// carryAnswer hands a node's snapshot on to the later nodes without their own.
+func (t *Timeline) carryAnswer(from *node) {
+	i, _ := t.find(from.at)
+	for _, n := range t.nodes[i+1:] {
+		if n.snapshotSeq != 0 || n.answer == from.answer && !n.isDirty {
+			return
 		}
+		n.answer, n.inForceSeq = from.answer, from.inForceSeq
+		t.mark(n)
 	}
 }
 

@@ -1,0 +1,30 @@
+package cmd
+
+import (
+	"github.com/spf13/cobra"
+
+	"asof/internal/demo"
+	"asof/internal/store"
+)
+
+func (a *app) newDemo() *cobra.Command {
+	return &cobra.Command{
+		Use:   "demo",
+		Short: "Make demo.db, and show how it was made",
+		Long: `Demo tells the story of one invented house, and shows each command with its
+answer. It leaves the register in demo.db, or where --db says, and never
+overwrites a file. The examples in each command's help run on that register.`,
+		Example: "  asof demo",
+		Args:    cobra.NoArgs,
+		RunE: func(c *cobra.Command, _ []string) error {
+			if !c.Flags().Changed("db") {
+				a.db = "demo.db"
+			}
+			// The user's own settings are for their own registers.
+			fixed := []string{"--db", a.db, "--type", store.DefaultType, "--output", "table", "--tz", "UTC", "--by", "demo", "--quiet"}
+			return demo.Play(a.register(), a.stdout, func(args []string) error {
+				return newApp(c.Context(), a.World).execute(c.Context(), append(args, fixed...))
+			})
+		},
+	}
+}

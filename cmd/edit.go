@@ -1,0 +1,176 @@
+package cmd
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"asof/internal/fault"
+	"asof/internal/instant"
+	"asof/internal/query"
+	"asof/internal/render"
+	"asof/internal/source"
+	"asof/internal/timeline"
+	"asof/internal/write"
+)
+
+// This file is what register, amend and recreate share.
+
+const fieldHelp = `A FIELD is name=value, typed as a CSV cell would be, or name:=JSON. An empty value
+removes the field. The change is a patch: fields that it does not name stay.`
+
+type editFlags struct {
+	commitFlags
+	shown                 readFlags
+	data                  string
+	replace, end, retract bool
+	expectSeq             int64
+}
+
+func (f *editFlags) add(c *cobra.Command) {
+	flags := c.Flags()
+	flags.StringVar(&f.data, "data", "", "the fields as a JSON object: `JSON|@FILE|-`")
+	flags.BoolVar(&f.replace, "replace", false, "make the fields the whole state, in place of a patch")
+	flags.BoolVar(&f.end, "end", false, "end the entity, in place of fields")
+	flags.Int64Var(&f.expectSeq, "expect-seq", 0, "fail unless the entity's latest snapshot has this `SEQ` (0: it has none)")
+	f.addEvent(c)
+	f.shown.addFields(c)
+	c.MarkFlagsMutuallyExclusive("end", "data")
+	c.MarkFlagsMutuallyExclusive("end", "replace")
+}
+
+func addUntilFlag(c *cobra.Command) {
+	c.Flags().String("until", "", "the change holds only up to `TIME`, or forever, at every point on the way")
+}
+
+func needsID(_ *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return errors.New("the ID of an entity is missing")
+	}
+	return nil
+}
+
+func (a *app) runEdit(c *cobra.Command, f *editFlags, verb timeline.Verb, args []string) error {
+	edit := &write.Edit{ID: args[0], Verb: verb, Spelling: spell(c, args[1:])}
+	var errs [5]error
+	errs[0] = timeline.CheckID(edit.ID)
+	edit.Valid, errs[1] = a.timeFlag(c, "valid-at")
+	edit.MoveTo, errs[2] = a.timeFlag(c, "move-to")
+	if until := c.Flag("until"); until != nil && strings.EqualFold(until.Value.String(), "forever") {
+		edit.Until = instant.At(instant.Forever)
+	} else {
+		edit.Until, errs[3] = a.timeFlag(c, "until")
+	}
+	edit.Assignments, errs[4] = a.assignments(c, f, args[1:])
+	if err := cmp.Or(errs[:]...); err != nil {
+		return err
+	}
+	hasData := len(args) > 1 || c.Flags().Changed("data")
+	switch {
+	case hasData && (f.end || f.retract):
+		return usage("--end and --retract take no fields")
+	case f.end:
+		edit.Kind = timeline.End
+	case f.retract:
+		edit.Kind = timeline.Retract
+	case hasData && f.replace:
+		edit.Kind = timeline.Replace
+	case hasData:
+		edit.Kind = timeline.Patch
+	case edit.MoveTo.IsZero() || f.replace:
+		return usage("there is nothing to write for %s", fault.Quote(edit.ID)).Hint("give fields such as owner=Aalders, or --data, or --end")
+	}
+	return a.applyEvent(c, f, write.Event{Edit: edit})
+}
+
+func (a *app) assignments(c *cobra.Command, f *editFlags, fields []string) (all []source.Assignment, err error) {
+	if c.Flags().Changed("data") {
+		text, err := a.textArgument(c, f.data)
+		if err != nil {
+			return nil, err
+		}
+		if all, err = source.ParseData(text); err != nil {
+			return nil, err
+		}
+	}
+	for _, text := range fields {
+		assignment, err := source.ParseAssignment(text)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, assignment)
+	}
+	return all, nil
+}
+
+// spell returns the command line's words, for a conflict to suggest another.
+func spell(c *cobra.Command, fields []string) write.Spelling {
+	s := write.Spelling{Change: slices.Clone(fields)}
+	c.Flags().Visit(func(flag *pflag.Flag) {
+		words := []string{"--" + flag.Name, flag.Value.String()}
+		if flag.Value.Type() == "bool" {
+			words = []string{strings.TrimSuffix(strings.Join(words, "="), "=true")}
+		}
+		switch flag.Name {
+		case "db", "type", "config", "tz":
+			s.Register = append(s.Register, words...)
+		case "valid-at", "output", "quiet", "fields":
+		default:
+			s.Change = append(s.Change, words...)
+		}
+	})
+	return s
+}
+
+func (a *app) applyEvent(c *cobra.Command, f *editFlags, event write.Event) (err error) {
+	if event.Recorded, err = a.timeFlag(c, "recorded-at"); err != nil {
+		return err
+	}
+	if c.Flags().Changed("expect-seq") {
+		event.ExpectSeq = &f.expectSeq
+	}
+	list := func(w *write.Written, listing query.Listing, out query.Output) error {
+		return query.ListWritten(c.Context(), &w.Commit, w.Snapshots, w.Fields, a.zone, listing, out)
+	}
+	// A mistake in --fields must show before the commit.
+	event.Accept = func(w *write.Written) error {
+		return list(&write.Written{Fields: w.Fields}, f.shown.listing, render.New(io.Discard, render.Options{Format: render.JSONL}))
+	}
+	written, err := write.Apply(c.Context(), a.request(c, &f.commitFlags), event)
+	if err != nil {
+		return err
+	}
+	headline := a.headline(written.Outcome)
+	if written.RetryOf != 0 {
+		f.shown.listing = query.Listing{}
+	}
+	out := render.New(a.stdout, a.renderOptions(query.Pin{Recorded: written.Now, Projected: written.Projected()}))
+	if err := list(&written, f.shown.listing, out); err != nil {
+		return err
+	}
+	if err := out.Close(a.outcomeJSON(written.Outcome)[0]); err != nil {
+		return err
+	}
+	a.sayGuarded(out)
+	a.sayUnsaid(written.Unsaid)
+	a.say("%s: %s", headline, fault.Count(len(written.Snapshots), "snapshot"))
+	return nil
+}
+
+func (a *app) sayUnsaid(all []write.Unsaid) {
+	for _, unsaid := range all {
+		var parts []string
+		if unsaid.End {
+			parts = append(parts, "that it ends")
+		}
+		for _, m := range unsaid.Fields {
+			parts = append(parts, m.Name+"="+fault.Shorten(string(m.Value)))
+		}
+		a.say("the point of %s at %s no longer says: %s", fault.Quote(unsaid.ID), a.zone.Format(unsaid.At), strings.Join(parts, ", "))
+	}
+}

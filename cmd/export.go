@@ -1,0 +1,69 @@
+package cmd
+
+import (
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"asof/internal/doc"
+	"asof/internal/fault"
+	"asof/internal/query"
+	"asof/internal/render"
+)
+
+func (a *app) newExport() *cobra.Command {
+	f := readFlags{allValidTimes: true}
+	c := &cobra.Command{
+		Use:   "export FILE [ID...]",
+		Short: "Write all history as Parquet or JSON Lines, for other tools",
+		Long: `Export writes every state that has ever been an answer, with the range on each
+axis in which it is one: _valid_at to _valid_until, and likewise for _recorded_
+and _projected_. An until that is null is open. So DuckDB, Spark or Trino gives
+asof's answers with a plain range filter.
+
+The name of the file gives the format: .parquet or .jsonl; - is JSON Lines on stdout.`,
+		Example: `  asof export register.parquet
+  asof export - canal-12 --fields owner`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(c *cobra.Command, args []string) error { return a.runExport(c, &f, args[0], ids(args[1:])) },
+	}
+	f.addPin(c)
+	f.addProjection(c)
+	f.addWhere(c)
+	f.addFields(c)
+	return c
+}
+
+func (a *app) runExport(c *cobra.Command, f *readFlags, path string, ids []string) error {
+	if err := a.checkOutputPath(path); err != nil {
+		return err
+	}
+	extension := strings.ToLower(filepath.Ext(path))
+	if path != "-" && extension != ".parquet" && extension != ".jsonl" && extension != ".ndjson" {
+		return usage("the name %s does not say which format to write", fault.Quote(path)).Hint("end it in .parquet or .jsonl")
+	}
+	return a.withScope(c, f, query.Open, func(s *query.Scope) error {
+		var rows int
+		err := a.writeFile(path, func(w io.Writer) (err error) {
+			if extension == ".parquet" {
+				rows, err = s.ExportParquet(c.Context(), ids, f.listing, w)
+				return err
+			}
+			out := render.New(w, render.Options{Format: render.JSONL})
+			err = s.Export(c.Context(), ids, f.listing, out)
+			rows = out.Rows()
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		a.say("exported %s", fault.Count(rows, "row"))
+		if a.say("pin: %s", a.pinFlags("", s.Pin)); path == "-" {
+			return nil
+		}
+		a.stored = path + " is written"
+		return a.result(member("as_of", a.pinJSON(s.Pin)), member("rows", doc.Int(rows)))
+	})
+}

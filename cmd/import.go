@@ -1,0 +1,161 @@
+package cmd
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"asof/internal/doc"
+	"asof/internal/fault"
+	"asof/internal/render"
+	"asof/internal/source"
+	"asof/internal/timeline"
+	"asof/internal/write"
+)
+
+type importFlags struct {
+	commitFlags
+	load    write.Load
+	dialect source.Dialect
+	maxEnds string
+}
+
+func (a *app) newImport() *cobra.Command {
+	var f importFlags
+	c := &cobra.Command{
+		Use:   "import FILE...",
+		Short: "Load a change log, dumps, periods or vintages",
+		Long: `Import loads CSV, TSV, JSON Lines or a JSON array, gzipped or not, or - for stdin,
+in one commit. Rows may come in any order, and a retry stores nothing.
+
+Each row needs an id and a valid time. Columns are found by these names:
+
+  id        _id, id
+  valid     _valid_at, valid_at, valid_from
+  until     _valid_until, valid_until, valid_to   (optional: a row is a period)
+  recorded  _recorded_at, recorded_at             (optional: now)
+
+A row is a patch of all its columns, and an empty cell removes the field.
+
+With --sync the file is everything that the type holds at --valid-at: rows
+replace, and entities that it lacks end. With --sync and --valid-col, the rows of
+each recorded time are all timelines as known then.`,
+		Example: `  printf 'id,valid_at,owner\nmill-3,2023-01-01,Claes\n' | asof import -
+  printf 'code;since;rate\nVAT;31-1-2024;0,21\n' | asof import - --type rate --id code --valid-col since
+  printf 'sku,stock\nA1,4\nB2,0\n' | asof import - --type stock --id sku --sync --valid-at 2024-03-01`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(c *cobra.Command, args []string) error { return a.runImport(c, &f, args) },
+	}
+	flags, m := c.Flags(), &f.load.Mapping
+	addColumnFlags(c, m)
+	flags.String("valid-at", "", "the valid `TIME` of rows that have none, or of a dump")
+	flags.StringVar(&m.UntilCol, "until-col", "", "the `COLUMN` at which a row's period ends")
+	flags.StringSliceVar(&m.SystemVersioned, "system-versioned", nil, "the columns `FROM,TO` of a dbt snapshot or system-versioned table")
+	flags.StringArrayVar(&m.EndWhen, "end-when", nil, "a row with `COLUMN=VALUE` ends its entity; can repeat")
+	flags.StringSliceVar(&m.Ignore, "ignore", nil, "`COLUMNS` to leave out")
+	flags.BoolVar(&m.Replace, "replace", false, "make each row the whole state, in place of a patch")
+	flags.BoolVar(&m.Sync, "sync", false, "the file is a full dump or, with --valid-col, holds vintages")
+	flags.StringVar(&f.maxEnds, "max-ends", "", "let --sync end at most `N|P%` entities (default: 10% or 10, whichever is more)")
+	flags.StringVar(&f.load.OnDuplicate, "on-duplicate", write.DuplicateError, "`WHICH` of two rows counts where they disagree: first, last or error")
+	addDialectFlags(c, &f.dialect)
+	f.addEvent(c)
+	c.MarkFlagsMutuallyExclusive("recorded-col", "recorded-at")
+	for _, flag := range []string{"sync", "valid-col", "valid-at", "until-col", "recorded-col", "recorded-at"} {
+		c.MarkFlagsMutuallyExclusive("system-versioned", flag)
+	}
+	return c
+}
+
+func addColumnFlags(c *cobra.Command, m *source.Mapping) {
+	c.Flags().StringSliceVar(&m.ID, "id", nil, "the `COLUMNS` that make up the id")
+	c.Flags().StringVar(&m.ValidCol, "valid-col", "", "the `COLUMN` with the valid time")
+	c.Flags().StringVar(&m.RecordedCol, "recorded-col", "", "the `COLUMN` with the recorded time")
+}
+
+// addDialectFlags adds the flags for what a file cannot say for itself.
+func addDialectFlags(c *cobra.Command, d *source.Dialect) {
+	flags := c.Flags()
+	flags.StringSliceVar(&d.Text, "text", nil, "`COLUMNS` whose cells are always text")
+	flags.StringArrayVar(&d.Null, "null", nil, "a `WORD`, such as NA, that counts as an empty cell; can repeat")
+	flags.StringVar(&d.DateOrder, "date-order", "", "the `ORDER` in dates such as 1/3/2024: dmy or mdy")
+	flags.StringVar(&d.Decimal, "decimal", "", "the decimal `MARK`: . or ,")
+	flags.StringVar(&d.Separator, "separator", "", "the `CHARACTER` between cells, or tab")
+	flags.StringVar(&d.Encoding, "encoding", "", "the `NAME` of the file's encoding, such as windows-1252 (default: UTF-8)")
+	flags.BoolVar(&d.Ragged, "ragged", false, "accept rows that are shorter or longer than the header")
+}
+
+func (a *app) input(files []string, dialect source.Dialect) source.Input {
+	dialect.Zone = a.zone
+	return source.Input{Files: files, Stdin: a.Stdin, Dialect: dialect}
+}
+
+func (a *app) runImport(c *cobra.Command, f *importFlags, files []string) error {
+	load := f.load
+	var errs [3]error
+	load.ValidAt, errs[0] = a.timeFlag(c, "valid-at")
+	load.RecordedAt, errs[1] = a.timeFlag(c, "recorded-at")
+	if c.Flags().Changed("max-ends") {
+		load.MaxEnds, errs[2] = write.ParseMaxEnds(f.maxEnds)
+	}
+	if err := cmp.Or(errs[:]...); err != nil {
+		return err
+	}
+	bar := a.newProgress()
+	load.Input = a.input(files, f.dialect)
+	load.Input.Progress, load.Progress = bar.forStage("reading", true), bar.forStage("writing", false)
+	summary, err := write.Import(c.Context(), a.request(c, &f.commitFlags), load)
+	if bar.clear(); err != nil {
+		return err
+	}
+	if headline := a.headline(summary.Outcome); !a.printsJSON() {
+		a.sayImport(headline, &summary)
+	}
+	return a.result(a.importJSON(&summary)...)
+}
+
+func (a *app) sayImport(headline string, s *write.Summary) {
+	a.say("%s: %s read, %d skipped; %s for %s of type %s", headline, fault.Count(s.Rows, "row"), s.Skipped,
+		fault.Count(s.Operations.Total(), "snapshot"), fault.Count(s.Entities, "entity"), fault.Quote(s.Type))
+	line := func(label string, parts ...string) {
+		if parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" }); len(parts) > 0 {
+			a.say("  %-12s%s", label, strings.Join(parts, ", "))
+		}
+	}
+	labelled := func(label, value string) string {
+		if value == "" || value == "0" {
+			return ""
+		}
+		return label + " " + value
+	}
+	line("columns", labelled("id", strings.Join(s.IDColumns, "+")), labelled("valid", s.ValidColumn),
+		labelled("until", s.UntilColumn), labelled("recorded", s.RecordedColumn))
+	var operations []string
+	for _, m := range operationCounts(&s.Operations) {
+		operations = append(operations, labelled(m.Name, string(m.Value)))
+	}
+	line("snapshots", operations...)
+	line("also", labelled("duplicate rows", fmt.Sprint(s.Duplicates)), labelled("entities ended or cut short", fmt.Sprint(s.Ended)))
+	line("new fields", slices.Clone(s.Came)...)
+	line("fields gone", slices.Clone(s.Went)...)
+}
+
+func operationCounts(counts *write.Operations) (members []doc.Member) {
+	for op := timeline.NewToInsert; op <= timeline.NewToUpend; op++ {
+		members = append(members, member(op.String(), doc.Int(counts[op])))
+	}
+	return members
+}
+
+func (a *app) importJSON(s *write.Summary) []doc.Member {
+	return append(a.outcomeJSON(s.Outcome),
+		member("type", doc.Text(s.Type)),
+		member("columns", render.Object(member("id", doc.TextList(s.IDColumns)), member("valid", doc.TextOrNull(s.ValidColumn)),
+			member("until", doc.TextOrNull(s.UntilColumn)), member("recorded", doc.TextOrNull(s.RecordedColumn)))),
+		member("rows", doc.Int(s.Rows)), member("skipped", doc.Int(s.Skipped)), member("duplicates", doc.Int(s.Duplicates)),
+		member("entities", doc.Int(s.Entities)), member("ended", doc.Int(s.Ended)),
+		member("snapshots", doc.Int(s.Operations.Total())), member("operations", render.Object(operationCounts(&s.Operations)...)),
+		member("fields_added", doc.TextList(s.Came)), member("fields_gone", doc.TextList(s.Went)))
+}

@@ -1,0 +1,102 @@
+package cmd
+
+import (
+	"cmp"
+	"context"
+	"encoding/csv"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"asof/internal/doc"
+	"asof/internal/query"
+	"asof/internal/write"
+)
+
+func (a *app) newIndex() *cobra.Command {
+	return newGroup("index", "Make pages by data fields quick",
+		`An index serves page --sort with the same keys, in the same directions. Keys
+before those serve --where FIELD=VALUE: the index city,-value serves
+--where city=Breda --sort -value. It covers all history, so it is valid at every
+past pin, and every write keeps it up. Answers are the same without it.`,
+		a.withIndexChange(write.AddIndex, &cobra.Command{
+			Use: "add KEYS", Short: "Build an index", Example: "  asof index add owner,-value",
+		}),
+		a.withIndexChange(write.DropIndex, &cobra.Command{
+			Use: "drop KEYS", Short: "Remove an index", Example: "  asof index add -value\n  asof index drop -value",
+		}),
+		a.newIndexList(), a.newIndexRebuild())
+}
+
+// takesKeys marks the commands whose argument may start with a dash.
+const takesKeys = "takes keys"
+
+// protectKeys moves an argument such as -value behind a --, so that it is not taken for flags.
+func protectKeys(root *cobra.Command, args []string) []string {
+	c, _, err := root.Find(args)
+	if err != nil || c.Annotations[takesKeys] == "" || slices.Contains(args, "--") || slices.Contains(args, cobra.ShellCompRequestCmd) {
+		return args
+	}
+	for i := slices.Index(args, c.Name()) + 1; i < len(args); i++ {
+		previous := c.Flag(strings.TrimPrefix(args[i-1], "--"))
+		isValue := strings.HasPrefix(args[i-1], "--") && previous != nil && previous.NoOptDefVal == ""
+		if key := args[i]; len(key) > 1 && key[0] == '-' && key[1] != '-' && !isValue && !slices.Contains([]string{"-o", "-q", "-h"}, key) {
+			return slices.Concat(args[:i], args[i+1:], []string{"--", key})
+		}
+	}
+	return args
+}
+
+func (a *app) withIndexChange(change func(context.Context, write.Request, string, []string) (write.Outcome, error), c *cobra.Command) *cobra.Command {
+	var f commitFlags
+	var target readFlags
+	c.Args, c.Annotations = cobra.ExactArgs(1), map[string]string{takesKeys: "yes"}
+	c.RunE = func(c *cobra.Command, args []string) error {
+		// Keys are a line of CSV, as in --sort.
+		keys, err := csv.NewReader(strings.NewReader(args[0])).Read()
+		if err != nil {
+			return usage("cannot read the keys: %w", err)
+		}
+		outcome, err := change(c.Context(), a.request(c, &f), target.projection, keys)
+		if err != nil {
+			return err
+		}
+		return a.summarize(outcome, "index "+c.Name()+" "+args[0], member("keys", doc.Text(args[0])))
+	}
+	target.addProjection(c)
+	f.add(c)
+	return c
+}
+
+func (a *app) newIndexList() *cobra.Command {
+	f := readFlags{allValidTimes: true}
+	c := &cobra.Command{
+		Use: "list", Short: "List the indexes", Args: cobra.NoArgs, Example: "  asof index list",
+		RunE: func(c *cobra.Command, _ []string) error {
+			return a.list(c, &f, query.At, func(ctx context.Context, s *query.Scope, out query.Output) error {
+				return s.Indexes(ctx, cmp.Or(f.projection, a.typeName), f.listing, out)
+			})
+		},
+	}
+	f.addAll(c)
+	return c
+}
+
+func (a *app) newIndexRebuild() *cobra.Command {
+	return &cobra.Command{
+		Use:   "rebuild",
+		Short: "Make all derived indexes again from the history",
+		Long: `Rebuild mends a register in which verify finds that the commits are whole and a
+derived index is not. It changes no answer, and is no commit.`,
+		Example: "  asof index rebuild",
+		Args:    cobra.NoArgs,
+		RunE: func(c *cobra.Command, _ []string) error {
+			err := write.RebuildTrees(c.Context(), a.register())
+			if err == nil {
+				a.say("rebuilt the derived indexes")
+			}
+			return err
+		},
+	}
+}

@@ -1,0 +1,138 @@
+package cmd
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"asof/internal/doc"
+	"asof/internal/fault"
+	"asof/internal/printable"
+	"asof/internal/query"
+	"asof/internal/render"
+	"asof/internal/write"
+)
+
+func (a *app) newProjection() *cobra.Command {
+	return newGroup("projection", "Define and fix computed views of a type",
+		`A projection maps each state of a type to an object, or to nothing, with a jq
+program. Its results are stored, so fixing the program leaves the old answers
+where they were: under an earlier --projected-at. Read one with --projection NAME.`,
+		a.newProjectionSet(), a.newProjectionList(), a.newProjectionShow(), a.newProjectionHistory())
+}
+
+func (a *app) newProjectionSet() *cobra.Command {
+	var f commitFlags
+	var program string
+	c := &cobra.Command{
+		Use:   "set NAME --jq PROGRAM",
+		Short: "Define a projection, or a new version of it",
+		Long: `Set runs the program over all history, and stores a snapshot wherever the result
+differs from the last version's, with the original valid and recorded times and a
+new projected time. From then on every write keeps the projection up.
+
+The program cannot see the clock, the environment or files. If it fails on any
+state, or takes more than 2 s or 1 GiB for one, nothing is written.`,
+		Example: `  asof projection set bill --jq '{owner, tax: (.value / 100)}'
+  asof projection set bill --jq '{owner, tax: (.value / 1000)}' --dry-run
+  asof query --projection bill`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(c *cobra.Command, args []string) error {
+			text, err := a.textArgument(c, program)
+			if err != nil {
+				return err
+			}
+			rebuilt, err := write.SetProjection(c.Context(), a.request(c, &f), args[0], text)
+			if err != nil {
+				return err
+			}
+			return a.reportRebuilt(args[0], &rebuilt, f.dryRun)
+		},
+	}
+	c.Flags().StringVar(&program, "jq", "", "the program: `PROGRAM|@FILE|-`")
+	cobra.CheckErr(c.MarkFlagRequired("jq"))
+	f.add(c)
+	return c
+}
+
+func (a *app) reportRebuilt(name string, r *write.Rebuilt, withExamples bool) error {
+	a.say("%s: version %d of %s changes %s of %s", a.headline(r.Outcome), r.Version, fault.Quote(name),
+		fault.Count(r.Snapshots, "answer"), fault.Count(r.Entities, "entity"))
+	if !withExamples {
+		if r.Examples = nil; !a.printsJSON() {
+			return nil
+		}
+	}
+	options := a.renderOptions(query.Pin{})
+	options.Head = append(a.outcomeJSON(r.Outcome), member("name", doc.Text(name)), member("type", doc.Text(r.Type)), member("version", doc.Int(r.Version)),
+		member("entities", doc.Int(r.Entities)), member("snapshots", doc.Int(r.Snapshots)))
+	var rows [][]doc.Value
+	for _, e := range r.Examples {
+		rows = append(rows, []doc.Value{doc.Text(e.ID), a.timeJSON(e.Valid), a.timeJSON(e.Recorded), e.From.JSON(), e.To.JSON()})
+	}
+	return render.Rows(a.stdout, options, []string{"_id", "_valid_at", "_recorded_at", "from", "to"}, rows)
+}
+
+func (a *app) newProjectionList() *cobra.Command {
+	return a.withVersionsListing(&cobra.Command{
+		Use: "list", Short: "List the projections, each at its version in force", Args: cobra.NoArgs,
+		Example: "  asof projection list",
+	})
+}
+
+func (a *app) newProjectionHistory() *cobra.Command {
+	return a.withVersionsListing(&cobra.Command{
+		Use: "history NAME", Short: "List the versions of a projection", Args: cobra.ExactArgs(1),
+		Example: "  asof projection set bill --jq '{owner}'\n  asof projection history bill",
+	})
+}
+
+func (a *app) withVersionsListing(c *cobra.Command) *cobra.Command {
+	f := readFlags{allValidTimes: true}
+	c.RunE = func(c *cobra.Command, args []string) error {
+		return a.list(c, &f, query.At, func(ctx context.Context, s *query.Scope, out query.Output) error {
+			return s.Projections(ctx, strings.Join(args, ""), f.listing, out)
+		})
+	}
+	f.addPin(c)
+	f.addListing(c)
+	return c
+}
+
+func (a *app) newProjectionShow() *cobra.Command {
+	f := readFlags{allValidTimes: true}
+	c := &cobra.Command{
+		Use: "show NAME", Short: "Print the program of a projection", Args: cobra.ExactArgs(1),
+		Example: "  asof projection set bill --jq '{owner}'\n  asof projection show bill",
+		RunE: func(c *cobra.Command, args []string) error {
+			f.projection = args[0]
+			return a.showDefinition(c, &f, func(s *query.Scope, program string) error {
+				return a.result(member("as_of", a.pinJSON(s.Pin)), member("name", doc.Text(s.Stream.Name)),
+					member("type", doc.Text(s.Stream.Type)), member("jq", doc.Text(program)))
+			})
+		},
+	}
+	f.addPin(c)
+	return c
+}
+
+// showDefinition prints a program or schema as it was given, or has asJSON print it.
+func (a *app) showDefinition(c *cobra.Command, f *readFlags, asJSON func(*query.Scope, string) error) error {
+	return a.withScope(c, f, query.Open, func(s *query.Scope) error {
+		text, err := s.Definition()
+		if err != nil {
+			return err
+		}
+		if a.printsJSON() && asJSON != nil {
+			return asJSON(s, text)
+		}
+		if terminalWidth(a.Stdout) > 0 {
+			text = printable.EscapeLines(strings.NewReplacer("\t", "    ", "\r\n", "\n").Replace(text))
+		}
+		_, err = fmt.Fprintln(a.stdout, strings.TrimSuffix(text, "\n"))
+		a.say("pin: %s", a.pinFlags("", s.Pin))
+		return err
+	})
+}

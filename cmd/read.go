@@ -1,0 +1,184 @@
+package cmd
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"asof/internal/doc"
+	"asof/internal/fault"
+	"asof/internal/instant"
+	"asof/internal/query"
+	"asof/internal/render"
+	"asof/internal/store"
+)
+
+// readFlags are the flags that the reading commands share.
+type readFlags struct {
+	projection string
+	listing    query.Listing
+	// allValidTimes is set by a command that spans valid time unless it is given.
+	allValidTimes bool
+}
+
+// addTimeFlags adds the three times, each after a prefix such as "from-".
+func addTimeFlags(flags *pflag.FlagSet, prefix, valid, recorded, projected string) {
+	flags.String(prefix+"valid-at", "", valid)
+	flags.String(prefix+"recorded-at", "", recorded)
+	flags.String(prefix+"projected-at", "", projected)
+}
+
+func (f *readFlags) addPin(c *cobra.Command) {
+	valid := "as things were at `TIME` (default: the recorded time)"
+	if f.allValidTimes {
+		valid = "only what held at `TIME`, or up to it for snapshots (default: all valid times)"
+	}
+	c.Flags().SortFlags = false
+	addTimeFlags(c.Flags(), "", valid,
+		"as the register knew at `TIME` (default: --projected-at, or now)",
+		"as asof answered at `TIME` (default: the latest commit)")
+}
+
+func (f *readFlags) addProjection(c *cobra.Command) {
+	c.Flags().StringVar(&f.projection, "projection", "", "use the projection `NAME` in place of its type")
+}
+
+func (f *readFlags) addFields(c *cobra.Command) {
+	c.Flags().StringSliceVar(&f.listing.Fields, "fields", nil, "the `COLUMNS` to show, in order; * is all data fields")
+}
+
+func (f *readFlags) addWhere(c *cobra.Command) {
+	c.Flags().StringArrayVar(&f.listing.Where, "where", nil, "keep rows that meet `'FIELD OP VALUE'`; OP is = != < <= > >= ~; can repeat")
+}
+
+func (f *readFlags) addListing(c *cobra.Command) {
+	f.addWhere(c)
+	c.Flags().StringSliceVar(&f.listing.Sort, "sort", nil, "order by `KEYS` such as a,-b,c:nulls-first")
+	f.addFields(c)
+	c.Flags().BoolVar(&f.listing.Meta, "meta", false, "add the columns that say how each row came to be")
+}
+
+func (f *readFlags) addAll(c *cobra.Command) {
+	f.addPin(c)
+	f.addProjection(c)
+	f.addListing(c)
+}
+
+// timeFlag returns the time that a flag gives, if it was set.
+func (a *app) timeFlag(c *cobra.Command, name string) (instant.Expr, error) {
+	if !c.Flags().Changed(name) {
+		return instant.Expr{}, nil
+	}
+	given, err := a.zone.ParseExpr(c.Flag(name).Value.String())
+	if err != nil {
+		return given, fmt.Errorf("--%s: %w", name, err)
+	}
+	return given, nil
+}
+
+func (a *app) times(c *cobra.Command, prefix string) (query.Times, error) {
+	valid, validErr := a.timeFlag(c, prefix+"valid-at")
+	recorded, recordedErr := a.timeFlag(c, prefix+"recorded-at")
+	projected, projectedErr := a.timeFlag(c, prefix+"projected-at")
+	return query.Times{Valid: valid, Recorded: recorded, Projected: projected}, cmp.Or(validErr, recordedErr, projectedErr)
+}
+
+func (a *app) target(c *cobra.Command, f *readFlags) (query.Target, error) {
+	times, err := a.times(c, "")
+	target := query.Target{Type: a.typeName, Projection: f.projection, Times: times, Zone: a.zone, AllValidTimes: f.allValidTimes}
+	if f.projection != "" && !c.Flags().Changed("type") {
+		target.Type = "" // a projection knows its type, whatever the settings say
+	}
+	return target, err
+}
+
+// opener is query.Open, or query.At for a command that is about no single stream.
+type opener func(*store.Store, query.Target) (*query.Scope, error)
+
+// withScope opens the register at the pin that the flags give.
+func (a *app) withScope(c *cobra.Command, f *readFlags, open opener, use func(*query.Scope) error) error {
+	target, err := a.target(c, f)
+	if err != nil {
+		return err
+	}
+	return store.Read(a.register(), func(s *store.Store) error {
+		scope, err := open(s, target)
+		if err != nil {
+			return err
+		}
+		return use(scope)
+	})
+}
+
+// lister sends the rows of a command to an output.
+type lister func(context.Context, *query.Scope, query.Output) error
+
+// list runs a command that prints rows at a pin.
+func (a *app) list(c *cobra.Command, f *readFlags, open opener, rows lister) error {
+	return a.withScope(c, f, open, func(scope *query.Scope) error {
+		out := render.New(a.stdout, a.renderOptions(scope.Pin))
+		return a.finish(out, rows(c.Context(), scope, out), a.pinFlags("", scope.Pin))
+	})
+}
+
+func (a *app) renderOptions(pin query.Pin) render.Options {
+	return render.Options{Format: a.format, Raw: a.raw, TerminalWidth: terminalWidth(a.Stdout), Head: []doc.Member{member("as_of", a.pinJSON(pin))}}
+}
+
+// finish ends the output of a listing, which also stands if only some of the ids were not found.
+func (a *app) finish(out *render.Writer, listErr error, pin string, tail ...doc.Member) error {
+	if listErr != nil && (fault.KindOf(listErr) != fault.NotFound || out.Rows() == 0) {
+		return listErr
+	}
+	if err := out.Close(tail...); err != nil {
+		return err
+	}
+	a.sayGuarded(out)
+	if a.format == render.Table && out.Rows() == 0 {
+		a.say("no rows")
+	}
+	if a.format != render.JSON {
+		a.say("pin: %s", pin)
+	}
+	return listErr
+}
+
+func (a *app) sayGuarded(out *render.Writer) {
+	if n := out.Guarded(); n > 0 {
+		a.say("%s got a leading ' so as not to run as a formula in a spreadsheet; --raw turns that off", fault.Count(n, "cell"))
+	}
+}
+
+func (a *app) timeJSON(t instant.Time) doc.Value {
+	if t == instant.None {
+		return doc.Null
+	}
+	return doc.Text(a.zone.Format(t))
+}
+
+func (a *app) pinJSON(pin query.Pin) doc.Value {
+	return render.Object(member("valid_at", a.timeJSON(pin.Valid)), member("recorded_at", a.timeJSON(pin.Recorded)), member("projected_at", a.timeJSON(pin.Projected)))
+}
+
+// pinFlags returns a pin as flags to paste.
+func (a *app) pinFlags(prefix string, pin query.Pin) string {
+	var flags []string
+	for i, t := range []instant.Time{pin.Valid, pin.Recorded, pin.Projected} {
+		if t != instant.None {
+			flags = append(flags, "--"+prefix+[]string{"valid-at", "recorded-at", "projected-at"}[i], a.zone.Format(t))
+		}
+	}
+	return strings.Join(flags, " ")
+}
+
+// ids returns the ids among the arguments, or nil for all entities.
+func ids(args []string) []string {
+	if len(args) == 0 {
+		return nil
+	}
+	return args
+}

@@ -1,0 +1,117 @@
+package cmd
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"asof/internal/fault"
+	"asof/schema"
+)
+
+// version is set by the release build.
+var version string
+
+// app is one run of the program.
+type app struct {
+	World
+	settings
+	stdout  *stdout
+	command *cobra.Command
+	// started is set once the command line has been understood.
+	started bool
+	// stored says what was made durable, once something is.
+	stored string
+}
+
+func newApp(ctx context.Context, world World) *app {
+	return &app{World: world, stdout: &stdout{w: world.Stdout, done: ctx.Done(), cause: func() error { return context.Cause(ctx) }}}
+}
+
+func (a *app) newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "asof",
+		Short: "A register on three time axes, in one SQLite file",
+		Long: `asof keeps a register in one append-only SQLite file, on three time axes:
+
+  valid time      when a fact was true
+  recorded time   when the register was told
+  projected time  when the answer became visible
+
+Each answer comes with a pin: those three times. Pass them back and you get the
+same answer, byte for byte, whatever was added, corrected or fixed since.
+
+A time is 2024-03-01T09:30:00+01:00, "2024-03-01 09:30", 2024-03-01, 2024-03,
+2024, now, "3 days ago" or @1709251200.
+
+Exit status: 0 done, 1 failure, 2 bad usage or input, 3 not found, 4 conflict,
+5 bad cursor, 6 verify found damage, 7 diff --exit-code found differences.`,
+		Example: `  asof demo
+  asof --db demo.db query --valid-at 2021 --recorded-at 2022-03`,
+		Version:           describeBuild(),
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: func(c *cobra.Command, _ []string) error { return a.start(c) },
+	}
+	root.SetIn(a.Stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.Stderr)
+	addSettingFlags(root)
+
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Write:", []*cobra.Command{a.newRegister(), a.newAmend(), a.newRecreate(), a.newImport(), a.newRevert()}},
+		{"Read:", []*cobra.Command{a.newQuery(), a.newPage(), a.newHistory(), a.newSnapshots(), a.newDiff(), a.newBlame(), a.newTimeline(), a.newSQL()}},
+		{"Define:", []*cobra.Command{a.newProjection(), a.newSchema(), a.newIndex()}},
+		{"Look after the register:", []*cobra.Command{a.newDemo(), a.newInfo(), a.newLog(), a.newVerify(), a.newExport(), a.newExtract()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, c := range group.commands {
+			c.GroupID = group.title
+			root.AddCommand(c)
+		}
+	}
+	a.addCompletions(root)
+	return root
+}
+
+func init() { cobra.EnableCommandSorting = false }
+
+// start runs before any command does.
+func (a *app) start(c *cobra.Command) error {
+	if err := cmp.Or(c.ValidateRequiredFlags(), c.ValidateFlagGroups()); err != nil {
+		return err
+	}
+	a.started = true
+	return a.load(c)
+}
+
+// newGroup returns a command that only holds others. Left to itself, cobra would take a mistyped one for success.
+func newGroup(name, short, long string, commands ...*cobra.Command) *cobra.Command {
+	group := &cobra.Command{Use: name, Short: short, Long: long, RunE: func(c *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return c.Help()
+		}
+		var names []string
+		for _, sub := range commands {
+			names = append(names, sub.Name())
+		}
+		return usage("asof %s has no command %s", name, fault.Quote(args[0])).Suggest(args[0], names)
+	}}
+	group.AddCommand(commands...)
+	return group
+}
+
+func describeBuild() string {
+	name := version
+	if info, ok := debug.ReadBuildInfo(); ok && name == "" {
+		name = info.Main.Version
+	}
+	return fmt.Sprintf("%s (format %d, %s, %s/%s)", cmp.Or(name, "(devel)"), schema.FormatVersion, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+}

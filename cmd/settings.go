@@ -1,0 +1,133 @@
+package cmd
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"os/user"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/viper"
+
+	"asof/internal/fault"
+	"asof/internal/instant"
+	"asof/internal/render"
+	"asof/internal/store"
+)
+
+// settings come from a flag, then from ASOF_*, then from the config file.
+type settings struct {
+	db, typeName, by string
+	format           render.Format
+	zone             instant.Zone
+	hasZone          bool
+	wait             time.Duration
+	quiet, raw       bool
+}
+
+var settingNames = []string{"db", "type", "output", "tz", "by", "wait"}
+
+func addSettingFlags(root *cobra.Command) {
+	flags := root.PersistentFlags()
+	flags.String("db", "asof.db", "the register's `FILE`")
+	flags.String("type", "", "the `TYPE` of the entities (default: \"default\", or the only type)")
+	flags.StringP("output", "o", string(render.Table), "`FORMAT`: table, json, jsonl or csv")
+	flags.String("tz", "UTC", "`ZONE` for printing times, and for reading those without an offset")
+	flags.String("by", "", "the `NAME` of whoever makes a commit (default: the OS user)")
+	flags.String("wait", "60s", "`DURATION` to wait for other writers")
+	flags.String("config", "", "read these settings from `FILE` (default: asof/config.yaml in the user's config folder)")
+	flags.BoolP("quiet", "q", false, "print only errors on stderr")
+	flags.Bool("raw", false, "in CSV, leave text that a spreadsheet would run as a formula as it is")
+}
+
+func (s *settings) load(c *cobra.Command) (err error) {
+	flags, v := c.Flags(), viper.New()
+	v.SetEnvPrefix("asof")
+	for _, name := range settingNames {
+		if err := cmp.Or(v.BindPFlag(name, c.Flag(name)), v.BindEnv(name)); err != nil {
+			return err
+		}
+	}
+	if err := readConfig(v, c.Flag("config").Value.String()); err != nil {
+		return err
+	}
+	if s.format, err = render.ParseFormat(v.GetString("output")); err != nil {
+		return err
+	}
+	s.db, s.typeName, s.by, s.hasZone = v.GetString("db"), v.GetString("type"), v.GetString("by"), v.IsSet("tz")
+	s.quiet, _ = flags.GetBool("quiet")
+	s.raw, _ = flags.GetBool("raw")
+	if s.db == "" {
+		return usage("--db is empty")
+	}
+	if s.zone, err = instant.LoadZone(v.GetString("tz")); err != nil {
+		return err
+	}
+	s.wait, err = parseDuration("--wait", v.GetString("wait"))
+	return err
+}
+
+func readConfig(v *viper.Viper, named string) error {
+	path := named
+	if path == "" {
+		folder, err := os.UserConfigDir()
+		if err != nil {
+			return nil //nolint:nilerr // a user without a home has no config file
+		}
+		path = filepath.Join(folder, "asof", "config.yaml")
+	}
+	v.SetConfigFile(path)
+	if !slices.Contains([]string{".json", ".toml"}, filepath.Ext(path)) {
+		v.SetConfigType("yaml")
+	}
+	if err := v.ReadInConfig(); err != nil {
+		// Under sudo or a service account, the default place may be in someone else's home.
+		if named == "" && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOTDIR)) {
+			return nil
+		}
+		return usage("cannot read the config file %s: %w", path, err)
+	}
+	for _, key := range v.AllKeys() {
+		if !slices.Contains(settingNames, key) {
+			return usage("%s: there is no setting %s", path, fault.Quote(key)).Hint("the settings are %s", strings.Join(settingNames, ", "))
+		}
+	}
+	return nil
+}
+
+// parseDuration also takes days, and a bare number of seconds.
+func parseDuration(flag, text string) (time.Duration, error) {
+	number, unit := text, time.Second
+	if days, ok := strings.CutSuffix(text, "d"); ok {
+		number, unit = days, 24*time.Hour
+	}
+	if n, err := strconv.ParseUint(number, 10, 16); err == nil {
+		return time.Duration(n) * unit, nil
+	}
+	d, err := time.ParseDuration(text)
+	if err != nil || d < 0 {
+		return 0, usage("%s: %s is not a duration such as 90s, 15m, 12h or 7d", flag, fault.Quote(text))
+	}
+	return d, nil
+}
+
+func (a *app) register() store.Options {
+	return store.Options{Path: a.db, Wait: a.wait, Clock: a.Clock}
+}
+
+func (s *settings) author() string {
+	if s.by != "" {
+		return s.by
+	}
+	if u, err := user.Current(); err == nil {
+		return u.Username
+	}
+	return "uid " + strconv.Itoa(os.Getuid())
+}

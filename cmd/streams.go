@@ -1,0 +1,102 @@
+package cmd
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"asof/internal/printable"
+)
+
+// stdout remembers the first write that failed, and gives up on one that is
+// stuck in a full pipe when the command is told to stop.
+type stdout struct {
+	w     io.Writer
+	done  <-chan struct{}
+	cause func() error
+	err   error
+}
+
+func (s *stdout) Write(text []byte) (int, error) {
+	if s.err != nil {
+		return 0, s.err
+	}
+	written := make(chan error, 1)
+	go func() {
+		_, err := s.w.Write(text)
+		written <- err
+	}()
+	select {
+	case s.err = <-written:
+	case <-s.done:
+		s.err = s.cause()
+	}
+	if s.err != nil {
+		return 0, s.err
+	}
+	return len(text), nil
+}
+
+// terminalWidth returns 0 unless w is a terminal.
+func terminalWidth(w io.Writer) int {
+	f, isFile := w.(*os.File)
+	if !isFile || !term.IsTerminal(int(f.Fd())) {
+		return 0
+	}
+	if width, _, err := term.GetSize(int(f.Fd())); err == nil && width > 0 {
+		return width
+	}
+	return 80
+}
+
+// say prints a summary or a hint.
+func (a *app) say(format string, args ...any) {
+	if !a.quiet {
+		fmt.Fprintln(a.Stderr, printable.Escape(fmt.Sprintf(format, args...)))
+	}
+}
+
+// progress is a bar on a terminal. It appears only once the work has taken a while.
+type progress struct {
+	w       io.Writer // nil if it is never to be shown
+	started time.Time
+	bar     *progressbar.ProgressBar
+	stage   string
+}
+
+func (a *app) newProgress() *progress {
+	if a.quiet || terminalWidth(a.Stderr) == 0 {
+		return new(progress)
+	}
+	return &progress{w: a.Stderr, started: time.Now()}
+}
+
+// forStage returns the function to which a stage reports. Its total is -1 if unknown.
+func (p *progress) forStage(stage string, inBytes bool) func(done, total int64) {
+	const patience = 200 * time.Millisecond
+	if p.w == nil {
+		return nil
+	}
+	return func(done, total int64) {
+		if time.Since(p.started) < patience {
+			return
+		}
+		if p.stage != stage {
+			p.clear()
+			p.stage, p.bar = stage, progressbar.NewOptions64(total, progressbar.OptionSetWriter(p.w),
+				progressbar.OptionSetDescription(stage), progressbar.OptionShowBytes(inBytes), progressbar.OptionSetWidth(30),
+				progressbar.OptionThrottle(patience/2), progressbar.OptionSetSpinnerChangeInterval(0))
+		}
+		_ = p.bar.Set64(done) // a bar that cannot be drawn is no reason to stop
+	}
+}
+
+func (p *progress) clear() {
+	if p.bar != nil {
+		_ = p.bar.Clear()
+	}
+}

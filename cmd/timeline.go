@@ -1,0 +1,59 @@
+package cmd
+
+import (
+	"cmp"
+	"os"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"asof/internal/picture"
+	"asof/internal/query"
+)
+
+func (a *app) newTimeline() *cobra.Command {
+	f := readFlags{allValidTimes: true}
+	var svg string
+	var width int
+	c := &cobra.Command{
+		Use:   "timeline ID",
+		Short: "Draw an entity: valid time across, recorded time up",
+		Long: `Timeline draws every state of an entity, with valid time across and recorded time
+up. An insert is at the bottom left, appends climb to the right, and a correction
+lays a new layer over old points.
+
+It uses colour on a terminal, unless NO_COLOR is set.`,
+		Example: `  asof timeline canal-12
+  asof timeline canal-12 --fields owner --svg canal-12.svg`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(c *cobra.Command, args []string) error {
+			if err := a.checkOutputPath(svg); err != nil {
+				return err
+			}
+			return a.withScope(c, &f, query.Open, func(s *query.Scope) (err error) {
+				p := picture.Picture{Title: args[0], Zone: a.zone}
+				if p.Snapshots, p.Fields, err = s.Drawing(args[0], f.listing.Fields); err != nil {
+					return err
+				}
+				if svg != "" {
+					err = a.writeFile(svg, p.WriteSVG)
+				} else {
+					terminal := terminalWidth(a.Stdout)
+					columns, _ := strconv.Atoi(os.Getenv("COLUMNS"))
+					colour := terminal > 0 && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+					err = p.WriteText(a.stdout, cmp.Or(width, terminal, columns, 80), colour)
+				}
+				if err == nil {
+					a.say("pin: %s", a.pinFlags("", s.Pin))
+				}
+				return err
+			})
+		},
+	}
+	c.Flags().StringVar(&svg, "svg", "", "write an SVG picture to `FILE`, or - for stdout")
+	c.Flags().IntVar(&width, "width", 0, "`COLUMNS` for text, at least 40 (default: the terminal's, $COLUMNS, or 80)")
+	f.addPin(c)
+	f.addProjection(c)
+	f.addFields(c)
+	return c
+}

@@ -1,0 +1,218 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"asof/internal/doc"
+	"asof/internal/field"
+	"asof/internal/pack"
+	"asof/internal/store"
+)
+
+// Comparison is one stream at two pins.
+type Comparison struct{ From, To *Scope }
+
+// OpenComparison returns the scopes for two sets of times, which take the place of the target's.
+func OpenComparison(s *store.Store, target Target, from, to Times) (c Comparison, err error) {
+	target.Times = to
+	if c.To, err = At(s, target); err != nil {
+		return c, err
+	}
+	target.Times = from
+	if c.From, err = c.To.at(target); err != nil {
+		return c, err
+	}
+	// The stream need exist on one side only.
+	stream, err := c.To.View.Stream(target.Type, target.Projection)
+	if err != nil || len(c.To.View.Streams()) == 0 {
+		if other, otherErr := c.From.View.Stream(target.Type, target.Projection); otherErr == nil {
+			stream, err = other, nil
+		}
+	}
+	if err != nil {
+		return c, err
+	}
+	if c.To, err = c.To.of(stream); err != nil {
+		return c, err
+	}
+	c.From, err = c.From.of(stream)
+	return c, err
+}
+
+// fields returns the fields of both sides.
+func (c Comparison) fields() []field.Field {
+	fields := slices.Clone(c.To.fields)
+	for _, f := range c.From.fields {
+		if i := slices.IndexFunc(fields, func(g field.Field) bool { return g.Name == f.Name }); i >= 0 {
+			fields[i].Forms |= f.Forms
+		} else {
+			fields = append(fields, f)
+		}
+	}
+	return fields
+}
+
+// The values in row.own for a difference.
+const (
+	diffChange = iota
+	diffField
+	diffFrom
+	diffTo
+)
+
+const (
+	added   doc.Value = `"added"`
+	removed doc.Value = `"removed"`
+	changed doc.Value = `"changed"`
+)
+
+// Diff lists a row for each field that differs. A name in the listing's Fields or
+// Where may be a column of those rows, or a data field: the first kind chooses
+// among the rows, and the second among the fields and entities compared.
+func (c Comparison) Diff(ctx context.Context, ids []string, listing Listing, out Output) error {
+	rows := layout{before: []column{
+		idColumn, ownColumn("change", diffChange), ownColumn("field", diffField), ownColumn("from", diffFrom), ownColumn("to", diffTo),
+		commitNumberColumn(), eventIDColumn(),
+	}, meta: append([]column{validColumn, recordedColumn}, metaColumns()...)}
+	states := layout{fields: c.fields()}
+	ofRows, ofStates := splitListing(listing, &rows, &states)
+	t, err := c.To.newTable(rows, ofRows)
+	if err != nil {
+		return err
+	}
+	compared, err := c.To.newTable(states, ofStates)
+	if err != nil {
+		return err
+	}
+	var unknown []string
+	choose := func(b *batcher, id string, refs []pack.Ref) error {
+		if len(refs) == 0 {
+			unknown = append(unknown, id)
+		}
+		from, to := c.From.winner(refs), c.To.winner(refs)
+		if from == to {
+			return nil
+		}
+		if from != nil && from.HasState {
+			from := *from
+			from.IsSnapshot = false // marks the side
+			b.want(id, &from)
+		}
+		if to != nil && (to.HasState || b.wanted()) {
+			b.want(id, to)
+		}
+		return nil
+	}
+	reader := entityReader{ids: ids, choose: choose, newWorker: func() func([]store.Want, []store.Record, adder) error {
+		return newDiffer(compared, len(ofStates.Fields) > 0).rows
+	}}
+	return cmp.Or(list(ctx, t, c.To.readEntities(reader, nil), out), c.To.absent(unknown, "unknown"))
+}
+
+// splitListing shares out the names in a listing. Where both layouts have one, the rows take it.
+func splitListing(listing Listing, rows, states *layout) (ofRows, ofStates Listing) {
+	ofRows.Meta, ofRows.Sort = listing.Meta, listing.Sort
+	rowNames := columnNames(rows.ownColumns())
+	for _, name := range listing.Fields {
+		if slices.Contains(rowNames, name) {
+			ofRows.Fields = append(ofRows.Fields, name)
+		} else {
+			ofStates.Fields = append(ofStates.Fields, name)
+		}
+	}
+	for _, condition := range listing.Where {
+		if name, _, _, _ := splitFilter(condition, append(field.Names(states.fields), rowNames...)); slices.Contains(rowNames, name) {
+			ofRows.Where = append(ofRows.Where, condition)
+		} else {
+			ofStates.Where = append(ofStates.Where, condition)
+		}
+	}
+	return ofRows, ofStates
+}
+
+// differ makes the rows of a diff, on one goroutine.
+type differ struct {
+	compared *table
+	isPicked bool           // only the table's columns are compared
+	places   map[string]int // of those columns
+	names    []doc.Value
+	found    []difference
+	row      row
+	own      [4]doc.Value
+}
+
+type difference struct {
+	column   int
+	from, to doc.Value
+}
+
+func newDiffer(compared *table, isPicked bool) *differ {
+	d := &differ{compared: compared, isPicked: isPicked, places: map[string]int{}}
+	for i, c := range compared.columns {
+		d.places[c.name], d.names = i, append(d.names, doc.Text(c.name))
+	}
+	return d
+}
+
+func (d *differ) rows(wants []store.Want, records []store.Record, add adder) error {
+	var from, to doc.Object
+	r := &d.row
+	*r = row{id: records[0].ID, own: d.own[:]}
+	for i := range records {
+		if wants[i].Ref.IsSnapshot {
+			r.setRecord(&records[i])
+			to = records[i].State
+		} else {
+			from = records[i].State
+		}
+	}
+	if from == to || !d.concerns(from) && !d.concerns(to) {
+		return nil
+	}
+	for _, found := range d.differences(from, to) {
+		if err := d.add(add, d.names[found.column], found.from, found.to); err != nil {
+			return err
+		}
+	}
+	if from == doc.Empty && !to.Exists() || to == doc.Empty {
+		// No field can tell an entity without fields from none at all.
+		return d.add(add, doc.Null, from.JSON(), to.JSON())
+	}
+	return nil
+}
+
+// concerns reports whether a state passes the filters.
+func (d *differ) concerns(state doc.Object) bool {
+	ok, _ := d.compared.admits(&row{state: state}) // only a commit could fail to load
+	return ok && state.Exists()
+}
+
+func (d *differ) differences(from, to doc.Object) []difference {
+	d.found = d.found[:0]
+	if d.isPicked {
+		for i, c := range d.compared.columns {
+			if was, is := from.Get(c.path...), to.Get(c.path...); was != is {
+				d.found = append(d.found, difference{i, was, is})
+			}
+		}
+		return d.found
+	}
+	for member := range doc.Differences(from, to) {
+		d.found = append(d.found, difference{d.places[member.Name], member.From, member.To})
+	}
+	slices.SortFunc(d.found, func(a, b difference) int { return a.column - b.column })
+	return d.found
+}
+
+func (d *differ) add(add adder, name, from, to doc.Value) error {
+	change := changed
+	if from == doc.Missing {
+		change = added
+	} else if to == doc.Missing {
+		change = removed
+	}
+	d.own = [...]doc.Value{change, name, from, to}
+	return add(&d.row)
+}

@@ -1,0 +1,146 @@
+// Package render prints rows as a table, JSON, JSON Lines or CSV.
+package render
+
+import (
+	"io"
+	"slices"
+	"strings"
+
+	"asof/internal/doc"
+	"asof/internal/fault"
+	"asof/internal/printable"
+)
+
+// Format is a way to print rows.
+type Format string
+
+// The formats.
+const (
+	Table Format = "table"
+	JSON  Format = "json"
+	JSONL Format = "jsonl"
+	CSV   Format = "csv"
+)
+
+// Formats lists the formats.
+var Formats = []string{string(Table), string(JSON), string(JSONL), string(CSV)}
+
+// ParseFormat returns the format with a name.
+func ParseFormat(name string) (Format, error) {
+	if name = strings.ToLower(name); slices.Contains(Formats, name) {
+		return Format(name), nil
+	}
+	return "", fault.New(fault.Invalid, "there is no output format %s", fault.Quote(name)).Hint("the formats are %s", strings.Join(Formats, ", "))
+}
+
+// Options say how to print.
+type Options struct {
+	Format Format
+	// Head is what JSON has before its items.
+	Head []doc.Member
+	// Raw leaves CSV cells that a spreadsheet would run as they are.
+	Raw bool
+	// PrintedHeader is the header that CSV rows already have, and do not get again.
+	PrintedHeader []string
+	// Vertical gives each value of a table a line, beside its name.
+	Vertical bool
+	// TerminalWidth is 0 unless the output goes to a terminal.
+	TerminalWidth int
+}
+
+// formatter is one format. Its encode may be called from several goroutines at once.
+type formatter interface {
+	encode(dst []byte, row []doc.Cell) []byte
+	// write gets at least one row. end follows the last, or comes alone.
+	write(w io.Writer, rows []byte) error
+	end(w io.Writer, tail []doc.Member) error
+}
+
+// Writer prints rows. It prints nothing before the first row or Close, so a
+// command that fails early leaves no stray header.
+type Writer struct {
+	w         io.Writer
+	options   Options
+	formatter formatter
+	columns   []string
+	rows      int
+}
+
+// New returns a writer.
+func New(w io.Writer, options Options) *Writer {
+	if options.TerminalWidth > 0 && options.Format != Table {
+		w = terminalWriter{w}
+	}
+	return &Writer{w: w, options: options}
+}
+
+// Begin names the columns.
+func (w *Writer) Begin(columns []string) error {
+	switch w.columns = columns; w.options.Format {
+	case JSON, JSONL:
+		w.formatter = newJSONFormatter(columns, w.options)
+	case CSV:
+		w.formatter = newCSVFormatter(columns, w.options)
+	default:
+		w.formatter = newTableFormatter(columns, w.options)
+	}
+	return nil
+}
+
+// Encode appends a row for Write. Several goroutines may call it at once.
+func (w *Writer) Encode(dst []byte, row []doc.Cell) []byte { return w.formatter.encode(dst, row) }
+
+// Write prints a number of encoded rows.
+func (w *Writer) Write(rows []byte, count int) error {
+	if w.rows += count; count == 0 {
+		return nil
+	}
+	return w.formatter.write(w.w, rows)
+}
+
+// Close ends the output. The tail is what JSON has after its items.
+func (w *Writer) Close(tail ...doc.Member) error { return w.formatter.end(w.w, tail) }
+
+// Columns returns the names of the columns.
+func (w *Writer) Columns() []string { return w.columns }
+
+// Rows returns the number of rows so far.
+func (w *Writer) Rows() int { return w.rows }
+
+// Guarded returns the number of CSV cells that got a leading apostrophe.
+func (w *Writer) Guarded() int64 {
+	if csv, ok := w.formatter.(*csvFormatter); ok {
+		return csv.guarded.Load()
+	}
+	return 0
+}
+
+// terminalWriter keeps what CSV and JSON leave unescaped from acting on a terminal.
+type terminalWriter struct{ w io.Writer }
+
+func (t terminalWriter) Write(text []byte) (int, error) {
+	_, err := io.WriteString(t.w, printable.EscapeLines(string(text)))
+	return len(text), err
+}
+
+// Rows prints a few rows that are at hand. A value that is Missing is left out.
+func Rows(w io.Writer, options Options, columns []string, rows [][]doc.Value) error {
+	out := New(w, options)
+	if err := out.Begin(columns); err != nil {
+		return err
+	}
+	var encoded []byte
+	for _, values := range rows {
+		var cells []doc.Cell
+		for i, value := range values {
+			if value != doc.Missing {
+				cells = append(cells, doc.Cell{Column: i, Value: value})
+			}
+		}
+		encoded = out.Encode(encoded, cells)
+	}
+	if err := out.Write(encoded, len(rows)); err != nil {
+		return err
+	}
+	return out.Close()
+}

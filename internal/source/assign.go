@@ -1,0 +1,115 @@
+package source
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"asof/internal/doc"
+	"asof/internal/fault"
+	"asof/internal/field"
+	"asof/internal/timeline"
+)
+
+// Assignment gives a field a value on the command line.
+type Assignment struct {
+	Name string
+	Cell string    // typed once the register is open, as its schema has a say
+	JSON doc.Value // in place of Cell
+	// IsMember is set for a member of --data, whose name is never a path.
+	IsMember bool
+}
+
+// ParseAssignment reads name=value or name:=JSON.
+func ParseAssignment(text string) (a Assignment, err error) {
+	name, value, found := strings.Cut(text, "=")
+	name, isJSON := strings.CutSuffix(name, ":")
+	switch {
+	case !utf8.ValidString(text):
+		return a, invalid("%s is not valid UTF-8", fault.Quote(text))
+	case !found || name == "":
+		return a, invalid("%s is not a field", fault.Quote(text)).
+			Hint(`write name=value or name:=JSON, in quotes if there are spaces: "owner=Van Dijk"`)
+	case !isJSON:
+		return Assignment{Name: name, Cell: value}, nil
+	}
+	a.Name = name
+	if a.JSON, err = doc.Parse(value); err != nil {
+		return a, invalid("field %s: %w", fault.Quote(name), err).Hint(`after := comes JSON, in which text needs quotes: 'zip:="1234"'`)
+	}
+	return a, nil
+}
+
+// ParseData reads a JSON object as the assignments of its members.
+func ParseData(text string) ([]Assignment, error) {
+	members, err := doc.ParseMembers(text)
+	if err != nil {
+		return nil, fmt.Errorf("--data: %w", err)
+	}
+	assignments := make([]Assignment, len(members))
+	for i, m := range members {
+		assignments[i] = Assignment{Name: m.Name, JSON: m.Value, IsMember: true}
+	}
+	return assignments, nil
+}
+
+// Assign returns the data of a change, and its top-level names in the order
+// given. A name reaches into a nested field of the type by a dotted path.
+func Assign(assignments []Assignment, known []field.Field, accepts func(string) doc.Forms, kind timeline.Kind) (doc.Object, []string, error) {
+	var members []doc.Member
+	for _, a := range assignments {
+		path := []string{a.Name}
+		if !a.IsMember && strings.Contains(a.Name, ".") {
+			if nested, err := field.Path(a.Name, known, nil); err == nil {
+				path = nested
+			}
+		}
+		if doc.IsReserved(path[0]) {
+			return doc.Object{}, nil, invalid("%s is a name that asof keeps for a column of its own", fault.Quote(path[0]))
+		}
+		value := a.JSON
+		if value == doc.Missing {
+			if a.Cell == "" && kind == timeline.Replace {
+				continue
+			}
+			var forms doc.Forms
+			if accepts != nil && len(path) == 1 {
+				forms = accepts(a.Name)
+			}
+			value = doc.Value(refit(doc.AppendInferred(nil, a.Cell), 0, a.Cell, forms))
+		}
+		var ok bool
+		if members, ok = setMember(members, path, value); !ok {
+			return doc.Object{}, nil, invalid("the field %s is given twice", fault.Quote(a.Name))
+		}
+		if len(members) > doc.MaxFields {
+			return doc.Object{}, nil, invalid("the data is past the limit of 10,000 fields")
+		}
+	}
+	data := doc.NewObject(members)
+	_, err := doc.Parse(string(data.JSON())) // for the limits, as a value lies deeper here than by itself
+	return data, doc.NamesOf(members), err
+}
+
+// setMember reports false if the path, or a value on the way, is already set.
+func setMember(members []doc.Member, path []string, value doc.Value) (_ []doc.Member, ok bool) {
+	i := slices.IndexFunc(members, func(m doc.Member) bool { return m.Name == path[0] })
+	if i < 0 {
+		i, members = len(members), append(members, doc.Member{Name: path[0]})
+	} else if len(path) == 1 || members[i].Value.Kind() != doc.KindObject {
+		return nil, false
+	}
+	if len(path) > 1 {
+		var inner []doc.Member
+		for name, v := range members[i].Value.Members() {
+			inner = append(inner, doc.Member{Name: name, Value: v})
+		}
+		if inner, ok = setMember(inner, path[1:min(len(path), doc.MaxDepth+2)], value); !ok {
+			return nil, false
+		}
+		value = doc.NewObject(inner).JSON()
+	}
+	members[i].Value = value
+	return members, true
+}

@@ -1,0 +1,215 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+
+	"asof/internal/doc"
+	"asof/internal/fault"
+	"asof/internal/instant"
+)
+
+// Table is a table that a user's query may read.
+type Table struct {
+	Name    string
+	Columns []TableColumn
+	// Fill calls insert for each row, with the cells of the named columns.
+	Fill func(columns []string, insert func([]doc.Cell) error) error
+}
+
+// TableColumn is a column of a [Table].
+type TableColumn struct {
+	Name   string
+	Forms  doc.Forms
+	IsTime bool
+	// OnlyByName leaves the column out unless the query mentions it.
+	OnlyByName bool
+}
+
+// sandbox is a private temporary database. A user's query never touches the
+// register's file: it runs here, on copies of the columns that it mentions.
+type sandbox struct {
+	conn  driver.Conn
+	phase phase
+}
+
+type phase uint8
+
+const (
+	trusted   phase = iota // our own statements
+	compiling              // the user's query
+	running                // anything compiled now is a second statement
+)
+
+// Select runs one read-only query over tables, and calls begin and then emit for each row.
+func Select(ctx context.Context, query string, tables []Table, zone instant.Zone, begin func([]string) error, emit func([]doc.Cell) error) error {
+	query = strings.TrimRight(query, "; \t\r\n")
+	box, err := openSandbox(zone)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = box.conn.Close() }() // nothing in it is kept
+	needed := neededTables(query, tables)
+	for _, t := range needed {
+		if err := box.exec(ctx, t.definition()); err != nil {
+			return fault.New(fault.Invalid, "table %s: %w", fault.Quote(t.Name), err).Hint("name the columns that you need, in place of *")
+		}
+	}
+	box.phase = compiling
+	statement, err := box.conn.Prepare(query)
+	if err != nil {
+		return queryError(err, tables)
+	}
+	defer func() { _ = statement.Close() }()
+	box.phase = trusted
+	for _, t := range needed {
+		if err := box.fill(ctx, t); err != nil {
+			return err
+		}
+	}
+	box.phase = running
+	rows, err := statement.(driver.StmtQueryContext).QueryContext(ctx, nil)
+	if err != nil {
+		return cmp.Or(context.Cause(ctx), queryError(err, tables))
+	}
+	defer func() { _ = rows.Close() }()
+	return emitRows(ctx, rows, begin, emit)
+}
+
+func openSandbox(zone instant.Zone) (*sandbox, error) {
+	var d sqlite.Driver
+	if err := d.RegisterCollationUtf8(timeCollation, func(a, b string) int { return compareTimes(zone, a, b) }); err != nil {
+		return nil, err
+	}
+	// No name makes a database that spills to an unnamed temporary file.
+	conn, err := d.Open("file:?_dqs=0&_journal_mode=OFF&_synchronous=OFF&_pragma=cache_size(-65536)")
+	if err != nil {
+		return nil, err
+	}
+	box := &sandbox{conn: conn}
+	return box, conn.(sqlite.AuthorizerRegisterer).RegisterAuthorizer(box.authorize)
+}
+
+func (b *sandbox) authorize(action sqlite.AuthorizerActionCode, _, function, _, _ string) sqlite.AuthorizerReturnCode {
+	// These would give another answer next time, or reach outside.
+	forbidden := []string{"random", "randomblob", "current_time", "current_date", "current_timestamp", "load_extension"}
+	onlyReads := action == sqlite.AuthSelect || action == sqlite.AuthRead || action == sqlite.AuthRecursive ||
+		action == sqlite.AuthFunction && !slices.Contains(forbidden, strings.ToLower(function))
+	if b.phase == trusted || b.phase == compiling && onlyReads {
+		return sqlite.AuthorizerOK
+	}
+	return sqlite.AuthorizerDeny
+}
+
+func (b *sandbox) exec(ctx context.Context, statement string) error {
+	_, err := b.conn.(driver.ExecerContext).ExecContext(ctx, statement, nil)
+	return err
+}
+
+func queryError(err error, tables []Table) error {
+	text := strings.TrimPrefix(err.Error(), "SQL logic error: ")
+	if code := sqliteCode(err); code == sqlite3.SQLITE_FULL || code == sqlite3.SQLITE_IOERR || code == sqlite3.SQLITE_NOMEM {
+		return explain(err)
+	}
+	problem := fault.New(fault.Invalid, "%s", regexp.MustCompile(` \(\d+\)$`).ReplaceAllString(text, ""))
+	if strings.Contains(text, "authoriz") {
+		return problem.Hint("sql runs a single SELECT over the register, without the clock or random numbers")
+	}
+	var names []string
+	for _, t := range tables {
+		names = append(names, t.Name)
+	}
+	return problem.Hint(`the tables are %s; a name with spaces, or a keyword such as "default", needs those double quotes`, fault.List(names))
+}
+
+// neededTables returns the tables and columns whose names occur in a query. That
+// errs on the safe side, whereas SQLite's authorizer misses the columns in USING.
+func neededTables(query string, tables []Table) []*sandboxTable {
+	lower := strings.ToLower(query)
+	wantsAll := mentions(lower, "natural") || strings.Contains(strings.ReplaceAll(lower, "count(*)", ""), "*")
+	var needed []*sandboxTable
+	taken := nameSet{}
+	for _, t := range tables {
+		if t.Name = taken.distinct(t.Name); !mentions(lower, t.Name) {
+			continue
+		}
+		table, columnsTaken := &sandboxTable{Table: t}, nameSet{}
+		table.Columns = nil
+		for i, c := range t.Columns {
+			if name := columnsTaken.distinct(c.Name); i == 0 || mentions(lower, name) || wantsAll && !c.OnlyByName {
+				table.Columns, table.names = append(table.Columns, c), append(table.names, name)
+			}
+		}
+		needed = append(needed, table)
+	}
+	return needed
+}
+
+// mentions reports whether a name may occur as an identifier in a query in lower case.
+func mentions(query, name string) bool {
+	isWord := func(c byte) bool { return c == '_' || c-'a' < 26 || c-'0' < 10 }
+	if name = strings.ToLower(name); name == "" || strings.ContainsAny(name, "\"'`") {
+		return true
+	}
+	for at := 0; ; at++ {
+		found := strings.Index(query[at:], name)
+		if found < 0 {
+			return false
+		}
+		at += found
+		if end := at + len(name); (at == 0 || !isWord(query[at-1])) && (end == len(query) || !isWord(query[end])) {
+			return true
+		}
+	}
+}
+
+// nameSet hands out names that differ in more than letter case.
+type nameSet map[string]bool
+
+func (s nameSet) distinct(name string) string {
+	name = strings.ReplaceAll(name, "\x00", "")
+	distinct := name
+	for n := 2; s[strings.ToLower(distinct)]; n++ {
+		distinct = fmt.Sprintf("%s_%d", name, n)
+	}
+	s[strings.ToLower(distinct)] = true
+	return distinct
+}
+
+func emitRows(ctx context.Context, rows driver.Rows, begin func([]string) error, emit func([]doc.Cell) error) error {
+	names, taken := slices.Clone(rows.Columns()), nameSet{}
+	declared := make([]string, len(names))
+	for i := range names {
+		names[i], declared[i] = taken.distinct(names[i]), rows.(driver.RowsColumnTypeDatabaseTypeName).ColumnTypeDatabaseTypeName(i)
+	}
+	if len(names) == 0 {
+		return fault.New(fault.Invalid, "there is no query")
+	}
+	if err := begin(names); err != nil {
+		return err
+	}
+	values, cells := make([]driver.Value, len(names)), make([]doc.Cell, len(names))
+	for {
+		if err := rows.Next(values); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return cmp.Or(context.Cause(ctx), queryError(err, nil))
+		}
+		for i, value := range values {
+			cells[i] = doc.Cell{Column: i, Value: fromSQL(value, declared[i])}
+		}
+		if err := emit(cells); err != nil {
+			return err
+		}
+	}
+}

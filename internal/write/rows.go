@@ -1,0 +1,92 @@
+package write
+
+import (
+	"encoding/binary"
+
+	"asof/internal/doc"
+	"asof/internal/extsort"
+	"asof/internal/instant"
+	"asof/internal/source"
+	"asof/internal/timeline"
+)
+
+// row is a row of an import, on its way from the sorter to a timeline.
+type row struct {
+	valid, recorded instant.Time
+	hasRecorded     bool // the file or a flag gave that time
+	weak            bool
+	change          timeline.Change
+	origin          timeline.Origin
+}
+
+// sortedRows holds the rows of an import by id, in bounded memory.
+type sortedRows struct {
+	sorter      extsort.Sorter
+	count       int64
+	shapes      doc.ShapeTable
+	key, record []byte
+}
+
+// The layout of a record: flags, valid and recorded time, file and line; then
+// any period end; and the data.
+const (
+	validOffset, recordedOffset, fileOffset, lineOffset, restOffset = 1, 9, 17, 21, 25
+
+	kindMask, isWeak, hasPeriod = 0b11, 1 << 2, 1 << 3
+)
+
+func (s *sortedRows) add(r *source.Row) error {
+	flags := byte(r.Kind)
+	if r.Weak {
+		flags |= isWeak
+	}
+	if r.PeriodEnd != instant.None {
+		flags |= hasPeriod
+	}
+	b := binary.LittleEndian.AppendUint64(append(s.record[:0], flags), uint64(r.Valid))
+	b = binary.LittleEndian.AppendUint64(b, uint64(r.Recorded))
+	b = binary.LittleEndian.AppendUint32(b, uint32(r.Origin.File))
+	b = binary.LittleEndian.AppendUint32(b, uint32(r.Origin.Line))
+	if r.PeriodEnd != instant.None {
+		b = binary.LittleEndian.AppendUint64(b, uint64(r.PeriodEnd))
+	}
+	s.key, s.record = append(s.key[:0], r.ID...), s.shapes.AppendObject(b, r.Data)
+	s.count++
+	return s.sorter.Add(s.key, s.record)
+}
+
+func timeAt(record string, offset int) instant.Time {
+	return instant.Time(binary.LittleEndian.Uint64([]byte(record[offset : offset+8])))
+}
+
+func (s *sortedRows) decode(r *row, record string) {
+	flags, rest := record[0], record[restOffset:]
+	*r = row{valid: timeAt(record, validOffset), recorded: timeAt(record, recordedOffset), weak: flags&isWeak != 0}
+	r.hasRecorded = r.recorded != instant.None
+	r.origin.File = int(binary.LittleEndian.Uint32([]byte(record[fileOffset:lineOffset])))
+	r.origin.Line = int(binary.LittleEndian.Uint32([]byte(record[lineOffset:restOffset])))
+	if r.change.Kind = timeline.Kind(flags & kindMask); flags&hasPeriod != 0 {
+		r.change.PeriodEnd, rest = timeAt(rest, 0), rest[8:]
+	}
+	r.change.Data = s.shapes.Object(rest)
+}
+
+// eachEntity visits the records of each id. The slice holds only during the visit.
+func (s *sortedRows) eachEntity(visit func(id string, records []string) error) error {
+	var current string
+	var records []string
+	err := s.sorter.Each(func(id, record string) error {
+		if id != current && len(records) > 0 {
+			if err := visit(current, records); err != nil {
+				return err
+			}
+			records = records[:0]
+		}
+		current, records = id, append(records, record)
+		return nil
+	})
+	if err != nil || len(records) == 0 {
+		return err
+	}
+	return visit(current, records)
+}

@@ -1,0 +1,170 @@
+package write
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"asof/internal/doc"
+	"asof/internal/fault"
+	"asof/internal/instant"
+	"asof/internal/store"
+	"asof/internal/timeline"
+)
+
+// entity is what an editor works on.
+type entity struct {
+	*task
+	history
+	dumps []timeline.Dump
+	log   *timeline.Log
+
+	line     timeline.Timeline
+	restored bool
+}
+
+// history is the stored entries of one entity in one stream, from some valid time on.
+type history struct {
+	base    *timeline.Entry // the snapshot in force before that time, or nil
+	byValid []store.Record  // in the order of the query rule
+	sorted  []*timeline.Entry
+}
+
+func (h *history) load(records []store.Record, w window) {
+	h.base, h.byValid, h.sorted = nil, records[w.first:w.end], h.sorted[:0]
+	if w.hasBase {
+		h.base, h.byValid = &h.byValid[0].Entry, h.byValid[1:]
+	}
+}
+
+// inOrder returns the entries in the order in which they were recorded.
+func (h *history) inOrder() []*timeline.Entry {
+	if len(h.sorted) != len(h.byValid) {
+		for i := range h.byValid {
+			h.sorted = append(h.sorted, &h.byValid[i].Entry)
+		}
+		timeline.SortEntries(h.sorted)
+	}
+	return h.sorted
+}
+
+// at returns the entries at a valid time, oldest first.
+func (h *history) at(valid instant.Time) []store.Record {
+	search := func(valid instant.Time) int {
+		i, _ := slices.BinarySearchFunc(h.byValid, valid, func(r store.Record, t instant.Time) int { return cmp.Compare(r.Valid, t) })
+		return i
+	}
+	return h.byValid[search(valid):search(valid+1)]
+}
+
+func (h *history) restore(line *timeline.Timeline, dumps []timeline.Dump) {
+	if line.Reset(dumps); h.base != nil {
+		line.StartFrom(h.base)
+	}
+	line.Restore(h.inOrder())
+}
+
+// timeline returns the entity's timeline, which it restores on first use.
+func (e *entity) timeline() *timeline.Timeline {
+	if !e.restored {
+		e.restore(&e.line, e.dumps)
+		e.restored = true
+	}
+	return &e.line
+}
+
+// worker is the middle of the pipeline.
+type worker struct {
+	*pass
+	abort      context.CancelCauseFunc
+	zone       instant.Zone
+	fetcher    *store.Fetcher
+	edit       func(*entity) error
+	entity     entity
+	builders   []*partBuilder // one for each sink
+	projectors []*projector
+}
+
+func (w *writer) newWorker(p *pass, abort context.CancelCauseFunc) *worker {
+	wk := &worker{pass: p, abort: abort, zone: w.Zone, fetcher: w.tx.NewFetcher(p.rebuild == nil), edit: p.newEditor()}
+	for _, s := range p.sinks {
+		wk.builders = append(wk.builders, s.newBuilder())
+	}
+	wk.builders[0].keepSnapshots = p.keepSnapshots
+	for i, projection := range p.projections {
+		wk.projectors = append(wk.projectors, w.newProjector(projection, wk.builders[1+i]))
+	}
+	wk.entity.dumps, wk.entity.log = p.dumps.Points, &wk.builders[0].log
+	return wk
+}
+
+func (wk *worker) process(ctx context.Context, b *batch) error {
+	records, err := wk.fetcher.Fetch(b.wants)
+	if err != nil {
+		return err
+	}
+	for i, builder := range wk.builders {
+		builder.start(&b.parts[i])
+	}
+	for i := range b.tasks {
+		if err := wk.processEntity(ctx, &b.tasks[i], records); err != nil {
+			return err
+		}
+	}
+	for _, builder := range wk.builders {
+		builder.finish()
+	}
+	return nil
+}
+
+func (wk *worker) processEntity(ctx context.Context, t *task, records []store.Record) error {
+	e := &wk.entity
+	e.task, e.restored = t, false
+	e.load(records, t.windows[0])
+	if err := wk.edit(e); err != nil {
+		return err
+	}
+	for i := range e.log.Entries {
+		if err := wk.check(&e.log.Entries[i]); err != nil {
+			return stateError(wk.zone, e.id, &e.log.Entries[i], err)
+		}
+	}
+	for i, p := range wk.projectors {
+		follow := p.follow
+		if wk.rebuild != nil {
+			follow = p.rebuild
+		}
+		p.load(records, t.windows[1+i])
+		if err := follow(ctx, e); err != nil {
+			wk.abort(err)
+			return context.Cause(ctx)
+		}
+	}
+	for _, builder := range wk.builders {
+		builder.endEntity(e.id)
+	}
+	return nil
+}
+
+func (wk *worker) check(e *timeline.Entry) error {
+	if size := max(e.State.Size(), e.Change.Data.Size()); size > doc.MaxSize {
+		return fault.New(fault.Invalid, "a state of %d bytes is past the limit of 16 MiB", size)
+	}
+	if wk.schema == nil || !e.State.Exists() {
+		return nil
+	}
+	return wk.schema.Check(e.State)
+}
+
+// stateError names the state that an error is about.
+func stateError(zone instant.Zone, id string, e *timeline.Entry, err error) error {
+	if fault.KindOf(err) != fault.Invalid {
+		return err
+	}
+	place := ""
+	if e.Origin.Line > 0 {
+		place = fmt.Sprintf(", from line %d", e.Origin.Line)
+	}
+	return fmt.Errorf("entity %s at %s%s: %w", fault.Quote(id), zone.Format(e.Valid), place, err)
+}

@@ -1,0 +1,12 @@
+// Asof keeps a register in one append-only SQLite file, on three time axes, and
+// can give any answer that it has ever given again, byte for byte.
+package main
+
+import (
+	"os"
+
+	"asof/cmd"
+	"asof/internal/instant"
+)
+
+func main() { os.Exit(cmd.Main(instant.SystemClock)) }
