@@ -4,7 +4,8 @@ package extsort
 import (
 	"encoding/binary"
 	"errors"
-	"strings"
+	"slices"
+	"unsafe"
 )
 
 // DefaultBudget is the memory that a sorter uses before it turns to a temporary file.
@@ -12,7 +13,7 @@ const DefaultBudget = 160 << 20
 
 const (
 	firstBlockSize = 4 << 10
-	blockSize      = 1 << 20
+	blockSize      = 8 << 20
 	headerSize     = 8      // the lengths of a record's key and value
 	recordOverhead = 2 * 16 // an item, and its place in the spare list of the sort
 )
@@ -24,12 +25,13 @@ type Sorter struct {
 	Budget int
 
 	blocks []string
-	open   strings.Builder
+	open   []byte // the block being filled
 	count  int
 	size   int
 	items  []item // one for each record, once they are sorted
 	spare  []item
 	runs   runs
+	warmed byte // keeps the compiler from dropping the reads in warm
 }
 
 // Add adds a copy of a record.
@@ -40,16 +42,14 @@ func (s *Sorter) Add(key, value []byte) error {
 			return err
 		}
 	}
-	if s.open.Cap()-s.open.Len() < size {
+	if cap(s.open)-len(s.open) < size {
 		s.seal()
-		s.open.Grow(max(size, min(blockSize, max(firstBlockSize, s.size))))
+		s.open = make([]byte, 0, max(size, min(blockSize, max(firstBlockSize, s.size))))
+		preferHugePages(s.open)
 	}
-	var header [headerSize]byte
-	binary.LittleEndian.PutUint32(header[:], uint32(len(key)))
-	binary.LittleEndian.PutUint32(header[4:], uint32(len(value)))
-	s.open.Write(header[:])
-	s.open.Write(key)
-	s.open.Write(value)
+	s.open = binary.LittleEndian.AppendUint32(s.open, uint32(len(key)))
+	s.open = binary.LittleEndian.AppendUint32(s.open, uint32(len(value)))
+	s.open = append(append(s.open, key...), value...)
 	s.count++
 	s.size += size + recordOverhead
 	return nil
@@ -63,10 +63,10 @@ func (s *Sorter) budget() int {
 }
 
 func (s *Sorter) seal() {
-	if s.open.Len() > 0 {
-		s.blocks = append(s.blocks, s.open.String())
+	if len(s.open) > 0 {
+		s.blocks = append(s.blocks, unsafe.String(&s.open[0], len(s.open))) // it is never written to again
 	}
-	s.open.Reset()
+	s.open = nil
 }
 
 // Each visits the records in order, and may be called again, but Add may not.
@@ -91,12 +91,26 @@ func (s *Sorter) Each(visit func(key, value string) error) error {
 
 // eachInMemory visits the text from each record on, in order.
 func (s *Sorter) eachInMemory(visit func(record string) error) error {
-	for _, it := range s.items {
-		if err := visit(s.at(it)); err != nil {
-			return err
+	for items := range slices.Chunk(s.items, 32) {
+		s.warm(items)
+		for _, it := range items {
+			if err := visit(s.at(it)); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
+}
+
+// warm reads a little of each record, so that their cache misses overlap.
+func (s *Sorter) warm(items []item) {
+	const cacheLine = 64
+	var sum byte
+	for _, it := range items {
+		text := s.at(it)
+		sum += text[0] + text[min(cacheLine, len(text)-1)] + text[min(2*cacheLine, len(text)-1)]
+	}
+	s.warmed = sum
 }
 
 func (s *Sorter) at(it item) string { return s.blocks[it.block][it.offset:] }

@@ -20,7 +20,9 @@ const (
 
 func (s *Sorter) sort() {
 	s.seal()
-	s.items = slices.Grow(s.items[:0], s.count)
+	s.items, s.spare = slices.Grow(s.items[:0], s.count), slices.Grow(s.spare[:0], s.count)[:s.count]
+	preferHugePages(s.items)
+	preferHugePages(s.spare)
 	for b, block := range s.blocks {
 		for rest := block; rest != ""; {
 			offset := len(block) - len(rest)
@@ -29,7 +31,6 @@ func (s *Sorter) sort() {
 			s.items = append(s.items, item{window(key), uint32(b), uint32(offset)})
 		}
 	}
-	s.spare = slices.Grow(s.spare[:0], s.count)[:s.count]
 
 	// A list instead of recursion, as keys can be megabytes long.
 	type task struct {

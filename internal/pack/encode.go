@@ -3,6 +3,7 @@ package pack
 import (
 	"slices"
 	"strconv"
+	"unsafe"
 
 	"asof/internal/doc"
 	"asof/internal/instant"
@@ -25,7 +26,8 @@ type Encoder struct {
 	FirstSeq  int64
 
 	packs      []Pack
-	seq        int64 // of the open pack
+	texts      []byte // of those packs
+	seq        int64  // of the open pack
 	body       []byte
 	shapes     []doc.Shape
 	shapesSize int
@@ -62,7 +64,7 @@ func (enc *Encoder) Add(id string, e *timeline.Entry) Ref {
 }
 
 // Finish closes the open pack, and returns what [Encoder.Full] does.
-func (enc *Encoder) Finish() []Pack {
+func (enc *Encoder) Finish() Batch {
 	if len(enc.body) > 0 {
 		enc.closePack()
 	}
@@ -70,22 +72,37 @@ func (enc *Encoder) Finish() []Pack {
 }
 
 // Full returns the packs that were closed since the last call.
-func (enc *Encoder) Full() []Pack {
-	packs := enc.packs
-	enc.packs = nil
-	return packs
+func (enc *Encoder) Full() Batch {
+	full := Batch{enc.packs, enc.texts}
+	enc.packs, enc.texts = nil, nil
+	return full
 }
 
+// Batch is packs whose text shares one buffer.
+type Batch struct {
+	Packs []Pack
+	texts []byte
+}
+
+// Reuse gives the encoder the memory of a batch whose packs are no longer used.
+func (enc *Encoder) Reuse(b Batch) { enc.packs, enc.texts = b.Packs[:0], b.texts[:0] }
+
 func (enc *Encoder) closePack() {
-	shapes := []byte{'['}
+	if size := enc.shapesSize + len(enc.body) + len("[]]]]"); cap(enc.texts)-len(enc.texts) < size {
+		enc.texts = make([]byte, 0, 2*cap(enc.texts)+size) // earlier packs keep the old one
+	}
+	start := len(enc.texts)
+	enc.texts = append(enc.texts, '[')
 	for i, shape := range enc.shapes {
 		if i > 0 {
-			shapes = append(shapes, ',')
+			enc.texts = append(enc.texts, ',')
 		}
-		shapes = append(shapes, shape...)
+		enc.texts = append(enc.texts, shape...)
 	}
-	enc.body = append(enc.body, "]]]"...)
-	enc.packs = append(enc.packs, Pack{enc.seq, string(append(shapes, ']')), string(enc.body)})
+	shapesEnd := len(enc.texts) + 1 - start
+	enc.texts = append(append(append(enc.texts, ']'), enc.body...), "]]]"...)
+	text := unsafe.String(&enc.texts[start], len(enc.texts)-start) // unchanged until Reuse
+	enc.packs = append(enc.packs, Pack{enc.seq, text[:shapesEnd], text[shapesEnd:]})
 	enc.body, enc.shapes, enc.shapesSize = enc.body[:0], enc.shapes[:0], 0
 }
 

@@ -113,7 +113,7 @@ func (s *Scope) findAnswers(q *questions, emit func(*questionBatch) error) error
 			batch.wants = append(batch.wants, store.Want{ID: id, Ref: *ref})
 			batch.size += int(ref.Size)
 		}
-		if batch.size += len(record) + wantOverhead; batch.size >= batchSize {
+		if batch.size += len(record) + wantOverhead; batch.size >= s.View.BatchSize() {
 			full := batch
 			batch = &questionBatch{questions: make([]asked, 0, cap(full.questions)), wants: make([]store.Want, 0, cap(full.wants))}
 			err = emit(full)

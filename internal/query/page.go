@@ -160,7 +160,7 @@ func (p *Pager) take(ctx context.Context, from candidates, skip, limit int) ([]r
 		for i := 0; err == nil && i < len(records); i++ {
 			err = g.add(&records[i])
 		}
-		batch, size, batchLimit = batch[:0], 0, 2*batchLimit
+		batch, size, batchLimit = batch[:0], 0, min(2*batchLimit, 1<<20)
 		return cmp.Or(err, context.Cause(ctx))
 	}
 	err := from(func(want store.Want) error {
@@ -168,10 +168,9 @@ func (p *Pager) take(ctx context.Context, from candidates, skip, limit int) ([]r
 			g.skip--
 			return nil
 		}
-		if batch, size = append(batch, want), size+int(want.Ref.Size); len(batch) < batchLimit && size < batchSize {
+		if batch, size = append(batch, want), size+int(want.Ref.Size); len(batch) < batchLimit && size < p.View.BatchSize() {
 			return nil
 		}
-		batchLimit = min(batchLimit, batchSize)
 		return flush()
 	})
 	if err == nil {

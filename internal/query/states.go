@@ -3,10 +3,10 @@ package query
 import (
 	"cmp"
 	"context"
-	"sync"
 
 	"asof/internal/fault"
 	"asof/internal/pack"
+	"asof/internal/parallel"
 	"asof/internal/store"
 )
 
@@ -17,23 +17,21 @@ type wantBatch struct {
 	size  int
 }
 
-var wantBatches = sync.Pool{New: func() any { return new(wantBatch) }}
-
-const (
-	batchSize    = 1 << 20
-	wantOverhead = 32
-)
+// wantOverhead is added to the size of an entry, so that tiny ones also fill a batch.
+const wantOverhead = 32
 
 // batcher groups wants into batches.
 type batcher struct {
 	emit  func(*wantBatch) error
+	pool  *parallel.Pool[wantBatch]
+	limit int
 	batch *wantBatch
 	mark  int // wants in the batch when the last entity ended
 }
 
 func (b *batcher) want(id string, ref *pack.Ref) {
 	if b.batch == nil {
-		b.batch = wantBatches.Get().(*wantBatch)
+		b.batch = b.pool.Get()
 		*b.batch = wantBatch{wants: b.batch.wants[:0], ends: b.batch.ends[:0]}
 	}
 	b.batch.wants = append(b.batch.wants, store.Want{ID: id, Ref: *ref})
@@ -48,7 +46,7 @@ func (b *batcher) endEntity() error {
 		return nil
 	}
 	b.mark = len(b.batch.wants)
-	if b.batch.ends = append(b.batch.ends, b.mark); b.batch.size < batchSize {
+	if b.batch.ends = append(b.batch.ends, b.mark); b.batch.size < b.limit {
 		return nil
 	}
 	return b.flush()
@@ -75,8 +73,9 @@ type entityReader struct {
 // readEntities returns the source for a reader. Into missing, unless it is nil, go
 // those of its ids of which it wanted nothing.
 func (s *Scope) readEntities(reader entityReader, missing *[]string) rowSource[*wantBatch] {
+	pool := new(parallel.Pool[wantBatch])
 	produce := func(emit func(*wantBatch) error) error {
-		b := batcher{emit: emit}
+		b := batcher{emit: emit, pool: pool, limit: s.View.BatchSize()}
 		err := s.eachEntity(reader.ids, func(id string, refs []pack.Ref) error {
 			if err := reader.choose(&b, id, refs); err != nil {
 				return err
@@ -94,7 +93,7 @@ func (s *Scope) readEntities(reader entityReader, missing *[]string) rowSource[*
 	return rowSource[*wantBatch]{produce, func() func(*wantBatch, adder) error {
 		fetcher, work := s.View.NewFetcher(reader.withChanges), reader.newWorker()
 		return func(batch *wantBatch, add adder) error {
-			defer wantBatches.Put(batch)
+			defer pool.Put(batch)
 			records, err := fetcher.Fetch(batch.wants)
 			start := 0
 			for i := 0; err == nil && i < len(batch.ends); i++ {

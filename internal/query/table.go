@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 
 	"asof/internal/doc"
 	"asof/internal/extsort"
@@ -110,7 +109,14 @@ type chunk struct {
 
 type chunkEnd struct{ data, key int }
 
-var chunks = sync.Pool{New: func() any { return new(chunk) }}
+// roomy doubles a buffer that is nearly full, where append would add a quarter
+// and so leave five times as much garbage.
+func roomy(buffer []byte) []byte {
+	if cap(buffer)-len(buffer) < len(buffer)/16 {
+		return slices.Grow(buffer, len(buffer))
+	}
+	return buffer
+}
 
 // encoding says how rows become a chunk.
 type encoding struct {
@@ -121,6 +127,7 @@ type encoding struct {
 
 // collect encodes the rows that pass the filters, and hands them on in the order of the source.
 func collect[Batch any](ctx context.Context, t *table, source rowSource[Batch], e encoding, consume func(*chunk) error) error {
+	var chunks parallel.Pool[chunk]
 	return parallel.Pipeline[Batch, *chunk]{
 		Produce: source.produce,
 		NewWorker: func() func(Batch) (*chunk, error) {
@@ -135,13 +142,13 @@ func collect[Batch any](ctx context.Context, t *table, source rowSource[Batch], 
 					}
 				}
 				if wanted {
-					c.data = encode(c.data, r)
+					c.data = encode(roomy(c.data), r)
 					c.ends = append(c.ends, chunkEnd{len(c.data), len(c.keys)})
 				}
 				return err
 			}
 			return func(batch Batch) (*chunk, error) {
-				c = chunks.Get().(*chunk)
+				c = chunks.Get()
 				*c = chunk{c.data[:0], c.keys[:0], c.ends[:0]}
 				return c, work(batch, add)
 			}

@@ -123,9 +123,10 @@ func buildDraft(ctx context.Context, options Options, path string, write func(*T
 	if err != nil {
 		return false, err
 	}
+	stopSyncing := syncEarly(file)
 	defer func() {
-		if kept {
-			err = file.Sync()
+		if syncErr := stopSyncing(); kept {
+			err = cmp.Or(syncErr, file.Sync())
 		}
 		err = cmp.Or(err, file.Close())
 		kept = kept && err == nil
@@ -154,6 +155,31 @@ func buildDraft(ctx context.Context, options Options, path string, write func(*T
 	})
 	err = cmp.Or(err, explain(db.Close()))
 	return kept && err == nil, err
+}
+
+// syncEarly lets the disk work while a large file is still being written, so that
+// the last sync has little left to do. A failed sync is reported only once, so
+// its error must not be dropped.
+func syncEarly(file *os.File) (stop func() error) {
+	done, result := make(chan struct{}), make(chan error, 1)
+	go func() {
+		for {
+			select {
+			case <-done:
+				result <- nil
+				return
+			case <-time.After(40 * time.Millisecond):
+				if err := file.Sync(); err != nil {
+					result <- err
+					return
+				}
+			}
+		}
+	}()
+	return func() error {
+		close(done)
+		return <-result
+	}
 }
 
 func (tx *Tx) createSchema() error {

@@ -2,8 +2,6 @@ package store
 
 import (
 	"cmp"
-	"database/sql"
-	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,6 +32,14 @@ type Snapshot struct {
 	Record
 }
 
+// BatchSize returns how many bytes of entries are best fetched at once. A small
+// batch stays in the processor's cache. But neighbours by id lie in the packs of
+// many commits, each of which a batch reads only a part of at its two ends.
+func (v *View) BatchSize() int {
+	const least, forEachCommit, most = 384 << 10, 24 << 10, 3 << 20
+	return int(min(max(least, v.Head.No*forEachCommit), most))
+}
+
 // Fetcher reads entries. Each goroutine needs its own.
 type Fetcher struct {
 	view    *View
@@ -41,6 +47,8 @@ type Fetcher struct {
 	records []Record
 	byPack  []packPlace
 	list    []byte
+
+	shapes, eventType string // of the last pack
 }
 
 type packPlace struct {
@@ -53,12 +61,6 @@ func (v *View) NewFetcher(withChanges bool) *Fetcher {
 	return &Fetcher{view: v, decoder: pack.Decoder{SkipData: !withChanges}}
 }
 
-const selectPacks = "SELECT seq, shapes, body, commit_no, stream, coalesce(event_type, ''), projected_at FROM packs LEFT JOIN commits USING (commit_no) "
-
-func (p *StoredPack) columns() []any {
-	return []any{&p.Seq, &p.Shapes, &p.Body, &p.Commit, &p.Stream, &p.EventType, (*micros)(&p.Projected)}
-}
-
 // Fetch returns a record for each want, and reads each of their packs once. The
 // slice holds until the next call, and the strings in it for good.
 func (f *Fetcher) Fetch(wants []Want) ([]Record, error) {
@@ -67,12 +69,11 @@ func (f *Fetcher) Fetch(wants []Want) ([]Record, error) {
 		return f.records, nil
 	}
 	size := f.sortByPack(wants)
-	// Entries are copied out, or each would keep a whole pack in memory.
 	var texts strings.Builder
 	texts.Grow(min(size, 64<<20))
 	todo := f.byPack
-	err := f.view.eachListedPack(f.list, func(p *StoredPack) error {
-		f.decoder.Use(&p.Pack, p.EventType)
+	err := f.view.lendPacks(f.list, func(p *StoredPack) error {
+		f.use(p)
 		for ; len(todo) > 0 && todo[0].pack == p.Seq; todo = todo[1:] {
 			want, record := &wants[todo[0].index], &f.records[todo[0].index]
 			text, err := p.Text(&want.Ref)
@@ -96,6 +97,17 @@ func (f *Fetcher) Fetch(wants []Want) ([]Record, error) {
 	return f.records, err
 }
 
+// use prepares the decoder for a lent pack, of which it may keep nothing.
+func (f *Fetcher) use(p *StoredPack) {
+	if p.Shapes != f.shapes {
+		f.shapes = strings.Clone(p.Shapes)
+	}
+	if p.EventType != f.eventType {
+		f.eventType = strings.Clone(p.EventType)
+	}
+	f.decoder.Use(&pack.Pack{Shapes: f.shapes}, f.eventType)
+}
+
 func missingEntry(seq int64) error {
 	return fault.New(fault.Damaged, "the entry with seq %d is not where the index says", seq)
 }
@@ -116,96 +128,4 @@ func (f *Fetcher) sortByPack(wants []Want) (size int) {
 	f.list = append(f.list, ']')
 	f.list[0] = '['
 	return size
-}
-
-// shortList is the length of a list of packs that is not worth another connection.
-const shortList = 512
-
-// eachListedPack visits packs in order. They never change, so any connection will do.
-func (v *View) eachListedPack(list []byte, visit func(*StoredPack) error) error {
-	const query = selectPacks + "WHERE seq IN (SELECT value FROM json_each(?)) ORDER BY seq"
-	scan := func(rows *sql.Rows, err error) error {
-		if err != nil {
-			return err
-		}
-		return scanEach(rows, (*StoredPack).columns, visit)
-	}
-	if len(list) <= shortList {
-		return v.session.use(query, func(statement *sql.Stmt) error { return scan(statement.Query(string(list))) })
-	}
-	return explain(scan(v.store.db.Query(query, string(list))))
-}
-
-// PackRange selects the packs that may hold the seqs from First to Last.
-type PackRange struct {
-	Stream      string // "" for all
-	First, Last int64
-	Backward    bool
-}
-
-// Packs visits packs in order, in batches that start small and grow to about a
-// megabyte. It knows nothing of the view's pin or its reverts.
-func (v *View) Packs(r PackRange, visit func([]StoredPack) error) error {
-	const batchSize = 1 << 20
-	query := selectPacks + "WHERE seq BETWEEN ?1 AND ?2 AND ?3 IN ('', stream) ORDER BY seq"
-	if r.Backward {
-		query += " DESC"
-	}
-	first, err := queryOne[int64](v.session, "SELECT coalesce(max(seq), ?1) FROM packs WHERE seq <= ?1", r.First)
-	for last, limit := r.Last, batchSize/64; err == nil; limit = min(2*limit, batchSize) {
-		var batch []StoredPack
-		size := 0
-		err = v.session.use(query, func(statement *sql.Stmt) error {
-			rows, err := statement.Query(first, last, r.Stream)
-			if err != nil {
-				return err
-			}
-			return scanEach(rows, (*StoredPack).columns, func(p *StoredPack) error {
-				if p.Seq < first || p.Seq > last {
-					return fault.New(fault.Damaged, "the packs are out of order")
-				}
-				if batch = append(batch, *p); r.Backward {
-					last = p.Seq - 1
-				} else {
-					first = p.Seq + 1
-				}
-				if size += len(p.Body) + len(p.Shapes); size >= limit {
-					return errBatchFull
-				}
-				return nil
-			})
-		})
-		if err != nil && !errors.Is(err, errBatchFull) || len(batch) == 0 {
-			return err
-		}
-		if err = visit(batch); size < limit {
-			break
-		}
-	}
-	return err
-}
-
-var errBatchFull = errors.New("batch is full")
-
-// Records visits the entries of a pack in order. Visit must copy a record to keep it.
-func (p *StoredPack) Records(decoder *pack.Decoder, visit func(*Record, *pack.Ref) error) error {
-	decoder.Use(&p.Pack, p.EventType)
-	record := Record{Commit: p.Commit, Projected: p.Projected}
-	return decoder.Walk(&p.Pack, &record.Entry, func(id string, ref *pack.Ref) error {
-		record.ID = id
-		return visit(&record, ref)
-	})
-}
-
-// RecordAt returns the entry of a stream that has a seq, or nil.
-func (v *View) RecordAt(stream string, seq int64) (found *Record, err error) {
-	err = v.Packs(PackRange{Stream: stream, First: seq, Last: seq}, func(packs []StoredPack) error {
-		return packs[0].Records(new(pack.Decoder), func(r *Record, _ *pack.Ref) error {
-			if r.Seq == seq {
-				found = new(*r)
-			}
-			return nil
-		})
-	})
-	return found, err
 }

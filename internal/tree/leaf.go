@@ -54,18 +54,21 @@ func CompareRefs(a, b pack.Ref) int {
 // split appends the records of a leaf's body, of which there is at least one.
 func split(dst []record, body string) ([]record, error) {
 	key := ""
-	for r := (varints{rest: body}); ; {
-		if size := r.unsigned(); size > 0 {
-			key = r.bytes(size)
-		}
-		dst = append(dst, record{key, r.bytes(r.unsigned())})
-		if r.failed || key == "" {
+	for at := 0; at < len(body) || key == ""; {
+		size, start := uvarint(body, at)
+		if start >= len(body) || size >= uint64(len(body)-start) {
 			return dst, ErrMalformed
 		}
-		if r.rest == "" {
-			return dst, nil
+		if at = start + int(size); size > 0 {
+			key = body[start:at]
 		}
+		start = at + 1
+		if at = start + int(body[at]); at > len(body) || key == "" {
+			return dst, ErrMalformed
+		}
+		dst = append(dst, record{key, body[start:at]})
 	}
+	return dst, nil
 }
 
 const (
@@ -99,65 +102,53 @@ func AppendRef(dst []byte, ref *pack.Ref) []byte {
 }
 
 // appendMicros saves the three bytes that whole seconds do not need.
-func appendMicros(dst []byte, micros int64) []byte {
-	if micros%instant.Second == 0 {
-		return binary.AppendVarint(dst, micros/instant.Second<<1|1)
+func appendMicros(dst []byte, n int64) []byte {
+	if n%instant.Second == 0 {
+		return binary.AppendVarint(dst, n/instant.Second<<1|1)
 	}
-	return binary.AppendVarint(dst, micros<<1)
+	return binary.AppendVarint(dst, n<<1)
 }
 
 // ParseRef reads what [AppendRef] wrote into ref.
 func ParseRef(ref *pack.Ref, text string) error {
-	r := varints{rest: text}
-	flags := r.unsigned()
-	ref.IsSnapshot, ref.HasState = flags&isSnapshot != 0, flags&hasState != 0
-	ref.Valid = instant.FromUnixMicro(r.micros())
-	ref.Recorded = ref.Valid + instant.Time(r.micros())
-	ref.Seq = int64(r.unsigned())
-	ref.Pack = ref.Seq - int64(r.unsigned())
-	ref.Offset = uint32(r.unsigned())
-	ref.Size = uint32(r.unsigned())
-	if ref.Reach = instant.None; flags&hasReach != 0 {
-		ref.Reach = instant.Time(r.unsigned())
+	flags, at := uvarint(text, 0)
+	valid, at := uvarint(text, at)
+	recorded, at := uvarint(text, at)
+	seq, at := uvarint(text, at)
+	inPack, at := uvarint(text, at)
+	offset, at := uvarint(text, at)
+	size, at := uvarint(text, at)
+	var reach uint64
+	if flags&hasReach != 0 {
+		reach, at = uvarint(text, at)
 	}
-	if r.failed || r.rest != "" || flags >= hasReach<<1 {
+	ref.Valid = instant.FromUnixMicro(micros(valid))
+	ref.Recorded, ref.Reach = ref.Valid+instant.Time(micros(recorded)), instant.Time(reach)
+	ref.Seq, ref.Pack, ref.Offset, ref.Size = int64(seq), int64(seq-inPack), uint32(offset), uint32(size)
+	ref.IsSnapshot, ref.HasState = flags&isSnapshot != 0, flags&hasState != 0
+	if at != len(text) || flags >= hasReach<<1 || (offset|size)>>32 != 0 {
 		return ErrMalformed
 	}
 	return nil
 }
 
-// varints reads the integers of encoding/binary from a string, which that package cannot.
-type varints struct {
-	rest   string
-	failed bool
-}
-
-func (r *varints) unsigned() (n uint64) {
-	for i := range len(r.rest) {
-		b := r.rest[i]
-		if n |= uint64(b&0x7f) << (7 * i & 63); b < 0x80 {
-			r.rest = r.rest[i+1:]
-			return n
+// uvarint is [binary.Uvarint] for a string. If the text ends too soon, next lies beyond it.
+func uvarint(text string, at int) (n uint64, next int) {
+	for shift := uint(0); uint(at) < uint(len(text)); shift += 7 {
+		b := text[at]
+		at++
+		if n |= uint64(b&0x7f) << (shift & 63); b < 0x80 {
+			return n, at
 		}
 	}
-	r.failed = true
-	return 0
+	return 0, len(text) + 1
 }
 
-func (r *varints) micros() int64 {
-	zigzag := r.unsigned()
+// micros reads what appendMicros wrote.
+func micros(zigzag uint64) int64 {
 	n := int64(zigzag>>1) ^ -int64(zigzag&1)
 	if n&1 == 1 {
 		return n >> 1 * instant.Second
 	}
 	return n >> 1
-}
-
-func (r *varints) bytes(size uint64) (s string) {
-	if size > uint64(len(r.rest)) {
-		r.failed = true
-		return ""
-	}
-	s, r.rest = r.rest[:size], r.rest[size:]
-	return s
 }

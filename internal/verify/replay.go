@@ -58,14 +58,13 @@ func replay(ctx context.Context, view *store.View) error {
 }
 
 func wholeEntities(view *store.View, stream string, emit func([]store.Want) error) error {
-	const batchSize = 1 << 20
 	var batch []store.Want
 	directory, size := view.Cursor(stream), 0
 	for directory.Seek(""); directory.Next(); {
 		for _, ref := range directory.Refs() {
 			batch, size = append(batch, store.Want{ID: directory.Key(), Ref: ref}), size+int(ref.Size)
 		}
-		if size >= batchSize {
+		if size >= view.BatchSize() {
 			if err := emit(batch); err != nil {
 				return err
 			}

@@ -145,8 +145,9 @@ func (x *extractor) count(stream string, r *store.Record) {
 
 func (x *extractor) flushPacks() error { return x.storePacks(x.encoder.Finish()) }
 
-func (x *extractor) storePacks(packs []pack.Pack) error {
-	for _, p := range packs {
+func (x *extractor) storePacks(batch pack.Batch) error {
+	defer x.encoder.Reuse(batch)
+	for _, p := range batch.Packs {
 		if err := x.tx.AddPack(x.stream, p); err != nil {
 			return err
 		}

@@ -24,7 +24,7 @@ func (o *Operations) Total() (total int64) {
 // part is what one batch adds to one stream. Its seqs start where the commit's
 // do, until the sink moves them to their place.
 type part struct {
-	packs      []pack.Pack
+	packs      pack.Batch
 	refs       []store.Want // in the order of the directory
 	indexed    []indexed
 	indexKeys  []byte
@@ -51,6 +51,7 @@ type partBuilder struct {
 }
 
 func (b *partBuilder) start(p *part) {
+	b.encoder.Reuse(p.packs)
 	*p = part{refs: p.refs[:0], indexed: p.indexed[:0], indexKeys: p.indexKeys[:0]}
 	b.part, b.log.NextSeq = p, b.encoder.FirstSeq
 }

@@ -63,10 +63,8 @@ type batch struct {
 	parts   []part // one for each sink
 }
 
-const (
-	batchSize    = 1 << 20
-	taskOverhead = 64
-)
+// taskOverhead is added to the size of an entity, so that tiny ones also fill a batch.
+const taskOverhead = 64
 
 // runPass leaves the counts of the pass in its sinks.
 func (w *writer) runPass(ctx context.Context, p *pass) error {
@@ -77,7 +75,7 @@ func (w *writer) runPass(ctx context.Context, p *pass) error {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
 	var starting sync.Mutex
-	batches := sync.Pool{New: func() any { return &batch{parts: make([]part, len(p.sinks))} }}
+	var batches parallel.Pool[batch]
 	err := parallel.Pipeline[*batch, *batch]{
 		Serial:  p.serial,
 		Produce: func(emit func(*batch) error) error { return w.plan(p, &batches, emit) },

@@ -3,10 +3,10 @@ package write
 import (
 	"errors"
 	"slices"
-	"sync"
 
 	"asof/internal/instant"
 	"asof/internal/pack"
+	"asof/internal/parallel"
 	"asof/internal/store"
 	"asof/internal/tree"
 )
@@ -20,7 +20,7 @@ type planner struct {
 	refs    []pack.Ref
 }
 
-func (w *writer) plan(p *pass, batches *sync.Pool, emit func(*batch) error) error {
+func (w *writer) plan(p *pass, batches *parallel.Pool[batch], emit func(*batch) error) error {
 	pl := planner{pass: p, view: w.tx.View}
 	for _, s := range p.sinks {
 		pl.cursors = append(pl.cursors, w.tx.Cursor(s.stream.Name))
@@ -32,11 +32,11 @@ func (w *writer) plan(p *pass, batches *sync.Pool, emit func(*batch) error) erro
 	}
 	err := pl.eachEntity(func(id string, rows []string, refs []pack.Ref) error {
 		if pl.batch == nil {
-			b := batches.Get().(*batch)
-			*b = batch{b.tasks[:0], b.rows[:0], b.windows[:0], b.wants[:0], 0, b.parts}
+			b := batches.Get()
+			*b = batch{b.tasks[:0], b.rows[:0], b.windows[:0], b.wants[:0], 0, slices.Grow(b.parts[:0], len(p.sinks))[:len(p.sinks)]}
 			pl.batch = b
 		}
-		if pl.add(id, rows, refs); pl.batch.size < batchSize {
+		if pl.add(id, rows, refs); pl.batch.size < pl.view.BatchSize() {
 			return nil
 		}
 		return send()

@@ -56,7 +56,7 @@ func (s *sink) store(p *part) error {
 	if s.w.DryRun {
 		return nil
 	}
-	for _, pack := range p.packs {
+	for _, pack := range p.packs.Packs {
 		pack.Seq += shift
 		if err := s.w.tx.AddPack(s.stream.Name, pack); err != nil {
 			return err
