@@ -24,20 +24,20 @@ type Sorter struct {
 	// Budget is DefaultBudget if it is zero.
 	Budget int
 
-	blocks []string
-	open   []byte // the block being filled
-	count  int
-	size   int
-	items  []item // one for each record, once they are sorted
-	spare  []item
-	runs   runs
-	warmed byte // keeps the compiler from dropping the reads in warm
+	blocks   []string
+	open     []byte // the block being filled
+	size     int
+	items    []item // one for each record
+	isSorted bool
+	spare    []item
+	runs     runs
+	warmed   byte // keeps the compiler from dropping the reads in warm
 }
 
 // Add adds a copy of a record.
 func (s *Sorter) Add(key, value []byte) error {
 	size := headerSize + len(key) + len(value)
-	if s.size+size > s.budget() && s.count > 0 {
+	if s.size+size > s.budget() {
 		if err := s.spill(); err != nil {
 			return err
 		}
@@ -47,10 +47,13 @@ func (s *Sorter) Add(key, value []byte) error {
 		s.open = make([]byte, 0, max(size, min(blockSize, max(firstBlockSize, s.size))))
 		preferHugePages(s.open)
 	}
+	if len(s.items) == cap(s.items) {
+		s.items = append(newItems(2*len(s.items)+1), s.items...)
+	}
+	s.items = append(s.items, item{window(key), uint32(len(s.blocks)), uint32(len(s.open))})
 	s.open = binary.LittleEndian.AppendUint32(s.open, uint32(len(key)))
 	s.open = binary.LittleEndian.AppendUint32(s.open, uint32(len(value)))
 	s.open = append(append(s.open, key...), value...)
-	s.count++
 	s.size += size + recordOverhead
 	return nil
 }
@@ -79,9 +82,9 @@ func (s *Sorter) Each(visit func(key, value string) error) error {
 		s.items, s.spare = nil, nil
 		return s.runs.merge(visit)
 	}
-	if len(s.items) != s.count {
+	if !s.isSorted {
 		s.sort()
-		s.spare = nil
+		s.spare, s.isSorted = nil, true
 	}
 	return s.eachInMemory(func(record string) error {
 		key, value, _ := cutRecord(record)
@@ -91,8 +94,8 @@ func (s *Sorter) Each(visit func(key, value string) error) error {
 
 // eachInMemory visits the text from each record on, in order.
 func (s *Sorter) eachInMemory(visit func(record string) error) error {
-	for items := range slices.Chunk(s.items, 32) {
-		s.warm(items)
+	for items := range slices.Chunk(s.items, warmAtOnce) {
+		s.warm(items, 2*cacheLine)
 		for _, it := range items {
 			if err := visit(s.at(it)); err != nil {
 				return err
@@ -102,13 +105,16 @@ func (s *Sorter) eachInMemory(visit func(record string) error) error {
 	return nil
 }
 
-// warm reads a little of each record, so that their cache misses overlap.
-func (s *Sorter) warm(items []item) {
-	const cacheLine = 64
+const cacheLine, warmAtOnce = 64, 32
+
+// warm reads records up to an offset in a tight loop, so that their cache misses overlap.
+func (s *Sorter) warm(items []item, upTo int) {
 	var sum byte
-	for _, it := range items {
-		text := s.at(it)
-		sum += text[0] + text[min(cacheLine, len(text)-1)] + text[min(2*cacheLine, len(text)-1)]
+	for offset := 0; offset <= upTo; offset += cacheLine {
+		for _, it := range items {
+			block := s.blocks[it.block]
+			sum += block[min(int(it.offset)+offset, len(block)-1)]
+		}
 	}
 	s.warmed = sum
 }
@@ -122,7 +128,7 @@ func cutRecord(text string) (key, value, rest string) {
 }
 
 func (s *Sorter) spill() error {
-	if s.count == 0 {
+	if len(s.items) == 0 {
 		return nil
 	}
 	s.sort()
@@ -130,7 +136,7 @@ func (s *Sorter) spill() error {
 		_, _, rest := cutRecord(record)
 		return s.runs.add(record[:len(record)-len(rest)])
 	})
-	s.blocks, s.items, s.count, s.size = nil, s.items[:0], 0, 0
+	s.blocks, s.items, s.size = nil, s.items[:0], 0
 	return errors.Join(err, s.runs.end())
 }
 

@@ -18,18 +18,16 @@ const (
 	smallSort  = 32
 )
 
+func newItems(capacity int) []item {
+	items := make([]item, 0, capacity)
+	preferHugePages(items)
+	return items
+}
+
 func (s *Sorter) sort() {
 	s.seal()
-	s.items, s.spare = slices.Grow(s.items[:0], s.count), slices.Grow(s.spare[:0], s.count)[:s.count]
-	preferHugePages(s.items)
-	preferHugePages(s.spare)
-	for b, block := range s.blocks {
-		for rest := block; rest != ""; {
-			offset := len(block) - len(rest)
-			var key string
-			key, _, rest = cutRecord(rest)
-			s.items = append(s.items, item{window(key), uint32(b), uint32(offset)})
-		}
+	if cap(s.spare) < len(s.items) {
+		s.spare = newItems(len(s.items))
 	}
 
 	// A list instead of recursion, as keys can be megabytes long.
@@ -41,10 +39,7 @@ func (s *Sorter) sort() {
 		t := todo[len(todo)-1]
 		todo = todo[:len(todo)-1]
 		if t.depth > 0 {
-			for i, it := range t.items {
-				key, _, _ := cutRecord(s.at(it))
-				t.items[i].window = window(key[t.depth:])
-			}
+			s.moveWindows(t.items, t.depth)
 		}
 		sortByWindow(t.items, s.spare[:len(t.items)])
 		for start, end := 0, 0; start < len(t.items); start = end {
@@ -59,7 +54,17 @@ func (s *Sorter) sort() {
 	}
 }
 
-func window(key string) uint64 {
+func (s *Sorter) moveWindows(items []item, depth int) {
+	for some := range slices.Chunk(items, warmAtOnce) {
+		s.warm(some, 0)
+		for i, it := range some {
+			key, _, _ := cutRecord(s.at(it))
+			some[i].window = window(key[depth:])
+		}
+	}
+}
+
+func window[Key string | []byte](key Key) uint64 {
 	var bytes [8]byte
 	copy(bytes[:], key)
 	bytes[windowSize] = byte(min(len(key), goesOn))
