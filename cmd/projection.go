@@ -59,7 +59,7 @@ state, or takes more than 2 s or 1 GiB for one, nothing is written.`,
 
 func (a *app) reportRebuilt(name string, r *write.Rebuilt, withExamples bool) error {
 	a.say("%s: version %d of %s changes %s of %s", a.headline(r.Outcome), r.Version, fault.Quote(name),
-		fault.Count(r.Snapshots, "answer"), fault.Count(r.Entities, "entity"))
+		fault.Count(r.Answers, "answer"), fault.Count(r.Entities, "entity"))
 	if !withExamples {
 		if r.Examples = nil; !a.printsJSON() {
 			return nil
@@ -67,7 +67,7 @@ func (a *app) reportRebuilt(name string, r *write.Rebuilt, withExamples bool) er
 	}
 	options := a.renderOptions(query.Pin{})
 	options.Head = append(a.outcomeJSON(r.Outcome), member("name", doc.Text(name)), member("type", doc.Text(r.Type)), member("version", doc.Int(r.Version)),
-		member("entities", doc.Int(r.Entities)), member("snapshots", doc.Int(r.Snapshots)))
+		member("answers", doc.Int(r.Answers)), member("entities", doc.Int(r.Entities)), member("snapshots", doc.Int(r.Snapshots)))
 	var rows [][]doc.Value
 	for _, e := range r.Examples {
 		rows = append(rows, []doc.Value{doc.Text(e.ID), a.timeJSON(e.Valid), a.timeJSON(e.Recorded), e.From.JSON(), e.To.JSON()})

@@ -9,6 +9,7 @@ import (
 
 	"asof/internal/picture"
 	"asof/internal/query"
+	"asof/internal/render"
 )
 
 func (a *app) newTimeline() *cobra.Command {
@@ -27,6 +28,9 @@ It uses colour on a terminal, unless NO_COLOR is set.`,
   asof timeline canal-12 --fields owner --svg canal-12.svg`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(c *cobra.Command, args []string) error {
+			if c.Flags().Changed("output") && a.format != render.Table {
+				return usage("timeline draws a picture, which has no %s form", a.format).Hint("asof snapshots gives its data, and --svg an image")
+			}
 			if err := a.checkOutputPath(svg); err != nil {
 				return err
 			}

@@ -64,10 +64,15 @@ func (r *Register) Must(args ...string) string {
 
 // Main runs the tests of a package, without the settings of whoever runs them.
 func Main(m *testing.M) {
+	ClearSettings()
+	os.Exit(m.Run())
+}
+
+// ClearSettings takes asof's variables out of the environment.
+func ClearSettings() {
 	for _, variable := range os.Environ() {
 		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "ASOF_") && !strings.HasPrefix(name, "ASOF_TEST_") {
 			_ = os.Unsetenv(name) // it was just listed
 		}
 	}
-	os.Exit(m.Run())
 }

@@ -8,6 +8,7 @@
 package doc
 
 import (
+	"encoding/binary"
 	"strconv"
 	"strings"
 
@@ -66,7 +67,29 @@ func (v Value) Kind() Kind {
 }
 
 // Text returns the value for a string, which must be valid UTF-8.
-func Text(s string) Value { return Value(AppendText(make([]byte, 0, len(s)+2), s)) }
+func Text(s string) Value {
+	if needsEscapes(s) {
+		return Value(AppendText(nil, s))
+	}
+	return Value(`"` + s + `"`)
+}
+
+func needsEscapes(s string) bool {
+	// Eight bytes at a time: a byte below n borrows from its top bit when n is taken from it.
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	for ; len(s) >= 8; s = s[8:] {
+		x := binary.LittleEndian.Uint64([]byte(s[:8]))
+		if ((x-' '*ones)|((x^'"'*ones)-ones)|((x^'\\'*ones)-ones))&^x&tops != 0 {
+			return true
+		}
+	}
+	for _, c := range []byte(s) {
+		if c < ' ' || c == '"' || c == '\\' {
+			return true
+		}
+	}
+	return false
+}
 
 // TextOrNull is like [Text], but returns null for the empty string.
 func TextOrNull(s string) Value {
@@ -78,11 +101,9 @@ func TextOrNull(s string) Value {
 
 // AppendText appends the value for a string, which must be valid UTF-8.
 func AppendText(dst []byte, s string) []byte {
-	for i := range len(s) {
-		if c := s[i]; c < ' ' || c == '"' || c == '\\' {
-			dst, _ = jsontext.AppendQuote(dst, s) // its only error is invalid UTF-8, which it replaces
-			return dst
-		}
+	if needsEscapes(s) {
+		dst, _ = jsontext.AppendQuote(dst, s) // its only error is invalid UTF-8, which it replaces
+		return dst
 	}
 	dst = append(dst, '"')
 	dst = append(dst, s...)

@@ -79,7 +79,7 @@ func (s *Scope) logRow(c *store.Commit, types []string) (r row, written []string
 	}
 	return row{commit: c, own: []doc.Value{
 		doc.Text(c.Command), c.Sources, doc.TextList(written), doc.Int(entities), doc.Int(snapshots),
-		reverts, numberOrNull(s.View.RevertedBy(c.No)), doc.Text(eventID(c)), doc.TextOrNull(c.EventType), doc.Text(c.Hash),
+		reverts, numberOrNull(s.View.RevertedBy(c.No)), doc.Text(string(appendEventID(nil, c))), doc.TextOrNull(c.EventType), doc.Text(c.Hash),
 	}}, written, err
 }
 

@@ -1,8 +1,8 @@
 package query
 
 import (
-	"fmt"
 	"slices"
+	"strconv"
 
 	"asof/internal/doc"
 	"asof/internal/fault"
@@ -21,6 +21,7 @@ type row struct {
 	record   *store.Record // the snapshot that answers, or nil
 	ref      *pack.Ref     // to that record
 	commit   *store.Commit // of that record, if a column needs it
+	eventID  doc.Value     // of that record, once a column has needed it
 	typeName string
 	own      []doc.Value // what only this listing has
 	isNotice bool        // it is about no entity, and no filter may hide it
@@ -29,7 +30,7 @@ type row struct {
 // setRecord makes the row that of a snapshot.
 func (r *row) setRecord(record *store.Record) {
 	r.id, r.state, r.valid, r.recorded, r.projected = record.ID, record.State, record.Valid, record.Recorded, record.Projected
-	r.record, r.commit = record, nil
+	r.record, r.commit, r.eventID = record, nil, doc.Missing
 }
 
 // column is a value that rows have. One of path, time and value is set, or none for the id.
@@ -113,21 +114,26 @@ func commitNumberColumn() column {
 	return recordColumn("_commit", func(r *store.Record) doc.Value { return doc.Int(r.Commit) })
 }
 
-// eventID returns the id that an event was given, or else one made from its commit.
-func eventID(c *store.Commit) string {
+// appendEventID appends the id that an event was given, or else one made from its commit.
+func appendEventID(dst []byte, c *store.Commit) []byte {
 	if c.EventID != "" {
-		return c.EventID
+		return append(dst, c.EventID...)
 	}
-	return fmt.Sprint("commit-", c.No)
+	return strconv.AppendInt(append(dst, "commit-"...), c.No, 10)
 }
 
 func eventIDColumn() column {
 	return commitColumn("_event_id", func(r *row) doc.Value {
-		// Each row of an import is an event.
-		if origin := r.record.Origin; r.commit.Command == store.CommandImport && origin.Line > 0 {
-			return doc.Text(eventID(r.commit) + ":" + r.commit.Source(origin.File) + ":" + string(doc.Int(origin.Line)))
+		if r.eventID == doc.Missing {
+			id := appendEventID(make([]byte, 0, 128), r.commit)
+			// Each row of an import is an event.
+			if origin := r.record.Origin; r.commit.Command == store.CommandImport && origin.Line > 0 {
+				id = append(append(append(id, ':'), r.commit.Source(origin.File)...), ':')
+				id = strconv.AppendInt(id, int64(origin.Line), 10)
+			}
+			r.eventID = doc.Text(string(id))
 		}
-		return doc.Text(eventID(r.commit))
+		return r.eventID
 	})
 }
 

@@ -128,7 +128,7 @@ func (c *columns) readTimes(r *record, m *Mapping) (valid, recorded instant.Time
 	}
 	if valid == instant.None {
 		return valid, recorded, r.inColumn(c.valid, invalid("the valid time is empty; --valid-at gives a time for such rows").
-			Hint("a row of totals, units or notes has to be taken out of the file"))
+			Hint("--valid-at fills empty valid times; a row of totals, units or notes has to be taken out of the file"))
 	}
 	recorded, err = r.time(c.recorded, m.RecordedAt)
 	return valid, recorded, err

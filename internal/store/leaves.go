@@ -1,6 +1,10 @@
 package store
 
-import "asof/internal/tree"
+import (
+	"cmp"
+
+	"asof/internal/tree"
+)
 
 // leaves is one tree's rows in the leaves table.
 type leaves struct {
@@ -28,7 +32,8 @@ func (v *View) TreeNames() ([]string, error) {
 func (l leaves) query(clauses, position string, limit int) ([]tree.Leaf, error) {
 	return queryAll(l.session, func(leaf *tree.Leaf) []any { return []any{&leaf.First, &leaf.Body} },
 		// As text, the driver's copy of the body becomes the string; a blob would be copied twice.
-		"SELECT first, CAST(body AS TEXT) FROM leaves WHERE tree = ?1 AND "+clauses+" LIMIT ?3", l.tree, append([]byte{}, position...), limit)
+		// A bare parameter as the limit would make SQLite compile the statement again for each use.
+		"SELECT first, CAST(body AS TEXT) FROM leaves WHERE tree = ?1 AND "+clauses+" LIMIT ?3 + 0", l.tree, append([]byte{}, position...), limit)
 }
 
 func (l leaves) From(position string, limit int) ([]tree.Leaf, error) {
@@ -47,8 +52,11 @@ func (l leaves) Insert(leaf tree.Leaf) error {
 	return l.session.exec("INSERT INTO leaves VALUES (?, CAST(? AS BLOB), CAST(? AS BLOB))", l.tree, leaf.First, leaf.Body)
 }
 
-func (l leaves) Delete(first string) error {
-	return l.session.exec("DELETE FROM leaves WHERE tree = ? AND first = CAST(? AS BLOB)", l.tree, first)
+func (l leaves) Replace(first string, leaf tree.Leaf) error {
+	if first == leaf.First { // which spares the index
+		return l.session.exec("UPDATE leaves SET body = CAST(?3 AS BLOB) WHERE tree = ?1 AND first = CAST(?2 AS BLOB)", l.tree, first, leaf.Body)
+	}
+	return cmp.Or(l.session.exec("DELETE FROM leaves WHERE tree = ? AND first = CAST(? AS BLOB)", l.tree, first), l.Insert(leaf))
 }
 
 type noLeaves struct{}

@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 
 	sqlite3 "modernc.org/sqlite/lib"
@@ -70,7 +71,9 @@ func withConn(ctx context.Context, db *sql.DB, use func(*sql.Conn) error) error 
 
 func (s *Store) update(ctx context.Context, conn *sql.Conn, write func(*Tx) error) error {
 	// The checkpoint comes below, once our own reader is out of its way.
-	if _, err := conn.ExecContext(ctx, pragma("wal_autocheckpoint", 0)+";"+pragma("busy_timeout", s.Wait.Milliseconds())); err != nil {
+	// A page that left the cache before it was done would go into the log twice.
+	settings := []string{pragma("wal_autocheckpoint", 0), pragma("cache_size", 512), pragma("busy_timeout", min(s.Wait.Milliseconds(), math.MaxInt32))}
+	if _, err := conn.ExecContext(ctx, strings.Join(settings, ";")); err != nil {
 		return explain(err)
 	}
 	kept, err := transact(ctx, conn, func(tx *Tx) (err error) {

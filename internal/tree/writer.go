@@ -10,7 +10,7 @@ import (
 type Storage interface {
 	Reader
 	Insert(Leaf) error
-	Delete(first string) error
+	Replace(first string, with Leaf) error
 }
 
 // leafSize puts four new leaves on a page. A leaf may grow to twice that.
@@ -20,10 +20,11 @@ const leafSize = 3950
 type Writer struct {
 	storage Storage
 
-	isOpen bool
-	old    []record // of the leaf being rewritten, and not yet copied
-	buffer []record
-	next   string // where the leaf after it starts, or "" if it is the last
+	isOpen   bool
+	old      []record // of the leaf being rewritten, and not yet copied
+	buffer   []record
+	replaces string // where that leaf starts, until the first new one has taken its place
+	next     string // where the leaf after it starts, or "" if it is the last
 
 	full     Leaf // held back, to take in a small remainder
 	first    string
@@ -79,10 +80,18 @@ func (w *Writer) Flush() error {
 	if leaf.Body == "" {
 		return nil
 	}
-	return w.storage.Insert(leaf)
+	return w.store(leaf)
 }
 
-// openLeaf takes the leaf that the current position falls in out of the tree.
+func (w *Writer) store(leaf Leaf) error {
+	first := w.replaces
+	if w.replaces = ""; first == "" {
+		return w.storage.Insert(leaf)
+	}
+	return w.storage.Replace(first, leaf)
+}
+
+// openLeaf starts to rewrite the leaf that the current position falls in.
 func (w *Writer) openLeaf() error {
 	if err := w.Flush(); err != nil {
 		return err
@@ -94,11 +103,9 @@ func (w *Writer) openLeaf() error {
 	if len(leaves) > 1 {
 		w.next = leaves[1].First
 	}
-	if w.buffer, err = split(w.buffer[:0], leaves[0].Body); err != nil {
-		return err
-	}
-	w.old = w.buffer
-	return w.storage.Delete(leaves[0].First)
+	w.buffer, err = split(w.buffer[:0], leaves[0].Body)
+	w.old, w.replaces = w.buffer, leaves[0].First
+	return err
 }
 
 func (w *Writer) copy(r record) error {
@@ -110,7 +117,7 @@ func (w *Writer) copy(r record) error {
 func (w *Writer) append(key string) error {
 	if len(w.body) >= leafSize {
 		if w.full.Body != "" {
-			if err := w.storage.Insert(w.full); err != nil {
+			if err := w.store(w.full); err != nil {
 				return err
 			}
 		}

@@ -18,7 +18,8 @@ type Rebuilt struct {
 	Outcome
 	Type                string
 	Version             int
-	Entities, Snapshots int64
+	Answers             int64 // of the type's snapshots, those that now project otherwise
+	Entities, Snapshots int64 // that were written
 	Examples            []Example
 }
 
@@ -48,7 +49,7 @@ func SetProjection(ctx context.Context, r Request, name, source string) (result 
 		if err := w.runPass(ctx, p); err != nil {
 			return err
 		}
-		result.Version++
+		result.Version, result.Answers = result.Version+1, p.rebuild.answers.Load()
 		result.Entities, result.Snapshots, result.Examples = p.sinks[1].entities, p.sinks[1].operations.Total(), p.rebuild.examples
 		return nil
 	})

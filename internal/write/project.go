@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"asof/internal/doc"
 	"asof/internal/fault"
@@ -20,6 +21,7 @@ type projection struct {
 	name    string
 	program *rules.Program
 
+	answers  atomic.Int64 // that a new version changes: one for each snapshot of the type
 	mu       sync.Mutex
 	examples []Example // of what a new version changes: the first few by id
 }
@@ -56,10 +58,12 @@ type projector struct {
 	runner    *rules.Runner
 	builder   *partBuilder
 	line      timeline.Timeline
+	former    timeline.Timeline // in a rebuild, as the older versions alone have it
 	eventType string
 	zone      instant.Zone
 	sources   []*timeline.Entry
 	examples  int
+	changed   int64 // answers of the entity at hand
 }
 
 func (w *writer) newProjector(p *projection, builder *partBuilder) *projector {
@@ -95,14 +99,18 @@ func (p *projector) follow(ctx context.Context, e *entity) error {
 // recorded, and adds a snapshot wherever those of older versions answer otherwise.
 func (p *projector) rebuild(ctx context.Context, e *entity) error {
 	p.line.Reset(nil)
+	p.former.Reset(nil)
 	p.builder.log.Repair = true
 	older := p.inOrder()
 	for group := range timeline.Runs(e.inOrder(), recordedAt) {
+		p.former.RestoreUntil(older, group[0].Recorded)
 		older = p.line.RestoreUntil(older, group[0].Recorded)
 		if err := p.project(ctx, e.id, group); err != nil {
 			return err
 		}
 	}
+	p.answers.Add(p.changed)
+	p.changed = 0
 	return nil
 }
 
@@ -121,7 +129,7 @@ func (p *projector) project(ctx context.Context, id string, group []*timeline.En
 			}
 		}
 		if log.Repair {
-			p.noteResult(Example{id, source.Valid, source.Recorded, p.line.Answer(source.Valid), state})
+			p.noteResult(Example{id, source.Valid, source.Recorded, p.former.Answer(source.Valid), state})
 		}
 		p.line.Follow(source, state, p.eventType)
 	}
@@ -138,10 +146,13 @@ func (p *projector) project(ctx context.Context, id string, group []*timeline.En
 
 // noteResult sees each result of a new version, also where nothing is written.
 func (p *projector) noteResult(result Example) {
-	if result.To == result.From && result.To.Exists() {
+	if result.To.Exists() {
 		p.builder.tally.add(result.To)
 	}
-	if result.To == result.From || p.examples == maxExamples {
+	if result.To == result.From {
+		return
+	}
+	if p.changed++; p.examples == maxExamples {
 		return
 	}
 	p.examples++

@@ -32,6 +32,7 @@ type rowEditor struct {
 type rowTally struct {
 	skipped, repeated     int64
 	duplicates, conflicts problems
+	disputed              map[string]bool // the fields in which duplicates differ
 	sweeps                []sweepTally
 	replaced              formTally // the fields of the states that rows replaced
 }
@@ -44,7 +45,8 @@ func (im *importer) newEditor(p *pass) *rowEditor {
 
 func (im *importer) newTally() rowTally {
 	return rowTally{
-		sweeps: make([]sweepTally, len(im.sweeps)),
+		disputed: map[string]bool{},
+		sweeps:   make([]sweepTally, len(im.sweeps)),
 		duplicates: problems{
 			kind: fault.Invalid, summary: "with the id, valid time and recorded time of another, but other content",
 			hint: "choose with --on-duplicate first or --on-duplicate last, or add a column to --id",
@@ -70,6 +72,10 @@ func (im *importer) tally() rowTally {
 			total.sweeps[i].ended += sweep.ended
 		}
 		maps.Copy(total.replaced.byName, ed.replaced.take())
+		maps.Copy(total.disputed, ed.disputed)
+	}
+	if len(total.disputed) > 0 {
+		total.duplicates.hint += "; the rows differ in " + fault.List(slices.Sorted(maps.Keys(total.disputed)))
 	}
 	return total
 }
@@ -141,6 +147,9 @@ func (ed *rowEditor) choose(id string, first, second *row) *row {
 	}
 	if ed.OnDuplicate == DuplicateLast {
 		return second
+	}
+	for d := range doc.Differences(first.change.Data, second.change.Data) {
+		ed.disputed[d.Name] = true
 	}
 	ed.duplicates.add(second.origin, func() string {
 		return fmt.Sprintf("%s and %s: %s at %s %s", ed.place(first.origin), ed.place(second.origin),
