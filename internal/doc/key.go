@@ -48,9 +48,6 @@ func (d Direction) AppendKey(dst []byte, v Value) []byte {
 	return dst
 }
 
-// KindPrefix returns the bytes with which the keys of all values of v's kind begin.
-func (d Direction) KindPrefix(v Value) []byte { return d.AppendKey(nil, v)[:1] }
-
 func invert(key []byte) {
 	for i := range key {
 		key[i] = ^key[i]
