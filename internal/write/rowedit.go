@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sort"
 
+	"asof/internal/store"
+
 	"asof/internal/doc"
 	"asof/internal/fault"
 	"asof/internal/instant"
@@ -204,11 +206,18 @@ func (ed *rowEditor) isRetried(e *entity, r *row) bool {
 		return false
 	}
 	earlier := e.at(r.valid)
-	if r.hasRecorded {
-		earlier = earlier[:sort.Search(len(earlier), func(i int) bool { return earlier[i].Recorded > r.recorded })]
+	// A dump that equals the one before it is a retry whenever it is recorded.
+	if (!r.hasRecorded || r.change.Source == timeline.Dumped) && equalsLastRow(earlier, r) {
+		return true
 	}
-	for i := len(earlier) - 1; i >= 0 && (!r.hasRecorded || earlier[i].Recorded == r.recorded); i-- {
-		if c := &earlier[i].Change; c.Source == r.change.Source && c.Kind != timeline.Retract {
+	from := sort.Search(len(earlier), func(i int) bool { return earlier[i].Recorded >= r.recorded })
+	to := sort.Search(len(earlier), func(i int) bool { return earlier[i].Recorded > r.recorded })
+	return r.hasRecorded && equalsLastRow(earlier[from:to], r)
+}
+
+func equalsLastRow(records []store.Record, r *row) bool {
+	for i := len(records) - 1; i >= 0; i-- {
+		if c := &records[i].Change; c.Source == r.change.Source && c.Kind != timeline.Retract {
 			return r.weak || c.SaysSame(&r.change)
 		}
 	}
