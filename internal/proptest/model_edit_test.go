@@ -1,0 +1,193 @@
+package proptest
+
+import (
+	"errors"
+	"maps"
+	"slices"
+)
+
+// The reasons for which the model refuses a write.
+var (
+	errRewritesPast = errors.New("conflict: a register rewrites the past")
+	errNoPoint      = errors.New("conflict: no point to correct")
+	errMovesExpiry  = errors.New("conflict: a move of what expires or repeats")
+	errMovesOverEnd = errors.New("conflict: a move over an end")
+	errFragment     = errors.New("conflict: a fragment reappears")
+	errTooOld       = errors.New("conflict: recorded too early")
+	errDuplicate    = errors.New("duplicate rows disagree")
+)
+
+type verb string
+
+const (
+	register verb = "register"
+	amend    verb = "amend"
+	recreate verb = "recreate"
+	retract  verb = "retract"
+	move     verb = "move"
+)
+
+// step is one edit of one entity. A move has a change only if it has data.
+type step struct {
+	id         string
+	verb       verb
+	at, moveTo moment
+	change
+}
+
+// apply edits the timeline, and reports whether the step had an until, given or taken.
+func (tl timeline) apply(s step) (isBounded bool, err error) {
+	switch {
+	case s.verb == register && s.at <= tl.lastEdge():
+		return false, errRewritesPast
+	case s.verb != register && s.verb != recreate && tl[s.at] == nil:
+		return false, errNoPoint
+	case s.verb == move:
+		return false, tl.move(s)
+	case s.verb == retract:
+		tl.remove(s.at)
+		return false, nil
+	case s.verb == amend && s.until == unset:
+		s.until = tl.sharedUntil(s.at)
+	case s.verb == recreate && s.until == unset:
+		tl.remove(s.at)
+	}
+	tl.addChange(s.at, s.change)
+	return s.until != unset, nil
+}
+
+// sharedUntil returns the latest until of a point's own changes, if they all have one.
+func (tl timeline) sharedUntil(at moment) moment {
+	untils := mapped(tl.own(at), func(c change) moment { return c.until })
+	if len(untils) == 0 || slices.Contains(untils, unset) {
+		return unset
+	}
+	return slices.Max(untils)
+}
+
+// addChange adds a change, and its repeats if it has an until.
+func (tl timeline) addChange(at moment, c change) {
+	if c.until == unset {
+		tl.add(at, c)
+		return
+	}
+	exists := func(m moment) bool { return tl.stateAt(m) != nil }
+	isInside := func(m moment) bool { return at < m && m < c.until }
+	holders := filtered(tl.points(), isInside)
+	if len(holders) == 0 && !slices.ContainsFunc(append(filtered(tl.edges(), isInside), at, c.until-1), exists) &&
+		(c.until == forever || !exists(c.until)) {
+		if c.until != forever {
+			tl.add(c.until, change{content: content{kind: end}, serial: -c.serial})
+		}
+		c.until = unset
+		tl.add(at, c)
+		return
+	}
+	if c.kind == patch {
+		holders = filtered(holders, exists)
+	}
+	tl.add(at, c)
+	c.isRepeat = true
+	for _, point := range holders {
+		tl.add(point, c)
+	}
+}
+
+func (tl timeline) move(s step) error {
+	moved := tl.own(s.at)
+	for _, c := range moved {
+		isRepeated := tl.has(func(_ moment, other change) bool { return other.isRepeat && other.serial == c.serial })
+		if c.until.isFinite() || c.periodEnd.isFinite() || isRepeated {
+			return errMovesExpiry
+		}
+	}
+	isEnd := func(c change) bool { return c.kind == end }
+	for _, edge := range tl.edges() {
+		isPassed := edge != s.at && min(s.at, s.moveTo) <= edge && edge <= max(s.at, s.moveTo)
+		if isPassed && (tl.closesAt(edge) || tl[edge] != nil && slices.ContainsFunc(slices.Concat(tl[edge], moved), isEnd)) {
+			return errMovesOverEnd
+		}
+	}
+	tl.remove(s.at)
+	for _, c := range moved {
+		c.source, c.commits = fromCommand, slices.Concat(c.commits, s.commits)
+		tl.add(s.moveTo, c)
+	}
+	if s.data != nil {
+		tl.add(s.moveTo, s.change)
+	}
+	return nil
+}
+
+// applyEvent applies the steps of one event, and then checks the result.
+func (tl timeline) applyEvent(event []step) error {
+	before, isBounded := maps.Clone(tl), true
+	for _, s := range event {
+		hasUntil, err := tl.apply(s)
+		if err != nil {
+			return err
+		}
+		isBounded = isBounded && hasUntil
+	}
+	if isBounded {
+		return nil
+	}
+	hadEntity, _ := before.patches()
+	_, fragments := tl.patches()
+	if slices.ContainsFunc(fragments, func(serial int) bool { return slices.Contains(hadEntity, serial) }) {
+		return errFragment
+	}
+	return nil
+}
+
+// patches returns the serials of the patches that find the entity at their own
+// point, and of those that do not and so make a state of their fields alone.
+func (tl timeline) patches() (withEntity, fragments []int) {
+	for at, changes := range tl {
+		tl.replay(at, func(point moment, i int, found object) {
+			if point != at || changes[i].kind != patch || changes[i].isRepeat {
+				return
+			}
+			overrules := func(later change) bool { return later.kind != patch && later.expiry() >= changes[i].expiry() }
+			if found != nil {
+				withEntity = append(withEntity, changes[i].serial)
+			} else if !slices.ContainsFunc(changes[i+1:], overrules) {
+				fragments = append(fragments, changes[i].serial)
+			}
+		})
+	}
+	return withEntity, fragments
+}
+
+// verbFor returns the verb that the position of an imported row calls for.
+func (tl timeline) verbFor(at moment) verb {
+	switch {
+	case tl[at] != nil:
+		return amend
+	case at >= tl.lastEdge():
+		return register
+	default:
+		return recreate
+	}
+}
+
+// addRow adds an imported row. A period takes the place of the last row at its
+// point, and of any period before that.
+func (tl timeline) addRow(at moment, c change) {
+	if c.periodEnd == unset {
+		if c.source == fromRow {
+			c.until = tl.sharedUntil(at)
+		}
+		tl.addChange(at, c)
+		return
+	}
+	isRow := func(c change) bool { return c.source == fromRow && c.until == unset }
+	for i, earlier := range slices.Backward(tl[at]) {
+		if isRow(earlier) {
+			kept := filtered(tl[at][:i], func(c change) bool { return !isRow(c) || c.periodEnd == unset })
+			tl[at] = slices.Concat(kept, []change{c}, tl[at][i+1:])
+			return
+		}
+	}
+	tl.add(at, c)
+}

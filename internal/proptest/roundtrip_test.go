@@ -1,0 +1,32 @@
+package proptest
+
+import "testing"
+
+func TestOutputImportsBackAsTheSameStates(t *testing.T) {
+	forEachSeed(t, func(tr *trial) {
+		sc := grownScenario(tr)
+		for _, c := range []command{line("query"), line("query", "--meta")} {
+			p := pin{valid: sc.between(sc.horizon/2, sc.horizon)}
+			if want := sc.rowsAt(p, "query"); len(want) > 0 {
+				reloaded := tr.reimport(c.with(p.flags()...))
+				reloaded.expectRows("query", reloaded.rowsAt(p, "query"), want)
+				tr.seen.note("states are imported back")
+			}
+		}
+		for _, c := range []command{line("history"), line("history", "--changes", "--meta")} {
+			reloaded := tr.reimport(c)
+			for valid := moment(1); valid <= sc.horizon+sc.horizon/2; valid++ {
+				want := sc.query(pin{valid, sc.now, sc.now})
+				reloaded.expectRows("query", idsAndData(reloaded.rowsAt(pin{valid: valid}, "query")), idsAndData(want))
+			}
+		}
+	}, "states are imported back")
+}
+
+// reimport returns a new register with the output of a command.
+func (tr *trial) reimport(c command) *trial {
+	tr.t.Helper()
+	reloaded := tr.sibling()
+	reloaded.write(command{[]string{"import", "-"}, tr.run(c.with("-o", "jsonl"), statusDone)})
+	return reloaded
+}
