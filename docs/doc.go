@@ -1,0 +1,2 @@
+// Package docs is the manual. Its test runs every console block in it, and in the README.
+package docs
