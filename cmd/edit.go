@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -94,7 +93,7 @@ func (a *app) assignments(c *cobra.Command, f *editFlags, fields []string) (all 
 		if err != nil {
 			return nil, err
 		}
-		if all, err = source.ParseData(text); err != nil {
+		if all, err = source.ParseData(cmp.Or(dataFile(f.data), "--data"), text); err != nil {
 			return nil, err
 		}
 	}
@@ -108,9 +107,17 @@ func (a *app) assignments(c *cobra.Command, f *editFlags, fields []string) (all 
 	return all, nil
 }
 
+// dataFile returns the file that an argument names as @FILE, or "".
+func dataFile(argument string) string {
+	if path, isFile := strings.CutPrefix(argument, "@"); isFile {
+		return path
+	}
+	return ""
+}
+
 // spell returns the command line's words, for a conflict to suggest another.
 func spell(c *cobra.Command, fields []string) write.Spelling {
-	s := write.Spelling{Change: slices.Clone(fields)}
+	s := write.Spelling{Fields: fields}
 	c.Flags().Visit(func(flag *pflag.Flag) {
 		words := []string{"--" + flag.Name, flag.Value.String()}
 		if flag.Value.Type() == "bool" {
@@ -130,6 +137,9 @@ func spell(c *cobra.Command, fields []string) write.Spelling {
 func (a *app) applyEvent(c *cobra.Command, f *editFlags, event write.Event) (err error) {
 	if event.Recorded, err = a.timeFlag(c, "recorded-at"); err != nil {
 		return err
+	}
+	if f.expectSeq < 0 {
+		return usage("--expect-seq takes a seq, or 0 for an entity that has none")
 	}
 	if c.Flags().Changed("expect-seq") {
 		event.ExpectSeq = &f.expectSeq

@@ -11,9 +11,10 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/spf13/pflag"
 
 	"github.com/spf13/cobra"
 
@@ -79,9 +80,11 @@ func (a *app) execute(ctx context.Context, args []string) (err error) {
 
 // asksForJSON is for command lines that could not be parsed.
 func asksForJSON(args []string) bool {
-	line := " " + strings.Join(args, " ") + " "
-	return slices.ContainsFunc([]string{" -o json ", " -ojson ", " -o=json ", " --output json ", " --output=json "},
-		func(flag string) bool { return strings.Contains(line, flag) })
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.ParseErrorsAllowlist.UnknownFlags, flags.Usage = true, func() {}
+	format := flags.StringP("output", "o", os.Getenv("ASOF_OUTPUT"), "")
+	_ = flags.Parse(args) // as far as it gets
+	return *format == string(render.JSON)
 }
 
 // interrupted is the error of a command that a signal stopped.

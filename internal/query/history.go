@@ -94,6 +94,12 @@ type historian struct {
 
 func (h *historian) rows(wants []store.Want, records []store.Record, add adder) error {
 	h.entries = sortedEntries(h.entries[:0], wants, records)
+	// A projection knows nothing of an entity before its first snapshot of it.
+	if first := slices.IndexFunc(h.entries, (*timeline.Entry).IsSnapshot); first > 0 && h.scope.Stream.IsProjection() {
+		for _, e := range h.entries[:first] {
+			e.Recorded = h.entries[first].Recorded
+		}
+	}
 	h.revisions = h.line.History(h.revisions, h.entries)
 	h.bySeq = h.bySeq[:0]
 	for i := range records {

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -41,11 +42,15 @@ func ParseAssignment(text string) (a Assignment, err error) {
 	return a, nil
 }
 
-// ParseData reads a JSON object as the assignments of its members.
-func ParseData(text string) ([]Assignment, error) {
+// ParseData reads a JSON object as the assignments of its members. Errors name where it is from.
+func ParseData(from, text string) ([]Assignment, error) {
 	members, err := doc.ParseMembers(text)
-	if err != nil {
-		return nil, fmt.Errorf("--data: %w", err)
+	if syntax, ok := errors.AsType[*doc.SyntaxError](err); ok {
+		before := text[:min(syntax.Offset, len(text))]
+		column := 1 + utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:])
+		return nil, invalid("%s line %d, column %d: bad JSON: %s", from, 1+strings.Count(before, "\n"), column, syntax.Reason)
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", from, err)
 	}
 	assignments := make([]Assignment, len(members))
 	for i, m := range members {

@@ -39,8 +39,9 @@ type TableColumn struct {
 // sandbox is a private temporary database. A user's query never touches the
 // register's file: it runs here, on copies of the columns that it mentions.
 type sandbox struct {
-	conn  driver.Conn
-	phase phase
+	conn      driver.Conn
+	phase     phase
+	usesDates bool // the query calls a function for dates
 }
 
 type phase uint8
@@ -71,6 +72,10 @@ func Select(ctx context.Context, query string, tables []Table, zone instant.Zone
 		return queryError(err, tables)
 	}
 	defer func() { _ = statement.Close() }()
+	if box.usesDates && readsClock(query) {
+		return fault.New(fault.Invalid, "the query reads the clock or the machine's time zone, so its answer could not be had again").
+			Hint("write the time out, as in date('2024-03-01')")
+	}
 	box.phase = trusted
 	for _, t := range needed {
 		if err := box.fill(ctx, t); err != nil {
@@ -103,12 +108,20 @@ func openSandbox(zone instant.Zone) (*sandbox, error) {
 func (b *sandbox) authorize(action sqlite.AuthorizerActionCode, _, function, _, _ string) sqlite.AuthorizerReturnCode {
 	// These would give another answer next time, or reach outside.
 	forbidden := []string{"random", "randomblob", "current_time", "current_date", "current_timestamp", "load_extension"}
+	if action == sqlite.AuthFunction && slices.Contains([]string{"date", "time", "datetime", "julianday", "unixepoch", "strftime", "timediff"}, strings.ToLower(function)) {
+		b.usesDates = true
+	}
 	onlyReads := action == sqlite.AuthSelect || action == sqlite.AuthRead || action == sqlite.AuthRecursive ||
 		action == sqlite.AuthFunction && !slices.Contains(forbidden, strings.ToLower(function))
 	if b.phase == trusted || b.phase == compiling && onlyReads {
 		return sqlite.AuthorizerOK
 	}
 	return sqlite.AuthorizerDeny
+}
+
+// readsClock looks for the arguments, or the lack of them, that make SQLite's functions for dates ask the machine.
+func readsClock(query string) bool {
+	return regexp.MustCompile(`(?i)[(,]\s*'(now|localtime|utc)'|\b(date|time|datetime|julianday|unixepoch)\s*\(\s*(\)|'subsec)|\bstrftime\s*\(\s*'[^']*'\s*\)`).MatchString(query)
 }
 
 func (b *sandbox) exec(ctx context.Context, statement string) error {

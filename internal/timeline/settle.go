@@ -106,7 +106,7 @@ func (t *Timeline) describe(i int, e *Entry, cause *Step, log *Log) {
 			e.Operation = NewToUpend
 		}
 		if e.SubEventType, e.SubEventIndex = cause.Change.EventType, cause.Index; n.step == 0 {
-			e.SubEventType, e.SubEventIndex = n.madeBy(e.SubEventType), log.NextRewrite
+			e.SubEventType, e.SubEventIndex = cmp.Or(t.madeBy(i), e.SubEventType), log.NextRewrite
 			log.NextRewrite++
 		}
 	}
@@ -122,17 +122,20 @@ func (t *Timeline) snapshotInForce(i int) int64 {
 	return 0
 }
 
-// madeBy returns the type of the event that made a node matter.
-func (n *node) madeBy(otherwise string) string {
-	for i := range n.changes {
-		if c := &n.changes[i]; !c.isRepeat() {
-			return cmp.Or(c.EventType, otherwise)
+// madeBy returns the type of the event that made node i matter or, if it no
+// longer does, the node before it.
+func (t *Timeline) madeBy(i int) string {
+	for _, n := range slices.Backward(t.nodes[:i+1]) {
+		for c := range n.changes {
+			if change := &n.changes[c]; !change.isRepeat() {
+				return change.EventType
+			}
+		}
+		if n.isEdge() {
+			return n.endType
 		}
 	}
-	if n.isEdge() {
-		return n.endType
-	}
-	return otherwise
+	return ""
 }
 
 // Check replays the entries that one call of Settle logged. It returns an error

@@ -17,21 +17,22 @@ import (
 // makes the command that would work.
 type Spelling struct {
 	Register []string // the flags that say where: --db, --type
-	Change   []string // the fields and the other flags, but for --valid-at
+	Change   []string // the other flags, but for --valid-at
+	Fields   []string
 }
 
-func (s Spelling) command(verb, id string, words ...string) string {
-	if strings.HasPrefix(id, "-") {
-		return printable.Command(slices.Concat([]string{"asof", verb}, words, s.Register, []string{"--", id}))
+func (s Spelling) command(verb string, arguments []string, flags ...string) string {
+	if slices.ContainsFunc(arguments, func(word string) bool { return strings.HasPrefix(word, "-") }) {
+		return printable.Command(slices.Concat([]string{"asof", verb}, flags, s.Register, []string{"--"}, arguments))
 	}
-	return printable.Command(slices.Concat([]string{"asof", verb, id}, words, s.Register))
+	return printable.Command(slices.Concat([]string{"asof", verb}, arguments, flags, s.Register))
 }
 
 func (ed *eventEditor) spelling() Spelling {
 	if ed.Edit != nil {
 		return ed.Edit.Spelling
 	}
-	return Spelling{Register: []string{"--type", ed.typeName}, Change: []string{"FIELD..."}}
+	return Spelling{Register: []string{"--type", ed.typeName}, Fields: []string{"FIELD..."}}
 }
 
 // adviser words a conflict.
@@ -85,14 +86,18 @@ func (a *adviser) advise() *fault.Error {
 	case timeline.MovesExpiring:
 		return a.adviseRestating(a.conflict("cannot move the point of %s at %s: it has a change that expires or repeats", id, at))
 	case timeline.MovesOverEnd:
-		return a.adviseRestating(a.conflict("cannot move the point of %s from %s to %s: it and the point at %s would meet or change places, and one of them is an end",
-			id, at, a.zone.Format(step.MoveTo), a.zone.Format(a.At)))
+		err := a.conflict("cannot move the point of %s from %s to %s: it and the point at %s would meet or change places, and one of them is an end",
+			id, at, a.zone.Format(step.MoveTo), a.zone.Format(a.At))
+		if !a.line.Answer(step.At).Exists() && a.At < step.At {
+			return err.Hint("if the point at %s never happened, first: %s", a.zone.Format(a.At), a.retract(a.At))
+		}
+		return a.adviseRestating(err)
 	}
 	err := a.conflict("this would leave %s absent just before %s, where a patch would bring back a fragment of it", id, a.zone.Format(a.At))
 	if step.MoveTo == instant.None && step.Change.Kind != timeline.Retract && a.At > step.At {
 		err = err.Hint("if it holds only until then: %s", a.again("recreate", step.At, "--until", a.zone.Format(a.At)))
 	}
-	return err.Hint("if the later point should stand by itself, first: %s", a.command("amend", a.id, a.restate(a.At, a.At)...)).
+	return err.Hint("if the later point should stand by itself, first: %s", a.command("amend", []string{a.id}, a.restate(a.At, a.At)...)).
 		Hint("if it never happened, first: %s", a.retract(a.At))
 }
 
@@ -121,7 +126,7 @@ func (a *adviser) adviseRestating(err *fault.Error) *fault.Error {
 		}
 		words = append(words, "--until", until)
 	}
-	return err.Hint("retract it: %s", a.retract(a.Step.At)).Hint("and then say when it held: %s", a.command("recreate", a.id, words...))
+	return err.Hint("retract it: %s", a.retract(a.Step.At)).Hint("and then say when it held: %s", a.command("recreate", []string{a.id}, words...))
 }
 
 // conflict returns an error whose first hint shows the points around the step.
@@ -143,11 +148,11 @@ func (a *adviser) conflict(format string, args ...any) *fault.Error {
 
 // again returns the command that was typed, with another verb and valid time.
 func (a *adviser) again(verb string, at instant.Time, more ...string) string {
-	return a.command(verb, a.id, slices.Concat(a.Change, []string{"--valid-at", a.zone.Format(at)}, more)...)
+	return a.command(verb, append([]string{a.id}, a.Fields...), slices.Concat(a.Change, []string{"--valid-at", a.zone.Format(at)}, more)...)
 }
 
 func (a *adviser) retract(at instant.Time) string {
-	return a.command("recreate", a.id, "--valid-at", a.zone.Format(at), "--retract")
+	return a.command("recreate", []string{a.id}, "--valid-at", a.zone.Format(at), "--retract")
 }
 
 // restate returns the words that give, at one time, the whole state of another.

@@ -204,7 +204,7 @@ func (ed *eventEditor) earliest(t *task) instant.Time {
 func (ed *eventEditor) edit(e *entity) error {
 	if ed.ExpectSeq != nil && *ed.ExpectSeq != e.latestSnapshot {
 		return fault.New(fault.Conflict, "the latest snapshot of %s has seq %d, not the expected %d", fault.Quote(e.id), e.latestSnapshot, *ed.ExpectSeq).
-			Hint("see what was written meanwhile: %s", ed.spelling().command("snapshots", e.id))
+			Hint("see what was written meanwhile: %s", ed.spelling().command("snapshots", []string{e.id}))
 	}
 	if ed.recorded < e.latestRecorded {
 		return fault.New(fault.Conflict, "%s was last recorded at %s, so nothing can be recorded for it at %s",

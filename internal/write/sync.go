@@ -121,7 +121,9 @@ func (ed *rowEditor) editDump(e *entity, rows []*row) error {
 	if ed.noteReplaced(before); before.Exists() {
 		tally.present++
 	}
-	if ed.isRetried(e, r) || ed.isInPast(e, r) || line.Implies(r.valid, r.change.Data) {
+	_, isRedump := ed.dumpAt(r.valid)
+	isImplied := line.Implies(r.valid, r.change.Data)
+	if isRedump && isImplied || ed.isRetried(e, r) || ed.isInPast(e, r) || isImplied {
 		ed.skip(r)
 		return nil
 	}
