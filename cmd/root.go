@@ -92,20 +92,23 @@ func (a *app) start(c *cobra.Command) error {
 	return a.load(c)
 }
 
-// newGroup returns a command that only holds others. Left to itself, cobra would take a mistyped one for success.
+// newGroup returns a command that only holds others.
 func newGroup(name, short, long string, commands ...*cobra.Command) *cobra.Command {
-	group := &cobra.Command{Use: name, Short: short, Long: long, RunE: func(c *cobra.Command, args []string) error {
-		if len(args) == 0 {
-			return c.Help()
-		}
-		var names []string
-		for _, sub := range commands {
-			names = append(names, sub.Name())
-		}
-		return usage("asof %s has no command %s", name, fault.Quote(args[0])).Suggest(args[0], names)
-	}}
+	group := &cobra.Command{Use: name, Short: short, Long: long, RunE: runGroup}
 	group.AddCommand(commands...)
 	return group
+}
+
+// runGroup refuses a mistyped command in a group, which cobra would take for success.
+func runGroup(group *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return group.Help()
+	}
+	var names []string
+	for _, sub := range group.Commands() {
+		names = append(names, sub.Name())
+	}
+	return usage("%s has no command %s", group.CommandPath(), fault.Quote(args[0])).Suggest(args[0], names)
 }
 
 func describeBuild() string {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"database/sql/driver"
 	"errors"
-	"fmt"
 	"io"
 	"regexp"
 	"slices"
@@ -49,12 +48,15 @@ type phase uint8
 const (
 	trusted   phase = iota // our own statements
 	compiling              // the user's query
-	running                // anything compiled now is a second statement
+	running                // nothing more may be compiled
 )
 
 // Select runs one read-only query over tables, and calls begin and then emit for each row.
 func Select(ctx context.Context, query string, tables []Table, zone instant.Zone, begin func([]string) error, emit func([]doc.Cell) error) error {
-	query = strings.TrimRight(query, "; \t\r\n")
+	query, err := soleStatement(query)
+	if err != nil {
+		return err
+	}
 	box, err := openSandbox(zone)
 	if err != nil {
 		return err
@@ -119,11 +121,6 @@ func (b *sandbox) authorize(action sqlite.AuthorizerActionCode, _, function, _, 
 	return sqlite.AuthorizerDeny
 }
 
-// readsClock looks for the arguments, or the lack of them, that make SQLite's functions for dates ask the machine.
-func readsClock(query string) bool {
-	return regexp.MustCompile(`(?i)[(,]\s*'(now|localtime|utc)'|\b(date|time|datetime|julianday|unixepoch)\s*\(\s*(\)|'subsec)|\bstrftime\s*\(\s*'[^']*'\s*\)`).MatchString(query)
-}
-
 func (b *sandbox) exec(ctx context.Context, statement string) error {
 	_, err := b.conn.(driver.ExecerContext).ExecContext(ctx, statement, nil)
 	return err
@@ -134,69 +131,15 @@ func queryError(err error, tables []Table) error {
 	if code := sqliteCode(err); code == sqlite3.SQLITE_FULL || code == sqlite3.SQLITE_IOERR || code == sqlite3.SQLITE_NOMEM {
 		return explain(err)
 	}
-	problem := fault.New(fault.Invalid, "%s", regexp.MustCompile(` \(\d+\)$`).ReplaceAllString(text, ""))
 	if strings.Contains(text, "authoriz") {
-		return problem.Hint("sql runs a single SELECT over the register, without the clock or random numbers")
+		return fault.New(fault.Invalid, "the query is not allowed: sql runs a single SELECT over the register, without the clock or random numbers")
 	}
+	problem := fault.New(fault.Invalid, "%s", regexp.MustCompile(` \(\d+\)$`).ReplaceAllString(text, ""))
 	var names []string
 	for _, t := range tables {
 		names = append(names, t.Name)
 	}
 	return problem.Hint(`the tables are %s; a name with spaces, or a keyword such as "default", needs those double quotes`, fault.List(names))
-}
-
-// neededTables returns the tables and columns whose names occur in a query. That
-// errs on the safe side, whereas SQLite's authorizer misses the columns in USING.
-func neededTables(query string, tables []Table) []*sandboxTable {
-	lower := strings.ToLower(query)
-	wantsAll := mentions(lower, "natural") || strings.Contains(strings.ReplaceAll(lower, "count(*)", ""), "*")
-	var needed []*sandboxTable
-	taken := nameSet{}
-	for _, t := range tables {
-		if t.Name = taken.distinct(t.Name); !mentions(lower, t.Name) {
-			continue
-		}
-		table, columnsTaken := &sandboxTable{Table: t}, nameSet{}
-		table.Columns = nil
-		for i, c := range t.Columns {
-			if name := columnsTaken.distinct(c.Name); i == 0 || mentions(lower, name) || wantsAll && !c.OnlyByName {
-				table.Columns, table.names = append(table.Columns, c), append(table.names, name)
-			}
-		}
-		needed = append(needed, table)
-	}
-	return needed
-}
-
-// mentions reports whether a name may occur as an identifier in a query in lower case.
-func mentions(query, name string) bool {
-	isWord := func(c byte) bool { return c == '_' || c-'a' < 26 || c-'0' < 10 }
-	if name = strings.ToLower(name); name == "" || strings.ContainsAny(name, "\"'`") {
-		return true
-	}
-	for at := 0; ; at++ {
-		found := strings.Index(query[at:], name)
-		if found < 0 {
-			return false
-		}
-		at += found
-		if end := at + len(name); (at == 0 || !isWord(query[at-1])) && (end == len(query) || !isWord(query[end])) {
-			return true
-		}
-	}
-}
-
-// nameSet hands out names that differ in more than letter case.
-type nameSet map[string]bool
-
-func (s nameSet) distinct(name string) string {
-	name = strings.ReplaceAll(name, "\x00", "")
-	distinct := name
-	for n := 2; s[strings.ToLower(distinct)]; n++ {
-		distinct = fmt.Sprintf("%s_%d", name, n)
-	}
-	s[strings.ToLower(distinct)] = true
-	return distinct
 }
 
 func emitRows(ctx context.Context, rows driver.Rows, begin func([]string) error, emit func([]doc.Cell) error) error {

@@ -63,8 +63,8 @@ func (ed *eventEditor) explain(e *entity, conflict *timeline.Conflict) error {
 	a.points = a.line.Points()
 
 	problem := a.advise()
-	if line := conflict.Step.Origin.Line; line > 0 {
-		return fmt.Errorf("%s line %d: %w", ed.File, line, problem)
+	if origin := conflict.Step.Origin; origin.Line > 0 {
+		return fmt.Errorf("%s: %w", ed.w.place(origin), problem)
 	}
 	return problem
 }

@@ -105,7 +105,7 @@ func (w *writer) checkFromNow(schema *rules.Schema, e *entity) error {
 	for _, at := range times {
 		if state := line.Answer(at); state.Exists() {
 			if err := schema.Check(state); err != nil {
-				return fault.New(fault.Conflict, "%w", stateError(w.Zone, e.id, &timeline.Entry{Valid: at}, err)).
+				return fault.New(fault.Conflict, "%w", w.stateError(e.id, &timeline.Entry{Valid: at}, err)).
 					Hint("correct the entity first, or loosen the schema")
 			}
 		}

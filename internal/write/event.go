@@ -109,7 +109,7 @@ func (ed *eventEditor) resolve() (steps []source.Step, err error) {
 		}
 		steps = append(steps, step)
 	} else {
-		w.commit.Sources = sourceList([]string{ed.File})
+		w.setSources([]string{ed.File})
 	}
 	for i := range steps {
 		step := &steps[i]

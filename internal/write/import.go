@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"asof/internal/doc"
 	"asof/internal/fault"
@@ -84,7 +83,8 @@ func Import(ctx context.Context, r Request, load Load) (summary Summary, err err
 		if im.typeName, err = w.typeToWrite(r.Type); err != nil {
 			return err
 		}
-		im.w, summary.Type, w.commit.Sources = w, im.typeName, sourceList(im.Input.Files)
+		im.w, summary.Type = w, im.typeName
+		w.setSources(im.Input.Files)
 		for recorded := range sweeps {
 			im.sweeps = append(im.sweeps, cmp.Or(recorded, w.tx.Now))
 		}
@@ -109,14 +109,6 @@ func (l *Load) check() error {
 		return fault.New(fault.Invalid, "a dump holds at one time, so --sync takes --until-col only with --valid-col")
 	}
 	return nil
-}
-
-func sourceList(files []string) doc.Value {
-	names := make([]string, len(files))
-	for i, name := range files {
-		names[i] = strings.ToValidUTF8(name, "\uFFFD")
-	}
-	return doc.TextList(names)
 }
 
 // guide is what a register knows that helps to read users' values.

@@ -54,20 +54,19 @@ func projectionsOf(view *store.View, typeName string) ([]*projection, error) {
 // projector is a worker's part in a projection.
 type projector struct {
 	*projection
-	history   // of the projection
-	runner    *rules.Runner
-	builder   *partBuilder
-	line      timeline.Timeline
-	former    timeline.Timeline // in a rebuild, as the older versions alone have it
-	eventType string
-	zone      instant.Zone
-	sources   []*timeline.Entry
-	examples  int
-	changed   int64 // answers of the entity at hand
+	history  // of the projection
+	runner   *rules.Runner
+	builder  *partBuilder
+	line     timeline.Timeline
+	former   timeline.Timeline // in a rebuild, as the older versions alone have it
+	w        *writer
+	sources  []*timeline.Entry
+	examples int
+	changed  int64 // answers of the entity at hand
 }
 
 func (w *writer) newProjector(p *projection, builder *partBuilder) *projector {
-	return &projector{projection: p, runner: p.program.NewRunner(), builder: builder, eventType: w.EventType, zone: w.Zone}
+	return &projector{projection: p, runner: p.program.NewRunner(), builder: builder, w: w}
 }
 
 func recordedAt(e *timeline.Entry) instant.Time { return e.Recorded }
@@ -125,13 +124,13 @@ func (p *projector) project(ctx context.Context, id string, group []*timeline.En
 		if source.State.Exists() {
 			var err error
 			if state, err = p.runner.Project(ctx, source.State); err != nil {
-				return fmt.Errorf("projection %s: %w", fault.Quote(p.name), stateError(p.zone, id, source, err))
+				return fmt.Errorf("projection %s: %w", fault.Quote(p.name), p.w.stateError(id, source, err))
 			}
 		}
 		if log.Repair {
 			p.noteResult(Example{id, source.Valid, source.Recorded, p.former.Answer(source.Valid), state})
 		}
-		p.line.Follow(source, state, p.eventType)
+		p.line.Follow(source, state, p.w.EventType)
 	}
 	first := len(log.Entries)
 	log.NextRewrite = 1

@@ -154,7 +154,7 @@ func (ed *rowEditor) choose(id string, first, second *row) *row {
 		ed.disputed[d.Name] = true
 	}
 	ed.duplicates.add(second.origin, func() string {
-		return fmt.Sprintf("%s and %s: %s at %s %s", ed.place(first.origin), ed.place(second.origin),
+		return fmt.Sprintf("%s and %s: %s at %s %s", ed.w.place(first.origin), ed.w.place(second.origin),
 			fault.Quote(id), ed.w.Zone.Format(first.valid), disagreement(&first.change, &second.change))
 	})
 	return first
@@ -165,13 +165,6 @@ func disagreement(a, b *timeline.Change) string {
 		return fmt.Sprintf("has %s %s and %s", d.Name, fault.Quote(d.From.Plain()), fault.Quote(d.To.Plain()))
 	}
 	return "ends differently"
-}
-
-func (ed *rowEditor) place(o timeline.Origin) string {
-	if o.Line == 0 {
-		return ed.Input.Files[o.File]
-	}
-	return fmt.Sprintf("%s line %d", ed.Input.Files[o.File], o.Line)
 }
 
 func (ed *rowEditor) skip(r *row) {
@@ -243,7 +236,7 @@ func (ed *rowEditor) tooLate(e *entity, r *row) {
 	ed.conflicts.add(r.origin, func() string {
 		zone := ed.w.Zone
 		return fmt.Sprintf("%s: %s at %s is recorded at %s, but was last recorded at %s",
-			ed.place(r.origin), fault.Quote(e.id), zone.Format(r.valid), zone.Format(r.recorded), zone.Format(e.latestRecorded))
+			ed.w.place(r.origin), fault.Quote(e.id), zone.Format(r.valid), zone.Format(r.recorded), zone.Format(e.latestRecorded))
 	})
 }
 

@@ -78,7 +78,7 @@ func (e *entity) timeline() *timeline.Timeline {
 type worker struct {
 	*pass
 	abort      context.CancelCauseFunc
-	zone       instant.Zone
+	w          *writer
 	fetcher    *store.Fetcher
 	edit       func(*entity) error
 	entity     entity
@@ -87,7 +87,7 @@ type worker struct {
 }
 
 func (w *writer) newWorker(p *pass, abort context.CancelCauseFunc) *worker {
-	wk := &worker{pass: p, abort: abort, zone: w.Zone, fetcher: w.tx.NewFetcher(p.rebuild == nil), edit: p.newEditor()}
+	wk := &worker{pass: p, abort: abort, w: w, fetcher: w.tx.NewFetcher(p.rebuild == nil), edit: p.newEditor()}
 	for _, s := range p.sinks {
 		wk.builders = append(wk.builders, s.newBuilder())
 	}
@@ -127,7 +127,7 @@ func (wk *worker) processEntity(ctx context.Context, t *task, records []store.Re
 	}
 	for i := range e.log.Entries {
 		if err := wk.check(&e.log.Entries[i]); err != nil {
-			return stateError(wk.zone, e.id, &e.log.Entries[i], err)
+			return wk.w.stateError(e.id, &e.log.Entries[i], err)
 		}
 	}
 	for i, p := range wk.projectors {
@@ -157,14 +157,14 @@ func (wk *worker) check(e *timeline.Entry) error {
 	return wk.schema.Check(e.State)
 }
 
-// stateError names the state that an error is about.
-func stateError(zone instant.Zone, id string, e *timeline.Entry, err error) error {
+// stateError names the state that an error is about, and the row of this commit that gave it.
+func (w *writer) stateError(id string, e *timeline.Entry, err error) error {
 	if fault.KindOf(err) != fault.Invalid {
 		return err
 	}
-	place := ""
-	if e.Origin.Line > 0 {
-		place = fmt.Sprintf(", from line %d", e.Origin.Line)
+	err = fmt.Errorf("entity %s at %s: %w", fault.Quote(id), w.Zone.Format(e.Valid), err)
+	if len(w.files) == 0 || e.Origin.Line == 0 {
+		return err
 	}
-	return fmt.Errorf("entity %s at %s%s: %w", fault.Quote(id), zone.Format(e.Valid), place, err)
+	return fmt.Errorf("%s: %w", w.place(e.Origin), err)
 }

@@ -5,9 +5,12 @@ package write
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"asof/internal/timeline"
 
 	"asof/internal/doc"
 	"asof/internal/fault"
@@ -47,6 +50,7 @@ type writer struct {
 	tx      *store.Tx
 	outcome Outcome
 	commit  store.Commit
+	files   []string // that the commit comes from
 	indexes treeLoader
 	// changed is set when there is something to commit.
 	changed bool
@@ -80,6 +84,25 @@ func (r Request) run(ctx context.Context, create bool, build func(*writer) error
 	})
 	w.outcome.Stored = err == nil && w.changed && !r.DryRun
 	return w.outcome, err
+}
+
+func (w *writer) setSources(files []string) {
+	for _, name := range files {
+		w.files = append(w.files, strings.ToValidUTF8(name, "\uFFFD"))
+	}
+	w.commit.Sources = doc.TextList(w.files)
+}
+
+// place says where in the commit's files a row is.
+func (w *writer) place(o timeline.Origin) string {
+	name := w.files[o.File]
+	if name == "-" {
+		name = "stdin"
+	}
+	if o.Line == 0 {
+		return name
+	}
+	return fmt.Sprintf("%s line %d", name, o.Line)
 }
 
 // isRetry reports whether the event id has been used for the same content, in
