@@ -10,7 +10,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -40,15 +39,6 @@ func Main(clock instant.Clock) int {
 		stop(interrupted{received.(syscall.Signal)})
 	}()
 	return Run(ctx, os.Args[1:], World{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Clock: clock})
-}
-
-// tuneCollector lets short commands finish without collecting garbage, and keeps
-// long ones within a few hundred megabytes. The usual variables override it.
-func tuneCollector() {
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(400)
-		debug.SetMemoryLimit(360 << 20)
-	}
 }
 
 // World is all that a command is given, apart from its settings and files.

@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -122,8 +123,8 @@ func TestExamples(t *testing.T) {
 			page := read(t, path)
 			all := examples(t, page)
 			outputs, updated := run(t, all), page
-			for i := len(all) - 1; i >= 0; i-- {
-				if e, got := all[i], outputs[i]; !matches(page[e.start:e.end], got) {
+			for i, e := range slices.Backward(all) {
+				if got := outputs[i]; !matches(page[e.start:e.end], got) {
 					if updated = updated[:e.start] + got + updated[e.end:]; !*update {
 						t.Errorf("$ %sprints:\n%sbut the page shows:\n%s", e.command, got, page[e.start:e.end])
 					}

@@ -113,7 +113,10 @@ func (o Object) JSON() Value {
 // Members yields the names and values, sorted by name.
 func (o Object) Members() iter.Seq2[string, Value] {
 	return func(yield func(string, Value) bool) {
-		for m := o.walk(); m.next() && yield(m.name.Plain(), m.value); {
+		for m := o.walk(); m.next(); {
+			if !yield(m.name.Plain(), m.value) {
+				return
+			}
 		}
 	}
 }

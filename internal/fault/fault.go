@@ -5,6 +5,7 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // Kind is a class of error. Its value is the exit status.
@@ -61,5 +62,5 @@ func Hints(err error) []string {
 	if !ok {
 		return nil
 	}
-	return append(e.hints[:len(e.hints):len(e.hints)], Hints(e.err)...)
+	return slices.Concat(e.hints, Hints(e.err))
 }

@@ -116,16 +116,20 @@ func (enc *Encoder) appendEntry(e *timeline.Entry) {
 	if previous >= enc.FirstSeq {
 		previous -= e.Seq
 	}
-	b := append(enc.body, '[')
-	b = append(strconv.AppendInt(b, e.Valid.UnixMicro(), 10), ',')
-	b = append(strconv.AppendInt(b, e.Recorded.UnixMicro(), 10), ',', '0'+byte(e.Operation), ',')
-	b = append(strconv.AppendInt(b, previous, 10), ',')
-	b = strconv.AppendInt(b, int64(e.Origin.Line), 10)
-	enc.body = append(b, ',', '0'+byte(e.Change.Kind), ',', '0'+byte(e.Change.Source), ',', '{')
+	enc.body = append(appendHead(enc.body, e, previous), '{')
 	enc.appendExtras(e)
 	enc.body = append(enc.body, '}', ',')
 	enc.appendObject(e.State)
 	enc.body = append(enc.body, ']')
+}
+
+// appendHead appends the numbers with which an entry starts.
+func appendHead(b []byte, e *timeline.Entry, previous int64) []byte {
+	b = append(strconv.AppendInt(append(b, '['), e.Valid.UnixMicro(), 10), ',')
+	b = append(strconv.AppendInt(b, e.Recorded.UnixMicro(), 10), ',', '0'+byte(e.Operation), ',')
+	b = append(strconv.AppendInt(b, previous, 10), ',')
+	b = strconv.AppendInt(b, int64(e.Origin.Line), 10)
+	return append(b, ',', '0'+byte(e.Change.Kind), ',', '0'+byte(e.Change.Source), ',')
 }
 
 func (enc *Encoder) appendExtras(e *timeline.Entry) {

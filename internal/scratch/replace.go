@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 )
 
 // Replace has write fill a private file beside path, and then moves it there
@@ -24,7 +25,9 @@ func Replace(path string, write func(io.Writer) error) (err error) {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	f, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".part-")
+	folder, prefix := filepath.Dir(path), "."+filepath.Base(path)+".asof-unfinished-"
+	removeUnfinished(folder, prefix)
+	f, err := os.CreateTemp(folder, prefix)
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		return fmt.Errorf("cannot write %s: %w", path, cause.Err)
 	} else if err != nil {
@@ -42,6 +45,16 @@ func Replace(path string, write func(io.Writer) error) (err error) {
 		return err
 	}
 	return Rename(f.Name(), path)
+}
+
+// removeUnfinished clears away what a killed command left.
+func removeUnfinished(folder, prefix string) {
+	entries, _ := os.ReadDir(folder) // what cannot be listed or removed does no harm
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), prefix) {
+			_ = os.Remove(filepath.Join(folder, entry.Name()))
+		}
+	}
 }
 
 // Rename moves a file and makes its new name survive a power cut.

@@ -46,17 +46,17 @@ func (l *link) finish(c Commit, contents *Contents, previousHash string) string 
 
 // addLine writes a table's name and its values: text in hex, and nothing for NULL.
 func (l *link) addLine(table string, columns []any) {
-	line := append(l.buffer[:0], table...)
+	l.buffer = append(l.buffer[:0], table...)
 	for _, column := range columns {
-		line = append(line, '|')
+		l.buffer = append(l.buffer, '|')
 		switch value, _ := driver.DefaultParameterConverter.ConvertValue(column); value := value.(type) {
 		case int64:
-			line = fmt.Append(line, value)
+			l.buffer = fmt.Append(l.buffer, value)
 		case string:
-			line = fmt.Appendf(line, "%X", value)
+			l.buffer = fmt.Appendf(l.buffer, "%X", value)
 		}
 	}
-	l.buffer = append(line, '\n')
+	l.buffer = append(l.buffer, '\n')
 	l.hash.Write(l.buffer)
 }
 

@@ -71,15 +71,14 @@ func open(options Options) (*Store, error) {
 	if s.db, err = connect(options.Path, settings); err != nil {
 		return nil, err
 	}
-	if err := s.Refresh(); err != nil {
+	if err := s.beginSession(); err != nil {
 		return nil, cmp.Or(err, s.close())
 	}
 	return s, nil
 }
 
-// Refresh lets later views see the commits made since. Earlier views must no longer be used.
-func (s *Store) Refresh() error {
-	s.endSession()
+// beginSession starts the read transaction that all views share.
+func (s *Store) beginSession() error {
 	tx, err := s.db.BeginTx(context.Background(), &sql.TxOptions{ReadOnly: true})
 	if err != nil {
 		return explain(err)

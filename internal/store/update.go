@@ -78,7 +78,7 @@ func (s *Store) update(ctx context.Context, conn *sql.Conn, write func(*Tx) erro
 	}
 	kept, err := transact(ctx, conn, func(tx *Tx) (err error) {
 		// Reads go through another connection, which does not see the trees change under it.
-		if err = s.Refresh(); err != nil {
+		if err = s.beginSession(); err != nil {
 			return err
 		}
 		defer s.endSession()

@@ -95,6 +95,24 @@ func grow(t *testing.T, rng *rand.Rand) (*memory, map[string][]pack.Ref) {
 	return storage, want
 }
 
+func checkSeeks(t *testing.T, rng *rand.Rand, c *Cursor, want map[string][]pack.Ref) {
+	t.Helper()
+	keys := slices.Sorted(maps.Keys(want))
+	if c.backward {
+		slices.Reverse(keys)
+	}
+	for range 200 {
+		from := randomKey(rng)
+		rest := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return c.precedes(key, from) })
+		c.Seek(from)
+		for _, key := range rest[:min(len(rest), 1<<rng.IntN(11))] {
+			if !c.Next() || c.Key() != key || !slices.Equal(c.Refs(), want[key]) {
+				t.Fatalf("from %s, backward %t: got %s (%v), want %s", from, c.backward, c.Key(), c.Err(), key)
+			}
+		}
+	}
+}
+
 func TestCursorAgreesWithASortedList(t *testing.T) {
 	for seed := range uint64(4) {
 		rng := rand.New(rand.NewPCG(seed, 0))
@@ -107,23 +125,8 @@ func TestCursorAgreesWithASortedList(t *testing.T) {
 		if err := Walk(storage, func(string, *pack.Ref) error { return nil }); err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
-		for _, backward := range []bool{false, true} {
-			keys := slices.Sorted(maps.Keys(want))
-			if backward {
-				slices.Reverse(keys)
-			}
-			c := NewCursor(storage, backward)
-			for range 200 {
-				from := randomKey(rng)
-				rest := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return c.precedes(key, from) })
-				c.Seek(from)
-				for _, key := range rest[:min(len(rest), 1<<rng.IntN(11))] {
-					if !c.Next() || c.Key() != key || !slices.Equal(c.Refs(), want[key]) {
-						t.Fatalf("seed %d, from %s, backward %t: got %s (%v), want %s", seed, from, backward, c.Key(), c.Err(), key)
-					}
-				}
-			}
-		}
+		checkSeeks(t, rng, NewCursor(storage, false), want)
+		checkSeeks(t, rng, NewCursor(storage, true), want)
 		var sought []string
 		for range 2000 {
 			sought = append(sought, randomKey(rng)+strings.Repeat("x", rng.IntN(2)))

@@ -1,8 +1,11 @@
 package write
 
 import (
+	"cmp"
 	"context"
 	"sync"
+
+	"asof/internal/fault"
 
 	"asof/internal/instant"
 	"asof/internal/parallel"
@@ -75,6 +78,7 @@ func (w *writer) runPass(ctx context.Context, p *pass) error {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
 	var starting sync.Mutex
+	var workers []*worker
 	var batches parallel.Pool[batch]
 	err := parallel.Pipeline[*batch, *batch]{
 		Serial:  p.serial,
@@ -83,6 +87,7 @@ func (w *writer) runPass(ctx context.Context, p *pass) error {
 			starting.Lock()
 			defer starting.Unlock()
 			worker := w.newWorker(p, abort)
+			workers = append(workers, worker)
 			return func(b *batch) (*batch, error) { return b, worker.process(ctx, b) }
 		},
 		Consume: func(b *batch) error {
@@ -95,7 +100,11 @@ func (w *writer) runPass(ctx context.Context, p *pass) error {
 			return nil
 		},
 	}.Run(ctx)
-	if err != nil {
+	refused := problems{kind: fault.Invalid, noun: "state", summary: "that the schema refuses"}
+	for _, worker := range workers {
+		refused.merge(&worker.refused)
+	}
+	if err = cmp.Or(err, refused.err()); err != nil {
 		return err
 	}
 	for _, s := range p.sinks {

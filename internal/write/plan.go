@@ -123,9 +123,9 @@ func (pl *planner) standing(refs []pack.Ref) []pack.Ref {
 // lies before that can be summed up in one snapshot, so a write at the end of a
 // long history reads little of it.
 func widen(refs []pack.Ref, from instant.Time) instant.Time {
-	for i := len(refs) - 1; i >= 0; i-- {
-		if refs[i].Reach >= from {
-			from = min(from, refs[i].Valid)
+	for _, ref := range slices.Backward(refs) {
+		if ref.Reach >= from {
+			from = min(from, ref.Valid)
 		}
 	}
 	return from

@@ -14,8 +14,8 @@ const shownProblems = 20
 
 // problems collects bad rows of one sort: the first few in the files, and a count.
 type problems struct {
-	kind          fault.Kind
-	summary, hint string
+	kind                fault.Kind
+	noun, summary, hint string
 
 	count int64
 	first []problem
@@ -51,12 +51,19 @@ func (p *problems) err() error {
 	if p.count == 0 {
 		return nil
 	}
-	lines := []string{fmt.Sprintf("%s %s:", fault.Count(p.count, "row"), p.summary)}
+	if p.count == 1 && p.hint == "" {
+		return fault.New(p.kind, "%s", p.first[0].text)
+	}
+	lines := []string{fmt.Sprintf("%s %s:", fault.Count(p.count, p.noun), p.summary)}
 	for _, problem := range p.first {
 		lines = append(lines, problem.text)
 	}
 	if more := p.count - int64(len(p.first)); more > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more", more))
 	}
-	return fault.New(p.kind, "%s", strings.Join(lines, "\n  ")).Hint("%s", p.hint)
+	err := fault.New(p.kind, "%s", strings.Join(lines, "\n  "))
+	if p.hint == "" {
+		return err
+	}
+	return err.Hint("%s", p.hint)
 }

@@ -157,7 +157,7 @@ func (p *projector) noteResult(result Example) {
 	p.examples++
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	all := append(p.projection.examples, result)
+	all := slices.Concat(p.projection.examples, []Example{result})
 	slices.SortStableFunc(all, func(a, b Example) int { return strings.Compare(a.ID, b.ID) })
 	p.projection.examples = all[:min(len(all), maxExamples)]
 }

@@ -50,11 +50,11 @@ func (im *importer) newTally() rowTally {
 		disputed: map[string]bool{},
 		sweeps:   make([]sweepTally, len(im.sweeps)),
 		duplicates: problems{
-			kind: fault.Invalid, summary: "with the id, valid time and recorded time of another, but other content",
+			kind: fault.Invalid, noun: "row", summary: "with the id, valid time and recorded time of another, but other content",
 			hint: "choose with --on-duplicate first or --on-duplicate last, or add a column to --id",
 		},
 		conflicts: problems{
-			kind: fault.Conflict, summary: "recorded before what the register already knows, and saying something else",
+			kind: fault.Conflict, noun: "row", summary: "recorded before what the register already knows, and saying something else",
 			hint: "what was recorded cannot change: load this as recorded now, or revert the later commits and load in order",
 		},
 	}

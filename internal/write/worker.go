@@ -84,6 +84,7 @@ type worker struct {
 	entity     entity
 	builders   []*partBuilder // one for each sink
 	projectors []*projector
+	refused    problems // by the schema
 }
 
 func (w *writer) newWorker(p *pass, abort context.CancelCauseFunc) *worker {
@@ -126,9 +127,20 @@ func (wk *worker) processEntity(ctx context.Context, t *task, records []store.Re
 		return err
 	}
 	for i := range e.log.Entries {
-		if err := wk.check(&e.log.Entries[i]); err != nil {
-			return wk.w.stateError(e.id, &e.log.Entries[i], err)
+		entry := &e.log.Entries[i]
+		if size := max(entry.State.Size(), entry.Change.Data.Size()); size > doc.MaxSize {
+			return wk.w.stateError(e.id, entry, fault.New(fault.Invalid, "a state of %d bytes is past the limit of 16 MiB", size))
 		}
+		if wk.schema == nil || !entry.State.Exists() {
+			continue
+		}
+		if err := wk.schema.Check(entry.State); err != nil {
+			wk.refused.add(entry.Origin, func() string { return wk.w.stateError(e.id, entry, err).Error() })
+		}
+	}
+	if wk.refused.count > 0 { // the write will fail, and goes on only to find the other bad states
+		e.log.Entries = e.log.Entries[:0]
+		return nil
 	}
 	for i, p := range wk.projectors {
 		follow := p.follow
@@ -145,16 +157,6 @@ func (wk *worker) processEntity(ctx context.Context, t *task, records []store.Re
 		builder.endEntity(e.id)
 	}
 	return nil
-}
-
-func (wk *worker) check(e *timeline.Entry) error {
-	if size := max(e.State.Size(), e.Change.Data.Size()); size > doc.MaxSize {
-		return fault.New(fault.Invalid, "a state of %d bytes is past the limit of 16 MiB", size)
-	}
-	if wk.schema == nil || !e.State.Exists() {
-		return nil
-	}
-	return wk.schema.Check(e.State)
 }
 
 // stateError names the state that an error is about, and the row of this commit that gave it.
