@@ -169,6 +169,12 @@ func (a *app) applyEvent(c *cobra.Command, f *editFlags, event write.Event) (err
 	a.sayGuarded(out)
 	a.sayUnsaid(written.Unsaid)
 	a.say("%s: %s", headline, fault.Count(len(written.Snapshots), "snapshot"))
+	if edit := event.Edit; edit != nil && len(written.Snapshots) == 0 && written.Commit.No != 0 {
+		if edit.Kind == timeline.End {
+			a.say("%s was already absent at that time", fault.Quote(edit.ID))
+		}
+		a.say("no state changes, but the change is kept: it counts if an earlier point is corrected")
+	}
 	return nil
 }
 

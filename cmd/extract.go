@@ -40,6 +40,9 @@ func (a *app) runExtract(c *cobra.Command, f *readFlags, path string, ids, witho
 	if ids != nil && without != nil {
 		return usage("give the ids to keep, or those to leave out with --without, and not both")
 	}
+	if path == "-" {
+		return usage("a register cannot be written to stdout").Hint("name a file")
+	}
 	if a.register().Owns(path) {
 		return a.checkOutputPath(path)
 	}

@@ -110,7 +110,11 @@ func (a *app) runImport(c *cobra.Command, f *importFlags, files []string) error 
 	if bar.clear(); err != nil {
 		return err
 	}
-	if headline := a.headline(summary.Outcome); !a.printsJSON() {
+	switch headline := a.headline(summary.Outcome); {
+	case a.printsJSON():
+	case summary.Rows == 0:
+		a.say("nothing written, as there are no rows")
+	default:
 		a.sayImport(headline, &summary)
 	}
 	return a.result(a.importJSON(&summary)...)
@@ -128,7 +132,7 @@ func (a *app) sayImport(headline string, s *write.Summary) {
 		if value == "" || value == "0" {
 			return ""
 		}
-		return label + " " + value
+		return label + ": " + value
 	}
 	line("columns", labelled("id", strings.Join(s.IDColumns, "+")), labelled("valid", s.ValidColumn),
 		labelled("until", s.UntilColumn), labelled("recorded", s.RecordedColumn))

@@ -70,7 +70,7 @@ func (a *app) withIndexChange(change func(context.Context, write.Request, string
 }
 
 func (a *app) newIndexList() *cobra.Command {
-	f := readFlags{allValidTimes: true}
+	var f readFlags
 	c := &cobra.Command{
 		Use: "list", Short: "List the indexes", Args: cobra.NoArgs, Example: "  asof index list",
 		RunE: func(c *cobra.Command, _ []string) error {
@@ -79,7 +79,9 @@ func (a *app) newIndexList() *cobra.Command {
 			})
 		},
 	}
-	f.addAll(c)
+	f.addCommitPin(c)
+	f.addProjection(c)
+	f.addListing(c)
 	return c
 }
 

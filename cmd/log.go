@@ -9,7 +9,7 @@ import (
 )
 
 func (a *app) newLog() *cobra.Command {
-	f := readFlags{allValidTimes: true}
+	var f readFlags
 	c := &cobra.Command{
 		Use:   "log",
 		Short: "List the commits",
@@ -25,7 +25,7 @@ lists the commits that wrote to that type, and the reverts.`,
 			})
 		},
 	}
-	f.addPin(c)
+	f.addCommitPin(c)
 	f.addListing(c)
 	return c
 }

@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"regexp"
 	"strings"
 	"syscall"
 
@@ -63,9 +64,21 @@ func (a *app) execute(ctx context.Context, args []string) (err error) {
 	root.SetArgs(protectKeys(root, args))
 	a.command, err = root.ExecuteContextC(ctx)
 	if _, isOurs := errors.AsType[*fault.Error](err); err != nil && !isOurs && !a.started {
-		return fault.New(fault.Invalid, "%s", strings.TrimSpace(err.Error())).Hint("see %s --help", a.command.CommandPath())
+		return usage("%s", plainWords(err)).Hint("usage: %s; see %s --help", a.command.UseLine(), a.command.CommandPath())
 	}
 	return cmp.Or(err, a.stdout.err) // cobra does not report that it could not print help
+}
+
+// plainWords rewords the errors of cobra's that are hard to read.
+func plainWords(err error) string {
+	text := strings.TrimSpace(err.Error())
+	if flags := regexp.MustCompile(`\[([^\]]*)\] were all set$`).FindStringSubmatch(text); flags != nil {
+		return "--" + strings.ReplaceAll(flags[1], " ", " and --") + " do not go together"
+	}
+	if strings.Contains(text, " arg(s)") {
+		return "the number of arguments is wrong"
+	}
+	return text
 }
 
 // asksForJSON is for command lines that could not be parsed.

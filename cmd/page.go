@@ -111,6 +111,9 @@ func (a *app) runPage(c *cobra.Command, f *pageFlags) (page *query.Page, err err
 	if err != nil {
 		return nil, err
 	}
+	if request.Cursor != nil && !c.Flags().Changed("type") {
+		request.Type = "" // a cursor knows its type, whatever the settings say
+	}
 	err = store.Read(a.register(), func(s *store.Store) error {
 		pager, err := query.OpenPage(s, request)
 		if err != nil {
@@ -128,6 +131,7 @@ func (a *app) runPage(c *cobra.Command, f *pageFlags) (page *query.Page, err err
 		err = a.finish(out, pager.List(c.Context(), page, out), a.pinFlags("", pager.Pin),
 			member("next_cursor", doc.TextOrNull(page.Next)), member("prev_cursor", doc.TextOrNull(page.Previous)))
 		if err == nil {
+			a.sayDoubts(out, pager.Scope)
 			a.sayPage(f, page, pager.Stream)
 		}
 		return err

@@ -90,19 +90,19 @@ func (a *app) newProjectionHistory() *cobra.Command {
 }
 
 func (a *app) withVersionsListing(c *cobra.Command) *cobra.Command {
-	f := readFlags{allValidTimes: true}
+	var f readFlags
 	c.RunE = func(c *cobra.Command, args []string) error {
 		return a.list(c, &f, query.At, func(ctx context.Context, s *query.Scope, out query.Output) error {
 			return s.Projections(ctx, strings.Join(args, ""), f.listing, out)
 		})
 	}
-	f.addPin(c)
+	f.addCommitPin(c)
 	f.addListing(c)
 	return c
 }
 
 func (a *app) newProjectionShow() *cobra.Command {
-	f := readFlags{allValidTimes: true}
+	var f readFlags
 	c := &cobra.Command{
 		Use: "show NAME", Short: "Print the program of a projection", Args: cobra.ExactArgs(1),
 		Example: "  asof projection set bill --jq '{owner}'\n  asof projection show bill",
@@ -114,7 +114,7 @@ func (a *app) newProjectionShow() *cobra.Command {
 			})
 		},
 	}
-	f.addPin(c)
+	f.addCommitPin(c)
 	return c
 }
 

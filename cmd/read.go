@@ -43,6 +43,15 @@ func (f *readFlags) addPin(c *cobra.Command) {
 		"as asof answered at `TIME` (default: the latest commit)")
 }
 
+// addCommitPin is addPin for a command that is about commits, and not about entities.
+func (f *readFlags) addCommitPin(c *cobra.Command) {
+	f.allValidTimes = true
+	f.addPin(c)
+	for _, name := range []string{"valid-at", "recorded-at"} {
+		c.Flag(name).Usage = "has no effect here; it takes a `TIME` so that a pin can be pasted"
+	}
+}
+
 func (f *readFlags) addProjection(c *cobra.Command) {
 	c.Flags().StringVar(&f.projection, "projection", "", "use the projection `NAME` in place of its type")
 }
@@ -121,7 +130,9 @@ type lister func(context.Context, *query.Scope, query.Output) error
 func (a *app) list(c *cobra.Command, f *readFlags, open opener, rows lister) error {
 	return a.withScope(c, f, open, func(scope *query.Scope) error {
 		out := render.New(a.stdout, a.renderOptions(scope.Pin))
-		return a.finish(out, rows(c.Context(), scope, out), a.pinFlags("", scope.Pin))
+		err := a.finish(out, rows(c.Context(), scope, out), a.pinFlags("", scope.Pin))
+		a.sayDoubts(out, scope)
+		return err
 	})
 }
 
@@ -145,6 +156,14 @@ func (a *app) finish(out *render.Writer, listErr error, pin string, tail ...doc.
 		a.say("pin: %s", pin)
 	}
 	return listErr
+}
+
+func (a *app) sayDoubts(out *render.Writer, scope *query.Scope) {
+	for _, doubt := range scope.Doubts {
+		if out.Rows() == 0 && a.format != render.JSON {
+			a.say("hint: %s", doubt)
+		}
+	}
 }
 
 func (a *app) sayGuarded(out *render.Writer) {

@@ -45,12 +45,12 @@ It never fetches a $ref. To lift a schema, set {}.`,
 }
 
 func (a *app) newSchemaShow() *cobra.Command {
-	f := readFlags{allValidTimes: true}
+	var f readFlags
 	c := &cobra.Command{
 		Use: "show", Short: "Print the JSON Schema of a type, as it was given", Args: cobra.NoArgs,
 		Example: schemaExample + "\n  asof schema show",
 		RunE:    func(c *cobra.Command, _ []string) error { return a.showDefinition(c, &f, nil) },
 	}
-	f.addPin(c)
+	f.addCommitPin(c)
 	return c
 }

@@ -46,7 +46,7 @@ func (s *Scope) Drawing(id string, fieldNames []string) (snapshots []timeline.En
 		}
 	}
 	if len(entries) == 0 {
-		return nil, nil, s.absent([]string{id}, "no history")
+		return nil, nil, s.absent([]string{id}, "history")
 	}
 	timeline.SortEntries(entries)
 	for _, e := range entries {
@@ -89,7 +89,7 @@ func (s *Scope) Blame(ctx context.Context, id string, listing Listing, out Outpu
 	line.Restore(entries)
 	state, givers := line.Answer(s.Pin.Valid), line.Blame(s.Pin.Valid)
 	if !state.Exists() {
-		return s.absent([]string{id}, "absent")
+		return s.absent([]string{id}, "state")
 	}
 	dumps, err := s.View.Dumps(s.Stream.Type)
 	if err != nil {

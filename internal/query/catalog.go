@@ -39,6 +39,9 @@ func ownColumns(names ...string) []column {
 
 // Log lists the commits, oldest first: all, or those that wrote to a type.
 func (s *Scope) Log(ctx context.Context, typeName string, listing Listing, out Output) error {
+	if err := s.View.Unmasked().CheckName(typeName); err != nil {
+		return err
+	}
 	own := ownColumns("command", "sources", "types", "entities", "snapshots", "reverts", "reverted_by", "event_id", "event_type", "hash")
 	t, err := s.newTable(layout{before: append(madeBy(), own[:7]...), meta: own[7:]}, listing)
 	if err != nil {
@@ -85,6 +88,9 @@ func (s *Scope) logRow(c *store.Commit, types []string) (r row, written []string
 
 // Info lists each type and projection, or one of them, with its counts and time ranges.
 func (s *Scope) Info(ctx context.Context, name string, listing Listing, out Output) error {
+	if err := s.View.CheckName(name); err != nil {
+		return err
+	}
 	var rows []row
 	for _, stream := range s.View.Streams() {
 		if name != "" && name != stream.Name && name != stream.Type {
@@ -184,6 +190,9 @@ func (s *Scope) Projections(ctx context.Context, name string, listing Listing, o
 
 // Indexes lists the sort indexes of a type and its projections, or of all types.
 func (s *Scope) Indexes(ctx context.Context, name string, listing Listing, out Output) error {
+	if err := s.View.CheckName(name); err != nil {
+		return err
+	}
 	var rows []row
 	for _, stream := range s.View.Streams() {
 		indexes, err := s.View.Indexes(stream.Name)

@@ -119,7 +119,7 @@ func appendEventID(dst []byte, c *store.Commit) []byte {
 	if c.EventID != "" {
 		return append(dst, c.EventID...)
 	}
-	return strconv.AppendInt(append(dst, "commit-"...), c.No, 10)
+	return strconv.AppendInt(append(dst, store.MadeEventID...), c.No, 10)
 }
 
 func eventIDColumn() column {

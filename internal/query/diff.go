@@ -108,7 +108,8 @@ func (c Comparison) Diff(ctx context.Context, ids []string, listing Listing, out
 	reader := entityReader{ids: ids, choose: choose, newWorker: func() func([]store.Want, []store.Record, adder) error {
 		return newDiffer(compared, len(ofStates.Fields) > 0).rows
 	}}
-	return cmp.Or(list(ctx, t, c.To.readEntities(reader, nil), out), c.To.absent(unknown, "unknown"))
+	err = list(ctx, t, c.To.readEntities(reader, nil), out)
+	return cmp.Or(err, c.To.absent(unknown, "record"))
 }
 
 // splitListing shares out the names in a listing. Where both layouts have one, the rows take it.
@@ -121,6 +122,10 @@ func splitListing(listing Listing, rows, states *layout) (ofRows, ofStates Listi
 		} else {
 			ofStates.Fields = append(ofStates.Fields, name)
 		}
+	}
+	// Whoever names a data field wants to see its values.
+	if len(ofRows.Fields) > 0 && len(ofStates.Fields) > 0 && !slices.Contains(ofRows.Fields, "from") && !slices.Contains(ofRows.Fields, "to") {
+		ofRows.Fields = append(ofRows.Fields, "field", "from", "to")
 	}
 	for _, condition := range listing.Where {
 		if name, _, _, _ := splitFilter(condition, append(field.Names(states.fields), rowNames...)); slices.Contains(rowNames, name) {

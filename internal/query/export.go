@@ -39,7 +39,8 @@ func (s *Scope) Export(ctx context.Context, ids []string, listing Listing, out O
 		return err
 	}
 	var missing []string
-	return cmp.Or(list(ctx, t, s.readEntities(s.spans(ids), &missing), out), s.absent(missing, "no history"))
+	err = list(ctx, t, s.readEntities(s.spans(ids), &missing), out)
+	return cmp.Or(err, s.absent(missing, "history"))
 }
 
 // ExportParquet writes the rows of [Scope.Export] as a Parquet file, and returns their number.
@@ -81,7 +82,7 @@ func (s *Scope) ExportParquet(ctx context.Context, ids []string, listing Listing
 			return file.Write(e.batch)
 		},
 	}.Run(ctx)
-	if err = cmp.Or(err, s.absent(missing, "no history")); err != nil {
+	if err = cmp.Or(err, s.absent(missing, "history")); err != nil {
 		return 0, err
 	}
 	return rows, file.Close()

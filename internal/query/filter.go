@@ -50,6 +50,12 @@ func (s *Scope) parseFilter(condition string, l *layout) (f filter, err error) {
 	if !ok || !utf8.ValidString(condition) {
 		return f, fault.New(fault.Invalid, "this is not FIELD OP VALUE").Hint("OP is one of = != < <= > >= ~, as in --where 'value>=250000'")
 	}
+	for _, typo := range [][2]string{{"==", "="}, {"<>", "!="}, {"=>", ">="}, {"=<", "<="}, {"=~", "~"}} {
+		if operator == typo[0][:1] && strings.HasPrefix(operand, typo[0][1:]) && strings.Contains(condition, operator+operand) {
+			return f, fault.New(fault.Invalid, "there is no operator %s; did you mean %s?", typo[0], typo[1]).
+				Hint("for a value that starts with %s, put a space after the operator", typo[0][1:])
+		}
+	}
 	if f.column, err = l.find(name); err != nil {
 		return f, err
 	}
@@ -74,6 +80,21 @@ func (s *Scope) parseFilter(condition string, l *layout) (f filter, err error) {
 	}
 	f.key = doc.Direction{}.AppendKey(nil, f.typed)
 	return f, err
+}
+
+// doubt says why a filter may not mean what its writer thinks, or returns "".
+func (f *filter) doubt(fields []field.Field) string {
+	operand := f.text.Plain()
+	switch lower := strings.ToLower(operand); {
+	case f.pattern != nil || f.column.time != nil || operand == "":
+	case len(operand) > 1 && strings.ContainsAny(operand[:1], `"'`) && operand[0] == operand[len(operand)-1]:
+		return "the quotes in " + fault.Shorten(operand) + " count as part of the value"
+	case strings.Contains(lower, " and ") || strings.Contains(lower, " or "):
+		return "all of " + fault.Quote(operand) + " counts as one value; give --where once for each condition, or use ~ with a|b"
+	case strings.ContainsAny(f.operator, "<>") && len(f.column.path) == 1 && f.typed.Kind() != doc.KindText && formsOf(f.column, fields) == doc.FormText:
+		return fault.Quote(f.column.name) + " holds only text, and " + operand + " is not text; a date needs at least its month, as in 2024-01"
+	}
+	return ""
 }
 
 func (f *filter) setTime(s *Scope, operand string) error {

@@ -42,7 +42,7 @@ func (s *Scope) History(ctx context.Context, ids []string, mode HistoryMode, lis
 		ids: ids, choose: s.chooseTimeline(),
 		newWorker: func() func([]store.Want, []store.Record, adder) error { return (&historian{scope: s, mode: mode}).rows },
 	}, &missing), out)
-	return cmp.Or(err, s.absent(missing, "no history"))
+	return cmp.Or(err, s.absent(missing, "history"))
 }
 
 // chooseTimeline wants all that is known of an entity, by recorded time. A

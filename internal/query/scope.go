@@ -43,6 +43,8 @@ type Scope struct {
 	View   *store.View
 	Stream store.Stream // not set by At
 	Zone   instant.Zone
+	// Doubts are likely reasons why the filters of a listing matched nothing.
+	Doubts []string
 
 	store  *store.Store
 	latest *store.View
@@ -150,5 +152,13 @@ func (s *Scope) absent(ids []string, what string) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	return fault.New(fault.NotFound, "%s: %s in %s at these times", fault.List(ids), what, fault.Quote(s.Stream.Name))
+	err := fault.New(fault.NotFound, "%s has no %s of %s at these times", fault.Quote(s.Stream.Name), what, fault.List(ids))
+	similar, _ := s.IDsWithPrefix(ids[0]) // only for a hint
+	switch {
+	case len(similar) > 0 && similar[0] != ids[0]:
+		return err.Hint("ids that start so: %s", fault.List(similar[:min(len(similar), 5)]))
+	case len(similar) > 0 && what == "state":
+		return err.Hint("asof history shows when it was there")
+	}
+	return err
 }

@@ -57,7 +57,8 @@ func (s *Scope) Snapshots(ctx context.Context, ids []string, listing Listing, ou
 		t.order, t.keys = append(t.order, field.Key{}), append(t.keys, idColumn)
 	}
 	t.order, t.keys = append(t.order, field.Key{}), append(t.keys, seqColumn())
-	return cmp.Or(list(ctx, t, s.readEntities(reader, &missing), out), s.absent(missing, "no snapshots"))
+	err = list(ctx, t, s.readEntities(reader, &missing), out)
+	return cmp.Or(err, s.absent(missing, "snapshots"))
 }
 
 // packBatch is some packs, or else a row that was made ready.

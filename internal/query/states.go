@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"asof/internal/fault"
 	"asof/internal/pack"
 	"asof/internal/parallel"
 	"asof/internal/store"
@@ -146,10 +145,8 @@ func (s *Scope) States(ctx context.Context, ids []string, listing Listing, out O
 		return list(ctx, t, s.readEntities(s.states(narrowed.ids), nil), out)
 	}
 	var missing []string
-	if err := list(ctx, t, s.readEntities(s.states(ids), &missing), out); err != nil || len(missing) == 0 {
-		return err
-	}
-	return fault.New(fault.NotFound, "%w", s.absent(missing, "absent")).Hint("asof history shows when an entity was there")
+	err = list(ctx, t, s.readEntities(s.states(ids), &missing), out)
+	return cmp.Or(err, s.absent(missing, "state"))
 }
 
 // IDs returns which of the entities have states that pass the filters, if there
@@ -164,7 +161,7 @@ func (s *Scope) IDs(ctx context.Context, ids, where []string) (map[string]bool, 
 			}
 			return nil
 		})
-		return found, cmp.Or(err, s.absent(missing, "unknown"))
+		return found, cmp.Or(err, s.absent(missing, "record"))
 	}
 	t, err := s.newTable(s.stateLayout(), Listing{Fields: []string{idColumn.name}, Where: where})
 	if err != nil {

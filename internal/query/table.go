@@ -53,6 +53,9 @@ func (s *Scope) newTable(l layout, listing Listing) (t *table, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("--where %s: %w", fault.Quote(condition), err)
 		}
+		if doubt := f.doubt(l.fields); doubt != "" {
+			s.Doubts = append(s.Doubts, doubt)
+		}
 		t.filters, used = append(t.filters, f), append(used, f.column)
 	}
 	if t.order, err = field.ParseOrder(listing.Sort); err != nil {
@@ -61,7 +64,7 @@ func (s *Scope) newTable(l layout, listing Listing) (t *table, err error) {
 	for i := range t.order {
 		key, err := l.find(t.order[i].Name)
 		if err != nil {
-			return nil, fmt.Errorf("--sort: %w", err)
+			return nil, fault.New(fault.Invalid, "--sort: %w", err).Hint("keys look like city,-value, where - sorts downward")
 		}
 		t.order[i].Path, t.keys = key.path, append(t.keys, key)
 	}

@@ -76,6 +76,8 @@ func (r *roles) locate(h *header) (*columns, error) {
 		switch {
 		case column == absent && role.given != "" && (isID || !h.isJSON):
 			return nil, noSuchColumn(h, role.flag, role.given)
+		case column == absent && isID && h.find("as_of") != absent && h.find("items") != absent:
+			return nil, invalid("this is the output of -o json").Hint("that of -o jsonl imports back")
 		case column == absent && isID:
 			return nil, h.lacks("no column is named id or _id, so name the key with --id")
 		}

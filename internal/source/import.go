@@ -3,6 +3,8 @@ package source
 import (
 	"cmp"
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -50,7 +52,7 @@ func Import(ctx context.Context, in Input, m Mapping, emit func([]Row) error) (R
 	if err := r.run(ctx); err != nil {
 		return Report{}, err
 	}
-	if err := im.checkFlagsUsed(); err != nil {
+	if err := cmp.Or(im.checkFlagsUsed(), checkNotBlank(in.Files, m.Sync)); err != nil {
 		return Report{}, err
 	}
 	im.report.Rows, im.report.Skipped, im.report.Fields = r.records, r.skipped, r.fields.names
@@ -146,6 +148,18 @@ func (im *importer) checkFlagsUsed() error {
 	for _, r := range named {
 		if r.given != "" && all.find(r.given) == absent {
 			return noSuchColumn(all, r.flag, r.given)
+		}
+	}
+	return nil
+}
+
+// checkNotBlank refuses a table without even a header, as a failed download leaves.
+// An empty dump is refused later, as a conflict.
+func checkNotBlank(paths []string, isDump bool) error {
+	for _, path := range paths {
+		isTable := slices.Contains([]string{".csv", ".tsv"}, strings.ToLower(filepath.Ext(path)))
+		if info, err := os.Stat(path); err == nil && isTable && !isDump && info.Mode().IsRegular() && info.Size() == 0 {
+			return invalid("%s is empty, and has not even a header", path)
 		}
 	}
 	return nil

@@ -98,6 +98,15 @@ func (v *View) Stream(typeName, projection string) (Stream, error) {
 	return Stream{name, name}, err
 }
 
+// CheckName fails unless a name is "", or that of a type or a projection.
+func (v *View) CheckName(name string) error {
+	if _, isProjection := v.Latest(KindProjection, name); name == "" || isProjection {
+		return nil
+	}
+	_, err := v.Stream(name, "")
+	return err
+}
+
 func (v *View) noSuch(kind Kind, name string) error {
 	err := fault.New(fault.NotFound, "there is no %s %s at this projected time", kind, fault.Quote(name))
 	if _, ok := v.Latest(KindProjection, name); ok {

@@ -167,5 +167,8 @@ func (m *micros) Scan(stored any) error {
 	return nil
 }
 
+// MadeEventID and its number are the event id of a commit that was given none.
+const MadeEventID = "commit-"
+
 // CommandImport is the command of the commits in which each row is an event.
 const CommandImport = "import"

@@ -135,9 +135,18 @@ func queryError(err error, tables []Table) error {
 		return fault.New(fault.Invalid, "the query is not allowed: sql runs a single SELECT over the register, without the clock or random numbers")
 	}
 	problem := fault.New(fault.Invalid, "%s", regexp.MustCompile(` \(\d+\)$`).ReplaceAllString(text, ""))
-	var names []string
+	var names, columns []string
 	for _, t := range tables {
 		names = append(names, t.Name)
+		for _, c := range t.Columns {
+			columns = append(columns, c.Name)
+		}
+	}
+	if column, found := strings.CutPrefix(problem.Error(), "no such column: "); found {
+		return problem.Suggest(column[strings.LastIndexByte(column, '.')+1:], columns)
+	}
+	if !strings.HasPrefix(text, "no such table") && !strings.Contains(text, "syntax error") {
+		return problem
 	}
 	return problem.Hint(`the tables are %s; a name with spaces, or a keyword such as "default", needs those double quotes`, fault.List(names))
 }

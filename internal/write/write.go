@@ -63,6 +63,9 @@ func (r Request) run(ctx context.Context, create bool, build func(*writer) error
 			return Outcome{}, fault.New(fault.Invalid, "%s is not valid UTF-8", fault.Quote(text))
 		}
 	}
+	if number, ok := strings.CutPrefix(r.EventID, store.MadeEventID); ok && number != "" && strings.Trim(number, "0123456789") == "" {
+		return Outcome{}, fault.New(fault.Invalid, "event ids such as %s are those that asof makes itself", fault.Quote(r.EventID))
+	}
 	w := &writer{Request: r}
 	defer w.indexes.close()
 	err := store.Update(ctx, r.Store, create, func(tx *store.Tx) error {
