@@ -78,6 +78,13 @@ Exit status: 0 done, 1 failure, 2 bad usage or input, 3 not found, 4 conflict,
 		}
 	}
 	a.addCompletions(root)
+	root.InitDefaultHelpCmd()
+	if help, _, err := root.Find([]string{"help"}); err == nil {
+		help.Args = func(_ *cobra.Command, topic []string) error {
+			_, _, err := root.Find(topic)
+			return err
+		}
+	}
 	return root
 }
 

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"syscall"
 )
 
 // Replace has write fill a private file beside path, and then moves it there
@@ -63,8 +64,12 @@ func Rename(from, to string) error {
 		return err
 	}
 	folder, err := os.Open(filepath.Dir(to))
-	if err != nil {
-		return err
+	if err == nil {
+		err = errors.Join(folder.Sync(), folder.Close())
 	}
-	return errors.Join(folder.Sync(), folder.Close())
+	// Some file systems cannot sync a folder either, and then there is no more to be done.
+	if err == nil || errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EINVAL) {
+		return nil
+	}
+	return fmt.Errorf("%s is written, but may not survive a power cut: %w", to, err)
 }

@@ -54,6 +54,9 @@ func Create(ctx context.Context, options Options, write func(*Tx) error) error {
 	if kept, err := buildDraft(ctx, options, path+draftSuffix, write); !kept {
 		return err
 	}
+	if checkAbsent(path) != nil { // not ErrExists, as write cannot be run again
+		return fault.New(fault.Conflict, "another program made %s meanwhile", path)
+	}
 	// The log of a register that was deleted would be applied to the new one.
 	for _, suffix := range []string{"-wal", "-shm", "-journal"} {
 		if err := os.Remove(path + suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -63,16 +66,20 @@ func Create(ctx context.Context, options Options, write func(*Tx) error) error {
 	return scratch.Rename(path+draftSuffix, path)
 }
 
-// creationTarget follows a link to a file that is still to be made.
+// creationTarget follows links to a file that is still to be made.
 func creationTarget(path string) string {
-	target, err := os.Readlink(path)
-	if err != nil {
-		return path
+	const mostLinks = 40
+	for range mostLinks {
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(realPath(filepath.Dir(path)), target)
+		}
+		path = target
 	}
-	if !filepath.IsAbs(target) {
-		target = filepath.Join(filepath.Dir(path), target)
-	}
-	return realPath(target)
+	return path
 }
 
 // checkAbsent lets an empty file pass, such as mktemp makes.

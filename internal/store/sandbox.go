@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -39,6 +40,7 @@ type TableColumn struct {
 // register's file: it runs here, on copies of the columns that it mentions.
 type sandbox struct {
 	conn      driver.Conn
+	statement driver.Stmt // the user's
 	phase     phase
 	usesDates bool // the query calls a function for dates
 }
@@ -53,44 +55,76 @@ const (
 
 // Select runs one read-only query over tables, and calls begin and then emit for each row.
 func Select(ctx context.Context, query string, tables []Table, zone instant.Zone, begin func([]string) error, emit func([]doc.Cell) error) error {
-	query, err := soleStatement(query)
-	if err != nil {
-		return err
-	}
 	box, err := openSandbox(zone)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = box.conn.Close() }() // nothing in it is kept
+	if err := box.prepare(ctx, query, tables); err != nil {
+		box.close()
+		return err
+	}
+	// The driver cannot interrupt a query between two rows, so one that is
+	// cancelled is left behind, and kept from emitting more.
+	var emitting sync.Mutex
+	guarded := func(run func() error) error {
+		emitting.Lock()
+		defer emitting.Unlock()
+		if err := context.Cause(ctx); err != nil {
+			return err
+		}
+		return run()
+	}
+	done := make(chan error, 1)
+	go func() {
+		defer box.close()
+		done <- box.run(ctx,
+			func(names []string) error { return guarded(func() error { return begin(names) }) },
+			func(cells []doc.Cell) error { return guarded(func() error { return emit(cells) }) })
+	}()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return guarded(nil)
+	}
+}
+
+// prepare compiles a query, and then fills the tables that it needs.
+func (b *sandbox) prepare(ctx context.Context, query string, tables []Table) (err error) {
+	if query, err = soleStatement(query); err != nil {
+		return err
+	}
 	needed := neededTables(query, tables)
 	for _, t := range needed {
-		if err := box.exec(ctx, t.definition()); err != nil {
+		if err := b.exec(ctx, t.definition()); err != nil {
 			return fault.New(fault.Invalid, "table %s: %w", fault.Quote(t.Name), err).Hint("name the columns that you need, in place of *")
 		}
 	}
-	box.phase = compiling
-	statement, err := box.conn.Prepare(query)
+	b.phase = compiling
+	statement, err := b.conn.Prepare(query)
 	if err != nil {
 		return queryError(err, tables)
 	}
-	defer func() { _ = statement.Close() }()
-	if box.usesDates && readsClock(query) {
+	if b.statement = statement; b.usesDates && readsClock(query) {
 		return fault.New(fault.Invalid, "the query reads the clock or the machine's time zone, so its answer could not be had again").
 			Hint("write the time out, as in date('2024-03-01')")
 	}
-	box.phase = trusted
+	b.phase = trusted
 	for _, t := range needed {
-		if err := box.fill(ctx, t); err != nil {
+		if err := b.fill(ctx, t); err != nil {
 			return err
 		}
 	}
-	box.phase = running
-	rows, err := statement.(driver.StmtQueryContext).QueryContext(ctx, nil)
-	if err != nil {
-		return cmp.Or(context.Cause(ctx), queryError(err, tables))
+	b.phase = running
+	return nil
+}
+
+// close drops the database, in which nothing is to be kept.
+func (b *sandbox) close() {
+	if b.statement != nil {
+		_ = b.statement.Close()
 	}
-	defer func() { _ = rows.Close() }()
-	return emitRows(ctx, rows, begin, emit)
+	_ = b.conn.Close()
 }
 
 func openSandbox(zone instant.Zone) (*sandbox, error) {
@@ -151,7 +185,12 @@ func queryError(err error, tables []Table) error {
 	return problem.Hint(`the tables are %s; a name with spaces, or a keyword such as "default", needs those double quotes`, fault.List(names))
 }
 
-func emitRows(ctx context.Context, rows driver.Rows, begin func([]string) error, emit func([]doc.Cell) error) error {
+func (b *sandbox) run(ctx context.Context, begin func([]string) error, emit func([]doc.Cell) error) error {
+	rows, err := b.statement.(driver.StmtQueryContext).QueryContext(ctx, nil)
+	if err != nil {
+		return cmp.Or(context.Cause(ctx), queryError(err, nil))
+	}
+	defer func() { _ = rows.Close() }()
 	names, taken := slices.Clone(rows.Columns()), nameSet{}
 	declared := make([]string, len(names))
 	for i := range names {

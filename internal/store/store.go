@@ -165,9 +165,10 @@ func connect(path, settings string) (*sql.DB, error) {
 	// Only a file: URL makes the driver honour mode; it also escapes ?, # and %.
 	// Readers meet a lock only while SQLite recovers or tidies up, whatever --wait says.
 	// Most pages are read once, so a small cache that stays warm is the quickest.
+	// On macOS only a full sync reaches the disk, and readers too may checkpoint.
 	address := url.URL{
 		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"),
-		RawQuery: settings + "&_busy_timeout=60000&_dqs=0&_error_rc=1&_pragma=cache_size(24)",
+		RawQuery: settings + "&_busy_timeout=60000&_dqs=0&_error_rc=1&_pragma=cache_size(24)&_pragma=fullfsync(1)",
 	}
 	connector, err := sqlite.NewConnector(address.String())
 	if err != nil {

@@ -47,7 +47,7 @@ func Update(ctx context.Context, options Options, create bool, write func(*Tx) e
 	if !canWrite(options.Path) {
 		return fault.New(fault.Failure, "%s is read-only", options.Path)
 	}
-	removeDraft(options.Path)
+	removeDraft(realPath(options.Path))
 
 	s := &Store{Options: options}
 	// FULL syncs the log at each commit; the default loses commits in a power cut.
