@@ -131,7 +131,7 @@ func (cat *catalogue) randomCondition() condition {
 // conditionOn returns a condition with an operand that the field can have.
 func (cat *catalogue) conditionOn(field, operator string) condition {
 	operands := filtered(fieldValues[field], func(v any) bool {
-		return v == nil && (operator == "=" || operator == "!=") || kindOf(v) != compounds && slices.Contains(operandValues, v) || kindOf(v) == numbers
+		return v == nil && strings.Trim(operator, "!") == "=" || kindOf(v) == numbers || slices.Contains(operandValues, v)
 	})
 	return condition{field, operator, pick(cat.trial, operands...)}
 }

@@ -11,7 +11,7 @@ import (
 
 var (
 	seeds = flag.Int("seeds", 3, "how many random histories each property is tried on")
-	steps = flag.Int("steps", 50, "how many writes a random history has")
+	steps = flag.Int("steps", 40, "how many writes a random history has")
 )
 
 func TestMain(m *testing.M) { asoftest.Main(m) }

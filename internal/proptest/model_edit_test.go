@@ -74,8 +74,7 @@ func (tl timeline) addChange(at moment, c change) {
 	exists := func(m moment) bool { return tl.stateAt(m) != nil }
 	isInside := func(m moment) bool { return at < m && m < c.until }
 	holders := filtered(tl.points(), isInside)
-	if len(holders) == 0 && !slices.ContainsFunc(append(filtered(tl.edges(), isInside), at, c.until-1), exists) &&
-		(c.until == forever || !exists(c.until)) {
+	if len(holders) == 0 && !slices.ContainsFunc(append(filtered(tl.edges(), isInside), at, c.until), exists) {
 		if c.until != forever {
 			tl.add(c.until, change{content: content{kind: end}, serial: -c.serial})
 		}

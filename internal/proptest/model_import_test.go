@@ -53,6 +53,7 @@ func (d *draft) importRows(rows []row) error {
 // offer applies a row unless it is a retry, or too old to be applied.
 func (d *draft) offer(e *edit, r row) error {
 	known := d.entities[r.id]
+	past := known.asRecorded(e.recorded).timeline
 	switch {
 	case e.isRetry(r):
 		d.seen.note("a row is retried")
@@ -61,16 +62,21 @@ func (d *draft) offer(e *edit, r row) error {
 		}
 	case e.recorded >= known.latest().recorded:
 		d.applyRow(e, r)
-	case known.asRecorded(e.recorded).timeline.says(r):
-		d.seen.note("an old row says nothing new")
-	default:
+	case !past.says(r):
 		return errTooOld
+	case r.source == fromDump && past[r.valid] == nil && e.timeline[r.valid] == nil:
+		// The dump agreed with an expiry, and still has to become a point.
+		e.recorded, r.content = known.latest().recorded, dumped(e.timeline.stateAt(r.valid))
+		d.applyRow(e, r)
+	default:
+		d.seen.note("an old row says nothing new")
 	}
 	return nil
 }
 
 func (d *draft) applyRow(e *edit, r row) {
-	if r.periodEnd != unset && slices.ContainsFunc(e.timeline[r.valid], func(c change) bool { return c.periodEnd != unset && c.periodEnd != r.periodEnd }) {
+	endsElsewhere := func(c change) bool { return c.periodEnd != unset && c.periodEnd != r.periodEnd }
+	if r.periodEnd != unset && slices.ContainsFunc(e.timeline[r.valid], endsElsewhere) {
 		d.seen.note("a period gets another end")
 	}
 	e.noteVerb(e.timeline.verbFor(r.valid), r.valid, r.periodEnd)
@@ -79,15 +85,15 @@ func (d *draft) applyRow(e *edit, r row) {
 	e.rows, e.isKnown = append(e.rows, r), e.isKnown || r.source != fromDump || r.kind != end
 }
 
-// isRetry reports whether a row equals the last one for its times. A dump is
-// known by its valid time alone.
+// isRetry reports whether a row equals the last one for its valid time and, if
+// it has one, its recorded time. A dump may equal the last of all, or the last by then.
 func (v version) isRetry(r row) bool {
-	for _, earlier := range slices.Backward(v.rows) {
-		if earlier.source == r.source && earlier.valid == r.valid && (r.recorded == unset || r.source == fromDump || r.recorded == earlier.recorded) {
-			return same(earlier.content, r.content)
-		}
-	}
-	return false
+	equalsLast := func(rows []row) bool { return len(rows) > 0 && same(rows[len(rows)-1].content, r.content) }
+	atValid := filtered(v.rows, func(earlier row) bool { return earlier.source == r.source && earlier.valid == r.valid })
+	atBoth := filtered(atValid, func(earlier row) bool {
+		return earlier.recorded == r.recorded || r.source == fromDump && earlier.recorded < r.recorded
+	})
+	return equalsLast(atBoth) || equalsLast(atValid) && (r.recorded == unset || r.source == fromDump)
 }
 
 // says reports whether the timeline has an edge where a row would be, that says the same.
@@ -101,16 +107,17 @@ func (tl timeline) says(r row) bool {
 		slices.ContainsFunc(tl.spans(), func(s span) bool { return s.from == r.valid && s.until == r.periodEnd })
 }
 
+// dumped returns what a dump says of an entity in a state.
+func dumped(state object) content {
+	if state == nil {
+		return content{kind: end}
+	}
+	return content{kind: replace, data: state}
+}
+
 // importDump gives each of all the ids that there will ever be its row, or an end.
 func (d *draft) importDump(ids []string, states map[string]object, valid, recorded moment) error {
-	var rows []row
-	for _, id := range ids {
-		r := row{id, valid, recorded, content{kind: end}, fromDump}
-		if states[id] != nil {
-			r.content = content{kind: replace, data: states[id]}
-		}
-		rows = append(rows, r)
-	}
+	rows := mapped(ids, func(id string) row { return row{id, valid, recorded, dumped(states[id]), fromDump} })
 	if err := d.importRows(rows); err != nil {
 		return err
 	}

@@ -87,13 +87,19 @@ func (tl timeline) edges() []moment {
 
 func (tl timeline) lastEdge() moment { return slices.Max(append(tl.edges(), unset)) }
 
-// closesAt reports whether a period ends at a time with nothing to take over.
-func (tl timeline) closesAt(at moment) bool {
-	return tl[at] == nil && tl.has(func(start moment, c change) bool {
-		return c.periodEnd == at && !tl.has(func(later moment, other change) bool {
-			return start < later && later < at && at < other.periodEnd
-		})
-	})
+// closesAt reports whether a period ends at a time, and neither a point nor a later period takes over.
+func (tl timeline) closesAt(at moment) (closes bool) {
+	if tl[at] != nil {
+		return false
+	}
+	for _, start := range tl.points() {
+		for _, c := range tl[start] {
+			if start < at && at <= c.periodEnd {
+				closes = at == c.periodEnd
+			}
+		}
+	}
+	return closes
 }
 
 // replay returns the state at a time, and shows each change the state that it finds.

@@ -138,9 +138,10 @@ func (sc *scenario) importDump() {
 	for _, id := range sc.ids[:min(len(sc.ids), 2+sc.commitCount/8)] {
 		known := sc.current().entities[id].latest()
 		states[id] = known.timeline.stateAt(valid)
-		if dumped := filtered(known.rows, func(r row) bool { return r.source == fromDump && r.valid == valid }); len(dumped) > 0 && sc.chance(60) {
+		earlier := filtered(known.rows, func(r row) bool { return r.source == fromDump && r.valid == valid })
+		if len(earlier) > 0 && sc.chance(60) {
 			sc.seen.note("a dump replaces another")
-			states[id] = dumped[len(dumped)-1].data
+			states[id] = earlier[len(earlier)-1].data
 		}
 		if sc.chance(25) {
 			states[id] = pick(sc.trial, sc.randomData(), sc.randomData(), nil)

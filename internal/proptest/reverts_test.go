@@ -1,7 +1,7 @@
 package proptest
 
 import (
-	"regexp"
+	"strings"
 	"testing"
 )
 
@@ -38,11 +38,11 @@ func TestRevertedCommitsLeaveNoTrace(t *testing.T) {
 
 func isOpenInProjectedTime(box object) bool { return box["_projected_until"] == nil }
 
-var firstLine = regexp.MustCompile(`.*`)
-
 func expectSameColumns(tr, other *trial, c command) {
 	tr.t.Helper()
-	if got, want := firstLine.FindString(tr.run(c, statusDone)), firstLine.FindString(other.run(c, statusDone)); got != want {
+	got, _, _ := strings.Cut(tr.run(c, statusDone), "\n")
+	want, _, _ := strings.Cut(other.run(c, statusDone), "\n")
+	if got != want {
 		tr.failf("the columns are %s, want %s", got, want)
 	}
 }

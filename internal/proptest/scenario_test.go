@@ -65,12 +65,7 @@ func (sc *scenario) perform(c command, inModel func(*draft) error) []object {
 	d := &draft{world: sc.current(), number: sc.commitCount + 1, now: sc.now, serials: &sc.serials, seen: sc.seen}
 	d.entities = maps.Clone(d.entities)
 	if err := inModel(d); err != nil {
-		sc.seen.note(err.Error())
-		if errors.Is(err, errDuplicate) {
-			sc.run(c, statusInvalid)
-		} else {
-			sc.run(c, statusConflict)
-		}
+		sc.expectRefusal(c, err)
 		return nil
 	}
 	result := sc.write(c)
@@ -88,6 +83,18 @@ func (sc *scenario) perform(c command, inModel func(*draft) error) []object {
 	stored := sc.ask(line("snapshots", "--where", "_commit="+strconv.Itoa(d.number))).Items
 	sc.expectSnapshots(stored, d.snapshots)
 	return stored
+}
+
+func (sc *scenario) expectRefusal(c command, reason error) {
+	sc.t.Helper()
+	status := statusConflict
+	if errors.Is(reason, errDuplicate) {
+		status = statusInvalid
+	}
+	sc.journal = append(sc.journal, "# the model refuses the next write: "+reason.Error())
+	sc.run(c, status)
+	sc.journal = sc.journal[:len(sc.journal)-1]
+	sc.seen.note(reason.Error())
 }
 
 func (sc *scenario) expectSnapshots(stored []object, want []*snapshot) {

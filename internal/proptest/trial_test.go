@@ -2,6 +2,7 @@ package proptest
 
 import (
 	"fmt"
+	"hash/crc32"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -66,7 +67,9 @@ type trial struct {
 const opening moment = 100_000
 
 func newTrial(t *testing.T, seed int, seen *coverage) *trial {
-	tr := &trial{Rand: rand.New(rand.NewPCG(uint64(seed), 0)), t: t, seed: seed, seen: seen, now: opening}
+	// The name keeps tests that share a generator from all trying the same histories.
+	source := rand.NewPCG(uint64(seed), uint64(crc32.ChecksumIEEE([]byte(t.Name()))))
+	tr := &trial{Rand: rand.New(source), t: t, seed: seed, seen: seen, now: opening}
 	tr.register = asoftest.NewRegister(t)
 	tr.register.Clock = func() instant.Time { return instant.Of(tr.now.time()) }
 	return tr

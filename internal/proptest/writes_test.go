@@ -12,9 +12,12 @@ var (
 
 func TestSingleWritesFollowTheModel(t *testing.T) {
 	forEachSeed(t, func(tr *trial) {
-		sc := newScenario(tr)
-		sc.ids = sc.ids[:2]
-		sc.play(sc.checkAnswers, (*scenario).writeOne, (*scenario).writeOne, (*scenario).writeOne, (*scenario).repair)
+		// Some cases need a young entity, and some a crowded one.
+		for _, entities := range []int{1, 2, 4} {
+			sc := newScenario(tr.sibling())
+			sc.Rand, sc.ids = tr.Rand, sc.ids[:entities]
+			sc.play(sc.checkAnswers, (*scenario).writeOne, (*scenario).writeOne, (*scenario).writeOne, (*scenario).repair)
+		}
 	}, slices.Concat(operations, bothAxes, []string{
 		string(register), string(amend), string(recreate), string(retract), string(move),
 		"a write has an until", "a repair has several steps",

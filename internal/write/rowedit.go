@@ -199,13 +199,16 @@ func (ed *rowEditor) isRetried(e *entity, r *row) bool {
 		return false
 	}
 	earlier := e.at(r.valid)
-	// A dump that equals the one before it is a retry whenever it is recorded.
-	if (!r.hasRecorded || r.change.Source == timeline.Dumped) && equalsLastRow(earlier, r) {
-		return true
-	}
 	from := sort.Search(len(earlier), func(i int) bool { return earlier[i].Recorded >= r.recorded })
 	to := sort.Search(len(earlier), func(i int) bool { return earlier[i].Recorded > r.recorded })
-	return r.hasRecorded && equalsLastRow(earlier[from:to], r)
+	switch {
+	case r.change.Source == timeline.Dumped:
+		// A dump stores no row that it repeats, so its row may bear an earlier time.
+		return equalsLastRow(earlier, r) || equalsLastRow(earlier[:to], r)
+	case r.hasRecorded:
+		return equalsLastRow(earlier[from:to], r)
+	}
+	return equalsLastRow(earlier, r)
 }
 
 func equalsLastRow(records []store.Record, r *row) bool {

@@ -112,7 +112,7 @@ func (ed *rowEditor) dumpAt(valid instant.Time) (timeline.Dump, bool) {
 // editDump gives an entity its row of the dump, or an end if it has none.
 func (ed *rowEditor) editDump(e *entity, rows []*row) error {
 	r := &row{valid: ed.Mapping.ValidAt, recorded: ed.importer.sweeps[0], change: timeline.Change{Kind: timeline.End, EventType: ed.w.EventType}}
-	if r.hasRecorded = r.recorded != ed.w.tx.Now; len(rows) > 0 {
+	if len(rows) > 0 {
 		r = rows[0]
 	}
 	r.change.Source = timeline.Dumped
