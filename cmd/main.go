@@ -14,15 +14,15 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/spf13/pflag"
-
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"asof/internal/doc"
 	"asof/internal/fault"
 	"asof/internal/instant"
 	"asof/internal/printable"
 	"asof/internal/render"
+	"asof/internal/store"
 )
 
 // Main runs asof as a process, and returns its exit status.
@@ -63,10 +63,16 @@ func (a *app) execute(ctx context.Context, args []string) (err error) {
 	root := a.newRoot()
 	root.SetArgs(protectKeys(root, args))
 	a.command, err = root.ExecuteContextC(ctx)
-	if _, isOurs := errors.AsType[*fault.Error](err); err != nil && !isOurs && !a.started {
+	_, isOurs := errors.AsType[*fault.Error](err)
+	switch {
+	case err == nil || errors.Is(err, a.stdout.err):
+		return cmp.Or(err, a.stdout.err) // cobra does not report that it could not print help
+	case !isOurs && !a.started:
 		return usage("%s", plainWords(err)).Hint("usage: %s; see %s --help", a.command.UseLine(), a.command.CommandPath())
+	case ctx.Err() != nil && store.IsCancellation(err):
+		return context.Cause(ctx)
 	}
-	return cmp.Or(err, a.stdout.err) // cobra does not report that it could not print help
+	return err
 }
 
 // plainWords rewords the errors of cobra's that are hard to read.

@@ -119,7 +119,7 @@ func parseDuration(flag, text string) (time.Duration, error) {
 }
 
 func (a *app) register() store.Options {
-	return store.Options{Path: a.db, Wait: a.wait, Clock: a.Clock}
+	return store.Options{Path: a.db, Wait: a.wait, Clock: a.Clock, Warn: a.warn}
 }
 
 func (s *settings) author() string {

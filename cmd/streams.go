@@ -60,6 +60,11 @@ func (a *app) say(format string, args ...any) {
 	}
 }
 
+// warn prints, even with --quiet, what went wrong without failing the command.
+func (a *app) warn(err error) {
+	fmt.Fprintln(a.Stderr, "asof: warning:", printable.Escape(err.Error()))
+}
+
 // progress is a bar on a terminal. It appears only once the work has taken a while.
 type progress struct {
 	w       io.Writer // nil if it is never to be shown

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"context"
+	"database/sql"
 	"errors"
 
 	"modernc.org/sqlite"
@@ -15,6 +17,12 @@ func sqliteCode(err error) int {
 		return e.Code() & 0xff
 	}
 	return 0
+}
+
+// IsCancellation reports whether err is one of the ways in which SQLite and
+// database/sql say that a context ended. None of them gives its cause.
+func IsCancellation(err error) bool {
+	return errors.Is(err, context.Canceled) || errors.Is(err, sql.ErrTxDone) || sqliteCode(err) == sqlite3.SQLITE_INTERRUPT
 }
 
 // explain says what an error of SQLite's means for the register.

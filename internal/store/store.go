@@ -29,6 +29,8 @@ type Options struct {
 	Path  string
 	Wait  time.Duration // for other writers
 	Clock instant.Clock
+	// Warn, if set, is told of trouble that comes too late to fail a write.
+	Warn func(error)
 }
 
 // Store is an open register. Its methods may be called from several goroutines.
@@ -149,7 +151,7 @@ func (o Options) Owns(path string) bool {
 		return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 	}
 	for _, suffix := range []string{"", "-wal", "-shm", "-journal", draftSuffix, lockSuffix} {
-		if base, ok := strings.CutSuffix(realPath(path), suffix); ok && sameFile(base, o.Path) {
+		if base, ok := strings.CutSuffix(creationTarget(path), suffix); ok && sameFile(base, o.Path) {
 			return true
 		}
 	}

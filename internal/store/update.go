@@ -92,10 +92,19 @@ func (s *Store) update(ctx context.Context, conn *sql.Conn, write func(*Tx) erro
 		return stillBusy(s.Options)
 	}
 	if kept {
-		// Left to close, this would happen under a lock that makes readers wait.
-		_, _ = conn.ExecContext(context.WithoutCancel(ctx), pragma("busy_timeout", 0)+"; PRAGMA wal_checkpoint(TRUNCATE)")
+		s.checkpoint(context.WithoutCancel(ctx), conn)
 	}
 	return err
+}
+
+// checkpoint moves the log into the file, unless readers still need it. Left to
+// close, this would happen under a lock that makes them wait.
+func (s *Store) checkpoint(ctx context.Context, conn *sql.Conn) {
+	_, err := conn.ExecContext(ctx, pragma("busy_timeout", 0)+"; PRAGMA wal_checkpoint(TRUNCATE)")
+	if err != nil && sqliteCode(err) != sqlite3.SQLITE_BUSY && s.Warn != nil {
+		s.Warn(fmt.Errorf("the commit is safe, but stays in %s-wal until a later command can move it; keep that file with the register: %w",
+			realPath(s.Path), explain(err)))
+	}
 }
 
 // transact commits if write succeeds and has something to keep.

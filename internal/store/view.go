@@ -58,7 +58,7 @@ func (s *Store) View(projected instant.Time) (*View, error) {
 	v.reverts, err = queryAll(v.session, (*Revert).columns, `
 		SELECT commit_no, last_seq, reverts_from, reverts_to,
 		       1 + coalesce((SELECT last_seq FROM commits WHERE commit_no = r.reverts_from - 1), 0),
-		       (SELECT last_seq FROM commits WHERE commit_no = r.reverts_to)
+		       coalesce((SELECT last_seq FROM commits WHERE commit_no = r.reverts_to), 0)
 		FROM commits r INDEXED BY commits_that_revert WHERE reverts_from > 0 AND commit_no <= ?`, head.No)
 	v.masks = slices.SortedFunc(slices.Values(v.reverts), func(a, b Revert) int { return cmp.Compare(a.From, b.From) })
 	return v, err
