@@ -74,7 +74,7 @@ func (tl timeline) addChange(at moment, c change) {
 	exists := func(m moment) bool { return tl.stateAt(m) != nil }
 	isInside := func(m moment) bool { return at < m && m < c.until }
 	holders := filtered(tl.points(), isInside)
-	if len(holders) == 0 && !slices.ContainsFunc(append(filtered(tl.edges(), isInside), at, c.until), exists) {
+	if len(holders) == 0 && !slices.ContainsFunc(append(filtered(tl.edges(), isInside), at, c.until), exists) && !tl.isSuspendedAt(c.until) {
 		if c.until != forever {
 			tl.add(c.until, change{content: content{kind: end}, serial: -c.serial})
 		}
@@ -90,6 +90,24 @@ func (tl timeline) addChange(at moment, c change) {
 	for _, point := range holders {
 		tl.add(point, c)
 	}
+	for _, edge := range filtered(tl.edges(), isInside) {
+		if state := tl.stateAt(edge); state != nil && !same(c.apply(state), state) {
+			tl.add(edge, c)
+		}
+	}
+}
+
+// isSuspendedAt reports whether the last change that holds at a time is an end that will expire.
+func (tl timeline) isSuspendedAt(at moment) (isSuspended bool) {
+	for _, edge := range filtered(tl.edges(), func(m moment) bool { return m <= at }) {
+		isSuspended = isSuspended && !tl.closesAt(edge)
+		for _, c := range tl[edge] {
+			if c.expiry() > at {
+				isSuspended = c.kind == end && c.until.isFinite()
+			}
+		}
+	}
+	return isSuspended
 }
 
 func (tl timeline) move(s step) error {

@@ -121,12 +121,15 @@ func (t *Timeline) addPortion(n *node, c Change) {
 	t.spellOutDumps(n.at, c.Until-1)
 	t.evaluate()
 	var holders []*node
-	standsAlone := true
+	// Inside an end that expires, a plain end would keep the entity from coming back.
+	standsAlone, skipsPoint := t.inForce(c.Until).horizon == instant.Forever, false
 	for _, m := range t.between(n.at, c.Until) {
 		isInside := m.isPoint() && n.at < m.at && m.at < c.Until
 		standsAlone = standsAlone && !isInside && !m.state.Exists()
 		if isInside && (c.Kind != Patch || m.state.Exists()) {
 			holders = append(holders, m)
+		} else if isInside {
+			skipsPoint = true
 		}
 	}
 	if standsAlone {
@@ -143,6 +146,19 @@ func (t *Timeline) addPortion(n *node, c Change) {
 	c.RepeatOf, c.Source = n.at, Given
 	for _, m := range holders {
 		t.record(m, change{Change: c})
+	}
+	if skipsPoint {
+		t.repeatOnReturn(c)
+	}
+}
+
+// repeatOnReturn repeats a patch where an end expires, if a point that the end
+// hid, and that so has no repeat, would otherwise override it from there on.
+func (t *Timeline) repeatOnReturn(patch Change) {
+	for _, m := range t.between(patch.RepeatOf+1, patch.Until-1) {
+		if t.evaluate(); m.state.Exists() && patch.Apply(m.state) != m.state {
+			t.record(m, change{Change: patch})
+		}
 	}
 }
 
