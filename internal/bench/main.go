@@ -94,6 +94,9 @@ func (o *options) setUp(ctx context.Context) (err error) {
 	asoftest.ClearSettings()
 	if o.asof == "" {
 		bin := filepath.Join(o.folder, "bin")
+		if err := os.Setenv("CGO_ENABLED", "0"); err != nil { // as in a release
+			return err
+		}
 		build := command{program: "go", args: []string{"build", "-o", bin + string(filepath.Separator), "asof"}}
 		if _, err := build.run(ctx, os.Stderr); err != nil {
 			return err

@@ -58,6 +58,10 @@ func TestMerge(t *testing.T) {
 		{`{"a":[1,2],"kept":null}`, `{"a":[null]}`, `{"a":[null],"kept":null}`},
 		{`{"a":"null"}`, `{"a":"{null"}`, `{"a":"{null"}`},
 		{`{"a":1}`, `{"a":null}`, `{}`},
+		{`{"a":{"x":{"p":1},"y":2}}`, `{"a":{"x":{"p":"{"},"y":[{}]}}`, `{"a":{"x":{"p":"{"},"y":[{}]}}`},
+		{`{"a":{"x":{"p":1},"y":2}}`, `{"a":{"x":{"q":1},"y":3}}`, `{"a":{"x":{"p":1,"q":1},"y":3}}`},
+		{`{"a":{"x":1,"y":2},"b":1}`, `{"a":{"x":3},"b":2}`, `{"a":{"x":3,"y":2},"b":2}`},
+		{`{"a":{"x":1},"b":1}`, `{"a":{},"b":{}}`, `{"a":{"x":1},"b":{}}`},
 	} {
 		if got := mustObject(t, c.state).Merge(mustObject(t, c.patch)); got != mustObject(t, c.want) {
 			t.Errorf("%s patched with %s: got %s, want %s", c.state, c.patch, got.JSON(), c.want)

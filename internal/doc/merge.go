@@ -9,8 +9,8 @@ import (
 // Merge returns o with a JSON Merge Patch (RFC 7396) applied. If o does not
 // exist, the patch starts from the empty object.
 func (o Object) Merge(patch Object) Object {
-	overwritesAll := !o.Exists() || o.Shape == patch.Shape
-	if overwritesAll && strings.IndexByte(patch.Values, '{') < 0 && !strings.Contains(patch.Values, "null") {
+	overwritesAll := !o.Exists() || o.Shape == patch.Shape && sameNestedNames(o.Values, patch.Values)
+	if overwritesAll && !strings.Contains(patch.Values, "null") {
 		return patch
 	}
 	var b builder
@@ -34,6 +34,26 @@ func (o Object) Merge(patch Object) Object {
 		b.add(old.name, old.value)
 	}
 	return b.object()
+}
+
+// sameNestedNames reports whether, wherever two lists of values both have an object,
+// those have the same names. It takes one pass, where a merge takes one for each level.
+func sameNestedNames(a, b string) bool {
+	if strings.IndexByte(b, '{') < 0 {
+		return true
+	}
+	for a != "" && b != "" {
+		if a[0] == b[0] && strings.IndexByte("{},:", a[0]) >= 0 {
+			a, b = a[1:], b[1:]
+			continue
+		}
+		endA, endB := valueEnd(a), valueEnd(b)
+		if isName := strings.HasPrefix(a[endA:], ":"); endA == 0 || endB == 0 || isName && a[:endA] != b[:endB] {
+			return false
+		}
+		a, b = a[endA:], b[endB:]
+	}
+	return a == b
 }
 
 // Restrict returns the object that has the names of shape, with the values that

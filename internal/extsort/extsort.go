@@ -24,14 +24,15 @@ type Sorter struct {
 	// Budget is DefaultBudget if it is zero.
 	Budget int
 
-	blocks   []string
-	open     []byte // the block being filled
-	size     int
-	items    []item // one for each record
-	isSorted bool
-	spare    []item
-	runs     runs
-	warmed   byte // keeps the compiler from dropping the reads in warm
+	blocks []string
+	open   []byte // the block being filled
+	size   int
+	items  []item // one for each record
+	// windowsMoved is set once the items no longer hold the start of their keys.
+	windowsMoved bool
+	spare        []item
+	runs         runs
+	warmed       byte // keeps the compiler from dropping the reads in warm
 }
 
 // Add adds a copy of a record.
@@ -82,10 +83,6 @@ func (s *Sorter) Each(visit func(key, value string) error) error {
 		s.items, s.spare = nil, nil
 		return s.runs.merge(visit)
 	}
-	if !s.isSorted {
-		s.sort()
-		s.spare, s.isSorted = nil, true
-	}
 	return s.eachInMemory(func(record string) error {
 		key, value, _ := cutRecord(record)
 		return visit(key, value)
@@ -94,15 +91,17 @@ func (s *Sorter) Each(visit func(key, value string) error) error {
 
 // eachInMemory visits the text from each record on, in order.
 func (s *Sorter) eachInMemory(visit func(record string) error) error {
-	for items := range slices.Chunk(s.items, warmAtOnce) {
-		s.warm(items, 2*cacheLine)
-		for _, it := range items {
-			if err := visit(s.at(it)); err != nil {
-				return err
+	return s.sort(func(placed []item) error {
+		for items := range slices.Chunk(placed, warmAtOnce) {
+			s.warm(items, 2*cacheLine)
+			for _, it := range items {
+				if err := visit(s.at(it)); err != nil {
+					return err
+				}
 			}
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 const cacheLine, warmAtOnce = 64, 32
@@ -131,12 +130,11 @@ func (s *Sorter) spill() error {
 	if len(s.items) == 0 {
 		return nil
 	}
-	s.sort()
 	err := s.eachInMemory(func(record string) error {
 		_, _, rest := cutRecord(record)
 		return s.runs.add(record[:len(record)-len(rest)])
 	})
-	s.blocks, s.items, s.size = nil, s.items[:0], 0
+	s.blocks, s.items, s.size, s.windowsMoved = nil, s.items[:0], 0, false
 	return errors.Join(err, s.runs.end())
 }
 

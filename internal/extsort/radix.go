@@ -24,34 +24,43 @@ func newItems(capacity int) []item {
 	return items
 }
 
-func (s *Sorter) sort() {
+// sort hands on each run of items as soon as it has its place. Its records are then
+// still in the cache, and whoever takes them can work while the rest is sorted.
+func (s *Sorter) sort(placed func([]item) error) error {
 	s.seal()
 	if cap(s.spare) < len(s.items) {
 		s.spare = newItems(len(s.items))
 	}
 
 	// A list instead of recursion, as keys can be megabytes long.
-	type task struct {
-		items []item
-		depth int
-	}
-	for todo := []task{{s.items, 0}}; len(todo) > 0; {
+	type task struct{ start, end, depth int }
+	done, isAgain := 0, s.windowsMoved
+	s.windowsMoved = true
+	for todo := []task{{0, len(s.items), 0}}; len(todo) > 0; {
 		t := todo[len(todo)-1]
 		todo = todo[:len(todo)-1]
-		if t.depth > 0 {
-			s.moveWindows(t.items, t.depth)
+		if t.start-done >= warmAtOnce {
+			if err := placed(s.items[done:t.start]); err != nil {
+				return err
+			}
+			done = t.start
 		}
-		sortByWindow(t.items, s.spare[:len(t.items)])
-		for start, end := 0, 0; start < len(t.items); start = end {
-			shared := t.items[start].window
-			for end < len(t.items) && t.items[end].window == shared {
-				end++
+		items := s.items[t.start:t.end]
+		if t.depth > 0 || isAgain {
+			s.moveWindows(items, t.depth)
+		}
+		sortByWindow(items, s.spare[:len(items)])
+		for start, end := len(items), len(items); end > 0; end = start {
+			shared := items[end-1].window
+			for start > 0 && items[start-1].window == shared {
+				start--
 			}
 			if end-start > 1 && byte(shared) == goesOn {
-				todo = append(todo, task{t.items[start:end], t.depth + windowSize})
+				todo = append(todo, task{t.start + start, t.start + end, t.depth + windowSize})
 			}
 		}
 	}
+	return placed(s.items[done:])
 }
 
 func (s *Sorter) moveWindows(items []item, depth int) {

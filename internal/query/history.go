@@ -50,6 +50,7 @@ func (s *Scope) History(ctx context.Context, ids []string, mode HistoryMode, lis
 func (s *Scope) chooseTimeline() func(*batcher, string, []pack.Ref) error {
 	ofType := s.latest.Cursor(s.Stream.Type)
 	return func(b *batcher, id string, refs []pack.Ref) error {
+		b.expect(len(refs))
 		for i := range refs {
 			if s.knows(&refs[i]) {
 				b.want(id, &refs[i])

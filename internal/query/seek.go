@@ -116,7 +116,7 @@ func (p *Pager) inIndex(index *store.Index, s segment, batchLimit int) candidate
 			for i := 0; err == nil && i < len(answers); i++ {
 				err = yield(answers[i])
 			}
-			batch, batchLimit = batch[:0], min(2*batchLimit, maxBatch)
+			batch, batchLimit = batch[:0], min(batchLimit+batchLimit/4+1, maxBatch)
 			return err
 		}
 		err := scan(p.latest.Tree(index.Tree), s.keyRange, p.walk.Backward, func(key string, refs []pack.Ref) error {

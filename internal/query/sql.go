@@ -31,15 +31,12 @@ func (s *Scope) SQL(ctx context.Context, text string, out Output) error {
 			sqlTable(stream.Name+"_history", scope.historyLayout(Points), history(Points)),
 			sqlTable(stream.Name+"_revisions", scope.historyLayout(Revisions), history(Revisions)))
 	}
-	buffer := rowBuffer{out: out}
-	err := store.Select(ctx, text, append(tables, derived...), s.Zone, out.Begin, func(cells []doc.Cell) error {
-		buffer.data = out.Encode(buffer.data, cells)
-		return buffer.added(ctx)
+	return writeBehind(ctx, out, func(b *rowBuffer) error {
+		return store.Select(ctx, text, append(tables, derived...), s.Zone, out.Begin, func(cells []doc.Cell) error {
+			b.data = out.Encode(b.data, cells)
+			return b.added()
+		})
 	})
-	if err != nil {
-		return err
-	}
-	return buffer.flush()
 }
 
 // ownForms are the forms of the columns that are not data, where they are not text.

@@ -3,6 +3,7 @@ package query
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"asof/internal/pack"
 	"asof/internal/parallel"
@@ -28,11 +29,17 @@ type batcher struct {
 	mark  int // wants in the batch when the last entity ended
 }
 
-func (b *batcher) want(id string, ref *pack.Ref) {
+// expect makes room for a number of wants.
+func (b *batcher) expect(wants int) {
 	if b.batch == nil {
 		b.batch = b.pool.Get()
 		*b.batch = wantBatch{wants: b.batch.wants[:0], ends: b.batch.ends[:0]}
 	}
+	b.batch.wants = slices.Grow(b.batch.wants, wants)
+}
+
+func (b *batcher) want(id string, ref *pack.Ref) {
+	b.expect(1)
 	b.batch.wants = append(b.batch.wants, store.Want{ID: id, Ref: *ref})
 	b.batch.size += int(ref.Size) + wantOverhead
 }
@@ -53,7 +60,7 @@ func (b *batcher) endEntity() error {
 
 func (b *batcher) flush() error {
 	batch := b.batch
-	if b.batch, b.mark = nil, 0; batch == nil {
+	if b.batch, b.mark = nil, 0; batch == nil || len(batch.wants) == 0 {
 		return nil
 	}
 	return b.emit(batch)

@@ -116,7 +116,7 @@ type chunkEnd struct{ data, key int }
 // and so leave five times as much garbage.
 func roomy(buffer []byte) []byte {
 	if cap(buffer)-len(buffer) < len(buffer)/16 {
-		return slices.Grow(buffer, len(buffer))
+		return append(make([]byte, 0, 2*len(buffer)), buffer...)
 	}
 	return buffer
 }
@@ -193,37 +193,12 @@ func list[Batch any](ctx context.Context, t *table, source rowSource[Batch], out
 		return collect(ctx, t, source, e, func(c *chunk) error { return out.Write(c.data, len(c.ends)) })
 	}
 	e.key = func(dst []byte, r *row) ([]byte, bool) { return t.appendKey(dst, r), true }
-	w := rowBuffer{out: out}
-	if err := collectSorted(ctx, t, source, e, func(encoded string) error {
-		w.data = append(w.data, encoded...)
-		return w.added(ctx)
-	}); err != nil {
-		return err
-	}
-	return w.flush()
-}
-
-// rowBuffer passes rows that come one by one to an output in large writes.
-type rowBuffer struct {
-	out   Output
-	data  []byte
-	count int
-}
-
-func (b *rowBuffer) added(ctx context.Context) error {
-	if b.count++; len(b.data) < 256<<10 {
-		return nil
-	}
-	if err := context.Cause(ctx); err != nil {
-		return err
-	}
-	return b.flush()
-}
-
-func (b *rowBuffer) flush() error {
-	data, count := b.data, b.count
-	b.data, b.count = b.data[:0], 0
-	return b.out.Write(data, count)
+	return writeBehind(ctx, out, func(b *rowBuffer) error {
+		return collectSorted(ctx, t, source, e, func(encoded string) error {
+			b.data = append(b.data, encoded...)
+			return b.added()
+		})
+	})
 }
 
 // fixedRows is the source for rows that are already in memory.

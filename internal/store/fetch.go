@@ -36,7 +36,7 @@ type Snapshot struct {
 // batch stays in the processor's cache. But neighbours by id lie in the packs of
 // many commits, each of which a batch reads only a part of at its two ends.
 func (v *View) BatchSize() int {
-	const least, forEachCommit, most = 384 << 10, 24 << 10, 3 << 20
+	const least, forEachCommit, most = 384 << 10, 6 << 10, 3 << 20
 	return int(min(max(least, v.Head.No*forEachCommit), most))
 }
 
@@ -72,7 +72,7 @@ func (f *Fetcher) Fetch(wants []Want) ([]Record, error) {
 	var texts strings.Builder
 	texts.Grow(min(size, 64<<20))
 	todo := f.byPack
-	err := f.view.lendPacks(f.list, func(p *StoredPack) error {
+	err := f.view.lendPacks(f.list, size, func(p *StoredPack) error {
 		f.use(p)
 		for ; len(todo) > 0 && todo[0].pack == p.Seq; todo = todo[1:] {
 			want, record := &wants[todo[0].index], &f.records[todo[0].index]

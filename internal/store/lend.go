@@ -54,12 +54,12 @@ func lend(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) 
 	return nil, b.err
 }
 
-// shortList is the length of a list of packs that is not worth another connection.
-const shortList = 40
+// smallFetch is a size of entries that is not worth another connection.
+const smallFetch = 64 << 10
 
-// lendPacks visits the packs whose seqs are in a JSON list, in order. Their
-// strings hold only during the visit, which must not use the register.
-func (v *View) lendPacks(list []byte, visit func(*StoredPack) error) (err error) {
+// lendPacks visits the packs whose seqs are in a JSON list, in order, for entries of
+// some size. Their strings hold only during the visit, which must not use the register.
+func (v *View) lendPacks(list []byte, size int, visit func(*StoredPack) error) (err error) {
 	const query = "SELECT count(asof_lend(?1, " + packColumns + "))" + fromPacks + "WHERE seq IN (SELECT value FROM json_each(?2))"
 	b := &borrower{visit: visit}
 	borrowers.Lock()
@@ -72,7 +72,7 @@ func (v *View) lendPacks(list []byte, visit func(*StoredPack) error) (err error)
 		defer borrowers.Unlock()
 		delete(borrowers.byNumber, number)
 	}()
-	if len(list) <= shortList {
+	if size <= smallFetch {
 		err = v.session.exec(query, number, string(list))
 	} else {
 		// Packs never change, so any connection will do.

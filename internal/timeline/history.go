@@ -45,7 +45,7 @@ func recordedAt(e *Entry) instant.Time { return e.Recorded }
 // in buffer all revisions, by valid time and then in order.
 func (t *Timeline) History(buffer []Revision, entries []*Entry) []Revision {
 	t.Reset(nil)
-	revisions := buffer[:0]
+	revisions := slices.Grow(buffer[:0], len(entries))
 	for group := range Runs(entries, recordedAt) {
 		t.Restore(group)
 		for _, n := range t.dirty {

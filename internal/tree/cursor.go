@@ -24,16 +24,31 @@ const End = "\xff"
 
 const maxReadAhead = 64
 
+// pace reads further ahead the more of the last read was of use.
+type pace struct {
+	limit  int // leaves in the last read
+	opened int // of those
+}
+
+func (p *pace) nextLimit(least int) int {
+	if p.opened*2 > p.limit {
+		p.limit = min(p.limit*2, maxReadAhead)
+	} else {
+		p.limit = max(p.limit/2, least)
+	}
+	p.opened = 0
+	return p.limit
+}
+
 // Cursor steps through the keys of a tree. After an error it finds nothing more.
 type Cursor struct {
 	leaves   Reader
 	backward bool
 
-	ahead   []Leaf // read, and not yet opened
-	last    string // where the last leaf that was read starts
-	atEnd   bool   // no leaf follows that one
-	limit   int    // leaves in the last read
-	opened  int    // of those
+	ahead []Leaf // read, and not yet opened
+	last  string // where the last leaf that was read starts
+	atEnd bool   // no leaf follows that one
+	pace
 	buffer  []record
 	records []record // what is left of the open leaf, in the order of travel
 	sought  string
@@ -116,6 +131,10 @@ func (c *Cursor) Next() bool {
 	}
 	c.key, c.refs = c.records[0].key, c.refs[:0]
 	for c.err == nil && (len(c.records) > 0 || c.open()) && c.records[0].key == c.key {
+		if len(c.refs) == cap(c.refs) {
+			// Append would copy a deep history five times over, and touch all the room that it makes.
+			c.refs = append(make([]pack.Ref, 0, 8*len(c.refs)+8), c.refs...)
+		}
 		c.refs = append(c.refs, pack.Ref{})
 		c.err = ParseRef(&c.refs[len(c.refs)-1], c.records[0].ref)
 		c.records = c.records[1:]
@@ -148,18 +167,12 @@ func (c *Cursor) open() bool {
 	return c.err == nil
 }
 
-// read reads further ahead the more of the last read was of use.
 func (c *Cursor) read(leaves func(string, int) ([]Leaf, error), position string) {
 	if c.err != nil {
 		return
 	}
-	if c.limit > 0 && c.opened*2 > c.limit {
-		c.limit = min(c.limit*2, maxReadAhead)
-	} else {
-		c.limit = max(c.limit/2, 1)
-	}
-	c.ahead, c.err = leaves(position, c.limit)
-	c.atEnd, c.opened = len(c.ahead) < c.limit, 0
+	c.ahead, c.err = leaves(position, c.nextLimit(1))
+	c.atEnd = len(c.ahead) < c.limit
 	for _, leaf := range c.ahead {
 		if c.last != "" && !c.precedes(c.last, leaf.First) || strings.IndexByte(leaf.First, 0) < 0 {
 			c.err = ErrMalformed // or a damaged file could keep us going round

@@ -24,7 +24,8 @@ type Writer struct {
 	old      []record // of the leaf being rewritten, and not yet copied
 	buffer   []record
 	replaces string // where that leaf starts, until the first new one has taken its place
-	next     string // where the leaf after it starts, or "" if it is the last
+	ahead    []Leaf // those after it, of which there is at least one unless it is the last
+	pace
 
 	full     Leaf // held back, to take in a small remainder
 	first    string
@@ -39,9 +40,9 @@ func NewWriter(storage Storage) *Writer { return &Writer{storage: storage} }
 
 // Add adds a record that comes after all those added so far.
 func (w *Writer) Add(key string, ref *pack.Ref) error {
-	if !w.isOpen || w.next != "" {
+	if !w.isOpen || len(w.ahead) > 0 {
 		w.position = AppendPosition(w.position[:0], key, ref)
-		if !w.isOpen || string(w.position) >= w.next {
+		if !w.isOpen || string(w.position) >= w.ahead[0].First {
 			if err := w.openLeaf(); err != nil {
 				return err
 			}
@@ -67,6 +68,11 @@ func (w *Writer) Add(key string, ref *pack.Ref) error {
 
 // Flush stores what is pending. The writer can then start again at any key.
 func (w *Writer) Flush() error {
+	w.ahead = nil
+	return w.closeLeaf()
+}
+
+func (w *Writer) closeLeaf() error {
 	for _, r := range w.old {
 		if err := w.copy(r); err != nil {
 			return err
@@ -92,19 +98,22 @@ func (w *Writer) store(leaf Leaf) error {
 }
 
 // openLeaf starts to rewrite the leaf that the current position falls in.
-func (w *Writer) openLeaf() error {
-	if err := w.Flush(); err != nil {
+func (w *Writer) openLeaf() (err error) {
+	if err := w.closeLeaf(); err != nil {
 		return err
 	}
-	leaves, err := w.storage.From(string(w.position), 2)
-	if w.isOpen, w.next = true, ""; err != nil || len(leaves) == 0 {
+	for len(w.ahead) > 1 && w.ahead[1].First <= string(w.position) {
+		w.ahead = w.ahead[1:]
+	}
+	if len(w.ahead) < 2 {
+		w.ahead, err = w.storage.From(string(w.position), w.nextLimit(1)+1)
+	}
+	if w.isOpen = true; err != nil || len(w.ahead) == 0 {
 		return err
 	}
-	if len(leaves) > 1 {
-		w.next = leaves[1].First
-	}
-	w.buffer, err = split(w.buffer[:0], leaves[0].Body)
-	w.old, w.replaces = w.buffer, leaves[0].First
+	w.buffer, err = split(w.buffer[:0], w.ahead[0].Body)
+	w.old, w.replaces, w.ahead = w.buffer, w.ahead[0].First, w.ahead[1:]
+	w.opened++
 	return err
 }
 

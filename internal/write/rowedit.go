@@ -87,6 +87,7 @@ func rowRecorded(r *row) instant.Time { return r.recorded }
 func (ed *rowEditor) edit(e *entity) error {
 	ed.hasPast = false
 	rows := ed.rowsOf(e)
+	e.log.Entries = slices.Grow(e.log.Entries, len(rows))
 	switch {
 	case ed.isVintage():
 		return ed.editVintages(e, rows)
