@@ -26,30 +26,30 @@ func newItems(capacity int) []item {
 
 // sort hands on each run of items as soon as it has its place. Its records are then
 // still in the cache, and whoever takes them can work while the rest is sorted.
-func (s *Sorter) sort(placed func([]item) error) error {
-	s.seal()
-	if cap(s.spare) < len(s.items) {
-		s.spare = newItems(len(s.items))
+func (m *memory) sort(placed func([]item) error) error {
+	m.seal()
+	if cap(m.spare) < len(m.items) {
+		m.spare = newItems(len(m.items))
 	}
 
 	// A list instead of recursion, as keys can be megabytes long.
 	type task struct{ start, end, depth int }
-	done, isAgain := 0, s.windowsMoved
-	s.windowsMoved = true
-	for todo := []task{{0, len(s.items), 0}}; len(todo) > 0; {
+	done, isAgain := 0, m.windowsMoved
+	m.windowsMoved = true
+	for todo := []task{{0, len(m.items), 0}}; len(todo) > 0; {
 		t := todo[len(todo)-1]
 		todo = todo[:len(todo)-1]
 		if t.start-done >= warmAtOnce {
-			if err := placed(s.items[done:t.start]); err != nil {
+			if err := placed(m.items[done:t.start]); err != nil {
 				return err
 			}
 			done = t.start
 		}
-		items := s.items[t.start:t.end]
+		items := m.items[t.start:t.end]
 		if t.depth > 0 || isAgain {
-			s.moveWindows(items, t.depth)
+			m.moveWindows(items, t.depth)
 		}
-		sortByWindow(items, s.spare[:len(items)])
+		sortByWindow(items, m.spare[:len(items)])
 		for start, end := len(items), len(items); end > 0; end = start {
 			shared := items[end-1].window
 			for start > 0 && items[start-1].window == shared {
@@ -60,14 +60,14 @@ func (s *Sorter) sort(placed func([]item) error) error {
 			}
 		}
 	}
-	return placed(s.items[done:])
+	return placed(m.items[done:])
 }
 
-func (s *Sorter) moveWindows(items []item, depth int) {
+func (m *memory) moveWindows(items []item, depth int) {
 	for some := range slices.Chunk(items, warmAtOnce) {
-		s.warm(some, 0)
+		m.warm(some, 0)
 		for i, it := range some {
-			key, _, _ := cutRecord(s.at(it))
+			key, _, _ := cutRecord(m.at(it))
 			some[i].window = window(key[depth:])
 		}
 	}

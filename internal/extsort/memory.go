@@ -1,0 +1,87 @@
+package extsort
+
+import (
+	"encoding/binary"
+	"slices"
+	"unsafe"
+)
+
+const (
+	firstBlockSize = 4 << 10
+	blockSize      = 8 << 20
+	headerSize     = 8      // the lengths of a record's key and value
+	recordOverhead = 2 * 16 // an item, and its place in the spare list of the sort
+)
+
+// memory is records that have not gone to a file.
+type memory struct {
+	blocks []string
+	open   []byte // the block being filled
+	size   int
+	items  []item // one for each record
+	spare  []item
+	// windowsMoved is set once the items no longer hold the start of their keys.
+	windowsMoved bool
+	warmed       byte // keeps the compiler from dropping the reads in warm
+}
+
+func (m *memory) add(key, value []byte) {
+	size := headerSize + len(key) + len(value)
+	if cap(m.open)-len(m.open) < size {
+		m.seal()
+		m.open = make([]byte, 0, max(size, min(blockSize, max(firstBlockSize, m.size))))
+		preferHugePages(m.open)
+	}
+	if len(m.items) == cap(m.items) {
+		m.items = append(newItems(2*len(m.items)+1), m.items...)
+	}
+	m.items = append(m.items, item{window(key), uint32(len(m.blocks)), uint32(len(m.open))})
+	m.open = binary.LittleEndian.AppendUint32(m.open, uint32(len(key)))
+	m.open = binary.LittleEndian.AppendUint32(m.open, uint32(len(value)))
+	m.open = append(append(m.open, key...), value...)
+	m.size += size + recordOverhead
+}
+
+func (m *memory) seal() {
+	if len(m.open) > 0 {
+		m.blocks = append(m.blocks, unsafe.String(&m.open[0], len(m.open))) // it is never written to again
+	}
+	m.open = nil
+}
+
+// each visits the text from each record on, in order.
+func (m *memory) each(visit func(record string) error) error {
+	return m.sort(func(placed []item) error {
+		for items := range slices.Chunk(placed, warmAtOnce) {
+			m.warm(items, 2*cacheLine)
+			for _, it := range items {
+				if err := visit(m.at(it)); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}
+
+const cacheLine, warmAtOnce = 64, 32
+
+// warm reads records up to an offset in a tight loop, so that their cache misses overlap.
+func (m *memory) warm(items []item, upTo int) {
+	var sum byte
+	for offset := 0; offset <= upTo; offset += cacheLine {
+		for _, it := range items {
+			block := m.blocks[it.block]
+			sum += block[min(int(it.offset)+offset, len(block)-1)]
+		}
+	}
+	m.warmed = sum
+}
+
+func (m *memory) at(it item) string { return m.blocks[it.block][it.offset:] }
+
+func cutRecord(text string) (key, value, rest string) {
+	keyEnd := headerSize + int(binary.LittleEndian.Uint32([]byte(text[:4])))
+	end := keyEnd + int(binary.LittleEndian.Uint32([]byte(text[4:headerSize])))
+	return text[headerSize:keyEnd], text[keyEnd:end], text[end:]
+}
