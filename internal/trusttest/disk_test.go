@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -93,7 +94,7 @@ func rerunWithPrivateMounts(t *testing.T) bool {
 	needCommand(t, append(unshare, "mount", "-t", "tmpfs", "tmpfs", t.TempDir())...)
 	executable, err := os.Executable()
 	check(t, err)
-	args := append(unshare[1:], executable, "-test.run=^"+t.Name()+"$")
+	args := slices.Concat(unshare[1:], []string{executable, "-test.run=^" + t.Name() + "$"})
 	flag.Visit(func(f *flag.Flag) {
 		if !strings.HasPrefix(f.Name, "test.") || f.Name == "test.v" {
 			args = append(args, "-"+f.Name+"="+f.Value.String())
