@@ -156,9 +156,6 @@ func (a *app) applyEvent(c *cobra.Command, f *editFlags, event write.Event) (err
 		return err
 	}
 	headline := a.headline(written.Outcome)
-	if written.RetryOf != 0 {
-		f.shown.listing = query.Listing{}
-	}
 	out := render.New(a.stdout, a.renderOptions(query.Pin{Recorded: written.Now, Projected: written.Projected()}))
 	if err := list(&written, f.shown.listing, out); err != nil {
 		return err

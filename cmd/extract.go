@@ -32,6 +32,9 @@ else, and leaves no byte of those entities. --projected-at leaves out later comm
 	c.Flags().StringArrayVar(&without, "without", nil, "leave out the entity with this `ID`; can repeat")
 	f.addWhere(c)
 	f.addPin(c)
+	for _, name := range []string{"valid-at", "recorded-at"} {
+		c.Flag(name).Usage = "the `TIME` at which --where looks; it cuts no history"
+	}
 	c.MarkFlagsMutuallyExclusive("without", "where")
 	return c
 }
@@ -39,6 +42,10 @@ else, and leaves no byte of those entities. --projected-at leaves out later comm
 func (a *app) runExtract(c *cobra.Command, f *readFlags, path string, ids, without []string) error {
 	if ids != nil && without != nil {
 		return usage("give the ids to keep, or those to leave out with --without, and not both")
+	}
+	if given := c.Flags().Changed; (given("valid-at") || given("recorded-at")) && !given("where") && !given("projected-at") {
+		return usage("an extract has whole histories, so --valid-at and --recorded-at only say where --where looks").
+			Hint("to leave out later commits, use --projected-at")
 	}
 	if path == "-" {
 		return usage("a register cannot be written to stdout").Hint("name a file")

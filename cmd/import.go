@@ -141,9 +141,13 @@ func (a *app) sayImport(headline string, s *write.Summary) {
 		operations = append(operations, labelled(m.Name, string(m.Value)))
 	}
 	line("snapshots", operations...)
-	line("also", labelled("duplicate rows", fmt.Sprint(s.Duplicates)), labelled("entities ended or cut short", fmt.Sprint(s.Ended)))
+	line("also", labelled("duplicate rows", fmt.Sprint(s.Duplicates)), labelled("of which dropped though they differ", fmt.Sprint(s.Dropped)),
+		labelled("entities ended or cut short", fmt.Sprint(s.Ended)))
 	line("new fields", slices.Clone(s.Came)...)
 	line("fields gone", slices.Clone(s.Went)...)
+	if len(s.Mixed) > 0 {
+		line("mixed", "both numbers and text in "+fault.List(s.Mixed)+"; see --null, --decimal and --text")
+	}
 }
 
 func operationCounts(counts *write.Operations) (members []doc.Member) {
@@ -158,8 +162,8 @@ func (a *app) importJSON(s *write.Summary) []doc.Member {
 		member("type", doc.Text(s.Type)),
 		member("columns", render.Object(member("id", doc.TextList(s.IDColumns)), member("valid", doc.TextOrNull(s.ValidColumn)),
 			member("until", doc.TextOrNull(s.UntilColumn)), member("recorded", doc.TextOrNull(s.RecordedColumn)))),
-		member("rows", doc.Int(s.Rows)), member("skipped", doc.Int(s.Skipped)), member("duplicates", doc.Int(s.Duplicates)),
+		member("rows", doc.Int(s.Rows)), member("skipped", doc.Int(s.Skipped)), member("duplicates", doc.Int(s.Duplicates)), member("dropped", doc.Int(s.Dropped)),
 		member("entities", doc.Int(s.Entities)), member("ended", doc.Int(s.Ended)),
 		member("snapshots", doc.Int(s.Operations.Total())), member("operations", render.Object(operationCounts(&s.Operations)...)),
-		member("fields_added", doc.TextList(s.Came)), member("fields_gone", doc.TextList(s.Went)))
+		member("fields_added", doc.TextList(s.Came)), member("fields_gone", doc.TextList(s.Went)), member("fields_mixed", doc.TextList(s.Mixed)))
 }

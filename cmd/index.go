@@ -11,6 +11,7 @@ import (
 
 	"asof/internal/doc"
 	"asof/internal/query"
+	"asof/internal/render"
 	"asof/internal/write"
 )
 
@@ -41,11 +42,16 @@ func protectKeys(root *cobra.Command, args []string) []string {
 	for i := slices.Index(args, c.Name()) + 1; i < len(args); i++ {
 		previous := c.Flag(strings.TrimPrefix(args[i-1], "--"))
 		isValue := strings.HasPrefix(args[i-1], "--") && previous != nil && previous.NoOptDefVal == ""
-		if key := args[i]; len(key) > 1 && key[0] == '-' && key[1] != '-' && !isValue && !slices.Contains([]string{"-o", "-q", "-h"}, key) {
+		if key := args[i]; len(key) > 1 && key[0] == '-' && key[1] != '-' && !isValue && !isShortFlag(key) {
 			return slices.Concat(args[:i], args[i+1:], []string{"--", key})
 		}
 	}
 	return args
+}
+
+func isShortFlag(arg string) bool {
+	format, isOutput := strings.CutPrefix(arg, "-o")
+	return arg == "-q" || arg == "-h" || isOutput && (format == "" || slices.Contains(render.Formats, strings.TrimPrefix(format, "=")))
 }
 
 func (a *app) withIndexChange(change func(context.Context, write.Request, string, []string) (write.Outcome, error), c *cobra.Command) *cobra.Command {

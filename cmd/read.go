@@ -48,7 +48,7 @@ func (f *readFlags) addCommitPin(c *cobra.Command) {
 	f.allValidTimes = true
 	f.addPin(c)
 	for _, name := range []string{"valid-at", "recorded-at"} {
-		c.Flag(name).Usage = "has no effect here; it takes a `TIME` so that a pin can be pasted"
+		c.Flag(name).Usage = "hides no commit; it takes a `TIME` so that a pin can be pasted"
 	}
 }
 

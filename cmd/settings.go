@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"math"
 	"os"
 	"os/user"
 	"path/filepath"
@@ -108,7 +109,7 @@ func parseDuration(flag, text string) (time.Duration, error) {
 	if days, ok := strings.CutSuffix(text, "d"); ok {
 		number, unit = days, 24*time.Hour
 	}
-	if n, err := strconv.ParseUint(number, 10, 16); err == nil {
+	if n, err := strconv.ParseUint(number, 10, 64); err == nil && n <= uint64(math.MaxInt64/unit) {
 		return time.Duration(n) * unit, nil
 	}
 	d, err := time.ParseDuration(text)

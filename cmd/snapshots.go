@@ -2,13 +2,11 @@ package cmd
 
 import (
 	"context"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"asof/internal/query"
 	"asof/internal/render"
-	"asof/internal/store"
 )
 
 type snapshotFlags struct {
@@ -55,9 +53,7 @@ To resume, pass the last _seq that you handled to --after.`,
 	return c
 }
 
-// follow holds the register open only while it looks, so that it is in nobody's way.
 func (a *app) follow(c *cobra.Command, f *snapshotFlags, ids []string) error {
-	const interval = 200 * time.Millisecond
 	if a.format == render.JSON {
 		return usage("--follow never ends, and -o json is one object").Hint("use -o jsonl")
 	}
@@ -66,30 +62,15 @@ func (a *app) follow(c *cobra.Command, f *snapshotFlags, ids []string) error {
 		return err
 	}
 	var header []string
-	for ctx, after := c.Context(), f.after; ; {
-		err := store.Read(a.register(), func(s *store.Store) error {
-			scope, err := query.OpenFeed(s, target)
-			if err != nil || scope.View.Head.LastSeq <= after && header != nil {
-				return err
-			}
-			options := a.renderOptions(scope.Pin)
-			options.PrintedHeader = header
-			out := render.New(a.stdout, options)
-			if err := scope.Feed(ctx, after, ids, f.listing, out); err != nil {
-				return err
-			}
-			// New fields bring a new CSV header, rather than go missing.
-			target.Type, after, header = scope.Stream.Type, max(after, scope.View.Head.LastSeq), out.Columns()
-			defer a.sayGuarded(out)
-			return out.Close()
-		})
-		if err != nil {
+	return query.Follow(c.Context(), a.register(), target, f.after, func(s *query.Scope, after int64) error {
+		options := a.renderOptions(s.Pin)
+		options.PrintedHeader = header
+		out := render.New(a.stdout, options)
+		if err := s.Feed(c.Context(), after, ids, f.listing, out); err != nil {
 			return err
 		}
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-time.After(interval):
-		}
-	}
+		header = out.Columns() // new fields bring a new CSV header, rather than go missing
+		defer a.sayGuarded(out)
+		return out.Close()
+	})
 }

@@ -28,10 +28,8 @@ type Walk struct {
 	Projected instant.Expr `json:"p,omitzero"`
 	// Head is the start of the hash of the commit that the page was read at.
 	Head string `json:"head"`
-	// Now is set if a filter has a relative time.
-	Now instant.Time `json:"now,omitzero"`
-	// Columns is, in a live walk, how many columns the page had.
-	Columns int `json:"columns,omitzero"`
+	// Columns is, in a live walk, a checksum of the names of the columns that the page had.
+	Columns uint32 `json:"columns,omitzero"`
 
 	// The page starts just beyond the snapshot with this seq, going forward or backward.
 	Seq      int64 `json:"seq"`
@@ -42,7 +40,7 @@ type Walk struct {
 }
 
 func (w *Walk) isValid() bool {
-	for _, t := range []instant.Time{w.Valid.Fixed, w.Recorded.Fixed, w.Projected.Fixed, w.Now} {
+	for _, t := range []instant.Time{w.Valid.Fixed, w.Recorded.Fixed, w.Projected.Fixed} {
 		if t != instant.None && !t.IsReal() {
 			return false
 		}

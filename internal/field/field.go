@@ -25,6 +25,16 @@ func Names(fields []Field) []string {
 	return names
 }
 
+// Distinct keeps, in place, the first of each name.
+func Distinct[T any](items []T, nameOf func(T) string) []T {
+	seen := make(map[string]bool, len(items))
+	return slices.DeleteFunc(items, func(item T) bool {
+		isRepeat := seen[nameOf(item)]
+		seen[nameOf(item)] = true
+		return isRepeat
+	})
+}
+
 // Path returns the path to the value that a name stands for: a top-level field if
 // there is one, and otherwise a dotted path into one. The error for an unknown
 // name suggests the nearest of the fields and the other columns.

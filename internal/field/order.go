@@ -19,6 +19,9 @@ const (
 	Recorded = "_recorded_at"
 )
 
+// Own lists those columns.
+var Own = []string{ID, Valid, Recorded}
+
 // Key is one key of an order.
 type Key struct {
 	Name string   `json:"name"`

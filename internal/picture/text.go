@@ -20,16 +20,23 @@ const (
 // keyBudget is about how many bytes of one state the key shows.
 const keyBudget = 600
 
+// shortKey is how many cells a key can list without pushing the picture off a screen.
+const shortKey = 12
+
 // Bands are fewer than would fit, because each cell also takes a place in the key.
 var textLimit = limit{exact: 24, banded: 12}
 
-// WriteText draws the picture for a terminal, with a key to the states below it.
+// WriteText draws the picture for a terminal, with a key to the states.
 // No line is wider than width or MinWidth, whichever is more.
 func (p Picture) WriteText(w io.Writer, width int, colour bool) error {
 	t := &textPicture{Picture: p, width: max(width, MinWidth), colour: colour}
 	t.paragraph(words(p.title() + ": " + p.summary()))
 	if len(p.Snapshots) > 0 {
 		t.layOut()
+		isKeyFirst := len(t.cells) > shortKey
+		if isKeyFirst {
+			t.drawKey()
+		}
 		t.line("")
 		t.drawGrid()
 		t.drawValidAxis()
@@ -39,8 +46,9 @@ func (p Picture) WriteText(w io.Writer, width int, colour bool) error {
 			t.line("")
 			t.paragraph(words(notes...))
 		}
-		t.line("")
-		t.drawKey()
+		if !isKeyFirst {
+			t.drawKey()
+		}
 	}
 	_, err := io.WriteString(w, t.out.String())
 	return err
@@ -129,6 +137,7 @@ func (t *textPicture) drawLegend() {
 }
 
 func (t *textPicture) drawKey() {
+	t.line("")
 	indent := len(strconv.Itoa(len(t.cells))) + 2
 	for _, c := range t.cells {
 		lines := wrap(listed(append([]string{c.mark().String()}, t.origin(c.Entry)...)), t.width-indent)

@@ -122,5 +122,9 @@ func (c *cell) caption(width int) string {
 	case room < leastReadable || changed == nil:
 		return caption
 	}
-	return caption + " " + clip(strings.Join(spell(changed, keyBudget), ", "), room)
+	spelled := spell(changed, keyBudget)
+	if name := excerpt(changed[0].name, longestName) + "="; ruler.StringWidth(name)+leastReadable/2 > room {
+		spelled[0] = strings.TrimPrefix(spelled[0], name) // the key has the name, and the value says more
+	}
+	return caption + " " + clip(strings.Join(spelled, ", "), room)
 }

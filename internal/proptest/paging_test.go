@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"asof/internal/asoftest"
 )
 
 func TestQueryFiltersAndSortsAsTheModelDoes(t *testing.T) {
@@ -142,4 +144,22 @@ func (cat *catalogue) notePlan(first command) {
 	cat.noteIf(isIndexed, "an index is used")
 	cat.noteIf(!isIndexed, "no index is used")
 	cat.journal = append(cat.journal, "# a walk starts\n"+first.String())
+}
+
+// Some of these ids start a leaf, at a time whose first byte is not zero.
+func TestDescendingPageStartsAtItsLimit(t *testing.T) {
+	t.Parallel()
+	const entities = 400
+	r, file := asoftest.NewRegister(t), "id\n"
+	for i := range entities {
+		file += fmt.Sprintf("k%04d\n", i)
+	}
+	r.Pipe(file, "import", "-", "--valid-at", "2300")
+	for i := range entities {
+		id := fmt.Sprintf("k%04d", i)
+		got := r.Must("page", "--valid-at", "2301", "--where", "_id<="+id, "--sort", "-_id", "--size", "1", "--fields", "_id", "-o", "csv")
+		if want := "_id\n" + id + "\n"; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
 }

@@ -225,10 +225,5 @@ func (l *layout) pick(listing Listing) ([]column, error) {
 	if listing.Meta {
 		columns = append(columns, l.meta...)
 	}
-	seen := make(map[string]bool, len(columns))
-	return slices.DeleteFunc(columns, func(c column) bool {
-		isRepeat := seen[c.name]
-		seen[c.name] = true
-		return isRepeat
-	}), nil
+	return field.Distinct(columns, func(c column) string { return c.name }), nil
 }

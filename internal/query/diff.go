@@ -87,8 +87,9 @@ func (c Comparison) Diff(ctx context.Context, ids []string, listing Listing, out
 		return err
 	}
 	var unknown []string
+	stands := func(ref pack.Ref) bool { return c.From.View.Stands(ref.Seq) || c.To.View.Stands(ref.Seq) }
 	choose := func(b *batcher, id string, refs []pack.Ref) error {
-		if len(refs) == 0 {
+		if ids != nil && !slices.ContainsFunc(refs, stands) {
 			unknown = append(unknown, id)
 		}
 		from, to := c.From.winner(refs), c.To.winner(refs)
@@ -96,9 +97,7 @@ func (c Comparison) Diff(ctx context.Context, ids []string, listing Listing, out
 			return nil
 		}
 		if from != nil && from.HasState {
-			from := *from
-			from.IsSnapshot = false // marks the side
-			b.want(id, &from)
+			b.wantMarked(id, from)
 		}
 		if to != nil && (to.HasState || b.wanted()) {
 			b.want(id, to)
@@ -166,11 +165,11 @@ func (d *differ) rows(wants []store.Want, records []store.Record, add adder) err
 	r := &d.row
 	*r = row{id: records[0].ID, own: d.own[:]}
 	for i := range records {
-		if wants[i].Ref.IsSnapshot {
+		if isFrom := wants[i].IsMarked; isFrom {
+			from = records[i].State
+		} else {
 			r.setRecord(&records[i])
 			to = records[i].State
-		} else {
-			from = records[i].State
 		}
 	}
 	if from == to || !d.concerns(from) && !d.concerns(to) {

@@ -23,7 +23,6 @@ type filter struct {
 	typed, text doc.Value
 	key         []byte // of typed
 	pattern     *regexp.Regexp
-	isRelative  bool // it has a time that depends on the clock
 }
 
 // splitFilter takes a condition apart at its first operator, unless that lies
@@ -93,6 +92,8 @@ func (f *filter) doubt(fields []field.Field) string {
 		return "all of " + fault.Quote(operand) + " counts as one value; give --where once for each condition, or use ~ with a|b"
 	case strings.ContainsAny(f.operator, "<>") && len(f.column.path) == 1 && f.typed.Kind() != doc.KindText && formsOf(f.column, fields) == doc.FormText:
 		return fault.Quote(f.column.name) + " holds only text, and " + operand + " is not text; a date needs at least its month, as in 2024-01"
+	case len(f.column.path) > 1:
+		return "of " + fault.Quote(f.column.name) + " only the field " + fault.Quote(f.column.path[0]) + " is known to exist; check the spelling of the rest"
 	}
 	return ""
 }
@@ -102,8 +103,9 @@ func (f *filter) setTime(s *Scope, operand string) error {
 	if err != nil {
 		return err
 	}
-	at, err := s.filterZone().Resolve(given, s.now)
-	f.typed, f.text, f.isRelative = field.TimeValue(at), field.TimeValue(at), given.Relative != ""
+	// Counted from the clock, "3 days ago" would give another answer at the same pin.
+	at, err := s.filterZone().Resolve(given, s.Pin.Recorded)
+	f.typed, f.text = field.TimeValue(at), field.TimeValue(at)
 	return err
 }
 

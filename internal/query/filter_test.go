@@ -10,7 +10,7 @@ import (
 )
 
 func parse(condition string) (*Scope, filter, error) {
-	s := &Scope{now: instant.FromUnixMicro(1e15), fields: []field.Field{{Name: "v"}, {Name: "age<65"}}}
+	s := &Scope{Pin: Pin{Recorded: instant.FromUnixMicro(1e15)}, fields: []field.Field{{Name: "v"}, {Name: "age<65"}}}
 	l := s.stateLayout()
 	f, err := s.parseFilter(condition, &l)
 	return s, f, err

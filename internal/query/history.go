@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"asof/internal/doc"
+	"asof/internal/field"
 	"asof/internal/instant"
 	"asof/internal/pack"
 	"asof/internal/store"
@@ -36,7 +37,9 @@ func (s *Scope) History(ctx context.Context, ids []string, mode HistoryMode, lis
 	if err != nil {
 		return err
 	}
-	t.order = t.order.Trim()
+	if t.order.String() == field.ID {
+		t.order = nil // which is how the rows come
+	}
 	var missing []string
 	err = list(ctx, t, s.readEntities(entityReader{
 		ids: ids, choose: s.chooseTimeline(),
@@ -60,8 +63,8 @@ func (s *Scope) chooseTimeline() func(*batcher, string, []pack.Ref) error {
 			return nil
 		}
 		for _, ref := range ofType.Find(id) {
-			if ref.IsSnapshot = false; s.knows(&ref) {
-				b.want(id, &ref)
+			if s.knows(&ref) {
+				b.wantMarked(id, &ref)
 			}
 		}
 		return ofType.Err()
@@ -69,10 +72,10 @@ func (s *Scope) chooseTimeline() func(*batcher, string, []pack.Ref) error {
 }
 
 // sortedEntries appends the entries of records in the order in which they were
-// recorded. Those that were not wanted as snapshots keep only their changes.
+// recorded. Those that are marked, as of a projection's type, keep only their changes.
 func sortedEntries(dst []*timeline.Entry, wants []store.Want, records []store.Record) []*timeline.Entry {
 	for i := range records {
-		if !wants[i].Ref.IsSnapshot {
+		if wants[i].IsMarked {
 			records[i].Operation = timeline.NoSnapshot
 		}
 		dst = append(dst, &records[i].Entry)

@@ -57,7 +57,7 @@ func (p *Pager) Find(ctx context.Context) (*Page, error) {
 	}
 	page := &Page{Plan: plan, Size: w.Size, RowsRead: p.rowsRead.Load(), rows: rows}
 	if w.Live {
-		page.HasNewColumns, w.Columns = w.Columns != len(p.table.columns), len(p.table.columns)
+		page.HasNewColumns, w.Columns = w.Columns != p.columnsSum(), p.columnsSum()
 	}
 	if hasNext && len(rows) > 0 {
 		w.Seq, w.Backward = rows[len(rows)-1].record.Seq, false
@@ -130,7 +130,7 @@ func (p *Pager) wantedIndex() string {
 		}
 	}
 	for _, key := range p.table.order {
-		if key.Path == nil && !slices.Contains([]string{field.ID, field.Valid, field.Recorded}, key.Name) {
+		if key.Path == nil && !slices.Contains(field.Own, key.Name) {
 			return ""
 		}
 		keys = append(keys, key)

@@ -71,6 +71,9 @@ func (f *filter) ranges(direction doc.Direction) (ranges []keyRange) {
 	return []keyRange{{equal.from, string([]byte{kind + 1})}}
 }
 
+// pastID makes of an id a key that comes before any later id. A tree takes no key that ends in NUL.
+const pastID = "\x01"
+
 // idRange returns the ids that the filters leave.
 func idRange(filters []filter) keyRange {
 	r := allKeys
@@ -83,7 +86,7 @@ func idRange(filters []filter) keyRange {
 			r.from = max(r.from, id)
 		}
 		if f.operator[0] != '>' {
-			r.to = min(r.to, id+"\x00")
+			r.to = min(r.to, id+pastID)
 		}
 	}
 	return r
@@ -103,7 +106,7 @@ func (s *Scope) narrow(filters []filter) (narrowing, error) {
 	if len(filters) == 0 {
 		return narrowing{}, nil
 	}
-	if r := idRange(filters); r.to == r.from+"\x00" {
+	if r := idRange(filters); r.to == r.from+pastID {
 		return narrowing{ids: []string{r.from}}, nil
 	}
 	indexes, err := s.latest.Indexes(s.Stream.Name)

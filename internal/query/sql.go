@@ -12,8 +12,7 @@ import (
 // SQL runs a query in which each type and projection T is a table of its states
 // at the pin, beside T_history and T_revisions.
 func (s *Scope) SQL(ctx context.Context, text string, out Output) error {
-	var tables []store.Table
-	var derived []store.Table // yield to a type that has one of their names
+	var tables, derived []store.Table
 	for _, stream := range s.View.Streams() {
 		scope, err := s.of(stream)
 		if err != nil {

@@ -44,6 +44,11 @@ func (b *batcher) want(id string, ref *pack.Ref) {
 	b.batch.size += int(ref.Size) + wantOverhead
 }
 
+func (b *batcher) wantMarked(id string, ref *pack.Ref) {
+	b.want(id, ref)
+	b.batch.wants[len(b.batch.wants)-1].IsMarked = true
+}
+
 // wanted reports whether the current entity has any wants.
 func (b *batcher) wanted() bool { return b.batch != nil && len(b.batch.wants) > b.mark }
 

@@ -2,6 +2,7 @@ package query
 
 import (
 	"cmp"
+	"hash/crc32"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -89,13 +90,10 @@ func (p *Pager) start(latest *Scope, r PageRequest) error {
 		w.Zone = r.Zone.String()
 	}
 	if w.Live {
-		w.Columns = len(p.table.columns)
+		w.Columns = p.columnsSum()
 		return nil
 	}
 	w.Valid.Fixed, w.Recorded.Fixed, w.Projected.Fixed = p.Pin.Valid, p.Pin.Recorded, p.Pin.Projected
-	if slices.ContainsFunc(p.table.filters, func(f filter) bool { return f.isRelative }) {
-		w.Now = p.now
-	}
 	return nil
 }
 
@@ -113,7 +111,7 @@ func (p *Pager) open(latest *Scope, times Times, walkZone, shownZone instant.Zon
 	if p.Scope, err = scope.of(stream); err != nil {
 		return err
 	}
-	p.Zone, p.walkZone, p.now = shownZone, &walkZone, cmp.Or(w.Now, p.now)
+	p.Zone, p.walkZone = shownZone, &walkZone
 	l := p.stateLayout()
 	if w.Snapshots {
 		if l, err = p.allVersions(); err != nil {
@@ -129,6 +127,10 @@ func (p *Pager) open(latest *Scope, times Times, walkZone, shownZone instant.Zon
 		t.order = t.order.Trim()
 	}
 	return nil
+}
+
+func (p *Pager) columnsSum() uint32 {
+	return crc32.ChecksumIEEE([]byte(doc.TextList(columnNames(p.table.columns))))
 }
 
 var newestFirst = field.Key{Name: "_seq", Direction: doc.Direction{Descending: true}}
@@ -192,7 +194,7 @@ func differingPart(latest *Scope, w *cursor.Walk, r *PageRequest) string {
 		return "--projection"
 	case len(r.Where) > 0 && !slices.Equal(normalFilters(r.Where), normalFilters(w.Where)):
 		return "--where"
-	case len(r.Sort) > 0 && normalOrder(r.Sort) != normalOrder(w.Sort):
+	case len(r.Sort) > 0 && normalOrder(r.Sort, w) != normalOrder(w.Sort, w):
 		return "--sort"
 	case r.Live && !w.Live || r.Snapshots && !w.Snapshots:
 		return "mode"
@@ -220,10 +222,13 @@ func normalFilters(conditions []string) []string {
 	return slices.Compact(normal)
 }
 
-func normalOrder(keys []string) string {
+func normalOrder(keys []string, w *cursor.Walk) string {
 	order, err := field.ParseOrder(keys)
 	if err != nil {
 		return err.Error()
 	}
-	return order.Trim().String()
+	if !w.Snapshots {
+		order = order.Trim()
+	}
+	return order.String()
 }

@@ -45,9 +45,10 @@ func (v *View) Latest(kind Kind, stream string) (Definition, bool) {
 // Streams returns the types and then the projections, each oldest first.
 func (v *View) Streams() []Stream {
 	var streams []Stream
+	seen := map[Stream]bool{}
 	for _, d := range append(v.Definitions(KindType, ""), v.Definitions(KindProjection, "")...) {
-		if s := (Stream{d.Stream, d.Type}); !slices.Contains(streams, s) {
-			streams = append(streams, s)
+		if s := (Stream{d.Stream, d.Type}); !seen[s] {
+			streams, seen[s] = append(streams, s), true
 		}
 	}
 	return streams
@@ -66,10 +67,11 @@ func (v *View) Names(kind Kind) []string {
 
 // TypeOr returns the type that was named, or else the one that goes without saying.
 func (v *View) TypeOr(named string) (string, error) {
+	if named != "" {
+		return named, nil
+	}
 	types := v.Names(KindType)
 	switch {
-	case named != "":
-		return named, nil
 	case len(types) == 0 || slices.Contains(types, DefaultType):
 		return DefaultType, nil
 	case len(types) == 1:

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"runtime"
 	"strings"
 	"time"
@@ -34,7 +33,7 @@ var ErrExists = errors.New("already exists")
 // Create is like [Update] for a register that does not exist yet.
 func Create(ctx context.Context, options Options, write func(*Tx) error) error {
 	path := creationTarget(options.Path)
-	if err := checkAbsent(path); err != nil {
+	if err := cmp.Or(checkAbsent(path), checkSideFiles(path)); err != nil {
 		return err
 	}
 	lock, err := lockDraft(ctx, options, path+lockSuffix)
@@ -58,28 +57,12 @@ func Create(ctx context.Context, options Options, write func(*Tx) error) error {
 		return fault.New(fault.Conflict, "another program made %s meanwhile", path)
 	}
 	// The log of a register that was deleted would be applied to the new one.
-	for _, suffix := range []string{"-wal", "-shm", "-journal"} {
+	for _, suffix := range sqliteSuffixes {
 		if err := os.Remove(path + suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
 	return scratch.Rename(path+draftSuffix, path)
-}
-
-// creationTarget follows links to a file that is still to be made.
-func creationTarget(path string) string {
-	const mostLinks = 40
-	for range mostLinks {
-		target, err := os.Readlink(path)
-		if err != nil {
-			break
-		}
-		if !filepath.IsAbs(target) {
-			target = filepath.Join(realPath(filepath.Dir(path)), target)
-		}
-		path = target
-	}
-	return path
 }
 
 // checkAbsent lets an empty file pass, such as mktemp makes.

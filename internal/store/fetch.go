@@ -16,6 +16,8 @@ import (
 type Want struct {
 	ID  string
 	Ref pack.Ref
+	// IsMarked lets a caller tell two kinds of want apart.
+	IsMarked bool
 }
 
 // Record is a stored entry.

@@ -59,7 +59,7 @@ func Select(ctx context.Context, query string, tables []Table, zone instant.Zone
 	if err != nil {
 		return err
 	}
-	if err := box.prepare(ctx, query, tables); err != nil {
+	if err := box.prepare(ctx, query, nameTables(tables)); err != nil {
 		box.close()
 		return err
 	}
@@ -90,7 +90,7 @@ func Select(ctx context.Context, query string, tables []Table, zone instant.Zone
 }
 
 // prepare compiles a query, and then fills the tables that it needs.
-func (b *sandbox) prepare(ctx context.Context, query string, tables []Table) (err error) {
+func (b *sandbox) prepare(ctx context.Context, query string, tables []*sandboxTable) (err error) {
 	if query, err = soleStatement(query); err != nil {
 		return err
 	}
@@ -160,7 +160,7 @@ func (b *sandbox) exec(ctx context.Context, statement string) error {
 	return err
 }
 
-func queryError(err error, tables []Table) error {
+func queryError(err error, tables []*sandboxTable) error {
 	text := strings.TrimPrefix(err.Error(), "SQL logic error: ")
 	if code := sqliteCode(err); code == sqlite3.SQLITE_FULL || code == sqlite3.SQLITE_IOERR || code == sqlite3.SQLITE_NOMEM {
 		return explain(err)
@@ -171,10 +171,7 @@ func queryError(err error, tables []Table) error {
 	problem := fault.New(fault.Invalid, "%s", regexp.MustCompile(` \(\d+\)$`).ReplaceAllString(text, ""))
 	var names, columns []string
 	for _, t := range tables {
-		names = append(names, t.Name)
-		for _, c := range t.Columns {
-			columns = append(columns, c.Name)
-		}
+		names, columns = append(names, t.Name), append(columns, t.names...)
 	}
 	if column, found := strings.CutPrefix(problem.Error(), "no such column: "); found {
 		return problem.Suggest(column[strings.LastIndexByte(column, '.')+1:], columns)

@@ -16,7 +16,7 @@ import (
 	"asof/internal/instant"
 )
 
-// sandboxTable is the part of a table that a query needs.
+// sandboxTable is a table, or the part that a query needs, under its name in SQL.
 type sandboxTable struct {
 	Table
 	names []string // of its columns, in SQL

@@ -30,25 +30,49 @@ func readsClock(query string) bool {
 	return regexp.MustCompile(`(?i)[(,]\s*'(now|localtime|utc)'|\b(date|time|datetime|julianday|unixepoch)\s*\(\s*(\)|'subsec)|\bstrftime\s*\(\s*'[^']*'\s*\)`).MatchString(query)
 }
 
+// nameTables gives tables and their columns the names that they have in SQL.
+func nameTables(tables []Table) []*sandboxTable {
+	named := make([]*sandboxTable, len(tables))
+	for i, name := range sqlNames(tables, func(t Table) string { return t.Name }) {
+		named[i] = &sandboxTable{tables[i], sqlNames(tables[i].Columns, func(c TableColumn) string { return c.Name })}
+		named[i].Name = name
+	}
+	return named
+}
+
+// sqlNames numbers all the names that SQL cannot tell apart. If one of them kept
+// its name, a query that meant another would get a wrong answer and no error.
+func sqlNames[T any](items []T, nameOf func(T) string) []string {
+	names, counts, taken := make([]string, len(items)), map[string]int{}, nameSet{}
+	for i, item := range items {
+		names[i] = strings.ReplaceAll(nameOf(item), "\x00", "")
+		counts[strings.ToLower(names[i])]++
+		taken[strings.ToLower(names[i])] = true
+	}
+	for i, name := range names {
+		if counts[strings.ToLower(name)] > 1 {
+			names[i] = taken.numbered(name, 1)
+		}
+	}
+	return names
+}
+
 // neededTables returns the tables and columns whose names occur in a query. That
 // errs on the safe side, whereas SQLite's authorizer misses the columns in USING.
-func neededTables(query string, tables []Table) []*sandboxTable {
+func neededTables(query string, tables []*sandboxTable) (needed []*sandboxTable) {
 	lower := strings.ToLower(query)
 	wantsAll := mentions(lower, "natural") || strings.Contains(strings.ReplaceAll(lower, "count(*)", ""), "*")
-	var needed []*sandboxTable
-	taken := nameSet{}
 	for _, t := range tables {
-		if t.Name = taken.distinct(t.Name); !mentions(lower, t.Name) {
+		if !mentions(lower, t.Name) {
 			continue
 		}
-		table, columnsTaken := &sandboxTable{Table: t}, nameSet{}
-		table.Columns = nil
+		part := &sandboxTable{Table: Table{Name: t.Name, Fill: t.Fill}}
 		for i, c := range t.Columns {
-			if name := columnsTaken.distinct(c.Name); i == 0 || mentions(lower, name) || wantsAll && !c.OnlyByName {
-				table.Columns, table.names = append(table.Columns, c), append(table.names, name)
+			if i == 0 || mentions(lower, t.names[i]) || wantsAll && !c.OnlyByName {
+				part.Columns, part.names = append(part.Columns, c), append(part.names, t.names[i])
 			}
 		}
-		needed = append(needed, table)
+		needed = append(needed, part)
 	}
 	return needed
 }
@@ -75,11 +99,18 @@ func mentions(query, name string) bool {
 type nameSet map[string]bool
 
 func (s nameSet) distinct(name string) string {
-	name = strings.ReplaceAll(name, "\x00", "")
-	distinct := name
-	for n := 2; s[strings.ToLower(distinct)]; n++ {
-		distinct = fmt.Sprintf("%s_%d", name, n)
+	if s[strings.ToLower(name)] {
+		return s.numbered(name, 2)
 	}
-	s[strings.ToLower(distinct)] = true
-	return distinct
+	s[strings.ToLower(name)] = true
+	return name
+}
+
+// numbered adds the first number, from some on, that makes a name new.
+func (s nameSet) numbered(name string, from int) string {
+	for n := from; ; n++ {
+		if numbered := fmt.Sprintf("%s_%d", name, n); !s[strings.ToLower(numbered)] {
+			return s.distinct(numbered)
+		}
+	}
 }

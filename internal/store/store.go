@@ -137,27 +137,6 @@ func (s *Store) logSize() int64 {
 	return info.Size()
 }
 
-// realPath follows links, as SQLite does to name its side files.
-func realPath(path string) string {
-	resolved, _ := filepath.EvalSymlinks(path)
-	return cmp.Or(resolved, path)
-}
-
-// Owns reports whether a path names the register or one of its side files.
-func (o Options) Owns(path string) bool {
-	sameFile := func(a, b string) bool {
-		infoA, errA := os.Stat(a)
-		infoB, errB := os.Stat(b)
-		return errA == nil && errB == nil && os.SameFile(infoA, infoB)
-	}
-	for _, suffix := range []string{"", "-wal", "-shm", "-journal", draftSuffix, lockSuffix} {
-		if base, ok := strings.CutSuffix(creationTarget(path), suffix); ok && sameFile(base, o.Path) {
-			return true
-		}
-	}
-	return false
-}
-
 // connect returns a pool whose connections all have the settings.
 func connect(path, settings string) (*sql.DB, error) {
 	absolute, err := filepath.Abs(path)

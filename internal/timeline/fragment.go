@@ -2,7 +2,6 @@ package timeline
 
 import (
 	"iter"
-	"slices"
 
 	"asof/internal/instant"
 )
@@ -18,33 +17,28 @@ type patchStanding struct {
 // patches yields the standing of every patch but the repeats. The timeline must be evaluated.
 func (t *Timeline) patches() iter.Seq[patchStanding] {
 	return func(yield func(patchStanding) bool) {
-		for i, n := range t.nodes {
+		// The last change that has not expired decides whether the entity is present.
+		var earlier []*change
+		for _, n := range t.nodes {
+			if n.closed {
+				earlier = earlier[:0]
+			}
+			for len(earlier) > 0 && earlier[len(earlier)-1].expiry() <= n.at {
+				earlier = earlier[:len(earlier)-1]
+			}
+			first := len(earlier)
+			for c := range n.changes {
+				earlier = append(earlier, &n.changes[c])
+			}
 			overruledUntil := instant.None
-			for c := len(n.changes) - 1; c >= 0; c-- {
-				change := &n.changes[c]
-				if change.Kind != Patch {
-					overruledUntil = max(overruledUntil, change.expiry())
-				} else if !change.isRepeat() &&
-					!yield(patchStanding{change.serial, n.at, t.existsBefore(i, c), overruledUntil >= change.expiry()}) {
+			for i := len(earlier) - 1; i >= first; i-- {
+				c, findsEntity := earlier[i], i > 0 && earlier[i-1].Kind != End
+				if c.Kind != Patch {
+					overruledUntil = max(overruledUntil, c.expiry())
+				} else if !c.isRepeat() && !yield(patchStanding{c.serial, n.at, findsEntity, overruledUntil >= c.expiry()}) {
 					return
 				}
 			}
-		}
-	}
-}
-
-// existsBefore reports whether change c of node i finds the entity present. The
-// last change before it that has not expired decides that.
-func (t *Timeline) existsBefore(i, c int) bool {
-	at := t.nodes[i].at
-	for changes := t.nodes[i].changes[:c]; ; changes = t.nodes[i].changes {
-		for _, earlier := range slices.Backward(changes) {
-			if earlier.expiry() > at {
-				return earlier.Kind != End
-			}
-		}
-		if i--; i < 0 || t.nodes[i].closed {
-			return false
 		}
 	}
 }

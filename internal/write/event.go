@@ -68,17 +68,27 @@ func Apply(ctx context.Context, r Request, event Event) (written Written, err er
 		if r.EventID != "" {
 			w.commit.Fingerprint = ed.fingerprint(steps)
 		}
-		if isRetry, err := w.isRetry(); err != nil || isRetry {
+		isRetry, err := w.isRetry()
+		if err != nil {
 			return err
+		}
+		if event.Edit != nil && !isRetry {
+			if err := ed.completeEdit(&steps[0]); err != nil {
+				return err
+			}
 		}
 		ed.nextRewrite = len(steps)
 		slices.SortStableFunc(steps, func(a, b source.Step) int { return cmp.Compare(a.Type, b.Type) })
 		for ofType := range timeline.Runs(steps, func(s source.Step) string { return s.Type }) {
-			if err := ed.applyToType(ctx, ofType); err != nil {
+			known, err := w.tx.Fields(ofType[0].Type)
+			if written.Fields = append(written.Fields, field.Names(known)...); err == nil && !isRetry {
+				err = ed.applyToType(ctx, ofType)
+			}
+			if err != nil {
 				return err
 			}
 		}
-		if event.Accept == nil {
+		if written.Fields = field.Distinct(written.Fields, func(name string) string { return name }); event.Accept == nil {
 			return nil
 		}
 		return event.Accept(&written)
@@ -96,18 +106,14 @@ type eventEditor struct {
 	nextRewrite int
 }
 
-// resolve returns the steps of the event, with all that depends on the register filled in.
+// resolve returns the steps of the event with their types. That of an edit is still to be completed.
 func (ed *eventEditor) resolve() (steps []source.Step, err error) {
 	w := ed.w
 	if ed.recorded, err = recordedTime(w.Zone, ed.Recorded, w.tx.Now); err != nil {
 		return nil, err
 	}
 	if steps = slices.Clone(ed.Steps); ed.Edit != nil {
-		step, err := ed.resolveEdit()
-		if err != nil {
-			return nil, err
-		}
-		steps = append(steps, step)
+		steps = []source.Step{{ID: ed.Edit.ID, Step: timeline.Step{Verb: ed.Edit.Verb, Change: timeline.Change{Kind: ed.Edit.Kind}}}}
 	} else {
 		w.setSources([]string{ed.File})
 	}
@@ -124,35 +130,33 @@ func (ed *eventEditor) resolve() (steps []source.Step, err error) {
 	return steps, nil
 }
 
-func (ed *eventEditor) resolveEdit() (step source.Step, err error) {
-	w, edit := ed.w, ed.Edit
-	step = source.Step{ID: edit.ID, Step: timeline.Step{Verb: edit.Verb, Change: timeline.Change{Kind: edit.Kind}}}
-	s := &step.Step
-	var errs [4]error
+// completeEdit fills in what depends on the clock and the schema, which a retry must not.
+func (ed *eventEditor) completeEdit(step *source.Step) error {
+	w, edit, s := ed.w, ed.Edit, &step.Step
+	var errs [3]error
 	s.At, errs[0] = w.Zone.Resolve(edit.Valid, w.tx.Now)
 	s.Change.Until, errs[1] = w.Zone.Resolve(edit.Until, w.tx.Now)
 	s.MoveTo, errs[2] = w.Zone.Resolve(edit.MoveTo, w.tx.Now)
-	step.Type, errs[3] = w.typeToWrite(w.Type)
 	if err := cmp.Or(errs[:]...); err != nil {
-		return step, err
+		return err
 	}
 	if s.At == instant.None && s.Verb == timeline.Register {
 		s.At = w.tx.Now
 	}
 	switch {
 	case s.Change.Until != instant.None && s.Change.Until <= s.At:
-		return step, fault.New(fault.Invalid, "--until %s is not after the valid time %s", w.Zone.Format(s.Change.Until), w.Zone.Format(s.At))
+		return fault.New(fault.Invalid, "--until %s is not after the valid time %s", w.Zone.Format(s.Change.Until), w.Zone.Format(s.At))
 	case s.MoveTo != instant.None && s.MoveTo == s.At:
-		return step, fault.New(fault.Invalid, "--move-to names the time at which the point already is")
+		return fault.New(fault.Invalid, "--move-to names the time at which the point already is")
 	case edit.Kind != timeline.Patch && edit.Kind != timeline.Replace:
-		return step, nil
+		return nil
 	}
 	guide, err := guideFor(w.tx.View, step.Type)
 	if err != nil {
-		return step, err
+		return err
 	}
 	s.Change.Data, step.Fields, err = source.Assign(edit.Assignments, guide.fields, guide.accepts, edit.Kind)
-	return step, err
+	return err
 }
 
 // applyToType applies the steps that concern one type.
@@ -180,17 +184,8 @@ func (ed *eventEditor) applyToType(ctx context.Context, steps []source.Step) err
 	for _, record := range p.sinks[0].snapshots {
 		ed.written.Snapshots = append(ed.written.Snapshots, store.Snapshot{Type: ed.typeName, Record: record})
 	}
-	ed.written.Fields = distinct(slices.Concat(ed.written.Fields, field.Names(p.sinks[0].known), p.fields))
+	ed.written.Fields = append(ed.written.Fields, p.fields...)
 	return nil
-}
-
-func distinct(names []string) []string {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(names, func(name string) bool {
-		isRepeat := seen[name]
-		seen[name] = true
-		return isRepeat
-	})
 }
 
 func (ed *eventEditor) earliest(t *task) instant.Time {

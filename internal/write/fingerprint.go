@@ -1,12 +1,16 @@
 package write
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"hash"
+	"slices"
+	"strings"
 
+	"asof/internal/doc"
 	"asof/internal/instant"
 	"asof/internal/source"
 	"asof/internal/timeline"
@@ -59,13 +63,17 @@ func (ed *eventEditor) fingerprint(steps []source.Step) string {
 	for _, step := range steps {
 		s, typed := &step.Step, ed.Edit
 		if typed == nil {
-			typed = &Edit{Valid: instant.At(s.At)}
+			typed = &Edit{Valid: instant.At(s.At), Until: instant.At(s.Change.Until), MoveTo: instant.At(s.MoveTo)}
 		}
 		f.text(step.Type, step.ID, s.Verb.String())
-		f.time(typed.Valid, typed.Valid.Fixed)
-		f.time(typed.Until, s.Change.Until)
-		f.time(typed.MoveTo, s.MoveTo)
+		for _, t := range []instant.Expr{typed.Valid, typed.Until, typed.MoveTo} {
+			f.time(t, t.Fixed)
+		}
 		f.change(&s.Change)
+		byName := func(a, b source.Assignment) int { return strings.Compare(a.Name, b.Name) }
+		for _, a := range slices.SortedFunc(slices.Values(typed.Assignments), byName) {
+			f.text(a.Name, string(cmp.Or(a.JSON, doc.Infer(a.Cell))))
+		}
 	}
 	return f.String()
 }

@@ -32,19 +32,6 @@ type Load struct {
 	Progress func(done, total int64)
 }
 
-// Summary says what an import did.
-type Summary struct {
-	Outcome
-	source.Report
-	Type       string
-	Duplicates int64 // of the skipped rows
-	Entities   int64 // that were written to
-	Ended      int64 // entities that a dump ended, or of which a vintage retracted points
-	Operations Operations
-	// Came and Went are the fields that appeared and disappeared, in a type that had some.
-	Came, Went []string
-}
-
 // importer is an import in progress.
 type importer struct {
 	Load
@@ -183,6 +170,7 @@ func (im *importer) write(ctx context.Context, summary *Summary) error {
 	im.noteSweeps(p.dumps, sink.entities > 0)
 	summary.Skipped += total.skipped + total.repeated
 	summary.Duplicates, summary.Entities, summary.Operations = total.repeated, sink.entities, sink.operations
+	summary.Dropped, summary.Mixed = total.dropped, mixedFields(summary.Fields, sink)
 	for _, sweep := range total.sweeps {
 		summary.Ended += sweep.ended
 	}
@@ -240,26 +228,4 @@ func (im *importer) earliest(t *task) instant.Time {
 		earliest = min(earliest, timeAt(record, validOffset))
 	}
 	return earliest
-}
-
-// fieldChanges compares the columns of a file with the fields of its type, and
-// with those of the states that its rows replaced.
-func fieldChanges(columns []string, s *sink, replaced map[string]doc.Forms) (came, went []string) {
-	known := map[string]bool{}
-	for _, f := range s.known {
-		known[f.Name] = true
-	}
-	inFile := map[string]bool{}
-	for _, name := range columns {
-		_, wasThere := replaced[name]
-		if inFile[name] = true; !known[name] || len(replaced) > 0 && !wasThere && s.forms[name] != 0 {
-			came = append(came, name)
-		}
-	}
-	for _, f := range s.known {
-		if _, wasThere := replaced[f.Name]; wasThere && !inFile[f.Name] {
-			went = append(went, f.Name)
-		}
-	}
-	return came, went
 }

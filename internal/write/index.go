@@ -73,10 +73,9 @@ func (w *writer) indexArguments(projection string, keys []string) (stream store.
 
 func (w *writer) resolveKeys(stream store.Stream, order field.Order) error {
 	fields, err := w.tx.Fields(stream.Name)
-	own := []string{field.ID, field.Valid, field.Recorded}
 	for i := 0; err == nil && i < len(order); i++ {
-		if !slices.Contains(own, order[i].Name) {
-			order[i].Path, err = field.Path(order[i].Name, fields, own)
+		if !slices.Contains(field.Own, order[i].Name) {
+			order[i].Path, err = field.Path(order[i].Name, fields, field.Own)
 		}
 	}
 	return err

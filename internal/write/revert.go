@@ -3,6 +3,7 @@ package write
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"asof/internal/fault"
 	"asof/internal/store"
@@ -15,24 +16,30 @@ func Revert(ctx context.Context, r Request, from, to int64) (Outcome, error) {
 		if to > w.tx.Head.No {
 			return fault.New(fault.NotFound, "there is no commit %d; the latest is %d", to, w.tx.Head.No).Hint("asof log lists the commits")
 		}
-		var streams []string // that the commits wrote to
+		streams := map[string]bool{} // that the commits wrote to
+		var later []int64            // the standing commits that build on them
 		err := w.tx.Commits(from, func(c *store.Commit) error {
 			writes, err := w.tx.Writes(c.No)
 			if err != nil {
 				return err
 			}
-			if c.No > to {
-				return w.checkLaterCommit(c, writes, streams, from)
+			if c.No <= to {
+				err = w.checkRevertible(c)
+			} else if w.tx.RevertedBy(c.No) == 0 && slices.ContainsFunc(writes, func(w store.Write) bool { return streams[w.Stream] }) {
+				later = append(later, c.No)
+			} else {
+				return nil
 			}
 			for _, write := range writes {
-				if !slices.Contains(streams, write.Stream) {
-					streams = append(streams, write.Stream)
-				}
+				streams[write.Stream] = true
 			}
-			return w.checkRevertible(c)
+			return err
 		})
 		if err != nil {
 			return err
+		}
+		if len(later) > 0 {
+			return laterWrites(from, to, later)
 		}
 		if len(streams) == 0 {
 			return fault.New(fault.Conflict, "a commit that only adds or drops an index has nothing to revert").Hint("use asof index add or asof index drop")
@@ -53,14 +60,21 @@ func (w *writer) checkRevertible(c *store.Commit) error {
 	return nil
 }
 
-// checkLaterCommit refuses a later write that builds on what is to be reverted.
-func (w *writer) checkLaterCommit(c *store.Commit, writes []store.Write, streams []string, from int64) error {
-	for _, write := range writes {
-		if slices.Contains(streams, write.Stream) && w.tx.RevertedBy(c.No) == 0 {
-			return fault.New(fault.Conflict, "commit %d (%s) wrote to %s later, and still stands", c.No, c.Command, fault.Quote(write.Stream)).
-				Hint("revert the later writes first, newest first, or all in one go: asof revert %s", store.CommitRange(from, c.No)).
-				Hint("asof log shows what they are")
+// laterWrites names the reverts that would do it, and that spare the commits of other types.
+func laterWrites(from, to int64, later []int64) error {
+	const mostCommands = 5
+	var commands []string
+	for _, no := range later {
+		if no != to+1 {
+			commands, from = append(commands, "asof revert "+store.CommitRange(from, to)), no
 		}
+		to = no
 	}
-	return nil
+	commands = append(commands, "asof revert "+store.CommitRange(from, to))
+	if slices.Reverse(commands); len(commands) > mostCommands {
+		commands = append(commands[:mostCommands], "and so on")
+	}
+	return fault.New(fault.Conflict, "commit %d wrote to the same type later, and still stands", later[0]).
+		Hint("to undo the %s too: %s", fault.Count(len(later), "later write"), strings.Join(commands, "; ")).
+		Hint("asof log shows what each commit was")
 }

@@ -23,6 +23,8 @@ type rowEditor struct {
 
 	buffer []row
 	rows   []*row
+	// lastSkipped no longer counts as skipped if the end that its row gave is applied.
+	lastSkipped timeline.Origin
 
 	// past is the entity at hand as it was recorded up to some time.
 	past        timeline.Timeline
@@ -33,6 +35,7 @@ type rowEditor struct {
 // rowTally is what an editor has counted.
 type rowTally struct {
 	skipped, repeated     int64
+	dropped               int64 // of the repeated rows, those that said something else
 	duplicates, conflicts problems
 	disputed              map[string]bool // the fields in which duplicates differ
 	sweeps                []sweepTally
@@ -46,12 +49,16 @@ func (im *importer) newEditor(p *pass) *rowEditor {
 }
 
 func (im *importer) newTally() rowTally {
+	advice := "add a column to --id, or drop all but one of each with --on-duplicate first or --on-duplicate last"
+	if im.Mapping.Sync && !im.isVintage() && len(im.Input.Files) > 1 {
+		advice = "all the files of one call are one dump, so load dumps of different times one by one; or " + advice
+	}
 	return rowTally{
 		disputed: map[string]bool{},
 		sweeps:   make([]sweepTally, len(im.sweeps)),
 		duplicates: problems{
 			kind: fault.Invalid, noun: "row", summary: "with the id, valid time and recorded time of another, but other content",
-			hint: "choose with --on-duplicate first or --on-duplicate last, or add a column to --id",
+			hint: advice,
 		},
 		conflicts: problems{
 			kind: fault.Conflict, noun: "row", summary: "recorded before what the register already knows, and saying something else",
@@ -67,6 +74,7 @@ func (im *importer) tally() rowTally {
 	for _, ed := range im.editors {
 		total.skipped += ed.skipped
 		total.repeated += ed.repeated
+		total.dropped += ed.dropped
 		total.duplicates.merge(&ed.duplicates)
 		total.conflicts.merge(&ed.conflicts)
 		for i, sweep := range ed.rowTally.sweeps {
@@ -145,10 +153,13 @@ func (ed *rowEditor) choose(id string, first, second *row) *row {
 		return second
 	}
 	ed.repeated++
-	if first.change.SaysSame(&second.change) || ed.OnDuplicate == DuplicateFirst {
+	if first.change.SaysSame(&second.change) {
 		return first
 	}
-	if ed.OnDuplicate == DuplicateLast {
+	switch ed.dropped++; ed.OnDuplicate {
+	case DuplicateFirst:
+		return first
+	case DuplicateLast:
 		return second
 	}
 	for d := range doc.Differences(first.change.Data, second.change.Data) {
@@ -171,11 +182,15 @@ func disagreement(a, b *timeline.Change) string {
 func (ed *rowEditor) skip(r *row) {
 	if r.origin.Line > 0 && !r.weak {
 		ed.skipped++
+		ed.lastSkipped = r.origin
 	}
 }
 
 func (ed *rowEditor) apply(e *entity, r *row) error {
 	line := e.timeline()
+	if r.weak && r.origin == ed.lastSkipped {
+		ed.skipped--
+	}
 	if r.change.Kind == timeline.Replace && !ed.Mapping.Sync {
 		ed.noteReplaced(line.Answer(r.valid))
 	}

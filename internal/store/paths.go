@@ -1,0 +1,78 @@
+package store
+
+import (
+	"cmp"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"asof/internal/fault"
+)
+
+// sqliteSuffixes name the files that SQLite takes for its own beside a database.
+var sqliteSuffixes = []string{"-wal", "-shm", "-journal"}
+
+// realPath follows links, as SQLite does to name its side files.
+func realPath(path string) string {
+	resolved, _ := filepath.EvalSymlinks(path)
+	return cmp.Or(resolved, path)
+}
+
+// Owns reports whether a path names the register or one of its side files.
+func (o Options) Owns(path string) bool {
+	sameFile := func(a, b string) bool {
+		infoA, errA := os.Stat(a)
+		infoB, errB := os.Stat(b)
+		return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+	}
+	for _, suffix := range append([]string{"", draftSuffix, lockSuffix}, sqliteSuffixes...) {
+		if base, ok := strings.CutSuffix(creationTarget(path), suffix); ok && sameFile(base, o.Path) {
+			return true
+		}
+	}
+	return false
+}
+
+// creationTarget follows links to a file that is still to be made.
+func creationTarget(path string) string {
+	const mostLinks = 40
+	for range mostLinks {
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(realPath(filepath.Dir(path)), target)
+		}
+		path = target
+	}
+	return path
+}
+
+// checkSideFiles keeps a new register from costing anyone a file, now or when
+// another is made later. What a deleted register left behind may go.
+func checkSideFiles(path string) error {
+	for _, suffix := range sqliteSuffixes {
+		if strings.HasSuffix(path, suffix) {
+			return fault.New(fault.Invalid, "SQLite could take %s for a side file of its own, and delete it", path).Hint("end the name in .db")
+		}
+		info, err := os.Stat(path + suffix)
+		if err == nil && info.Size() > 0 && (suffix == "-journal" || !isLog(path+"-wal")) && checkAbsent(path) == nil {
+			return fault.New(fault.Conflict, "a register at %s would overwrite %s", path, path+suffix).Hint("move that file, or choose another name")
+		}
+	}
+	return nil
+}
+
+// isLog reports whether a file is a write-ahead log, which may be empty.
+func isLog(path string) bool {
+	const magic = "\x37\x7f\x06"
+	f, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = f.Close() }() // it was only read
+	start, err := io.ReadAll(io.LimitReader(f, int64(len(magic))))
+	return err == nil && strings.HasPrefix(magic, string(start))
+}
