@@ -23,11 +23,13 @@ func Revert(ctx context.Context, r Request, from, to int64) (Outcome, error) {
 			if err != nil {
 				return err
 			}
-			if c.No <= to {
+			buildsOnThem := slices.ContainsFunc(writes, func(write store.Write) bool { return streams[write.Stream] })
+			switch {
+			case c.No <= to:
 				err = w.checkRevertible(c)
-			} else if w.tx.RevertedBy(c.No) == 0 && slices.ContainsFunc(writes, func(w store.Write) bool { return streams[w.Stream] }) {
+			case buildsOnThem && w.tx.RevertedBy(c.No) == 0:
 				later = append(later, c.No)
-			} else {
+			default:
 				return nil
 			}
 			for _, write := range writes {
