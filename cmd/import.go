@@ -117,6 +117,9 @@ func (a *app) runImport(c *cobra.Command, f *importFlags, files []string) error 
 	default:
 		a.sayImport(headline, &summary)
 	}
+	if len(summary.Unseen) > 0 {
+		a.say("hint: no row has the field %s that --end-when names", fault.List(summary.Unseen))
+	}
 	return a.result(a.importJSON(&summary)...)
 }
 

@@ -3,6 +3,7 @@ package query
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"asof/internal/instant"
 	"asof/internal/store"
@@ -18,7 +19,7 @@ type spanner struct {
 	scope    *Scope
 	records  []*store.Record
 	standing []*store.Record
-	live     []answer // by valid time
+	live     []answer // one for each valid time, in order
 	era      era
 	row      row
 	add      adder
@@ -36,6 +37,11 @@ type answer struct {
 	record     *store.Record
 	validUntil instant.Time
 	since      moment
+
+	valid instant.Time
+	first int // the index in spanner.standing of the first snapshot at that time
+	// before and after are the answers beside it when that is written, or out of range.
+	before, after int
 }
 
 func (sp *spanner) rows(_ []store.Want, records []store.Record, add adder) error {
@@ -97,28 +103,53 @@ func (sp *spanner) sweep() error {
 			sp.standing = append(sp.standing, r)
 		}
 	}
+	sp.findNeighbours()
 	for _, r := range sp.standing {
-		now := moment{r.Recorded, max(r.Projected, sp.era.from)}
-		i, found := slices.BinarySearchFunc(sp.live, r.Valid, func(a answer, at instant.Time) int { return cmp.Compare(a.record.Valid, at) })
-		if found {
-			sp.end(&sp.live[i], now)
-			sp.live[i].record, sp.live[i].since = r, now
-			continue
+		a, now := &sp.live[sp.place(r)], moment{r.Recorded, max(r.Projected, sp.era.from)}
+		if a.record != nil {
+			sp.end(a, now)
+		} else {
+			if a.after < len(sp.live) {
+				a.validUntil = sp.live[a.after].valid
+			}
+			if a.before >= 0 {
+				before := &sp.live[a.before]
+				sp.end(before, now)
+				before.validUntil, before.since = r.Valid, now
+			}
 		}
-		next := answer{r, instant.Forever, now}
-		if i < len(sp.live) {
-			next.validUntil = sp.live[i].record.Valid
-		}
-		if i > 0 {
-			sp.end(&sp.live[i-1], now)
-			sp.live[i-1].validUntil, sp.live[i-1].since = r.Valid, now
-		}
-		sp.live = slices.Insert(sp.live, i, next)
+		a.record, a.since = r, now
 	}
 	for i := range sp.live {
 		sp.end(&sp.live[i], moment{instant.Forever, sp.era.until})
 	}
 	return nil
+}
+
+// findNeighbours makes the answers, and takes them out of a linked list from the
+// last written to the first. Inserting into a sorted list would take quadratic time.
+func (sp *spanner) findNeighbours() {
+	for i, r := range sp.standing {
+		sp.live = append(sp.live, answer{valid: r.Valid, first: i, validUntil: instant.Forever})
+	}
+	slices.SortFunc(sp.live, func(a, b answer) int { return cmp.Or(cmp.Compare(a.valid, b.valid), a.first-b.first) })
+	sp.live = slices.CompactFunc(sp.live, func(a, b answer) bool { return a.valid == b.valid })
+	for i := range sp.live {
+		sp.live[i].before, sp.live[i].after = i-1, i+1
+	}
+	for i, r := range slices.Backward(sp.standing) {
+		a := &sp.live[sp.place(r)]
+		if a.first == i && a.before >= 0 {
+			sp.live[a.before].after = a.after
+		}
+		if a.first == i && a.after < len(sp.live) {
+			sp.live[a.after].before = a.before
+		}
+	}
+}
+
+func (sp *spanner) place(r *store.Record) int {
+	return sort.Search(len(sp.live), func(i int) bool { return sp.live[i].valid >= r.Valid })
 }
 
 // end makes the boxes in which an answer held, up to a moment.

@@ -51,8 +51,10 @@ func (f *csvFormatter) encode(dst []byte, row []doc.Cell) []byte {
 	return append(dst, '\n')
 }
 
-// needsQuotes also has the other separators that spreadsheets split at, after
-// which a formula could begin.
+// innerBreaks are where a spreadsheet that splits at semicolons or tabs starts a new
+// cell. It does so even between our quotes, as those are then not at the start of one.
+const innerBreaks = ";\t\r\n"
+
 var needsQuotes = [256]bool{',': true, '"': true, '\n': true, '\r': true, ';': true, '\t': true}
 
 func (f *csvFormatter) appendCell(dst []byte, value doc.Value) []byte {
@@ -60,18 +62,43 @@ func (f *csvFormatter) appendCell(dst []byte, value doc.Value) []byte {
 	if kind < doc.KindText {
 		return append(dst, text...)
 	}
-	if kind == doc.KindText && !f.raw && isFormula(text) {
-		text = "'" + text
-		f.guarded.Add(1)
-	}
 	isPlain := text != ""
 	for i := 0; isPlain && i < len(text); i++ {
 		isPlain = !needsQuotes[text[i]]
+	}
+	if size := len(text); !f.raw {
+		if !isPlain {
+			text = guardInside(text)
+		}
+		if isFormula(text) {
+			text = "'" + text
+		}
+		if len(text) > size {
+			f.guarded.Add(1)
+		}
 	}
 	if isPlain {
 		return append(dst, text...)
 	}
 	return append(append(append(dst, '"'), strings.ReplaceAll(text, `"`, `""`)...), '"')
+}
+
+// guardInside disarms formulas after an inner break. It spares lists such as 1;-2, which can call nothing.
+func guardInside(text string) string {
+	var guarded []byte
+	copied, lastCall := 0, strings.LastIndexAny(text, "=(|!")
+	for i := range max(lastCall, 0) {
+		if strings.IndexByte(innerBreaks, text[i]) < 0 {
+			continue
+		}
+		if rest := strings.TrimLeft(text[i+1:], ` "`); rest != "" && strings.IndexByte("=+-@", rest[0]) >= 0 {
+			guarded, copied = append(append(guarded, text[copied:i+1]...), '\''), i+1
+		}
+	}
+	if guarded == nil {
+		return text
+	}
+	return string(guarded) + text[copied:]
 }
 
 // isFormula looks past spaces, which some spreadsheets trim.

@@ -7,6 +7,17 @@ import (
 	"asof/internal/doc"
 )
 
+func TestCSVGuardsFormulasInsideACell(t *testing.T) {
+	for text, want := range map[string]string{
+		"a;=1+1;": `"a;'=1+1;"`, "a\n -cmd|x": "\"a\n' -cmd|x\"", "=1;@f(2)": `"'=1;'@f(2)"`, "1;-2": `"1;-2"`, "a;b=c": `"a;b=c"`,
+	} {
+		var got strings.Builder
+		if err := Rows(&got, Options{Format: CSV}, []string{"x"}, [][]doc.Value{{doc.Text(text)}}); err != nil || got.String() != "x\n"+want+"\n" {
+			t.Errorf("%q: got %q, %v; want %s", text, &got, err, want)
+		}
+	}
+}
+
 func TestFormats(t *testing.T) {
 	columns := []string{"name", "n", "more"}
 	rows := [][]doc.Value{{`"=1+1"`, "-1.10", `{"a":"x"}`}, {`"日本\u001b"`, doc.Missing, `""`}}

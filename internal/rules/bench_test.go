@@ -52,7 +52,7 @@ func BenchmarkCheck(b *testing.B) {
 	}`), parcels(b)
 	b.ReportAllocs()
 	for i := 0; b.Loop(); i++ {
-		if err := schema.Check(states[i%len(states)]); err != nil {
+		if err := schema.Check(b.Context(), states[i%len(states)]); err != nil {
 			b.Fatal(err)
 		}
 	}

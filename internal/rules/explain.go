@@ -126,8 +126,12 @@ func (s *Schema) explainUnevaluated(in instance, sub *subschema) error {
 	if in.value.Kind() == doc.KindArray {
 		name = "unevaluatedItems"
 	}
+	parts := s.partsMet(in.value, sub)
 	for member, value := range in.value.Members() {
-		if s.evaluates(in.value, sub, member) {
+		evaluates := func(part *subschema) bool {
+			return len(part.forMember(member)) > 0 || part != sub && part.under("unevaluatedProperties") != nil
+		}
+		if slices.ContainsFunc(parts, evaluates) {
 			continue
 		}
 		if err := s.firstFailure(in.member(member, value), sub.under(name)); err != nil {
@@ -137,9 +141,13 @@ func (s *Schema) explainUnevaluated(in instance, sub *subschema) error {
 	return in.breaks(fmt.Sprintf("%q: %s", name, sub.source.Get(name)), sub.pointer)
 }
 
-// evaluates reports whether sub, or a part of it that the object meets, has a rule for a member.
-func (s *Schema) evaluates(object doc.Value, sub *subschema, member string) bool {
-	return len(sub.forMember(member)) > 0 || slices.ContainsFunc(sub.inPlace(), func(part *subschema) bool {
-		return s.passes(object, part, wholeSchema) && (part.under("unevaluatedProperties") != nil || s.evaluates(object, part, member))
-	})
+// partsMet returns sub, and those of its parts at any depth that the object meets.
+func (s *Schema) partsMet(object doc.Value, sub *subschema) []*subschema {
+	parts := []*subschema{sub}
+	for _, part := range sub.inPlace() {
+		if s.passes(object, part, wholeSchema) {
+			parts = append(parts, s.partsMet(object, part)...)
+		}
+	}
+	return parts
 }

@@ -1,7 +1,10 @@
 package rules
 
 import (
+	"context"
 	"errors"
+	"slices"
+	"time"
 
 	"asof/internal/doc"
 	"asof/internal/fault"
@@ -12,6 +15,7 @@ type Schema struct {
 	root     *subschema
 	draft    draft
 	standIns standIns
+	hasRefs  bool
 }
 
 // ParseSchema returns the schema in a JSON text. It refuses here whatever would
@@ -37,6 +41,9 @@ func parseSchema(text string) (*Schema, error) {
 		return nil, err
 	}
 	s := &Schema{root: r.all[0], draft: r.draft}
+	for _, sub := range r.all {
+		s.hasRefs = s.hasRefs || slices.ContainsFunc(sub.keywords, func(k *keyword) bool { return k.operand == aReference })
+	}
 	if s.standIns, err = newStandIns(r.all); err != nil {
 		return nil, err
 	}
@@ -48,7 +55,31 @@ func parseSchema(text string) (*Schema, error) {
 
 // Check returns a [fault.Invalid] that names a field and the rule that it
 // breaks, if any does. For one state, that is always the same field and rule.
-func (s *Schema) Check(state doc.Object) error {
+func (s *Schema) Check(ctx context.Context, state doc.Object) error {
+	if !s.hasRefs {
+		return s.check(state)
+	}
+	// With references, a check can take exponential time. The library cannot be
+	// stopped, so such a check is left behind, and ends with the process.
+	verdict := make(chan error, 1)
+	go func() { verdict <- s.check(state) }()
+	select {
+	case err := <-verdict:
+		return err
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(checkLimit):
+		return fault.New(fault.Invalid, "%w of %s", ErrSlowCheck, checkLimit).
+			Hint("in a oneOf or anyOf each branch checks nested values again; choose among them with if and then")
+	}
+}
+
+const checkLimit = 5 * time.Second
+
+// ErrSlowCheck is the cause when a state takes too long to check.
+var ErrSlowCheck = errors.New("checking it against the schema is past the limit")
+
+func (s *Schema) check(state doc.Object) error {
 	whole := instance{value: state.JSON()}
 	if s.passes(whole.value, s.root, wholeSchema) {
 		return nil

@@ -97,12 +97,12 @@ func TestCheck(t *testing.T) {
 	} {
 		schema := parse(t, c.schema)
 		for value := range strings.FieldsSeq(c.valid) {
-			if err := schema.Check(object(t, `{"x":`+value+`}`)); err != nil {
+			if err := schema.Check(t.Context(), object(t, `{"x":`+value+`}`)); err != nil {
 				t.Errorf("%s refuses %s: %v", c.schema, value, err)
 			}
 		}
 		for value := range strings.FieldsSeq(c.invalid) {
-			wantInvalid(t, c.schema+" on "+value, schema.Check(object(t, `{"x":`+value+`}`)), `the field "x`)
+			wantInvalid(t, c.schema+" on "+value, schema.Check(t.Context(), object(t, `{"x":`+value+`}`)), `the field "x`)
 		}
 	}
 }
@@ -128,7 +128,7 @@ func TestCheckAgreesWithFractions(t *testing.T) {
 		for range 20 {
 			aText, a := number(-4)
 			bText, b := number(-4)
-			err := schema.Check(object(t, fmt.Sprintf(`{"x": [%s, %s]}`, aText, bText)))
+			err := schema.Check(t.Context(), object(t, fmt.Sprintf(`{"x": [%s, %s]}`, aText, bText)))
 			if want := fits(a) && fits(b) && a.Cmp(b) != 0; (err == nil) != want {
 				t.Fatalf("%s on [%s, %s]: got %v, want valid = %t", text, aText, bText, err, want)
 			}
@@ -154,7 +154,7 @@ func TestCheckNamesOneFieldAndRule(t *testing.T) {
 		schema, state := parse(t, c.schema), object(t, c.state)
 		var checks sync.WaitGroup
 		for range 10 {
-			checks.Go(func() { wantInvalid(t, c.schema, schema.Check(state), c.field, c.rule) })
+			checks.Go(func() { wantInvalid(t, c.schema, schema.Check(t.Context(), state), c.field, c.rule) })
 		}
 		checks.Wait()
 	}

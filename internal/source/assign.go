@@ -70,6 +70,10 @@ func Assign(assignments []Assignment, known []field.Field, accepts func(string) 
 				path = nested
 			}
 		}
+		if slices.ContainsFunc(path[1:], isIndex) {
+			return doc.Object{}, nil, invalid("%s may be an element of an array, which a patch would lose as a whole", fault.Quote(a.Name)).
+				Hint("give all of it, as %s:=JSON", path[0])
+		}
 		if doc.IsReserved(path[0]) {
 			return doc.Object{}, nil, invalid("%s is a name that asof keeps for a column of its own", fault.Quote(path[0]))
 		}
@@ -95,6 +99,11 @@ func Assign(assignments []Assignment, known []field.Field, accepts func(string) 
 	data := doc.NewObject(members)
 	_, err := doc.Parse(string(data.JSON())) // for the limits, as a value lies deeper here than by itself
 	return data, doc.NamesOf(members), err
+}
+
+func isIndex(name string) bool {
+	digits, rest := cutWhile(name, isDigit)
+	return digits != "" && rest == ""
 }
 
 // setMember reports false if the path, or a value on the way, is already set.

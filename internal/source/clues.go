@@ -22,6 +22,7 @@ const (
 	doubtfulDate                    // 1-3-2024
 	doubtfulPoint                   // 1.234
 	doubtfulComma                   // 1,234
+	manyGroups                      // 1.234.567
 
 	clueCount = iota
 )
@@ -113,7 +114,7 @@ func (e *evidence) conclude(file string) error {
 	if !e.clues.settles(e.clues & doubtfulDate) {
 		return refuse(doubtfulDate, "may have the day or the month first; say which with --date-order dmy or --date-order mdy")
 	}
-	if !e.clues.has(decimalComma) && !e.clues.has(doubtfulComma) {
+	if e.clues&(decimalComma|doubtfulComma|manyGroups) == 0 {
 		e.clues |= decimalPoint // with no comma in any number, they are as in JSON
 	}
 	for _, pair := range [][2]mark{{comma, point}, {point, comma}} {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"asof/internal/doc"
 	"asof/internal/fault"
@@ -143,7 +144,11 @@ func (c *columns) respellKeys(r *record) {
 		if !c.isTime(column) {
 			continue
 		}
-		if text, _ := r.timeText(column); text != "" && text != r.text(column) { // reading the times reports any error
+		text, _ := r.timeText(column) // reading the times reports any error
+		if at := len(time.DateOnly); len(text) > at && text[at] == ' ' && text[len("2006")] == '-' {
+			text = text[:at] + "T" + text[at+1:]
+		}
+		if text != "" && text != r.text(column) {
 			r.setText(column, text)
 		}
 	}

@@ -34,6 +34,8 @@ type Report struct {
 	// The columns used, as the first file that has each spells it.
 	IDColumns                                []string
 	ValidColumn, UntilColumn, RecordedColumn string
+	// Unseen are the columns of --end-when that no row has. In JSON that may be right.
+	Unseen []string
 }
 
 // Import calls emit with the rows of the files, in order and on the caller's
@@ -148,6 +150,11 @@ func (im *importer) checkFlagsUsed() error {
 	for _, r := range named {
 		if r.given != "" && all.find(r.given) == absent {
 			return noSuchColumn(all, r.flag, r.given)
+		}
+	}
+	for _, when := range im.endWhen {
+		if all.find(when.column) == absent {
+			im.report.Unseen = append(im.report.Unseen, when.column)
 		}
 	}
 	return nil

@@ -9,8 +9,7 @@ import (
 
 // appendLocalNumber appends the number in a cell that has a decimal or a
 // thousands mark, and reports whether it is one.
-func (r *record) appendLocalNumber(dst []byte, column int) ([]byte, bool) {
-	cell := r.cells[column]
+func (r *record) appendLocalNumber(dst []byte, cell string, column int) ([]byte, bool) {
 	lead, rest := cutWhile(strings.TrimPrefix(cell, "-"), isDigit)
 	if lead == "" || rest == "" {
 		return dst, false
@@ -28,6 +27,9 @@ func (r *record) appendLocalNumber(dst []byte, column int) ([]byte, bool) {
 			return dst, false
 		}
 		m := markOf(grouper)
+		if groups > 1 {
+			r.note(manyGroups, column)
+		}
 		if r.note(m.doubtful, column); r.assumed.meaning(m) != m.grouping {
 			return appendNumber(dst, cell[:len(cell)-len(rest)], rest)
 		}

@@ -56,7 +56,8 @@ func fold(name string) string {
 
 // find returns the column with the name, else the first that folds alike, else absent.
 func (h *header) find(name string) int {
-	if i := slices.Index(h.names, name); i >= 0 {
+	// A state may have a field such as _Ended, and JSON must bring that back as it is.
+	if i := slices.Index(h.names, name); i >= 0 || h.isJSON && doc.IsReserved(name) {
 		return i
 	}
 	return slices.Index(h.folded, fold(name))

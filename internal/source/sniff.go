@@ -109,15 +109,17 @@ type candidate struct {
 // returns the likeliest header, whose columns the error will list.
 func chooseHeader(c *chunker, separators []byte, wanted [][]string) (best, rival *candidate) {
 	for _, separator := range separators {
-		rows, above := sample(c, separator, wanted), 0
+		rows, above, named := sample(c, separator, wanted), 0, 0
 		if len(rows) == 0 && c.atEOF {
 			return nil, nil // the file has only empty rows
 		}
 		for _, row := range rows {
 			// A title says less than the header below it. Without this, a cell of
 			// data that reads "id" could turn the rows above it into titles.
-			if row.matches == 1 && row.filled <= above {
+			if row.matches == 1 && row.filled <= above || row.filled <= named {
 				row.matches = 0
+			} else if row.matches > 0 {
+				named = row.filled
 			}
 			above = max(above, row.filled)
 			switch {
@@ -182,6 +184,11 @@ func (c *candidate) score(wanted [][]string) {
 
 // isPadded reports whether the row has a space after every separator.
 func (c *candidate) isPadded(text string) bool {
-	spaced := strings.Count(text[c.start:c.end], string(c.separator)+" ")
+	spaced := 0
+	for i, part := range strings.Split(text[c.start:c.end], `"`) {
+		if isOutsideQuotes := i%2 == 0; isOutsideQuotes {
+			spaced += strings.Count(part, string(c.separator)+" ")
+		}
+	}
 	return c.separator != ' ' && spaced > 0 && spaced >= c.filled-1
 }

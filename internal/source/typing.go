@@ -14,7 +14,11 @@ func (r *record) appendCell(dst []byte, f *dataColumn) []byte {
 	cell, start, isNumber := r.cells[f.column], len(dst), false
 	// What text looks like is no clue about how the file writes numbers.
 	if isText := f.accepts&(doc.FormText|numberForms) == doc.FormText; r.header.localNumbers && !isText {
-		dst, isNumber = r.appendLocalNumber(dst, f.column)
+		bare := cell
+		if f.accepts&numberForms != 0 && f.accepts&doc.FormText == 0 { // or refit would read its marks as JSON's
+			bare = strings.TrimPrefix(strings.TrimSpace(cell), "+")
+		}
+		dst, isNumber = r.appendLocalNumber(dst, bare, f.column)
 	}
 	if !isNumber {
 		dst = doc.AppendInferred(dst, cell)

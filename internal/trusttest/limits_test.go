@@ -49,6 +49,9 @@ func jsonRow(object string) invocation {
 
 func jq(program string) invocation { return invocation{"projection set p --jq -", program} }
 
+// branchingSchema checks each level of a state twice.
+const branchingSchema = `{"allOf": [{"properties": {"a": {"$ref": "#"}}}, {"properties": {"a": {"$ref": "#"}}}]}`
+
 func TestLimits(t *testing.T) {
 	t.Parallel()
 	const size, slack = 16 * mebibyte, 64
@@ -78,6 +81,7 @@ func TestLimits(t *testing.T) {
 			return jq(fmt.Sprintf(`[range(%d) | {key: "f\(.)", value: 1}] | from_entries`, n))
 		}, 10_000, 10_001, small},
 		{"jq time", "2 s", func(n int) invocation { return jq(fmt.Sprintf(`{a: last(range(%d))}`, n)) }, 1_000_000, 2_000_000_000, small},
+		{"schema time", "5s", func(n int) invocation { return data(nested(n)) }, 5, 60, invocation{"schema set -", branchingSchema}},
 		{"jq memory", "1 GiB", func(n int) invocation { return jq(fmt.Sprintf(`{a: ("x" * %d | utf8bytelength)}`, n)) }, 200 * mebibyte, 1500 * mebibyte, small},
 	} {
 		parallel(t, c.name, func(t *testing.T) {

@@ -87,14 +87,14 @@ func SetSchema(ctx context.Context, r Request, text string) (typeName string, ou
 		return w.runPass(ctx, &pass{
 			typeName: typeName, everyEntity: true,
 			earliest:  func(*task) instant.Time { return w.tx.Now },
-			newEditor: func() func(*entity) error { return func(e *entity) error { return w.checkFromNow(schema, e) } },
+			newEditor: func() func(*entity) error { return func(e *entity) error { return w.checkFromNow(ctx, schema, e) } },
 		})
 	})
 	return typeName, outcome, err
 }
 
 // checkFromNow checks the current state of an entity, and those still to come.
-func (w *writer) checkFromNow(schema *rules.Schema, e *entity) error {
+func (w *writer) checkFromNow(ctx context.Context, schema *rules.Schema, e *entity) error {
 	line := e.timeline()
 	times := []instant.Time{w.tx.Now}
 	for i := range e.byValid {
@@ -104,7 +104,9 @@ func (w *writer) checkFromNow(schema *rules.Schema, e *entity) error {
 	}
 	for _, at := range times {
 		if state := line.Answer(at); state.Exists() {
-			if err := schema.Check(state); err != nil {
+			if err := schema.Check(ctx, state); ctx.Err() != nil {
+				return context.Cause(ctx)
+			} else if err != nil {
 				return fault.New(fault.Conflict, "%w", w.stateError(e.id, &timeline.Entry{Valid: at}, err)).
 					Hint("correct the entity first, or loosen the schema")
 			}

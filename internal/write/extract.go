@@ -7,6 +7,7 @@ import (
 
 	"asof/internal/doc"
 	"asof/internal/fault"
+	"asof/internal/field"
 	"asof/internal/pack"
 	"asof/internal/store"
 )
@@ -22,9 +23,10 @@ type Selection struct {
 // extractor copies a register, commit by commit.
 type extractor struct {
 	Selection
-	from    *store.View
-	tx      *store.Tx
-	streams map[string]bool // that are or were of the selection's type
+	from *store.View
+	tx   *store.Tx
+	// owners are the definitions of each stream. A revert frees a name for another type.
+	owners  map[string][]store.Definition
 	indexes []store.Index
 	erased  map[streamField]bool // fields that only erased entities had
 	loader  treeLoader
@@ -45,13 +47,13 @@ type streamField struct{ stream, name string }
 // Extract makes a new register in which every pin gives the same rows as in the
 // view, for the entities selected. It returns the number of snapshots copied.
 func Extract(ctx context.Context, from *store.View, to store.Options, selection Selection) (snapshots int64, err error) {
-	x := &extractor{Selection: selection, from: from, streams: map[string]bool{}, emptied: map[int64]bool{}}
+	x := &extractor{Selection: selection, from: from, owners: map[string][]store.Definition{}, emptied: map[int64]bool{}}
 	defer x.loader.close()
 	if from.Head.No == 0 {
 		return 0, fault.New(fault.NotFound, "there is no commit at that projected time")
 	}
-	for _, s := range from.Unmasked().Streams() {
-		x.streams[s.Name] = x.streams[s.Name] || s.Type == selection.Type
+	for _, d := range slices.Concat(from.Unmasked().Definitions(store.KindType, ""), from.Unmasked().Definitions(store.KindProjection, "")) {
+		x.owners[d.Stream] = append(x.owners[d.Stream], d)
 	}
 	if x.indexes, err = from.Indexes(""); err != nil {
 		return 0, err
@@ -59,6 +61,7 @@ func Extract(ctx context.Context, from *store.View, to store.Options, selection 
 	if err := x.findErasedFields(ctx); err != nil {
 		return 0, err
 	}
+	x.indexes = slices.DeleteFunc(x.indexes, func(index store.Index) bool { return x.givesAway(index.Stream, index.Order) })
 	err = store.Create(ctx, to, func(tx *store.Tx) error {
 		x.tx = tx
 		// The copy gets new hashes, so the walk's check keeps them from vouching for tampering.
@@ -73,8 +76,24 @@ func Extract(ctx context.Context, from *store.View, to store.Options, selection 
 	return x.kept, err
 }
 
-func (x *extractor) keeps(stream, id string) bool {
-	return x.IDs == nil || (x.streams[stream] && x.IDs[id]) != x.Erase
+func (x *extractor) keeps(p *store.StoredPack, id string) bool {
+	return x.IDs == nil || (x.IDs[id] && x.typeOf(p) == x.Type) != x.Erase
+}
+
+// typeOf returns the type that a pack's stream was of when it was written.
+func (x *extractor) typeOf(p *store.StoredPack) string {
+	var owner store.Definition
+	for _, d := range x.owners[p.Stream] {
+		if owner.Commit < d.Commit && d.Commit <= p.Commit {
+			owner = d
+		}
+	}
+	return owner.Type
+}
+
+// givesAway reports whether an index is on a field that only erased entities had.
+func (x *extractor) givesAway(stream string, order field.Order) bool {
+	return slices.ContainsFunc(order, func(k field.Key) bool { return k.Path != nil && x.erased[streamField{stream, k.Path[0]}] })
 }
 
 // findErasedFields looks for names that would give an erased entity away.
@@ -86,7 +105,7 @@ func (x *extractor) findErasedFields(ctx context.Context) error {
 	var last doc.Shape
 	var lastStream string
 	return eachEntry(ctx, x.from, "", func(p *store.StoredPack, r *store.Record, _ *pack.Ref) error {
-		kept := x.keeps(p.Stream, r.ID)
+		kept := x.keeps(p, r.ID)
 		for _, shape := range []doc.Shape{r.State.Shape, r.Change.Data.Shape} {
 			if kept && shape == last && p.Stream == lastStream {
 				continue
@@ -113,7 +132,7 @@ func (x *extractor) copyPack(p *store.StoredPack) error {
 		x.stream, x.lastID = p.Stream, ""
 	}
 	err := p.Records(&x.decoder, func(r *store.Record, ref *pack.Ref) error {
-		if !x.keeps(p.Stream, r.ID) {
+		if !x.keeps(p, r.ID) {
 			x.dropped = true
 			return nil
 		}
@@ -181,6 +200,10 @@ func (x *extractor) redact(c *store.Commit, contents *store.Contents) {
 		w.Entities, w.Snapshots = x.counts[w.Stream].Entities, x.counts[w.Stream].Snapshots
 	}
 	contents.Fields = slices.DeleteFunc(contents.Fields, func(f store.FieldChange) bool { return x.erased[streamField{f.Stream, f.Name}] })
+	contents.Definitions = slices.DeleteFunc(contents.Definitions, func(d store.Definition) bool {
+		order, _ := field.DecodeOrder(d.Body) // what is no order gives nothing away
+		return (d.Kind == store.KindIndex || d.Kind == store.KindDropIndex) && x.givesAway(d.Stream, order)
+	})
 	isEmptied := x.dropped && len(x.counts) == 0 && len(contents.Dumps) == 0 || c.RevertsFrom != 0
 	for no := c.RevertsFrom; no != 0 && no <= c.RevertsTo; no++ {
 		isEmptied = isEmptied && x.emptied[no]

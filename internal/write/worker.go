@@ -3,12 +3,14 @@ package write
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"asof/internal/doc"
 	"asof/internal/fault"
 	"asof/internal/instant"
+	"asof/internal/rules"
 	"asof/internal/store"
 	"asof/internal/timeline"
 )
@@ -134,7 +136,10 @@ func (wk *worker) processEntity(ctx context.Context, t *task, records []store.Re
 		if wk.schema == nil || !entry.State.Exists() {
 			continue
 		}
-		if err := wk.schema.Check(entry.State); err != nil {
+		if err := wk.schema.Check(ctx, entry.State); errors.Is(err, rules.ErrSlowCheck) || ctx.Err() != nil {
+			wk.abort(wk.w.stateError(e.id, entry, err))
+			return context.Cause(ctx)
+		} else if err != nil {
 			wk.refused.add(entry.Origin, func() string { return wk.w.stateError(e.id, entry, err).Error() })
 		}
 	}
@@ -161,7 +166,7 @@ func (wk *worker) processEntity(ctx context.Context, t *task, records []store.Re
 
 // stateError names the state that an error is about, and the row of this commit that gave it.
 func (w *writer) stateError(id string, e *timeline.Entry, err error) error {
-	if fault.KindOf(err) != fault.Invalid {
+	if err == nil || fault.KindOf(err) != fault.Invalid {
 		return err
 	}
 	err = fmt.Errorf("entity %s at %s: %w", fault.Quote(id), w.Zone.Format(e.Valid), err)
