@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"asof/internal/doc"
+	"asof/internal/fault"
 	"asof/internal/field"
 	"asof/internal/pack"
 	"asof/internal/store"
@@ -140,7 +141,7 @@ func splitListing(listing Listing, rows, states *layout) (ofRows, ofStates Listi
 type differ struct {
 	compared *table
 	isPicked bool           // only the table's columns are compared
-	places   map[string]int // of those columns
+	places   map[string]int // of those columns, from 1
 	names    []doc.Value
 	found    []difference
 	row      row
@@ -155,7 +156,7 @@ type difference struct {
 func newDiffer(compared *table, isPicked bool) *differ {
 	d := &differ{compared: compared, isPicked: isPicked, places: map[string]int{}}
 	for i, c := range compared.columns {
-		d.places[c.name], d.names = i, append(d.names, doc.Text(c.name))
+		d.places[c.name], d.names = i+1, append(d.names, doc.Text(c.name))
 	}
 	return d
 }
@@ -176,6 +177,9 @@ func (d *differ) rows(wants []store.Want, records []store.Record, add adder) err
 		return nil
 	}
 	for _, found := range d.differences(from, to) {
+		if found.column < 0 {
+			return fault.New(fault.Damaged, "entity %s has a field that its type does not list", fault.Quote(r.id))
+		}
 		if err := d.add(add, d.names[found.column], found.from, found.to); err != nil {
 			return err
 		}
@@ -204,7 +208,7 @@ func (d *differ) differences(from, to doc.Object) []difference {
 		return d.found
 	}
 	for member := range doc.Differences(from, to) {
-		d.found = append(d.found, difference{d.places[member.Name], member.From, member.To})
+		d.found = append(d.found, difference{d.places[member.Name] - 1, member.From, member.To})
 	}
 	slices.SortFunc(d.found, func(a, b difference) int { return a.column - b.column })
 	return d.found

@@ -69,25 +69,18 @@ func (s *Scope) Feed(ctx context.Context, after int64, ids []string, listing Lis
 
 // announce returns the row for a revert, or nil if it did not concern the stream.
 func (s *Scope) announce(revert store.Revert) (*row, error) {
-	for no := revert.From; no <= revert.To; no++ {
-		writes, err := s.View.Writes(no)
-		if err != nil {
-			return nil, err
-		}
-		if !slices.ContainsFunc(writes, func(w store.Write) bool { return w.Stream == s.Stream.Name }) {
-			continue
-		}
-		commit, err := s.View.Commit(revert.Commit)
-		if err != nil {
-			return nil, err
-		}
-		record := &store.Record{Commit: commit.No, Projected: commit.ProjectedAt}
-		record.Seq = revert.Seq
-		r := &row{own: []doc.Value{doc.Text(store.CommitRange(revert.From, revert.To))}, isNotice: true}
-		r.setRecord(record)
-		return r, nil
+	if wrote, err := s.View.WroteTo(s.Stream.Name, revert.From, revert.To); !wrote {
+		return nil, err
 	}
-	return nil, nil
+	commit, err := s.View.Commit(revert.Commit)
+	if err != nil {
+		return nil, err
+	}
+	record := &store.Record{Commit: commit.No, Projected: commit.ProjectedAt}
+	record.Seq = revert.Seq
+	r := &row{own: []doc.Value{doc.Text(store.CommitRange(revert.From, revert.To))}, isNotice: true}
+	r.setRecord(record)
+	return r, nil
 }
 
 // Follow calls show at once, and then whenever the feed has grown, with the seq after

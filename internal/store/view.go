@@ -45,6 +45,10 @@ func (s *Store) View(projected instant.Time) (*View, error) {
 	if err != nil {
 		return nil, err
 	}
+	const farTooMany = 1 << 53 // and counting on from near the largest number would go round
+	if max(latest.No, latest.LastSeq) >= farTooMany {
+		return nil, fault.New(fault.Damaged, "the last commit has an impossible number or seq")
+	}
 	head := latest
 	if projected < latest.ProjectedAt {
 		if head, err = lastCommit(s.session, "WHERE projected_at <= ? ORDER BY projected_at DESC", projected.UnixMicro()); err != nil {
@@ -184,6 +188,11 @@ func (v *View) Event(id string) (*Commit, error) {
 // Writes returns what a commit added to each stream.
 func (v *View) Writes(commit int64) ([]Write, error) {
 	return queryAll(v.session, (*Write).columns, "SELECT * FROM writes WHERE commit_no = ?", commit)
+}
+
+// WroteTo reports whether any commit in a range wrote to a stream.
+func (v *View) WroteTo(stream string, from, to int64) (bool, error) {
+	return queryOne[bool](v.session, "SELECT true FROM writes WHERE commit_no BETWEEN ? AND ? AND stream = ? LIMIT 1", from, to, stream)
 }
 
 // contents returns all that a commit stored beside its packs.

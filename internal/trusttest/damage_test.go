@@ -123,6 +123,18 @@ func TestDamagedFileThatVerifiesGivesTheSameAnswers(t *testing.T) {
 	t.Logf("%d of %d flipped bits were found", found, rounds)
 }
 
+func TestDamageToTheCatalogueIsReported(t *testing.T) {
+	t.Parallel()
+	for damage, line := range map[string]string{
+		"DELETE FROM fields": "diff --from-valid-at 1800",
+		"UPDATE commits SET commit_no = 9223372036854775807 WHERE commit_no = 3": "log",
+	} {
+		r := newSample(t).toBeDamaged()
+		r.tamper(damage)
+		invocation{line: line}.on(r).capped().run().want(failure, "asof verify")
+	}
+}
+
 func TestVerifyFindsACutOffFile(t *testing.T) {
 	t.Parallel()
 	r, content := newRegister(t).toBeDamaged(), sampleContent(t)

@@ -205,8 +205,8 @@ func (x *extractor) redact(c *store.Commit, contents *store.Contents) {
 		return (d.Kind == store.KindIndex || d.Kind == store.KindDropIndex) && x.givesAway(d.Stream, order)
 	})
 	isEmptied := x.dropped && len(x.counts) == 0 && len(contents.Dumps) == 0 || c.RevertsFrom != 0
-	for no := c.RevertsFrom; no != 0 && no <= c.RevertsTo; no++ {
-		isEmptied = isEmptied && x.emptied[no]
+	for no := c.RevertsFrom; isEmptied && no != 0 && no <= c.RevertsTo; no++ {
+		isEmptied = x.emptied[no]
 	}
 	if x.dropped {
 		c.Fingerprint = ""
