@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"asof/internal/printable"
 	"asof/internal/query"
@@ -23,10 +24,12 @@ func (a *app) addCompletions(root *cobra.Command) {
 		"fields": fields, "sort": fields, "where": fields, "without": entities,
 		"output": cobra.FixedCompletions(render.Formats, cobra.ShellCompDirectiveNoFileComp),
 	}
+	isDone := map[*pflag.Flag]bool{} // commands share the flags of the root
 	var visit func(*cobra.Command)
 	visit = func(c *cobra.Command) {
 		for name, complete := range byFlag {
-			if c.Flags().Lookup(name) != nil || c.PersistentFlags().Lookup(name) != nil {
+			if flag := c.Flag(name); flag != nil && !isDone[flag] {
+				isDone[flag] = true
 				cobra.CheckErr(c.RegisterFlagCompletionFunc(name, complete))
 			}
 		}

@@ -60,7 +60,7 @@ func Run(ctx context.Context, args []string, world World) int {
 }
 
 func (a *app) execute(ctx context.Context, args []string) (err error) {
-	root := a.newRoot()
+	root := a.newRoot(args)
 	root.SetArgs(protectKeys(root, args))
 	a.command, err = root.ExecuteContextC(ctx)
 	_, isOurs := errors.AsType[*fault.Error](err)
@@ -144,5 +144,5 @@ func usage(format string, args ...any) *fault.Error { return fault.New(fault.Inv
 
 // NewRoot returns the tree of commands, for making manuals and completions.
 func NewRoot() *cobra.Command {
-	return newApp(context.Background(), World{Stdout: io.Discard, Stderr: io.Discard}).newRoot()
+	return newApp(context.Background(), World{Stdout: io.Discard, Stderr: io.Discard}).newRoot(nil)
 }

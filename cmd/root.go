@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/debug"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -32,7 +33,8 @@ func newApp(ctx context.Context, world World) *app {
 	return &app{World: world, stdout: &stdout{w: world.Stdout, done: ctx.Done(), cause: func() error { return context.Cause(ctx) }}}
 }
 
-func (a *app) newRoot() *cobra.Command {
+// newRoot returns the tree of commands, as far as a command line can need it.
+func (a *app) newRoot(args []string) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "asof",
 		Short: "A register on three time axes, in one SQLite file",
@@ -62,20 +64,11 @@ Exit status: 0 done, 1 failure, 2 bad usage or input, 3 not found, 4 conflict,
 	root.SetErr(a.Stderr)
 	addSettingFlags(root)
 
-	for _, group := range []struct {
-		title    string
-		commands []*cobra.Command
-	}{
-		{"Write:", []*cobra.Command{a.newRegister(), a.newAmend(), a.newRecreate(), a.newImport(), a.newRevert()}},
-		{"Read:", []*cobra.Command{a.newQuery(), a.newPage(), a.newHistory(), a.newSnapshots(), a.newDiff(), a.newBlame(), a.newTimeline(), a.newSQL()}},
-		{"Define:", []*cobra.Command{a.newProjection(), a.newSchema(), a.newIndex()}},
-		{"Look after the register:", []*cobra.Command{a.newDemo(), a.newInfo(), a.newLog(), a.newVerify(), a.newExport(), a.newExtract()}},
-	} {
-		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
-		for _, c := range group.commands {
-			c.GroupID = group.title
-			root.AddCommand(c)
-		}
+	// Making every command's flags is a good part of the time of one lookup.
+	a.addCommands(root, func(name string) bool { return slices.Contains(args, name) })
+	if found, _, err := root.Find(args); err != nil || found == root {
+		root.ResetCommands() // help, completion and mistakes need them all
+		a.addCommands(root, func(string) bool { return true })
 	}
 	a.addCompletions(root)
 	root.InitDefaultHelpCmd()
