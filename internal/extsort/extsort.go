@@ -16,7 +16,8 @@ type Sorter struct {
 	Budget int
 
 	filling memory
-	// runs belongs to the spill in progress, if there is one.
+	// written and runs belong to the spill in progress, if there is one.
+	written    memory
 	runs       runs
 	hasSpilled bool
 	spilling   chan error
@@ -49,6 +50,7 @@ func (s *Sorter) Each(visit func(key, value string) error) error {
 	if err := cmp.Or(s.spill(), s.awaitSpill()); err != nil {
 		return err
 	}
+	s.filling, s.written = memory{}, memory{}
 	return s.runs.merge(visit)
 }
 
@@ -57,19 +59,23 @@ func (s *Sorter) spill() error {
 	if err := s.awaitSpill(); err != nil || len(s.filling.items) == 0 {
 		return err
 	}
-	full, done, tookWholeBudget := s.filling, make(chan error, 1), !s.hasSpilled
-	s.filling, s.spilling, s.hasSpilled = memory{}, done, true
+	done, tookWholeBudget := make(chan error, 1), !s.hasSpilled
+	s.filling, s.written, s.spilling, s.hasSpilled = s.written.emptied(), s.filling, done, true
 	go func() {
-		err := full.each(func(record string) error {
+		err := s.written.each(func(record string) error {
 			_, _, rest := cutRecord(record)
 			return s.runs.add(record[:len(record)-len(rest)])
 		})
 		done <- errors.Join(err, s.runs.end())
 	}()
-	if tookWholeBudget {
-		return s.awaitSpill()
+	if !tookWholeBudget {
+		return nil
 	}
-	return nil
+	err := s.awaitSpill()
+	s.filling = s.written.emptied()
+	half := len(s.filling.free) / 2
+	s.filling.free, s.written = s.filling.free[half:], memory{free: s.filling.free[:half:half]}
+	return err
 }
 
 func (s *Sorter) awaitSpill() (err error) {

@@ -1,6 +1,7 @@
 package extsort
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -45,5 +46,29 @@ func TestSortsStablyInMemoryAndOnDisk(t *testing.T) {
 	}
 	if left, err := os.ReadDir(folder); err != nil || len(left) > 0 {
 		t.Errorf("left behind: %v, %v", left, err)
+	}
+}
+
+// Only blocks of full size are used again, which takes runs of many megabytes.
+func TestLaterRunsReuseMemoryWithoutHarm(t *testing.T) {
+	const records, valueSize = 2000, 64 << 10
+	sorter := Sorter{Budget: 5 * blockSize}
+	defer sorter.Close()
+	for i := range records {
+		key := fmt.Appendf(nil, "%08d", i*7%records)
+		if err := sorter.Add(key, bytes.Repeat(key, valueSize/len(key))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	next := 0
+	err := sorter.Each(func(key, value string) error {
+		if want := fmt.Sprintf("%08d", next); key != want || value != strings.Repeat(want, valueSize/len(want)) {
+			return fmt.Errorf("record %d has the key %s and the value %.16s", next, key, value)
+		}
+		next++
+		return nil
+	})
+	if err != nil || next != records {
+		t.Errorf("after %d of %d records: %v", next, records, err)
 	}
 }

@@ -15,8 +15,9 @@ const (
 
 // memory is records that have not gone to a file.
 type memory struct {
-	blocks []string
-	open   []byte // the block being filled
+	blocks [][]byte
+	open   []byte   // the block being filled
+	free   [][]byte // blocks of an earlier run
 	size   int
 	items  []item // one for each record
 	spare  []item
@@ -29,8 +30,7 @@ func (m *memory) add(key, value []byte) {
 	size := headerSize + len(key) + len(value)
 	if cap(m.open)-len(m.open) < size {
 		m.seal()
-		m.open = make([]byte, 0, max(size, min(blockSize, max(firstBlockSize, m.size))))
-		preferHugePages(m.open)
+		m.open = m.newBlock(size)
 	}
 	if len(m.items) == cap(m.items) {
 		m.items = append(newItems(2*len(m.items)+1), m.items...)
@@ -42,9 +42,30 @@ func (m *memory) add(key, value []byte) {
 	m.size += size + recordOverhead
 }
 
+func (m *memory) newBlock(least int) (block []byte) {
+	if last := len(m.free) - 1; last >= 0 && cap(m.free[last]) >= least {
+		block, m.free = m.free[last], m.free[:last]
+		return block
+	}
+	block = make([]byte, 0, max(least, min(blockSize, max(firstBlockSize, m.size))))
+	preferHugePages(block)
+	return block
+}
+
+// emptied returns the room of records that nobody has kept, as fresh memory is slow to touch.
+func (m *memory) emptied() memory {
+	free := m.free
+	for _, block := range m.blocks {
+		if cap(block) == blockSize {
+			free = append(free, block[:0])
+		}
+	}
+	return memory{free: free, items: m.items[:0], spare: m.spare}
+}
+
 func (m *memory) seal() {
 	if len(m.open) > 0 {
-		m.blocks = append(m.blocks, unsafe.String(&m.open[0], len(m.open))) // it is never written to again
+		m.blocks = append(m.blocks, m.open)
 	}
 	m.open = nil
 }
@@ -78,7 +99,10 @@ func (m *memory) warm(items []item, upTo int) {
 	m.warmed = sum
 }
 
-func (m *memory) at(it item) string { return m.blocks[it.block][it.offset:] }
+// at returns text that holds until the memory is emptied.
+func (m *memory) at(it item) string { return asString(m.blocks[it.block][it.offset:]) }
+
+func asString(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
 
 func cutRecord(text string) (key, value, rest string) {
 	keyEnd := headerSize + int(binary.LittleEndian.Uint32([]byte(text[:4])))

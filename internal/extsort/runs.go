@@ -1,10 +1,8 @@
 package extsort
 
 import (
-	"cmp"
-	"container/heap"
 	"fmt"
-	"io"
+	"slices"
 	"strings"
 
 	"asof/internal/scratch"
@@ -61,7 +59,7 @@ func (r *runs) close() {
 }
 
 func (r *runs) merge(visit func(key, value string) error) error {
-	var heads runHeap
+	var heads []*runHead
 	for i, frames := range r.list {
 		head := &runHead{run: i, frames: frames}
 		if _, err := r.advance(head); err != nil {
@@ -69,8 +67,9 @@ func (r *runs) merge(visit func(key, value string) error) error {
 		}
 		heads = append(heads, head)
 	}
-	for heap.Init(&heads); len(heads) > 0; {
-		head := heads[0]
+	// There are few runs, so a sorted list takes fewer comparisons than a heap.
+	for slices.SortFunc(heads, compareHeads); len(heads) > 0; {
+		head, rest := heads[0], heads[1:]
 		if err := visit(head.key, head.value); err != nil {
 			return err
 		}
@@ -78,9 +77,11 @@ func (r *runs) merge(visit func(key, value string) error) error {
 		case err != nil:
 			return err
 		case more:
-			heap.Fix(&heads, 0)
+			place, _ := slices.BinarySearchFunc(rest, head, compareHeads)
+			copy(heads, rest[:place])
+			heads[place] = head
 		default:
-			heap.Pop(&heads)
+			heads = rest
 		}
 	}
 	return nil
@@ -92,12 +93,11 @@ func (r *runs) advance(head *runHead) (more bool, err error) {
 			return false, nil
 		}
 		next := head.frames[0]
-		var text strings.Builder
-		text.Grow(int(next.size))
-		if n, err := io.CopyBuffer(&text, io.NewSectionReader(r.file, next.offset, next.size), r.buffer[:cap(r.buffer)]); n != next.size {
-			return false, fmt.Errorf("cannot read a temporary file back: %w", cmp.Or(err, io.ErrUnexpectedEOF))
+		text := make([]byte, next.size)
+		if _, err := r.file.ReadAt(text, next.offset); err != nil {
+			return false, fmt.Errorf("cannot read a temporary file back: %w", err)
 		}
-		head.frames, head.rest = head.frames[1:], text.String()
+		head.frames, head.rest = head.frames[1:], asString(text)
 	}
 	head.key, head.value, head.rest = cutRecord(head.rest)
 	return true, nil
@@ -110,19 +110,9 @@ type runHead struct {
 	frames           []frame
 }
 
-type runHeap []*runHead
-
-func (h runHeap) Len() int      { return len(h) }
-func (h runHeap) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
-func (h *runHeap) Push(x any)   { *h = append(*h, x.(*runHead)) }
-
-func (h runHeap) Less(i, j int) bool {
-	order := strings.Compare(h[i].key, h[j].key)
-	return order < 0 || order == 0 && h[i].run < h[j].run
-}
-
-func (h *runHeap) Pop() any {
-	last := (*h)[len(*h)-1]
-	*h = (*h)[:len(*h)-1]
-	return last
+func compareHeads(a, b *runHead) int {
+	if order := strings.Compare(a.key, b.key); order != 0 {
+		return order
+	}
+	return a.run - b.run
 }
