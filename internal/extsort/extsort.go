@@ -4,10 +4,14 @@ package extsort
 import (
 	"cmp"
 	"errors"
+
+	"asof/internal/scratch"
 )
 
-// DefaultBudget is the memory that a sorter uses before it turns to a temporary file.
+// DefaultBudget is the memory that a sorter uses before it turns to temporary files.
 const DefaultBudget = 160 << 20
+
+var errDrained = errors.New("a sorter was read after it was drained")
 
 // Sorter sorts records by the bytes of their keys. Records with equal keys keep
 // the order in which they were added. The zero Sorter is ready; Close it after use.
@@ -16,17 +20,17 @@ type Sorter struct {
 	Budget int
 
 	filling memory
-	// written and runs belong to the spill in progress, if there is one.
-	written    memory
-	runs       runs
-	hasSpilled bool
-	spilling   chan error
+	// written and the last run belong to the spill in progress, if there is one.
+	written   memory
+	runs      []*run
+	spilling  chan error
+	isDrained bool
 }
 
 // Add adds a copy of a record.
 func (s *Sorter) Add(key, value []byte) error {
 	room := cmp.Or(s.Budget, DefaultBudget)
-	if s.hasSpilled {
+	if len(s.runs) > 0 {
 		room /= 2 // one half fills while the other is written
 	}
 	if s.filling.size+len(key)+len(value) > room {
@@ -38,10 +42,20 @@ func (s *Sorter) Add(key, value []byte) error {
 	return nil
 }
 
-// Each visits the records in order, and may be called again, but Add may not.
+// Each visits the records in order. No more can be added after it.
 // The strings stay valid, though one that is kept holds on to its neighbours.
-func (s *Sorter) Each(visit func(key, value string) error) error {
-	if !s.hasSpilled {
+func (s *Sorter) Each(visit func(key, value string) error) error { return s.each(false, visit) }
+
+// Drain is [Sorter.Each] for the last time. It gives back the room of the temporary
+// files as it goes, so that they and what is made of them need not fit together.
+func (s *Sorter) Drain(visit func(key, value string) error) error { return s.each(true, visit) }
+
+func (s *Sorter) each(isLast bool, visit func(key, value string) error) error {
+	if s.isDrained {
+		return errDrained
+	}
+	s.isDrained = isLast
+	if len(s.runs) == 0 {
 		return s.filling.each(func(record string) error {
 			key, value, _ := cutRecord(record)
 			return visit(key, value)
@@ -51,7 +65,7 @@ func (s *Sorter) Each(visit func(key, value string) error) error {
 		return err
 	}
 	s.filling, s.written = memory{}, memory{}
-	return s.runs.merge(visit)
+	return merge(s.runs, isLast, visit)
 }
 
 // spill starts to write what is in memory as a run.
@@ -59,19 +73,17 @@ func (s *Sorter) spill() error {
 	if err := s.awaitSpill(); err != nil || len(s.filling.items) == 0 {
 		return err
 	}
-	done, tookWholeBudget := make(chan error, 1), !s.hasSpilled
-	s.filling, s.written, s.spilling, s.hasSpilled = s.written.emptied(), s.filling, done, true
-	go func() {
-		err := s.written.each(func(record string) error {
-			_, _, rest := cutRecord(record)
-			return s.runs.add(record[:len(record)-len(rest)])
-		})
-		done <- errors.Join(err, s.runs.end())
-	}()
+	file, err := scratch.New()
+	if err != nil {
+		return err
+	}
+	next, done, tookWholeBudget := &run{file: file}, make(chan error, 1), len(s.runs) == 0
+	s.filling, s.written, s.runs, s.spilling = s.written.emptied(), s.filling, append(s.runs, next), done
+	go func() { done <- next.write(&s.written) }()
 	if !tookWholeBudget {
 		return nil
 	}
-	err := s.awaitSpill()
+	err = s.awaitSpill()
 	s.filling = s.written.emptied()
 	half := len(s.filling.free) / 2
 	s.filling.free, s.written = s.filling.free[half:], memory{free: s.filling.free[:half:half]}
@@ -85,9 +97,11 @@ func (s *Sorter) awaitSpill() (err error) {
 	return err
 }
 
-// Close frees the records and any temporary file.
+// Close frees the records and any temporary files.
 func (s *Sorter) Close() {
 	_ = s.awaitSpill() // its run is no longer wanted
-	s.runs.close()
+	for _, r := range s.runs {
+		_ = r.file.Close() // nor is anything in these
+	}
 	*s = Sorter{}
 }

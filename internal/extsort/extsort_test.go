@@ -2,6 +2,7 @@ package extsort
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -14,7 +15,7 @@ func TestSortsStablyInMemoryAndOnDisk(t *testing.T) {
 	type record struct{ key, value string }
 	folder := t.TempDir()
 	t.Setenv("TMPDIR", folder)
-	for _, budget := range []int{DefaultBudget, 300 << 10, 1 << 10} {
+	for _, budget := range []int{DefaultBudget, 300 << 10, 8 << 10} {
 		rng := rand.New(rand.NewPCG(uint64(budget), 0))
 		sorter := Sorter{Budget: budget}
 		var want []record
@@ -29,9 +30,9 @@ func TestSortsStablyInMemoryAndOnDisk(t *testing.T) {
 			}
 		}
 		slices.SortStableFunc(want, func(a, b record) int { return strings.Compare(a.key, b.key) })
-		for pass := range 2 {
+		for pass, each := range []func(func(key, value string) error) error{sorter.Each, sorter.Each, sorter.Drain} {
 			var got []record
-			err := sorter.Each(func(key, value string) error {
+			err := each(func(key, value string) error {
 				got = append(got, record{key, value})
 				return nil
 			})
@@ -39,8 +40,11 @@ func TestSortsStablyInMemoryAndOnDisk(t *testing.T) {
 				t.Errorf("budget %d, pass %d: the records are out of order (%v)", budget, pass, err)
 			}
 		}
-		if spilled := len(sorter.runs.list) > 1; spilled != (budget < DefaultBudget) {
-			t.Errorf("budget %d: %d runs", budget, len(sorter.runs.list))
+		if spilled := len(sorter.runs) > 1; spilled != (budget < DefaultBudget) {
+			t.Errorf("budget %d: %d runs", budget, len(sorter.runs))
+		}
+		if err := sorter.Each(func(_, _ string) error { return nil }); !errors.Is(err, errDrained) {
+			t.Errorf("budget %d: a pass after the last gave %v", budget, err)
 		}
 		sorter.Close()
 	}
@@ -70,5 +74,36 @@ func TestLaterRunsReuseMemoryWithoutHarm(t *testing.T) {
 	})
 	if err != nil || next != records {
 		t.Errorf("after %d of %d records: %v", next, records, err)
+	}
+}
+
+func TestDrainGivesRoomBackAsItGoes(t *testing.T) {
+	const records, valueSize = 4000, 16 << 10
+	sorter := Sorter{Budget: 4 * blockSize}
+	defer sorter.Close()
+	for i := range records {
+		if err := sorter.Add(fmt.Appendf(nil, "%08d", i*7%records), make([]byte, valueSize)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	unread := int64(records)
+	err := sorter.Drain(func(_, _ string) error {
+		unread--
+		var held int64
+		for _, r := range sorter.runs {
+			info, err := r.file.Stat()
+			if err != nil {
+				return err
+			}
+			held += info.Size()
+		}
+		slack := int64(len(sorter.runs)) * (freeEvery + 1) * (frameSize + valueSize)
+		if held > unread*valueSize+slack || unread == 0 && held > 0 {
+			return fmt.Errorf("%d bytes are held for %d records", held, unread)
+		}
+		return nil
+	})
+	if err != nil || unread != 0 || len(sorter.runs) < 2 {
+		t.Errorf("%d runs, %d records unread: %v", len(sorter.runs), unread, err)
 	}
 }

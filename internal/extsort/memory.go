@@ -42,6 +42,9 @@ func (m *memory) add(key, value []byte) {
 	m.size += size + recordOverhead
 }
 
+// textSize is the size of the records alone.
+func (m *memory) textSize() int { return m.size - len(m.items)*recordOverhead }
+
 func (m *memory) newBlock(least int) (block []byte) {
 	if last := len(m.free) - 1; last >= 0 && cap(m.free[last]) >= least {
 		block, m.free = m.free[last], m.free[:last]

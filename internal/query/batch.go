@@ -105,7 +105,7 @@ func (s *Scope) batchLayout(own []string) layout {
 
 func (s *Scope) findAnswers(q *questions, emit func(*questionBatch) error) error {
 	directory, batch := s.latest.Cursor(s.Stream.Name), new(questionBatch)
-	err := q.sorter.Each(func(id, record string) (err error) {
+	err := q.sorter.Drain(func(id, record string) (err error) {
 		valid, recorded := instant.Time(numberAt(record, 8)), instant.Time(numberAt(record, 16))
 		ref := s.View.Winner(directory.Find(id), valid, cmp.Or(recorded, s.Pin.Recorded))
 		question := asked{id, record, ref != nil && ref.HasState}

@@ -180,7 +180,7 @@ func collectSorted[Batch any](ctx context.Context, t *table, source rowSource[Ba
 	if err != nil {
 		return err
 	}
-	return sorter.Each(func(_, encoded string) error { return visit(encoded) })
+	return sorter.Drain(func(_, encoded string) error { return visit(encoded) })
 }
 
 // list sends the rows of a source to an output.

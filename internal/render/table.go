@@ -109,7 +109,7 @@ func (f *tableFormatter) end(w io.Writer, _ []doc.Member) error {
 		return err
 	}
 	var line []byte
-	err := f.spool.Each(func(_, rows string) (err error) {
+	err := f.spool.Drain(func(_, rows string) (err error) {
 		for err == nil && rows != "" {
 			line, rows = appendRow(line[:0], rows)
 			_, err = out.Write(line)

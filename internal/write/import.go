@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sync"
 
 	"asof/internal/doc"
 	"asof/internal/fault"
@@ -49,8 +48,6 @@ type importer struct {
 func Import(ctx context.Context, r Request, load Load) (summary Summary, err error) {
 	im := &importer{Load: load}
 	defer im.rows.sorter.Close()
-	var closing sync.WaitGroup
-	defer closing.Wait()
 	if err := cmp.Or(load.check(), im.completeMapping(r)); err != nil {
 		return summary, err
 	}
@@ -80,9 +77,7 @@ func Import(ctx context.Context, r Request, load Load) (summary Summary, err err
 		}
 		slices.Sort(im.sweeps)
 		im.sweeps = slices.Compact(im.sweeps)
-		err = im.write(ctx, &summary)
-		closing.Go(im.rows.sorter.Close) // a large temporary file takes as long to free as the commit to sync
-		return err
+		return im.write(ctx, &summary)
 	})
 	return summary, err
 }

@@ -55,7 +55,7 @@ func (l *treeLoader) addToIndexes(indexes []store.Index, stream string, r *store
 func (l *treeLoader) flush(ctx context.Context, tx *store.Tx) error {
 	writer, current, count := tx.TreeWriter(""), -1, 0
 	var ref pack.Ref
-	err := l.sorter.Each(func(key, value string) error {
+	err := l.sorter.Drain(func(key, value string) error {
 		if count++; count%4096 == 0 && ctx.Err() != nil {
 			return context.Cause(ctx)
 		}

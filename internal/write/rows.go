@@ -71,11 +71,11 @@ func (s *sortedRows) decode(r *row, record string) {
 	r.change.Data = s.shapes.Object(rest)
 }
 
-// eachEntity visits the records of each id. The slice holds only during the visit.
+// eachEntity visits the records of each id, once. The slice holds only during the visit.
 func (s *sortedRows) eachEntity(visit func(id string, records []string) error) error {
 	var current string
 	var records []string
-	err := s.sorter.Each(func(id, record string) error {
+	err := s.sorter.Drain(func(id, record string) error {
 		if id != current && len(records) > 0 {
 			if err := visit(current, records); err != nil {
 				return err
