@@ -15,7 +15,7 @@ func TestSortsStablyInMemoryAndOnDisk(t *testing.T) {
 	type record struct{ key, value string }
 	folder := t.TempDir()
 	t.Setenv("TMPDIR", folder)
-	for _, budget := range []int{DefaultBudget, 300 << 10, 8 << 10} {
+	for _, budget := range []int{DefaultBudget, 300 << 10, 1 << 10} {
 		rng := rand.New(rand.NewPCG(uint64(budget), 0))
 		sorter := Sorter{Budget: budget}
 		var want []record
