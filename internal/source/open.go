@@ -33,11 +33,14 @@ type file struct {
 	size int64 // unknownSize for a pipe and the like
 }
 
-func (f file) name() string {
-	if f.path == stdinPath {
+func (f file) name() string { return Name(f.path) }
+
+// Name is what messages call the input at a path.
+func Name(path string) string {
+	if path == stdinPath {
 		return "stdin"
 	}
-	return f.path
+	return path
 }
 
 // findFiles looks at all the inputs before any is read, so that a mistyped name

@@ -8,6 +8,7 @@ import (
 
 	"asof/internal/fault"
 	"asof/internal/instant"
+	"asof/internal/source"
 	"asof/internal/store"
 	"asof/internal/timeline"
 )
@@ -53,7 +54,11 @@ func (im *importer) checkSweeps() error {
 	switch {
 	case !im.Mapping.Sync:
 	case im.rows.count == 0:
-		return fault.New(fault.Conflict, "%s has no rows, so --sync would end every entity", strings.Join(im.Input.Files, ", ")).
+		var names []string
+		for _, path := range im.Input.Files {
+			names = append(names, source.Name(path))
+		}
+		return fault.New(fault.Conflict, "%s has no rows, so --sync would end every entity", strings.Join(names, ", ")).
 			Hint("check that the export or download succeeded")
 	case !im.isVintage() && len(im.sweeps) > 1:
 		return fault.New(fault.Invalid, "a dump has one recorded time, and these rows have %d", len(im.sweeps)).

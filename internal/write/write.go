@@ -10,12 +10,12 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"asof/internal/timeline"
-
 	"asof/internal/doc"
 	"asof/internal/fault"
 	"asof/internal/instant"
+	"asof/internal/source"
 	"asof/internal/store"
+	"asof/internal/timeline"
 )
 
 // Request is what all writes have in common.
@@ -98,10 +98,7 @@ func (w *writer) setSources(files []string) {
 
 // place says where in the commit's files a row is.
 func (w *writer) place(o timeline.Origin) string {
-	name := w.files[o.File]
-	if name == "-" {
-		name = "stdin"
-	}
+	name := source.Name(w.files[o.File])
 	if o.Line == 0 {
 		return name
 	}
