@@ -21,6 +21,10 @@ func mustTime(text string) instant.Time {
 	return t
 }
 
+func stoppedAt(text string) instant.Clock {
+	return func() instant.Time { return mustTime(text) }
+}
+
 func shortTime(t instant.Time) string { return strings.TrimSuffix(t.String(), "T00:00:00Z") }
 
 // describeRow writes a row as `id valid[..until] [@recorded] [=]data`, where =

@@ -68,7 +68,7 @@ type importer struct {
 	roles   roles
 	endWhen []condition
 
-	mutex     sync.Mutex // guards spellings, and calls of Accepts
+	mutex     sync.Mutex // guards spellings, and calls of Accepts and Clock
 	spellings spellings
 
 	// Announcements fill these.
@@ -108,6 +108,16 @@ func newImporter(m Mapping) (*importer, error) {
 		r.valid.defaults, r.until.defaults, r.recorded.defaults = nil, nil, nil
 	}
 	return im, nil
+}
+
+// now returns the time after which no row may be recorded.
+func (im *importer) now() instant.Time {
+	if im.Clock == nil {
+		return instant.Forever
+	}
+	im.mutex.Lock()
+	defer im.mutex.Unlock()
+	return im.Clock()
 }
 
 func (im *importer) bind(h *header) (binding[Row], error) {

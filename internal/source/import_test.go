@@ -2,11 +2,14 @@ package source
 
 import (
 	"fmt"
+	"io"
 	"reflect"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"asof/internal/doc"
+	"asof/internal/instant"
 	"asof/internal/timeline"
 )
 
@@ -48,7 +51,7 @@ func TestColumns(t *testing.T) {
 		{name: "empty id", file: "id,valid_at\n,2020\n", refusal: list(`line 2: column "id"`, "empty")},
 		{name: "all parts empty", file: "a,b,valid_at\n,,2020\n", mapping: Mapping{ID: list("a", "b")}, refusal: list("id is empty")},
 		{name: "empty valid time", file: "id,valid_at\na,\n", refusal: list("line 2", "--valid-at")},
-		{name: "recorded in the future", file: "id,valid_at,recorded_at\na,2030,2025\n", mapping: Mapping{Now: mustTime("2024")}, refusal: list(`column "recorded_at"`, "future")},
+		{name: "recorded in the future", file: "id,valid_at,recorded_at\na,2030,2025\n", mapping: Mapping{Clock: stoppedAt("2024")}, refusal: list(`column "recorded_at"`, "future")},
 	})
 }
 
@@ -69,7 +72,7 @@ func TestPeriods(t *testing.T) {
 		rows, _ := mustImport(t, piped("id,valid_at,valid_to\na,2020,"+open, Dialect{Null: list("NULL")}), Mapping{})
 		wantRows(t, rows, "a 2020-01-01..forever {}")
 	}
-	versioned := Mapping{SystemVersioned: list("from", "to"), Now: mustTime("2024")}
+	versioned := Mapping{SystemVersioned: list("from", "to"), Clock: stoppedAt("2024")}
 	runCases(t, []importCase{
 		{name: "near the greatest timestamp", file: "id,valid_at,valid_to\na,2020,2038-01-19\n", want: list("a 2020-01-01..2038-01-19 {}")},
 		{name: "empty period", file: "id,valid_at,valid_to\na,2020,2020\n"},
@@ -145,4 +148,23 @@ func TestBadRowsAreReportedTogether(t *testing.T) {
 	}
 	_, _, err := importRows(t, piped(file.String(), Dialect{}), Mapping{})
 	wantRefusal(t, err, "25 bad rows", `stdin line 2: column "valid_at": "someday"`, "line 76002:", "and 5 more")
+}
+
+func TestRowRecordedWhileThePipeIsOpen(t *testing.T) {
+	var hasRead atomic.Bool
+	clock := func() instant.Time {
+		if hasRead.Load() {
+			return mustTime("2025")
+		}
+		return mustTime("2024")
+	}
+	pipe, feed := io.Pipe()
+	go func() {
+		_, _ = io.WriteString(feed, "id,valid_at,recorded_at\n")
+		hasRead.Store(true)
+		_, err := io.WriteString(feed, "a,2020,2025\n")
+		feed.CloseWithError(err)
+	}()
+	rows, _ := mustImport(t, Input{Files: list("-"), Stdin: pipe}, Mapping{Clock: clock})
+	wantRows(t, rows, "a 2020-01-01 @2025-01-01 {}")
 }

@@ -3,6 +3,7 @@ package source
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"asof/internal/doc"
 	"asof/internal/instant"
@@ -12,6 +13,9 @@ import (
 type Question struct {
 	ID              string
 	Valid, Recorded instant.Time // Recorded is None if nothing gives it
+	// Unanswerable is set if the row leaves its id or one of its times empty. It
+	// gets no state, and has only Own.
+	Unanswerable bool
 	// Own is the row's columns that are not empty: the id and the times as the
 	// text that the file has, and the rest typed as for an import.
 	Own doc.Object
@@ -37,6 +41,7 @@ func Questions(ctx context.Context, in Input, m Mapping, emit func([]Question) e
 			return binding[Question]{}, noValidColumn(h)
 		}
 		maker := newQuestionMaker(h, c, &m, d)
+		maker.lacksTime = c.valid == absent && m.ValidCol != "" || c.recorded == absent && m.RecordedCol != ""
 		// A table has its columns even without rows.
 		return binding[Question]{maker.appendQuestion, func() { r.fields.add(maker.named...) }}, nil
 	}
@@ -49,10 +54,11 @@ func Questions(ctx context.Context, in Input, m Mapping, emit func([]Question) e
 // questionMaker makes questions of the records under one header.
 type questionMaker struct {
 	*columns
-	mapping *Mapping
-	own     *encoder
-	named   []string
-	asText  []int // the columns whose JSON numbers become text
+	mapping   *Mapping
+	own       *encoder
+	named     []string
+	asText    []int // the columns whose JSON numbers become text
+	lacksTime bool  // a JSON object leaves out a time that a flag names
 }
 
 func newQuestionMaker(h *header, c *columns, m *Mapping, d *dialect) *questionMaker {
@@ -87,6 +93,10 @@ func (m *questionMaker) appendQuestion(questions []Question, r *record) (_ []Que
 	if q.Own, err = m.own.encode(r); err != nil {
 		return questions, err
 	}
+	if m.isIncomplete(r) {
+		q.Unanswerable = true
+		return append(questions, q), nil
+	}
 	if q.Valid, q.Recorded, err = m.readTimes(r, m.mapping); err != nil {
 		return questions, err
 	}
@@ -95,4 +105,13 @@ func (m *questionMaker) appendQuestion(questions []Question, r *record) (_ []Que
 		return questions, err
 	}
 	return append(questions, q), nil
+}
+
+// isIncomplete reports whether a record has an empty id or an empty time.
+func (m *questionMaker) isIncomplete(r *record) bool {
+	isEmptyTime := func(column int) bool {
+		return column != absent && r.dialect.isEmpty(strings.TrimSpace(r.text(column)))
+	}
+	hasID := slices.ContainsFunc(m.id, func(column int) bool { return isFilled(r.text(column)) })
+	return !hasID || m.lacksTime || isEmptyTime(m.valid) || isEmptyTime(m.recorded)
 }

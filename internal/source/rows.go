@@ -16,6 +16,8 @@ type rowMaker struct {
 	isPeriod bool // the row has an until, if only an empty one
 	ends     []endTest
 	data     *encoder
+	clock    instant.Clock
+	now      instant.Time // what the clock last said
 }
 
 // endTest makes a row an end if a column has a value.
@@ -36,7 +38,7 @@ func (im *importer) newRowMaker(h *header) (*rowMaker, error) {
 		}
 		return nil, noValidColumn(h)
 	}
-	m := &rowMaker{columns: c, mapping: &im.Mapping, kind: timeline.Patch, isPeriod: c.until != absent || im.roles.until.given != ""}
+	m := &rowMaker{columns: c, mapping: &im.Mapping, clock: im.now, kind: timeline.Patch, isPeriod: c.until != absent || im.roles.until.given != ""}
 	if im.Replace || im.Sync || len(im.SystemVersioned) > 0 || c.isOwn && h.isJSON {
 		m.kind = timeline.Replace
 	}
@@ -113,8 +115,13 @@ func (m *rowMaker) appendVersion(rows []Row, row Row, r *record) ([]Row, error) 
 	return append(rows, row, Row{ID: row.ID, Valid: to, Recorded: to, Kind: timeline.End, Weak: true, Origin: row.Origin}), nil
 }
 
+// isFuture asks the clock again before it says yes: a pipe may deliver rows that
+// were recorded while it was open.
 func (m *rowMaker) isFuture(t instant.Time) bool {
-	return t > m.mapping.Now && m.mapping.Now != instant.None
+	if t > m.now {
+		m.now = m.clock()
+	}
+	return t > m.now
 }
 
 func inFuture(r *record, recorded instant.Time) error {

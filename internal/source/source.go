@@ -40,12 +40,14 @@ type Mapping struct {
 	ID                              []string
 	ValidCol, UntilCol, RecordedCol string
 	ValidAt, RecordedAt             instant.Time // for rows that give none; None if not given
-	Now                             instant.Time // a row recorded later is bad
 	SystemVersioned                 []string     // the columns FROM and TO
 	EndWhen                         []string     // COL=VALUE, any of which makes a row an end
 	Ignore                          []string
 	Replace, Sync                   bool
 
+	// Clock, if set, refuses a row that is recorded later than it says once the
+	// row has been read. Calls never overlap.
+	Clock instant.Clock
 	// Known lists the fields that the type has. A CSV column that differs from
 	// one only in letter case or spaces takes its spelling.
 	Known []string

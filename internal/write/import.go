@@ -119,7 +119,7 @@ func guideFor(view *store.View, typeName string) (g guide, err error) {
 // completeMapping takes a look at the register, if there is one.
 func (im *importer) completeMapping(r Request) (err error) {
 	m := &im.Mapping
-	m.Now = r.Store.Clock()
+	now := r.Store.Clock()
 	err = store.Read(r.Store, func(s *store.Store) error {
 		view, err := s.View(instant.Forever)
 		if err != nil {
@@ -130,18 +130,19 @@ func (im *importer) completeMapping(r Request) (err error) {
 			return err
 		}
 		g, err := guideFor(view, typeName)
-		m.Now, m.Known, m.Accepts = view.Now, field.Names(g.fields), g.accepts
+		now, m.Known, m.Accepts = view.Now, field.Names(g.fields), g.accepts
 		return err
 	})
 	if err != nil && fault.KindOf(err) != fault.NotFound {
 		return err
 	}
-	if m.ValidAt, err = r.Zone.Resolve(im.ValidAt, m.Now); err != nil {
+	m.Clock = func() instant.Time { return max(now, r.Store.Clock()) }
+	if m.ValidAt, err = r.Zone.Resolve(im.ValidAt, now); err != nil {
 		return err
 	}
 	// "now" is the default, which is read once it is our turn to write.
 	if !im.RecordedAt.IsZero() && im.RecordedAt.Relative != "now" {
-		m.RecordedAt, err = recordedTime(r.Zone, im.RecordedAt, m.Now)
+		m.RecordedAt, err = recordedTime(r.Zone, im.RecordedAt, now)
 	}
 	return err
 }
