@@ -82,7 +82,7 @@ func readConfig(v *viper.Viper, named string) error {
 		if err != nil {
 			return nil //nolint:nilerr // a user without a home has no config file
 		}
-		path = filepath.Join(folder, "asof", "config.yaml")
+		path = folder + filepath.FromSlash("/asof/config.yaml") // Join would drop a ".." after a link
 	}
 	v.SetConfigFile(path)
 	if !slices.Contains([]string{".json", ".toml"}, filepath.Ext(path)) {

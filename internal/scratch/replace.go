@@ -23,16 +23,15 @@ func Replace(path string, write func(io.Writer) error) (err error) {
 		}
 		return errors.Join(write(f), f.Close())
 	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
+	target, err := Resolve(path)
+	if err != nil {
+		return cannotWrite(path, err)
 	}
-	folder, prefix := filepath.Dir(path), "."+filepath.Base(path)+".asof-unfinished-"
+	folder, prefix := filepath.Dir(target), "."+filepath.Base(target)+".asof-unfinished-"
 	removeUnfinished(folder, prefix)
 	f, err := os.CreateTemp(folder, prefix)
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		return fmt.Errorf("cannot write %s: %w", path, cause.Err)
-	} else if err != nil {
-		return err
+	if err != nil {
+		return cannotWrite(path, err)
 	}
 	defer func() {
 		if err != nil {
@@ -45,7 +44,19 @@ func Replace(path string, write func(io.Writer) error) (err error) {
 	if err = errors.Join(err, f.Close()); err != nil {
 		return err
 	}
-	return Rename(f.Name(), path)
+	return Rename(f.Name(), target)
+}
+
+func cannotWrite(path string, err error) error {
+	return fmt.Errorf("cannot write %s: %w", path, Cause(err))
+}
+
+// Cause strips an error of the path in it, for when that is not the one that the user gave.
+func Cause(err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		return e.Err
+	}
+	return err
 }
 
 // removeUnfinished clears away what a killed command left.
@@ -58,7 +69,7 @@ func removeUnfinished(folder, prefix string) {
 	}
 }
 
-// Rename moves a file and makes its new name survive a power cut.
+// Rename moves a file to a path from [Resolve], and makes its new name survive a power cut.
 func Rename(from, to string) error {
 	if err := os.Rename(from, to); err != nil || runtime.GOOS == "windows" { // Windows cannot sync a folder
 		return err

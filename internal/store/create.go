@@ -32,8 +32,11 @@ var ErrExists = errors.New("already exists")
 
 // Create is like [Update] for a register that does not exist yet.
 func Create(ctx context.Context, options Options, write func(*Tx) error) error {
-	path := creationTarget(options.Path)
-	if err := cmp.Or(checkAbsent(path), checkSideFiles(path)); err != nil {
+	path, err := scratch.Resolve(options.Path)
+	if err != nil {
+		return cannotMake(options, err)
+	}
+	if err := cmp.Or(checkAbsent(options.Path), checkSideFiles(path)); err != nil {
 		return err
 	}
 	lock, err := lockDraft(ctx, options, path+lockSuffix)
@@ -47,14 +50,14 @@ func Create(ctx context.Context, options Options, write func(*Tx) error) error {
 			_ = os.Remove(path + lockSuffix)
 		}
 	}()
-	if err := checkAbsent(path); err != nil {
+	if err := checkAbsent(options.Path); err != nil {
 		return err
 	}
 	if kept, err := buildDraft(ctx, options, path+draftSuffix, write); !kept {
 		return err
 	}
 	if checkAbsent(path) != nil { // not ErrExists, as write cannot be run again
-		return fault.New(fault.Conflict, "another program made %s meanwhile", path)
+		return fault.New(fault.Conflict, "another program made %s meanwhile", options.Path)
 	}
 	// The log of a register that was deleted would be applied to the new one.
 	for _, suffix := range sqliteSuffixes {
@@ -63,6 +66,10 @@ func Create(ctx context.Context, options Options, write func(*Tx) error) error {
 		}
 	}
 	return scratch.Rename(path+draftSuffix, path)
+}
+
+func cannotMake(options Options, err error) error {
+	return fmt.Errorf("cannot make the register %s: %w", options.Path, scratch.Cause(err))
 }
 
 // checkAbsent lets an empty file pass, such as mktemp makes.
@@ -77,10 +84,8 @@ func lockDraft(ctx context.Context, options Options, path string) (*flock.Flock,
 	for deadline := time.Now().Add(options.Wait); ; {
 		lock := flock.New(path)
 		locked, err := lock.TryLock()
-		if cause, ok := errors.AsType[*fs.PathError](err); ok {
-			return nil, fmt.Errorf("cannot make the register %s: %w", options.Path, cause.Err)
-		} else if err != nil {
-			return nil, err
+		if err != nil {
+			return nil, cannotMake(options, err)
 		}
 		if locked {
 			// Whoever held it before may have removed the file that we locked.

@@ -4,18 +4,19 @@ import (
 	"cmp"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"asof/internal/fault"
+	"asof/internal/scratch"
 )
 
 // sqliteSuffixes name the files that SQLite takes for its own beside a database.
 var sqliteSuffixes = []string{"-wal", "-shm", "-journal"}
 
-// realPath follows links, as SQLite does to name its side files.
+// realPath follows links, as SQLite does to name its side files. A path that
+// leads nowhere stays as it is, and fails when it is used.
 func realPath(path string) string {
-	resolved, _ := filepath.EvalSymlinks(path)
+	resolved, _ := scratch.Resolve(path)
 	return cmp.Or(resolved, path)
 }
 
@@ -27,27 +28,11 @@ func (o Options) Owns(path string) bool {
 		return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 	}
 	for _, suffix := range append([]string{"", draftSuffix, lockSuffix}, sqliteSuffixes...) {
-		if base, ok := strings.CutSuffix(creationTarget(path), suffix); ok && sameFile(base, o.Path) {
+		if base, ok := strings.CutSuffix(realPath(path), suffix); ok && sameFile(base, o.Path) {
 			return true
 		}
 	}
 	return false
-}
-
-// creationTarget follows links to a file that is still to be made.
-func creationTarget(path string) string {
-	const mostLinks = 40
-	for range mostLinks {
-		target, err := os.Readlink(path)
-		if err != nil {
-			break
-		}
-		if !filepath.IsAbs(target) {
-			target = filepath.Join(realPath(filepath.Dir(path)), target)
-		}
-		path = target
-	}
-	return path
 }
 
 // checkSideFiles keeps a new register from costing anyone a file, now or when

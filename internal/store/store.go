@@ -21,6 +21,7 @@ import (
 
 	"asof/internal/fault"
 	"asof/internal/instant"
+	"asof/internal/scratch"
 	"asof/schema"
 )
 
@@ -139,7 +140,7 @@ func (s *Store) logSize() int64 {
 
 // connect returns a pool whose connections all have the settings.
 func connect(path, settings string) (*sql.DB, error) {
-	absolute, err := filepath.Abs(path)
+	absolute, err := scratch.Resolve(path)
 	if err != nil {
 		return nil, err
 	}
