@@ -47,7 +47,7 @@ func (a *app) runDiff(c *cobra.Command, f *readFlags, ids []string, exitCode boo
 	if from == (query.Times{}) && to == (query.Times{}) {
 		return usage("the two sides are the same").Hint("give at least one of --from-valid-at, --from-recorded-at and --from-projected-at")
 	}
-	return store.Read(a.register(), func(s *store.Store) error {
+	return store.Read(c.Context(), a.register(), func(s *store.Store) error {
 		sides, err := query.OpenComparison(s, target, from.Or(target.Times), to.Or(target.Times))
 		if err != nil {
 			return err

@@ -114,7 +114,7 @@ func (a *app) runPage(c *cobra.Command, f *pageFlags) (page *query.Page, err err
 	if request.Cursor != nil && !c.Flags().Changed("type") {
 		request.Type = "" // a cursor knows its type, whatever the settings say
 	}
-	err = store.Read(a.register(), func(s *store.Store) error {
+	err = store.Read(c.Context(), a.register(), func(s *store.Store) error {
 		pager, err := query.OpenPage(s, request)
 		if err != nil {
 			return err

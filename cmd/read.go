@@ -114,7 +114,7 @@ func (a *app) withScope(c *cobra.Command, f *readFlags, open opener, use func(*q
 	if err != nil {
 		return err
 	}
-	return store.Read(a.register(), func(s *store.Store) error {
+	return store.Read(c.Context(), a.register(), func(s *store.Store) error {
 		scope, err := open(s, target)
 		if err != nil {
 			return err

@@ -34,7 +34,7 @@ kept elsewhere: pass one that verify or info printed earlier to --head.`,
 				}
 			}
 			var report verify.Report
-			if err := store.Read(a.register(), func(s *store.Store) (err error) {
+			if err := store.Read(c.Context(), a.register(), func(s *store.Store) (err error) {
 				report, err = verify.Run(c.Context(), s, head)
 				return err
 			}); err != nil {

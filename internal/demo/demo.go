@@ -2,6 +2,7 @@
 package demo
 
 import (
+	"context"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -26,7 +27,7 @@ const (
 )
 
 // Play makes a register that must not exist yet. run runs asof with some arguments.
-func Play(register store.Options, w io.Writer, run func(args []string) error) (err error) {
+func Play(ctx context.Context, register store.Options, w io.Writer, run func(args []string) error) (err error) {
 	if _, err := os.Lstat(register.Path); !errors.Is(err, fs.ErrNotExist) {
 		return fault.New(fault.Conflict, "%s already exists, and the demo never overwrites a file", register.Path).
 			Hint("remove it, or name another with --db")
@@ -40,7 +41,7 @@ func Play(register store.Options, w io.Writer, run func(args []string) error) (e
 	for line := range strings.Lines(story) {
 		line = strings.TrimSuffix(line, "\n")
 		if strings.Contains(line, buggyTime) {
-			at, err := projectedTime(register, buggyCommit)
+			at, err := projectedTime(ctx, register, buggyCommit)
 			if err != nil {
 				return err
 			}
@@ -71,8 +72,8 @@ func fold(line string) string {
 	return line[:at] + " \\\n   " + line[at:]
 }
 
-func projectedTime(register store.Options, commit int64) (at instant.Time, err error) {
-	err = store.Read(register, func(s *store.Store) error {
+func projectedTime(ctx context.Context, register store.Options, commit int64) (at instant.Time, err error) {
+	err = store.Read(ctx, register, func(s *store.Store) error {
 		view, err := s.View(instant.Forever)
 		if err != nil {
 			return err

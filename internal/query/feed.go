@@ -88,7 +88,7 @@ func (s *Scope) announce(revert store.Revert) (*row, error) {
 func Follow(ctx context.Context, options store.Options, target Target, after int64, show func(s *Scope, after int64) error) error {
 	const interval = 200 * time.Millisecond
 	for isFirst := true; ; isFirst = false {
-		err := store.Read(options, func(s *store.Store) error {
+		err := store.Read(ctx, options, func(s *store.Store) error {
 			scope, err := OpenFeed(s, target)
 			if err != nil || scope.View.Head.LastSeq <= after && !isFirst {
 				return err

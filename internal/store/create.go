@@ -141,12 +141,7 @@ func buildDraft(ctx context.Context, options Options, path string, write func(*T
 		if !kept {
 			return err
 		}
-		// With a write-ahead log, readers never wait for a writer. The mode stays with the file.
-		var mode string
-		if err = conn.QueryRowContext(context.WithoutCancel(ctx), "PRAGMA journal_mode = WAL").Scan(&mode); err == nil && mode != "wal" {
-			err = fmt.Errorf("the file system of %s does not support SQLite's write-ahead log", options.Path)
-		}
-		return explain(err)
+		return useLog(context.WithoutCancel(ctx), conn, options.Path)
 	})
 	err = cmp.Or(err, explain(db.Close()))
 	return kept && err == nil, err

@@ -11,23 +11,29 @@ import (
 	"asof/schema"
 )
 
+// identity is what a register's file says of itself.
+type identity struct {
+	fs.FileInfo
+	usesLog bool // it is in WAL mode
+}
+
 // identify checks the header of a register, so that SQLite never opens, and
 // perhaps repairs, another program's file. Closing a file drops all of the
 // process's locks on it, so this must come before any connection.
-func identify(path string) (fs.FileInfo, error) {
+func identify(path string) (identity, error) {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) || err == nil && info.Mode().IsRegular() && info.Size() == 0:
-		return nil, fault.New(fault.NotFound, "there is no register at %s", path).
+		return identity{}, fault.New(fault.NotFound, "there is no register at %s", path).
 			Hint("name one with --db FILE; the first write makes a new one, and asof demo makes an example")
 	case err != nil:
-		return nil, err
+		return identity{}, err
 	case !info.Mode().IsRegular():
-		return nil, fault.New(fault.Invalid, "%s is not a file", path)
+		return identity{}, fault.New(fault.Invalid, "%s is not a file", path)
 	}
 	f, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return identity{}, err
 	}
 	var header [100]byte
 	n, err := io.ReadFull(f, header[:])
@@ -35,19 +41,20 @@ func identify(path string) (fs.FileInfo, error) {
 		err = nil
 	}
 	if err := errors.Join(err, f.Close()); err != nil {
-		return nil, err
+		return identity{}, err
 	}
 	const magic, versionAt, applicationAt = "SQLite format 3\x00", 60, 68
 	if string(header[:len(magic)]) != magic || binary.BigEndian.Uint32(header[applicationAt:]) != schema.ApplicationID {
-		return nil, fault.New(fault.Invalid, "%s is not an asof register, and was left untouched", path)
+		return identity{}, fault.New(fault.Invalid, "%s is not an asof register, and was left untouched", path)
 	}
 	if n < len(header) {
-		return nil, fault.New(fault.Damaged, "%s is cut off", path)
+		return identity{}, fault.New(fault.Damaged, "%s is cut off", path)
 	}
 	if version := binary.BigEndian.Uint32(header[versionAt:]); version != schema.FormatVersion {
-		return nil, wrongFormat(path, int64(version))
+		return identity{}, wrongFormat(path, int64(version))
 	}
-	return info, nil
+	const modeAt, walMode = 18, 2
+	return identity{info, header[modeAt] == walMode}, nil
 }
 
 // IsRegister reports whether a file is a register of any format. No connection to it may be open.

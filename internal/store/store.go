@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"fmt"
 	"io/fs"
 	"math/rand/v2"
 	"net/url"
@@ -44,8 +45,8 @@ type Store struct {
 }
 
 // Read opens an existing register for as long as read runs. It changes nothing.
-func Read(options Options, read func(*Store) error) error {
-	s, err := open(options)
+func Read(ctx context.Context, options Options, read func(*Store) error) error {
+	s, err := open(ctx, options)
 	if err != nil {
 		return err
 	}
@@ -56,8 +57,8 @@ func Read(options Options, read func(*Store) error) error {
 	return err
 }
 
-func open(options Options) (*Store, error) {
-	info, err := identify(options.Path)
+func open(ctx context.Context, options Options) (*Store, error) {
+	file, err := identify(options.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -66,15 +67,16 @@ func open(options Options) (*Store, error) {
 	settings := "mode=rw&_query_only=1"
 	if !canWrite(options.Path) || !canWrite(filepath.Dir(realPath(options.Path))) {
 		// SQLite could not make its side files, or would make them read-only and
-		// block later writes. Without a log there is nothing in them to miss.
-		if settings = "mode=ro"; s.logSize() <= 0 {
-			settings, s.unlocked = "mode=ro&immutable=1", info
+		// block later writes. Without a log or a journal there is nothing in them to miss.
+		settings = "mode=ro"
+		if !s.hasSideFile("-wal") && !s.hasSideFile("-journal") {
+			settings, s.unlocked = "mode=ro&immutable=1", file
 		}
 	}
 	if s.db, err = connect(options.Path, settings); err != nil {
 		return nil, err
 	}
-	if err := s.beginSession(); err != nil {
+	if err := s.awaitFile(ctx, file, s.beginSession); err != nil {
 		return nil, cmp.Or(err, s.close())
 	}
 	return s, nil
@@ -89,7 +91,10 @@ func (s *Store) beginSession() error {
 	s.session = newSession(tx)
 	version, err := queryOne[int64](s.session, "PRAGMA user_version")
 	if err == nil && version != schema.FormatVersion {
-		return wrongFormat(s.Path, version)
+		err = wrongFormat(s.Path, version)
+	}
+	if err != nil {
+		s.endSession()
 	}
 	return err
 }
@@ -120,7 +125,7 @@ func (s *Store) close() error {
 // foldInLog covers two commands that close at the same moment, where each leaves
 // it to the other to move the log into the file. It is only ever a second try.
 func (s *Store) foldInLog() {
-	for try := 0; try < 2 && s.logSize() > 0; try++ {
+	for try := 0; try < 2 && s.hasSideFile("-wal"); try++ {
 		time.Sleep(rand.N(2 * time.Millisecond))
 		if db, err := connect(s.Path, "mode=rw&_query_only=1"); err == nil {
 			_, _ = db.Exec("PRAGMA user_version")
@@ -129,13 +134,10 @@ func (s *Store) foldInLog() {
 	}
 }
 
-// logSize returns the size of the write-ahead log, or -1 if there is none.
-func (s *Store) logSize() int64 {
-	info, err := os.Stat(realPath(s.Path) + "-wal")
-	if err != nil {
-		return -1
-	}
-	return info.Size()
+// hasSideFile reports whether one of SQLite's side files is there, and not empty.
+func (s *Store) hasSideFile(suffix string) bool {
+	info, err := os.Stat(realPath(s.Path) + suffix)
+	return err == nil && info.Size() > 0
 }
 
 // connect returns a pool whose connections all have the settings.
@@ -145,12 +147,11 @@ func connect(path, settings string) (*sql.DB, error) {
 		return nil, err
 	}
 	// Only a file: URL makes the driver honour mode; it also escapes ?, # and %.
-	// Readers meet a lock only while SQLite recovers or tidies up, whatever --wait says.
 	// Most pages are read once, so a small cache that stays warm is the quickest.
 	// On macOS only a full sync reaches the disk, and readers too may checkpoint.
 	address := url.URL{
 		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"),
-		RawQuery: settings + "&_busy_timeout=60000&_dqs=0&_error_rc=1&_pragma=cache_size(24)&_pragma=fullfsync(1)",
+		RawQuery: fmt.Sprintf("%s&_busy_timeout=%d&_dqs=0&_error_rc=1&_pragma=cache_size(24)&_pragma=fullfsync(1)", settings, busyTimeout.Milliseconds()),
 	}
 	connector, err := sqlite.NewConnector(address.String())
 	if err != nil {

@@ -34,12 +34,12 @@ type Tx struct {
 // is kept, durably, if it returns nil and has sealed a commit. If there is no
 // register and create is set, one appears at that moment and not before.
 func Update(ctx context.Context, options Options, create bool, write func(*Tx) error) error {
-	_, err := identify(options.Path)
+	file, err := identify(options.Path)
 	if create && fault.KindOf(err) == fault.NotFound {
 		if err = Create(ctx, options, write); !errors.Is(err, ErrExists) {
 			return err
 		}
-		_, err = identify(options.Path) // another command was first
+		file, err = identify(options.Path) // another command was first
 	}
 	if err != nil {
 		return err
@@ -57,6 +57,12 @@ func Update(ctx context.Context, options Options, create bool, write func(*Tx) e
 	}
 	// A commit is durable whether or not the tidying up after it works.
 	defer func() { _ = s.close() }()
+	err = s.awaitFile(ctx, file, func() error {
+		return withConn(ctx, s.db, func(conn *sql.Conn) error { return useLog(ctx, conn, s.Path) })
+	})
+	if err != nil {
+		return err
+	}
 	return withConn(ctx, s.db, func(conn *sql.Conn) error { return s.update(ctx, conn, write) })
 }
 

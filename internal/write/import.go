@@ -48,7 +48,7 @@ type importer struct {
 func Import(ctx context.Context, r Request, load Load) (summary Summary, err error) {
 	im := &importer{Load: load}
 	defer im.rows.sorter.Close()
-	if err := cmp.Or(load.check(), im.completeMapping(r)); err != nil {
+	if err := cmp.Or(load.check(), im.completeMapping(ctx, r)); err != nil {
 		return summary, err
 	}
 	sweeps := map[instant.Time]bool{}
@@ -117,10 +117,10 @@ func guideFor(view *store.View, typeName string) (g guide, err error) {
 }
 
 // completeMapping takes a look at the register, if there is one.
-func (im *importer) completeMapping(r Request) (err error) {
+func (im *importer) completeMapping(ctx context.Context, r Request) (err error) {
 	m := &im.Mapping
 	now := r.Store.Clock()
-	err = store.Read(r.Store, func(s *store.Store) error {
+	err = store.Read(ctx, r.Store, func(s *store.Store) error {
 		view, err := s.View(instant.Forever)
 		if err != nil {
 			return err
