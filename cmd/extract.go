@@ -67,7 +67,7 @@ func (a *app) runExtract(c *cobra.Command, f *readFlags, path string, ids, witho
 			}
 		}
 		to := a.register()
-		to.Path = path
+		to.Path, to.CopyOf = path, a.db
 		snapshots, err := write.Extract(c.Context(), s.View, to, selection)
 		if err != nil {
 			return err

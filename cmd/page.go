@@ -139,7 +139,7 @@ func (a *app) runPage(c *cobra.Command, f *pageFlags) (page *query.Page, err err
 	if err != nil || f.cursorFile == "" {
 		return page, err
 	}
-	return page, cursor.Save(f.cursorFile, page.Next)
+	return page, cursor.Save(f.cursorFile, a.db, page.Next)
 }
 
 // slowPage is the number of rows read from which a page hints at an index.

@@ -106,5 +106,5 @@ func (a *app) writeFile(path string, write func(io.Writer) error) error {
 	if path == "-" {
 		return write(a.stdout)
 	}
-	return scratch.Replace(path, write)
+	return scratch.Replace(path, a.db, write)
 }

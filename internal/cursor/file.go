@@ -31,11 +31,11 @@ func Load(path string) (token Token, isFinished bool, err error) {
 }
 
 // Save replaces a cursor file with the cursor of the next page, which is "" after the last.
-func Save(path, next string) error {
+func Save(path, register, next string) error {
 	if next == "" {
 		next = finished
 	}
-	return scratch.Replace(path, func(w io.Writer) error {
+	return scratch.Replace(path, register, func(w io.Writer) error {
 		_, err := io.WriteString(w, next+"\n")
 		return err
 	})

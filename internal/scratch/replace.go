@@ -13,9 +13,9 @@ import (
 )
 
 // Replace has write fill a private file beside path, and then moves it there
-// durably. If anything fails, path is as it was. A device or a pipe is written
-// to instead, since replacing it would destroy it.
-func Replace(path string, write func(io.Writer) error) (err error) {
+// durably, with the permissions of the file source. If anything fails, path is as
+// it was. A device or a pipe is written to instead, since replacing it would destroy it.
+func Replace(path, source string, write func(io.Writer) error) (err error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		f, err := os.OpenFile(path, os.O_WRONLY, 0)
 		if err != nil {
@@ -39,6 +39,7 @@ func Replace(path string, write func(io.Writer) error) (err error) {
 		}
 	}()
 	if err = write(f); err == nil {
+		InheritPermissions(f, source, target)
 		err = f.Sync()
 	}
 	if err = errors.Join(err, f.Close()); err != nil {

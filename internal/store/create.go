@@ -120,7 +120,11 @@ func buildDraft(ctx context.Context, options Options, path string, write func(*T
 	}
 	stopSyncing := syncEarly(file)
 	defer func() {
-		if syncErr := stopSyncing(); kept {
+		syncErr := stopSyncing()
+		if kept && options.CopyOf != "" {
+			scratch.InheritPermissions(file, options.CopyOf, options.Path)
+		}
+		if kept {
 			err = cmp.Or(syncErr, file.Sync())
 		}
 		err = cmp.Or(err, file.Close())

@@ -31,6 +31,8 @@ type Options struct {
 	Path  string
 	Wait  time.Duration // for other writers
 	Clock instant.Clock
+	// CopyOf, if set, is the register whose permissions a new one gets. Otherwise it is private.
+	CopyOf string
 	// Warn, if set, is told of trouble that comes too late to fail a write.
 	Warn func(error)
 }
