@@ -2,16 +2,11 @@ package cmd
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
 	"math"
 	"os"
 	"os/user"
-	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -73,34 +68,6 @@ func (s *settings) load(c *cobra.Command) (err error) {
 	}
 	s.wait, err = parseDuration("--wait", v.GetString("wait"))
 	return err
-}
-
-func readConfig(v *viper.Viper, named string) error {
-	path := named
-	if path == "" {
-		folder, err := os.UserConfigDir()
-		if err != nil {
-			return nil //nolint:nilerr // a user without a home has no config file
-		}
-		path = folder + filepath.FromSlash("/asof/config.yaml") // Join would drop a ".." after a link
-	}
-	v.SetConfigFile(path)
-	if !slices.Contains([]string{".json", ".toml"}, filepath.Ext(path)) {
-		v.SetConfigType("yaml")
-	}
-	if err := v.ReadInConfig(); err != nil {
-		// Under sudo or a service account, the default place may be in someone else's home.
-		if named == "" && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOTDIR)) {
-			return nil
-		}
-		return usage("cannot read the config file %s: %w", path, err)
-	}
-	for _, key := range v.AllKeys() {
-		if !slices.Contains(settingNames, key) {
-			return usage("%s: there is no setting %s", path, fault.Quote(key)).Hint("the settings are %s", strings.Join(settingNames, ", "))
-		}
-	}
-	return nil
 }
 
 // parseDuration also takes days, and a bare number of seconds.
