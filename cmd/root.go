@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"asof/internal/fault"
+	"asof/internal/instant"
 	"asof/schema"
 )
 
@@ -116,5 +117,6 @@ func describeBuild() string {
 	if info, ok := debug.ReadBuildInfo(); ok && name == "" {
 		name = info.Main.Version
 	}
-	return fmt.Sprintf("%s (format %d, %s, %s/%s)", cmp.Or(name, "(devel)"), schema.FormatVersion, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return fmt.Sprintf("%s (format %d, zone rules %s, %s, %s/%s)",
+		cmp.Or(name, "(devel)"), schema.FormatVersion, instant.ZoneRulesVersion(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

@@ -3,6 +3,7 @@ package instant
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"asof/internal/fault"
 )
@@ -81,6 +82,21 @@ func TestResolveCountsOnTheCalendar(t *testing.T) {
 	}
 	if got, err := zone.Resolve(Expr{Relative: "3000 years ago"}, now); err == nil {
 		t.Errorf("got %s for a time before year 1", got)
+	}
+}
+
+func TestZoneRulesKnowOfRecentChanges(t *testing.T) {
+	noon := Of(time.Date(2026, 12, 15, 12, 0, 0, 0, time.UTC))
+	for name, want := range map[string]string{
+		"America/Vancouver": "2026-12-15T05:00:00-07:00",
+		"Canada/Mountain":   "2026-12-15T06:00:00-06:00",
+		"America/Winnipeg":  "2026-12-15T07:00:00-05:00",
+		"America/Havana":    "2026-12-15T08:00:00-04:00",
+		"Africa/Casablanca": "2026-12-15T12:00:00Z",
+	} {
+		if got := mustZone(t, name).Format(noon); got != want {
+			t.Errorf("%s: got %s, want %s", name, got, want)
+		}
 	}
 }
 

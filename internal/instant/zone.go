@@ -11,11 +11,19 @@ import (
 	"asof/internal/fault"
 )
 
-// zoneArchive is the IANA time zone database (public domain), as shipped in Go's
-// lib/time. The host's own is never read, so that every machine prints the same.
+//go:generate go run ./zonegen
+
+// zoneArchive is the IANA time zone database (public domain). The host's own is
+// never read, so that every machine prints the same.
 //
 //go:embed zoneinfo.zip
 var zoneArchive string
+
+//go:embed zoneinfo.version
+var zoneVersion string
+
+// ZoneRulesVersion returns IANA's name for the release of the built-in rules: a year and a letter.
+func ZoneRulesVersion() string { return strings.TrimSpace(zoneVersion) }
 
 // Zone is the time zone in which times are printed, and in which those without
 // an offset are read. The zero Zone is UTC.
