@@ -20,8 +20,11 @@ import (
 
 // This file is what register, amend and recreate share.
 
-const fieldHelp = `A FIELD is name=value, typed as a CSV cell would be, or name:=JSON. An empty value
-removes the field. The change is a patch: fields that it does not name stay.`
+const (
+	fieldSyntaxHelp = `A FIELD is name=value, typed as a CSV cell would be, or name:=JSON. An empty value
+removes the field.`
+	fieldHelp = fieldSyntaxHelp + ` The change is a patch: fields that it does not name stay.`
+)
 
 type editFlags struct {
 	commitFlags

@@ -38,7 +38,10 @@ and none missed. A cursor carries the whole request, so it needs no other flags.
 
 To walk everything, in a way that survives a restart:
 
-  while asof page --cursor-file walk.cursor -o csv; do :; done > all.csv
+  while asof page --cursor-file walk.cursor -o csv; do :; done >> all.csv
+
+Run it again after a stop, and it goes on where it was; the page that it was at
+may come twice. Only the first page has a CSV header. To start anew, remove both files.
 
 After the last page a call prints nothing and exits 3. A bad cursor exits 5.`,
 		Example: `  asof page --sort -value --size 20 -o json

@@ -20,7 +20,11 @@ func (a *app) newRecreate() *cobra.Command {
 		Long: `Recreate puts a change in the place of whatever a point said, or inserts a point
 that was missed. Later points are rebuilt on top.
 
-` + fieldHelp + `
+The point's other fields go: one that you do not name falls back to its value
+before the point, or is gone if it had none. To correct some fields and keep the
+rest, use amend. --move-to also keeps them.
+
+` + fieldSyntaxHelp + `
 
 --steps applies one repair of many steps, over many entities. Each line of the
 file has "id" and "valid_at", and any of "op" (recreate or amend), "type",
