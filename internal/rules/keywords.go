@@ -30,6 +30,36 @@ func parseDraft(uri doc.Value) (d draft, ok bool) {
 	return "", false
 }
 
+// replacement says what to write for a keyword that only another draft has, and
+// returns "" for any other name. $defs, definitions and anchors work in both drafts.
+func (d draft) replacement(name string) string {
+	switch name {
+	case "additionalItems":
+		if d == draft2020 {
+			return "use items after prefixItems, or set $schema to " + string(draft7)
+		}
+	case "dependencies":
+		if d == draft2020 {
+			return "use dependentRequired or dependentSchemas, or set $schema to " + string(draft7)
+		}
+	case "$dynamicRef", "dependentRequired", "dependentSchemas", "maxContains", "minContains", "prefixItems", "unevaluatedItems", "unevaluatedProperties":
+		if d == draft7 {
+			return "set $schema to " + string(draft2020)
+		}
+	case "$recursiveRef", "$recursiveAnchor": // 2019-09
+		return "use $ref"
+	case "id": // draft-04
+		return "use $id"
+	case "divisibleBy": // draft-03, as are the next two
+		return "use multipleOf"
+	case "disallow":
+		return "use not"
+	case "extends":
+		return "use allOf"
+	}
+	return ""
+}
+
 // operand is what a keyword takes as its value.
 type operand uint8
 
@@ -55,11 +85,7 @@ const (
 
 // operandOf returns what a keyword takes in a draft.
 func (d draft) operandOf(name string, value doc.Value) operand {
-	const (
-		only7    = " additionalItems dependencies "
-		only2020 = " $dynamicRef dependentRequired dependentSchemas maxContains minContains prefixItems unevaluatedItems unevaluatedProperties "
-	)
-	if d == draft2020 && isListed(only7, name) || d == draft7 && isListed(only2020, name) {
+	if d.replacement(name) != "" {
 		return ignored
 	}
 	switch name {

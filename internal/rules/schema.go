@@ -12,15 +12,27 @@ import (
 
 // Schema is a JSON Schema of draft 2020-12 or draft-07. It is safe for concurrent use.
 type Schema struct {
-	root     *subschema
-	draft    draft
-	standIns standIns
-	hasRefs  bool
+	root         *subschema
+	draft        draft
+	standIns     standIns
+	hasRefs      bool
+	ignoredRules []error
 }
 
 // ParseSchema returns the schema in a JSON text. It refuses here whatever would
-// keep the schema from checking a state, and never fetches or reads anything.
+// keep the schema from checking a state, and any rule that its draft would
+// ignore. It never fetches or reads anything.
 func ParseSchema(text string) (*Schema, error) {
+	s, err := ParseStoredSchema(text)
+	if err == nil && len(s.ignoredRules) > 0 {
+		return nil, s.ignoredRules[0]
+	}
+	return s, err
+}
+
+// ParseStoredSchema is like ParseSchema, but ignores what the schema's draft
+// ignores: a register may hold such a schema, and must go on taking writes.
+func ParseStoredSchema(text string) (*Schema, error) {
 	s, err := parseSchema(text)
 	if syntax, ok := errors.AsType[*doc.SyntaxError](err); ok {
 		return nil, fault.New(fault.Invalid, "bad schema at %s: %s", place(text, syntax.Offset), syntax.Reason)
@@ -40,7 +52,7 @@ func parseSchema(text string) (*Schema, error) {
 	if err := refuseEndlessRefs(r.all); err != nil {
 		return nil, err
 	}
-	s := &Schema{root: r.all[0], draft: r.draft}
+	s := &Schema{root: r.all[0], draft: r.draft, ignoredRules: r.ignoredRules}
 	for _, sub := range r.all {
 		s.hasRefs = s.hasRefs || slices.ContainsFunc(sub.keywords, func(k *keyword) bool { return k.operand == aReference })
 	}

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"asof/internal/doc"
+	"asof/internal/fault"
 )
 
 const asDraft7 = `"$schema": "http://json-schema.org/draft-07/schema#"`
@@ -73,6 +74,58 @@ func TestParseSchemaRefuses(t *testing.T) {
 	}
 }
 
+func TestRuleOfAnotherDraftIsRefusedUnlessStored(t *testing.T) {
+	in7 := func(members string) string { return `{` + asDraft7 + `, ` + members + `}` }
+	// The state would break each of these rules, if it counted.
+	state := object(t, `{"x": [1, 1], "n": 3}`)
+	for _, c := range []struct{ text, pointer, hint string }{
+		{`{"dependencies": {"x": ["y"]}}`, "#/dependencies", "dependentRequired"},
+		{forField(`{"prefixItems": [true], "additionalItems": false}`), "#/properties/x/additionalItems", "items"},
+		{`{"allOf": [{"if": true, "then": {"dependencies": {"x": false}}}]}`, "#/allOf/0/then/dependencies", "draft-07"},
+		{`{"$defs": {"unused": {"dependencies": {}}}}`, "#/$defs/unused/dependencies", "draft-07"},
+		{`{"$ref": "#/shared/a", "shared": {"a": {"dependencies": {"x": ["y"]}}}}`, "#/shared/a/dependencies", "draft-07"},
+		{in7(`"dependentRequired": {"x": ["y"]}`), "#/dependentRequired", "2020-12"},
+		{in7(`"dependentSchemas": {"x": false}`), "#/dependentSchemas", "2020-12"},
+		{in7(`"unevaluatedProperties": false`), "#/unevaluatedProperties", "2020-12"},
+		{in7(`"$dynamicRef": "#/definitions/a", "definitions": {"a": false}`), "#/$dynamicRef", "2020-12"},
+		{in7(`"properties": {"x": {"prefixItems": [false]}}`), "#/properties/x/prefixItems", "2020-12"},
+		{in7(`"properties": {"x": {"unevaluatedItems": false}}`), "#/properties/x/unevaluatedItems", "2020-12"},
+		{in7(`"properties": {"x": {"contains": true, "minContains": 3}}`), "#/properties/x/minContains", "2020-12"},
+		{in7(`"properties": {"x": {"contains": true, "maxContains": 1}}`), "#/properties/x/maxContains", "2020-12"},
+		{in7(`"properties": {"n": {"$ref": "#/definitions/a", "maximum": 1}}, "definitions": {"a": true}`), "#/properties/n/maximum", "allOf"},
+		{in7(`"id": "urn:a"`), "#/id", "$id"},
+		{`{"id": "urn:a"}`, "#/id", "$id"},
+		{`{"type": "object", "properties": {"x": {"$recursiveRef": "#"}}}`, "#/properties/x/$recursiveRef", "$ref"},
+		{`{"properties": {"n": {"divisibleBy": 2}}}`, "#/properties/n/divisibleBy", "multipleOf"},
+		{`{"disallow": "object"}`, "#/disallow", "not"},
+		{`{"extends": {"type": "string"}}`, "#/extends", "allOf"},
+	} {
+		_, err := ParseSchema(c.text)
+		wantInvalid(t, c.text, err, "at "+c.pointer+":")
+		if hints := strings.Join(fault.Hints(err), "\n"); !strings.Contains(hints, c.hint) {
+			t.Errorf("%s: the hint %q does not mention %q", c.text, hints, c.hint)
+		}
+		stored, err := ParseStoredSchema(c.text)
+		if err == nil {
+			err = stored.Check(t.Context(), state)
+		}
+		if err != nil {
+			t.Errorf("%s, once stored: %v", c.text, err)
+		}
+	}
+}
+
+func TestNamesThatHideNoRuleAreAccepted(t *testing.T) {
+	for _, text := range []string{
+		`{"properties": {"id": true, "dependencies": true}, "required": ["id"], "$defs": {"extends": true}}`,
+		`{"const": {"id": 1}, "default": {"dependencies": 1}, "examples": [{"additionalItems": 1}]}`,
+		`{"$ref": "#/definitions/a", "minProperties": 1, "definitions": {"a": true}}`,
+		`{` + asDraft7 + `, "$id": "urn:a", "$ref": "#/$defs/a", "title": "a", "deprecated": true, "$defs": {"a": true}}`,
+	} {
+		parse(t, text)
+	}
+}
+
 func TestCheck(t *testing.T) {
 	for _, c := range []struct{ schema, valid, invalid string }{
 		{forField(`{"multipleOf": 0.01}`), `19.99 0.07 -0.07 0 1e400 "0.001"`, `0.001 19.991 1e-400`},
@@ -92,7 +145,7 @@ func TestCheck(t *testing.T) {
 		{`{"properties": {"x": {"$ref": "#"}}, "type": "object"}`, `{"x":{"x":{}}}`, `{"x":{"x":1}}`},
 		{`{"properties": {"x": {"$ref": "#/shared/a~1b"}}, "shared": {"a/b": {"const": 1}}}`, `1`, `2`},
 		{`{"$id": "urn:a", "properties": {"x": {"$ref": "urn:b#n"}}, "$defs": {"b": {"$id": "urn:b", "$anchor": "n", "const": 1}}}`, `1`, `2`},
-		{`{` + asDraft7 + `, "properties": {"x": {"$ref": "#/definitions/a", "const": 3}}, "definitions": {"a": {"maximum": 1}}}`, `1`, `3`},
+		{`{` + asDraft7 + `, "properties": {"x": {"$ref": "#/definitions/a", "title": "x"}}, "definitions": {"a": {"maximum": 1}}}`, `1`, `3`},
 		{`{` + asDraft7 + `, "properties": {"x": {"items": [{"const": 1}], "additionalItems": false}}}`, `[1]`, `[2] [1,1]`},
 	} {
 		schema := parse(t, c.schema)

@@ -91,6 +91,7 @@ type schemaReader struct {
 	byPointer      map[string]*subschema
 	byURI          map[string]*subschema // by $id, or by anchor
 	dynamicAnchors map[string]int        // how often each is defined
+	ignoredRules   []error               // one for each keyword that looks like a rule, but is none in this draft
 }
 
 func readSchema(source doc.Value) (*schemaReader, error) {
@@ -111,7 +112,7 @@ func readSchema(source doc.Value) (*schemaReader, error) {
 	return r, r.followRefs()
 }
 
-func badSchema(pointer, format string, args ...any) error {
+func badSchema(pointer, format string, args ...any) *fault.Error {
 	return fault.New(fault.Invalid, "bad schema at %s: "+format, append([]any{excerpt("#" + pointer)}, args...)...)
 }
 
@@ -167,7 +168,13 @@ func (r *schemaReader) read(s *subschema) error {
 		if err != nil {
 			return err
 		}
-		if k.operand != ignored && k.operand != definitions && (!onlyRefCounts || k.name == "$ref") {
+		switch advice := r.draft.replacement(k.name); {
+		case advice != "":
+			r.ignoredRules = append(r.ignoredRules, badSchema(member.pointer, "%s is a keyword of another draft, and would be ignored", k.name).Hint("%s", advice))
+		case k.operand == ignored, k.operand == definitions:
+		case onlyRefCounts && k.name != "$ref":
+			r.ignoredRules = append(r.ignoredRules, badSchema(member.pointer, "draft-07 would ignore %s beside $ref", k.name).Hint("move the $ref into an allOf"))
+		default:
 			s.keywords = append(s.keywords, k)
 		}
 	}

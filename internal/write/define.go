@@ -121,7 +121,7 @@ func schemaOf(view *store.View, typeName string) (*rules.Schema, error) {
 	if !ok {
 		return nil, nil
 	}
-	schema, err := rules.ParseSchema(definition.Body)
+	schema, err := rules.ParseStoredSchema(definition.Body)
 	if err != nil {
 		return nil, fmt.Errorf("the schema of %s: %w", fault.Quote(typeName), err)
 	}
