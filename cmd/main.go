@@ -20,6 +20,7 @@ import (
 	"asof/internal/doc"
 	"asof/internal/fault"
 	"asof/internal/instant"
+	"asof/internal/jq"
 	"asof/internal/printable"
 	"asof/internal/render"
 	"asof/internal/store"
@@ -27,6 +28,7 @@ import (
 
 // Main runs asof as a process, and returns its exit status.
 func Main(clock instant.Clock) int {
+	jq.ServeIfChild()
 	tuneCollector()
 	// A closed pipe would otherwise kill us before we could say what was committed.
 	signal.Ignore(syscall.SIGPIPE)

@@ -13,6 +13,7 @@ import (
 	"asof/cmd"
 	"asof/internal/asoftest"
 	"asof/internal/instant"
+	"asof/internal/jq"
 )
 
 // clockVariable stops the clock at a time in RFC 3339. Only the asof of these tests reads it.
@@ -20,6 +21,7 @@ const clockVariable = "ASOF_TEST_CLOCK"
 
 // TestMain puts this executable on the PATH as asof, so that tests can run real processes.
 func TestMain(m *testing.M) {
+	jq.ServeIfChild()
 	testscript.Main(withoutSettings{m}, map[string]func(){"asof": func() { os.Exit(runAsof()) }})
 }
 

@@ -15,11 +15,13 @@ import (
 	"asof/cmd"
 	"asof/internal/asoftest"
 	"asof/internal/instant"
+	"asof/internal/jq"
 )
 
 var update = flag.Bool("update", false, "rewrite the outputs in the docs that no longer match")
 
 func TestMain(m *testing.M) {
+	jq.ServeIfChild()
 	testscript.Main(m, map[string]func(){"asof": func() { os.Exit(cmd.Main(instant.SystemClock)) }})
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"asof/cmd"
 	"asof/internal/instant"
+	"asof/internal/jq"
 )
 
 // Result is what a command left behind.
@@ -64,6 +65,7 @@ func (r *Register) Must(args ...string) string {
 
 // Main runs the tests of a package, without the settings of whoever runs them.
 func Main(m *testing.M) {
+	jq.ServeIfChild()
 	ClearSettings()
 	os.Exit(m.Run())
 }

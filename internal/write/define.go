@@ -8,7 +8,8 @@ import (
 
 	"asof/internal/fault"
 	"asof/internal/instant"
-	"asof/internal/rules"
+	"asof/internal/jq"
+	"asof/internal/jsonschema"
 	"asof/internal/store"
 	"asof/internal/timeline"
 )
@@ -26,7 +27,7 @@ type Rebuilt struct {
 // SetProjection defines a projection or a new version of it, and brings all its
 // history in line under a new projected time.
 func SetProjection(ctx context.Context, r Request, name, source string) (result Rebuilt, err error) {
-	program, err := rules.Compile(source)
+	program, err := jq.Compile(source)
 	if err = cmp.Or(checkName(store.KindProjection, name), err); err != nil {
 		return result, err
 	}
@@ -70,7 +71,7 @@ func (w *writer) projectionStream(name string) (store.Stream, error) {
 // SetSchema gives a type a JSON Schema, if its states from now on all meet it.
 // It returns the name of the type.
 func SetSchema(ctx context.Context, r Request, text string) (typeName string, outcome Outcome, err error) {
-	schema, err := rules.ParseSchema(text)
+	schema, err := jsonschema.Parse(text)
 	if err != nil {
 		return "", outcome, err
 	}
@@ -94,7 +95,7 @@ func SetSchema(ctx context.Context, r Request, text string) (typeName string, ou
 }
 
 // checkFromNow checks the current state of an entity, and those still to come.
-func (w *writer) checkFromNow(ctx context.Context, schema *rules.Schema, e *entity) error {
+func (w *writer) checkFromNow(ctx context.Context, schema *jsonschema.Schema, e *entity) error {
 	line := e.timeline()
 	times := []instant.Time{w.tx.Now}
 	for i := range e.byValid {
@@ -116,12 +117,12 @@ func (w *writer) checkFromNow(ctx context.Context, schema *rules.Schema, e *enti
 }
 
 // schemaOf returns the schema of a type, or nil.
-func schemaOf(view *store.View, typeName string) (*rules.Schema, error) {
+func schemaOf(view *store.View, typeName string) (*jsonschema.Schema, error) {
 	definition, ok := view.Latest(store.KindSchema, typeName)
 	if !ok {
 		return nil, nil
 	}
-	schema, err := rules.ParseStoredSchema(definition.Body)
+	schema, err := jsonschema.ParseStored(definition.Body)
 	if err != nil {
 		return nil, fmt.Errorf("the schema of %s: %w", fault.Quote(typeName), err)
 	}

@@ -8,8 +8,9 @@ import (
 	"asof/internal/fault"
 
 	"asof/internal/instant"
+	"asof/internal/jq"
+	"asof/internal/jsonschema"
 	"asof/internal/parallel"
-	"asof/internal/rules"
 	"asof/internal/store"
 )
 
@@ -37,8 +38,9 @@ type pass struct {
 	rebuild *projection
 
 	dumps       store.Dumps
-	schema      *rules.Schema
+	schema      *jsonschema.Schema
 	projections []*projection
+	runner      *jq.Runner
 	sinks       []*sink // of the type, and then of each projection
 }
 
@@ -74,6 +76,8 @@ func (w *writer) runPass(ctx context.Context, p *pass) error {
 	if err := w.prepare(p); err != nil {
 		return err
 	}
+	p.runner = jq.NewRunner()
+	defer p.runner.Close()
 	// Programs that loop take their time in turn, so the first to fail stops the rest.
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)

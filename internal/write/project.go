@@ -1,7 +1,6 @@
 package write
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,7 +10,7 @@ import (
 	"asof/internal/doc"
 	"asof/internal/fault"
 	"asof/internal/instant"
-	"asof/internal/rules"
+	"asof/internal/jq"
 	"asof/internal/store"
 	"asof/internal/timeline"
 )
@@ -19,7 +18,7 @@ import (
 // projection is a version of a projection that a pass keeps up.
 type projection struct {
 	name    string
-	program *rules.Program
+	program *jq.Program
 
 	answers  atomic.Int64 // that a new version changes: one for each snapshot of the type
 	mu       sync.Mutex
@@ -42,7 +41,7 @@ func projectionsOf(view *store.View, typeName string) ([]*projection, error) {
 			continue
 		}
 		version, _ := view.Latest(store.KindProjection, stream.Name)
-		program, err := rules.Compile(version.Body)
+		program, err := jq.Compile(version.Body)
 		if err != nil {
 			return nil, fmt.Errorf("projection %s: %w", fault.Quote(stream.Name), err)
 		}
@@ -55,83 +54,64 @@ func projectionsOf(view *store.View, typeName string) ([]*projection, error) {
 type projector struct {
 	*projection
 	history  // of the projection
-	runner   *rules.Runner
 	builder  *partBuilder
 	line     timeline.Timeline
 	former   timeline.Timeline // in a rebuild, as the older versions alone have it
 	w        *writer
-	sources  []*timeline.Entry
+	results  []doc.Object // of the program, for the entries of the entity at hand that are still to be projected
 	examples int
 	changed  int64 // answers of the entity at hand
 }
 
 func (w *writer) newProjector(p *projection, builder *partBuilder) *projector {
-	return &projector{projection: p, runner: p.program.NewRunner(), builder: builder, w: w}
+	return &projector{projection: p, builder: builder, w: w}
 }
 
 func recordedAt(e *timeline.Entry) instant.Time { return e.Recorded }
 
-// follow projects the snapshots that were just logged for an entity.
-func (p *projector) follow(ctx context.Context, e *entity) error {
-	p.sources = p.sources[:0]
-	for i := range e.log.Entries {
-		p.sources = append(p.sources, &e.log.Entries[i])
-	}
-	if len(p.sources) == 0 {
-		return nil
-	}
+// follow projects the entries that were just logged for an entity, beside its stored ones.
+func (p *projector) follow(id string, stored []store.Record, logged []*timeline.Entry) {
 	p.restore(&p.line, nil)
-	for i := range e.byValid {
-		if old := &e.byValid[i]; old.IsSnapshot() {
+	for i := range stored {
+		if old := &stored[i]; old.IsSnapshot() {
 			p.line.Hold(old.Valid)
 		}
 	}
-	for group := range timeline.Runs(p.sources, recordedAt) {
-		if err := p.project(ctx, e.id, group); err != nil {
-			return err
-		}
+	for group := range timeline.Runs(logged, recordedAt) {
+		p.project(id, group)
 	}
-	return nil
 }
 
 // rebuild goes through an entity's whole history in the order in which it was
 // recorded, and adds a snapshot wherever those of older versions answer otherwise.
-func (p *projector) rebuild(ctx context.Context, e *entity) error {
+func (p *projector) rebuild(id string, entries []*timeline.Entry) {
 	p.line.Reset(nil)
 	p.former.Reset(nil)
 	p.builder.log.Repair = true
 	older := p.inOrder()
-	for group := range timeline.Runs(e.inOrder(), recordedAt) {
+	for group := range timeline.Runs(entries, recordedAt) {
 		p.former.RestoreUntil(older, group[0].Recorded)
 		older = p.line.RestoreUntil(older, group[0].Recorded)
-		if err := p.project(ctx, e.id, group); err != nil {
-			return err
-		}
+		p.project(id, group)
 	}
 	p.answers.Add(p.changed)
 	p.changed = 0
-	return nil
 }
 
 // project logs what the projection makes of entries with one recorded time.
-func (p *projector) project(ctx context.Context, id string, group []*timeline.Entry) error {
+func (p *projector) project(id string, group []*timeline.Entry) {
 	log := &p.builder.log
-	for _, source := range group {
+	for i, source := range group {
 		if !source.IsSnapshot() {
 			continue
 		}
-		var state doc.Object
-		if source.State.Exists() {
-			var err error
-			if state, err = p.runner.Project(ctx, source.State); err != nil {
-				return fmt.Errorf("projection %s: %w", fault.Quote(p.name), p.w.stateError(id, source, err))
-			}
-		}
+		state := p.results[i]
 		if log.Repair {
 			p.noteResult(Example{id, source.Valid, source.Recorded, p.former.Answer(source.Valid), state})
 		}
 		p.line.Follow(source, state, p.w.EventType)
 	}
+	p.results = p.results[len(group):]
 	first := len(log.Entries)
 	log.NextRewrite = 1
 	p.line.Settle(log, group[0].Recorded)
@@ -140,7 +120,6 @@ func (p *projector) project(ctx context.Context, id string, group []*timeline.En
 			log.Entries[i].Origin = timeline.Origin{} // the line belongs to another commit's file
 		}
 	}
-	return nil
 }
 
 // noteResult sees each result of a new version, also where nothing is written.

@@ -10,7 +10,8 @@ import (
 	"asof/internal/doc"
 	"asof/internal/fault"
 	"asof/internal/instant"
-	"asof/internal/rules"
+	"asof/internal/jq"
+	"asof/internal/jsonschema"
 	"asof/internal/store"
 	"asof/internal/timeline"
 )
@@ -87,6 +88,18 @@ type worker struct {
 	builders   []*partBuilder // one for each sink
 	projectors []*projector
 	refused    problems // by the schema
+
+	// The projections run once for a whole batch, on these.
+	edited  []editedEntity
+	sources []*timeline.Entry // of all the edited entities, one after another
+	logged  []timeline.Entry  // copies of new entries, as the log is emptied after each entity
+	states  []doc.Object      // of sources
+}
+
+// editedEntity is an entity whose entries wait to be projected.
+type editedEntity struct {
+	*task
+	first, end int // in the worker's sources
 }
 
 func (w *writer) newWorker(p *pass, abort context.CancelCauseFunc) *worker {
@@ -110,10 +123,15 @@ func (wk *worker) process(ctx context.Context, b *batch) error {
 	for i, builder := range wk.builders {
 		builder.start(&b.parts[i])
 	}
+	wk.edited, wk.sources, wk.logged = wk.edited[:0], wk.sources[:0], wk.logged[:0]
 	for i := range b.tasks {
 		if err := wk.processEntity(ctx, &b.tasks[i], records); err != nil {
 			return err
 		}
+	}
+	if err := wk.project(ctx, records); err != nil {
+		wk.abort(err)
+		return context.Cause(ctx)
 	}
 	for _, builder := range wk.builders {
 		builder.finish()
@@ -136,7 +154,7 @@ func (wk *worker) processEntity(ctx context.Context, t *task, records []store.Re
 		if wk.schema == nil || !entry.State.Exists() {
 			continue
 		}
-		if err := wk.schema.Check(ctx, entry.State); errors.Is(err, rules.ErrSlowCheck) || ctx.Err() != nil {
+		if err := wk.schema.Check(ctx, entry.State); errors.Is(err, jsonschema.ErrSlowCheck) || ctx.Err() != nil {
 			wk.abort(wk.w.stateError(e.id, entry, err))
 			return context.Cause(ctx)
 		} else if err != nil {
@@ -147,19 +165,54 @@ func (wk *worker) processEntity(ctx context.Context, t *task, records []store.Re
 		e.log.Entries = e.log.Entries[:0]
 		return nil
 	}
-	for i, p := range wk.projectors {
-		follow := p.follow
-		if wk.rebuild != nil {
-			follow = p.rebuild
-		}
-		p.load(records, t.windows[1+i])
-		if err := follow(ctx, e); err != nil {
-			wk.abort(err)
-			return context.Cause(ctx)
-		}
+	if len(wk.projectors) > 0 {
+		wk.queueForProjection(e)
 	}
-	for _, builder := range wk.builders {
-		builder.endEntity(e.id)
+	wk.builders[0].endEntity(e.id)
+	return nil
+}
+
+// queueForProjection sets aside an entity's new entries, or in a rebuild all that it has.
+func (wk *worker) queueForProjection(e *entity) {
+	first := len(wk.sources)
+	if wk.rebuild != nil {
+		wk.sources = append(wk.sources, e.inOrder()...)
+	}
+	for _, entry := range e.log.Entries {
+		wk.logged = append(wk.logged, entry)
+		wk.sources = append(wk.sources, &wk.logged[len(wk.logged)-1])
+	}
+	if len(wk.sources) > first {
+		wk.edited = append(wk.edited, editedEntity{e.task, first, len(wk.sources)})
+	}
+}
+
+// project runs each projection on the queued entries, and logs what comes of them.
+func (wk *worker) project(ctx context.Context, records []store.Record) error {
+	wk.states = wk.states[:0]
+	for _, source := range wk.sources {
+		wk.states = append(wk.states, source.State)
+	}
+	for i, p := range wk.projectors {
+		results, err := wk.runner.Run(ctx, p.program, wk.states)
+		if failed, ok := errors.AsType[*jq.StateError](err); ok {
+			owner := slices.IndexFunc(wk.edited, func(e editedEntity) bool { return failed.Index < e.end })
+			err = wk.w.stateError(wk.edited[owner].id, wk.sources[failed.Index], err)
+		}
+		if err != nil {
+			return fmt.Errorf("projection %s: %w", fault.Quote(p.name), err)
+		}
+		for _, e := range wk.edited {
+			p.load(records, e.windows[1+i])
+			p.results = results[e.first:e.end]
+			if wk.rebuild != nil {
+				p.rebuild(e.id, wk.sources[e.first:e.end])
+			} else {
+				wk.entity.load(records, e.windows[0])
+				p.follow(e.id, wk.entity.byValid, wk.sources[e.first:e.end])
+			}
+			p.builder.endEntity(e.id)
+		}
 	}
 	return nil
 }

@@ -1,4 +1,4 @@
-package rules
+package jsonschema
 
 import (
 	"fmt"
@@ -16,26 +16,6 @@ func parcels(b *testing.B) []doc.Object {
 		states[i].Shape = states[0].Shape
 	}
 	return states
-}
-
-func BenchmarkProject(b *testing.B) {
-	for _, c := range []struct{ name, source string }{
-		{"pick", `{owner, value}`},
-		{"divide", `{owner, per_m2: (.value / .area)}`},
-		{"select", `select(.status == "appealed") | {owner, city: (.city | ascii_upcase)}`},
-		{"update", `del(.street) | .value += 1`},
-		{"worker", `setpath(["owner"]; 1)`},
-	} {
-		b.Run(c.name, func(b *testing.B) {
-			runner, states, ctx := compile(b, c.source).NewRunner(), parcels(b), b.Context()
-			b.ReportAllocs()
-			for i := 0; b.Loop(); i++ {
-				if _, err := runner.Project(ctx, states[i%len(states)]); err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
-	}
 }
 
 func BenchmarkCheck(b *testing.B) {

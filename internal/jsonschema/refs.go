@@ -1,4 +1,4 @@
-package rules
+package jsonschema
 
 import (
 	"net/url"
@@ -22,10 +22,10 @@ func (r *schemaReader) identify(s *subschema) error {
 		}
 		uri, err := s.resolve(reference)
 		if err != nil || value.Kind() != doc.KindText {
-			return badSchema(s.pointer+"/"+name, "%s cannot name a schema", excerpt(string(value)))
+			return badSchema(s.pointer+"/"+name, "%s cannot name a schema", fault.Excerpt(string(value)))
 		}
 		if other := r.byURI[uri.String()]; other != nil && other != s {
-			return badSchema(s.pointer+"/"+name, "%s already names the schema at %s", excerpt(string(value)), excerpt("#"+other.pointer))
+			return badSchema(s.pointer+"/"+name, "%s already names the schema at %s", fault.Excerpt(string(value)), fault.Excerpt("#"+other.pointer))
 		}
 		r.byURI[uri.String()] = s
 		if uri.Fragment == "" {

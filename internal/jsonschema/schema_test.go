@@ -1,4 +1,4 @@
-package rules
+package jsonschema
 
 import (
 	"fmt"
@@ -17,9 +17,9 @@ const asDraft7 = `"$schema": "http://json-schema.org/draft-07/schema#"`
 
 func parse(t testing.TB, text string) *Schema {
 	t.Helper()
-	schema, err := ParseSchema(text)
+	schema, err := Parse(text)
 	if err != nil {
-		t.Fatalf("ParseSchema(%s): %v", text, err)
+		t.Fatalf("Parse(%s): %v", text, err)
 	}
 	return schema
 }
@@ -36,7 +36,7 @@ func chain(n int, link string) string {
 	return fmt.Sprintf(`{"$ref": "#/$defs/0", "$defs": {%s "%d": true}}`, &text, n)
 }
 
-func TestParseSchemaRefuses(t *testing.T) {
+func TestParseRefuses(t *testing.T) {
 	var divisors []string
 	for i := range 20 {
 		divisors = append(divisors, fmt.Sprintf(`{"multipleOf": %d}`, i+2))
@@ -69,7 +69,7 @@ func TestParseSchemaRefuses(t *testing.T) {
 		{`{"required": true}`, "array of names"},
 		{`{"anyOf": [` + strings.Join(divisors, ",") + `]}`, "multipleOf"},
 	} {
-		_, err := ParseSchema(c.text)
+		_, err := Parse(c.text)
 		wantInvalid(t, c.text, err, c.mention)
 	}
 }
@@ -100,12 +100,12 @@ func TestRuleOfAnotherDraftIsRefusedUnlessStored(t *testing.T) {
 		{`{"disallow": "object"}`, "#/disallow", "not"},
 		{`{"extends": {"type": "string"}}`, "#/extends", "allOf"},
 	} {
-		_, err := ParseSchema(c.text)
+		_, err := Parse(c.text)
 		wantInvalid(t, c.text, err, "at "+c.pointer+":")
 		if hints := strings.Join(fault.Hints(err), "\n"); !strings.Contains(hints, c.hint) {
 			t.Errorf("%s: the hint %q does not mention %q", c.text, hints, c.hint)
 		}
-		stored, err := ParseStoredSchema(c.text)
+		stored, err := ParseStored(c.text)
 		if err == nil {
 			err = stored.Check(t.Context(), state)
 		}

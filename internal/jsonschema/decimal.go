@@ -1,4 +1,4 @@
-package rules
+package jsonschema
 
 import (
 	"math/big"

@@ -1,30 +1,15 @@
-package rules
+package jq
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"asof/internal/doc"
 )
 
 const parcel = `{"area":162,"big":9007199254740993,"city":"Utrecht","huge":1e400,"owner":{"name":"Ada","tags":["a","b"]},"rate":1.10,"value":341000}`
-
-type projector func(doc.Object) (doc.Object, error)
-
-// places returns both ways to run a program: as callers do, and in the worker alone.
-func places(t *testing.T, source string) map[string]projector {
-	t.Helper()
-	program := compile(t, source)
-	runner := program.NewRunner()
-	return map[string]projector{
-		"runner": func(state doc.Object) (doc.Object, error) { return runner.Project(t.Context(), state) },
-		"worker": func(state doc.Object) (doc.Object, error) { return program.worker.project(t.Context(), source, state) },
-	}
-}
 
 func TestCompileRefuses(t *testing.T) {
 	for _, c := range []struct{ source, mention string }{
@@ -55,6 +40,7 @@ func TestCompileRefuses(t *testing.T) {
 }
 
 func TestProject(t *testing.T) {
+	runner := testRunner(t, ordinaryLimits())
 	for _, c := range []struct{ source, want string }{
 		{`.`, parcel},
 		{`{}`, `{}`},
@@ -77,14 +63,16 @@ func TestProject(t *testing.T) {
 		{`{n: ((.city * 2)? // "swallowed")}`, `{"n":"UtrechtUtrecht"}`},
 		{`{t: ("1970-01-01T01:00:00+01:00" | fromdate), z: ("%Z" | strptime("%%Z")[0])}`, `{"t":0,"z":1900}`},
 	} {
-		for place, project := range places(t, c.source) {
-			for range 2 {
-				got, err := project(object(t, parcel))
-				if err != nil || string(got.JSON()) != c.want {
-					t.Errorf("%s in the %s: got %s, %v; want %s", c.source, place, got.JSON(), err, c.want)
-				} else if got.Exists() && got != object(t, c.want) {
-					t.Errorf("%s in the %s: %+v is not canonical", c.source, place, got)
-				}
+		state := object(t, parcel)
+		results, err := runner.Run(t.Context(), compile(t, c.source), []doc.Object{state, state})
+		if err != nil || len(results) != 2 {
+			t.Errorf("%s: got %v, %v", c.source, results, err)
+		}
+		for _, got := range results {
+			if string(got.JSON()) != c.want {
+				t.Errorf("%s: got %s, want %s", c.source, got.JSON(), c.want)
+			} else if got.Exists() && got != object(t, c.want) {
+				t.Errorf("%s: %+v is not canonical", c.source, got)
 			}
 		}
 	}
@@ -109,10 +97,8 @@ func TestProjectRefuses(t *testing.T) {
 		{`reduce range(101) as $i (1; {a: .})`, "100 levels"},
 		{`"x" * 1000 | reduce range(60) as $i (.; [., .]) | {a: .}`, "16 MiB"},
 	} {
-		for place, project := range places(t, c.source) {
-			_, err := project(object(t, parcel))
-			wantInvalid(t, c.source+" in the "+place, err, c.mention)
-		}
+		_, err := runOne(t, ordinaryLimits(), c.source, object(t, parcel))
+		wantInvalid(t, c.source, err, c.mention)
 	}
 }
 
@@ -123,59 +109,9 @@ func TestResultMayReachTheLimits(t *testing.T) {
 		fmt.Sprintf(`{a: ("x" * %d)}`, fill+1): 0,
 		`reduce range(100) as $i (1; {a: .})`:  100*len(`{"a":}`) + 1,
 	} {
-		got, err := compile(t, source).NewRunner().Project(t.Context(), doc.Empty)
+		got, err := runOne(t, ordinaryLimits(), source, doc.Empty)
 		if len(got.JSON()) != wantSize {
 			t.Errorf("%s: got %d bytes, %v; want %d", source, len(got.JSON()), err, wantSize)
-		}
-	}
-}
-
-func TestRunnerKeepsStatesApart(t *testing.T) {
-	long := `"` + strings.Repeat("x", trialSize) + `"`
-	for place, project := range places(t, `if .fail then error else . end`) {
-		for _, text := range []string{`{"a":1}`, `{"a":2}`, `{"b":1}`, `{"fail":1}`, `{"b":` + long + `}`, `{"a":1,"b":[]}`, `{}`, `{"a":3}`} {
-			state := object(t, text)
-			got, err := project(state)
-			if state.Get("fail") != doc.Missing {
-				wantInvalid(t, text, err)
-			} else if err != nil || got != state {
-				t.Errorf("%s in the %s: got %s, %v", excerpt(text), place, excerpt(string(got.JSON())), err)
-			}
-		}
-	}
-}
-
-func TestRunnersWorkAtOnce(t *testing.T) {
-	program := compile(t, `{n, kept: {a: {b: 1}}, text: (if .n % 2 == 0 then "x" * 2 else "xx" end)} | del(.absent, .kept.c)`)
-	var runners sync.WaitGroup
-	for first := range 4 {
-		runners.Go(func() {
-			runner := program.NewRunner()
-			for n := first * 100; n < (first+1)*100; n++ {
-				got, err := runner.Project(t.Context(), doc.Object{Shape: `["n"]`, Values: string(doc.Int(n))})
-				if want := fmt.Sprintf(`{"a":{"b":1}},%d,"xx"`, n); err != nil || got.Values != want {
-					t.Errorf("got %s, %v; want %s", got.Values, err, want)
-				}
-			}
-		})
-	}
-	runners.Wait()
-}
-
-func TestOrdinaryProgramsNeedNoWorker(t *testing.T) {
-	for _, source := range []string{
-		`{owner, per_m2: (.value / .area * 100 | round)}`,
-		`select(.city | test("^U"; "i")) | del(.huge) | .value += 1`,
-		`with_entries(select(.value | type == "number"))`,
-		`def label_: "\(.name): \(.tags | join(", "))"; {text: (.owner | label_)}`,
-		`pick(.area, .owner.name)`,
-	} {
-		trial, err := newTrial(source)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if _, err := trial.project(object(t, parcel)); errors.Is(err, errCostly) {
-			t.Errorf("%s: %v", source, err)
 		}
 	}
 }

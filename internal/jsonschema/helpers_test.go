@@ -1,4 +1,4 @@
-package rules
+package jsonschema
 
 import (
 	"strings"
@@ -17,25 +17,16 @@ func object(t testing.TB, text string) doc.Object {
 	return value.Object()
 }
 
-func compile(t testing.TB, source string) *Program {
-	t.Helper()
-	program, err := Compile(source)
-	if err != nil {
-		t.Fatalf("Compile(%s): %v", source, err)
-	}
-	return program
-}
-
 // wantInvalid checks the kind of an error, and that it names the given things.
 func wantInvalid(t *testing.T, subject string, err error, mentions ...string) {
 	t.Helper()
 	if err == nil || fault.KindOf(err) != fault.Invalid {
-		t.Errorf("%s: got %v, want an error of the kind invalid", excerpt(subject), err)
+		t.Errorf("%s: got %v, want an error of the kind invalid", fault.Excerpt(subject), err)
 		return
 	}
 	for _, mention := range mentions {
 		if !strings.Contains(err.Error(), mention) {
-			t.Errorf("%s: the error %q does not mention %q", excerpt(subject), err, mention)
+			t.Errorf("%s: the error %q does not mention %q", fault.Excerpt(subject), err, mention)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package rules
+package jsonschema
 
 import (
 	"slices"
@@ -54,7 +54,7 @@ func newStandIns(all []*subschema) (standIns, error) {
 func (s *standIns) note(k *keyword) {
 	switch k.operand {
 	case aNumber, aValue, aValueList:
-		decode(k.value, func(number doc.Value) any {
+		k.value.Decode(func(number doc.Value) any {
 			s.constants = append(s.constants, numberKey(number))
 			return nil
 		})
@@ -78,7 +78,7 @@ func numberKey(number doc.Value) string {
 // decode returns v with stand-ins for its numbers.
 func (s *standIns) decode(v doc.Value) any {
 	variants := map[string]int64{}
-	return decode(v, func(number doc.Value) any {
+	return v.Decode(func(number doc.Value) any {
 		key := numberKey(number)
 		below, isConstant := slices.BinarySearch(s.constants, key)
 		rank, variant := int64(2*below), int64(0)

@@ -1,4 +1,4 @@
-package rules
+package jsonschema
 
 import (
 	"net/url"
@@ -113,7 +113,7 @@ func readSchema(source doc.Value) (*schemaReader, error) {
 }
 
 func badSchema(pointer, format string, args ...any) *fault.Error {
-	return fault.New(fault.Invalid, "bad schema at %s: "+format, append([]any{excerpt("#" + pointer)}, args...)...)
+	return fault.New(fault.Invalid, "bad schema at %s: "+format, append([]any{fault.Excerpt("#" + pointer)}, args...)...)
 }
 
 var (
@@ -154,7 +154,7 @@ func (r *schemaReader) read(s *subschema) error {
 	}
 	if uri := s.source.Get("$schema"); uri != doc.Missing {
 		if named, _ := parseDraft(uri); named != r.draft {
-			return badSchema(s.pointer+"/$schema", "%s is not supported; use %s or %s throughout", excerpt(string(uri)), draft2020, draft7)
+			return badSchema(s.pointer+"/$schema", "%s is not supported; use %s or %s throughout", fault.Excerpt(string(uri)), draft2020, draft7)
 		}
 	}
 	onlyRefCounts := r.draft == draft7 && s.source.Get("$ref") != doc.Missing
@@ -184,7 +184,7 @@ func (r *schemaReader) read(s *subschema) error {
 func (r *schemaReader) readKeyword(member *subschema) (*keyword, error) {
 	k := &keyword{name: member.name, value: member.source, operand: r.draft.operandOf(member.name, member.source)}
 	if err := k.operand.check(k.value); err != nil {
-		return nil, badSchema(member.pointer, "%s", excerpt(err.Error()))
+		return nil, badSchema(member.pointer, "%s", fault.Excerpt(err.Error()))
 	}
 	switch k.operand {
 	case aSchema:
@@ -207,7 +207,7 @@ func (r *schemaReader) readKeyword(member *subschema) (*keyword, error) {
 		if k.name == "patternProperties" {
 			var err error
 			if s.pattern, err = compilePattern(s.name); err != nil {
-				return nil, badSchema(s.pointer, "%s", excerpt(err.Error()))
+				return nil, badSchema(s.pointer, "%s", fault.Excerpt(err.Error()))
 			}
 		}
 	}

@@ -1,4 +1,4 @@
-package rules
+package jq
 
 import (
 	"fmt"
@@ -7,7 +7,7 @@ import (
 )
 
 // capGrowth has the system refuse this process more than n further bytes of
-// address space. Where that fails, [server.watch] still ends it, only later.
+// address space. Where that fails, [watchdog] still ends it, only later.
 func capGrowth(n uint64) {
 	usage, err := os.ReadFile("/proc/self/statm")
 	if err != nil {

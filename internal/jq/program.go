@@ -1,8 +1,13 @@
-package rules
+// Package jq runs the jq programs that project states.
+//
+// One instruction of gojq can allocate gigabytes, overflow the stack or run for
+// ever, and only a process can be stopped in the middle of that. So a [Runner]
+// sends states, in batches, to a copy of this executable, which ends itself at
+// a limit. An executable that uses a Runner must call [ServeIfChild] first.
+package jq
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"regexp"
 	"slices"
@@ -11,7 +16,6 @@ import (
 
 	"github.com/itchyny/gojq"
 
-	"asof/internal/doc"
 	"asof/internal/fault"
 )
 
@@ -22,7 +26,6 @@ const maxSource = 64 << 10
 type Program struct {
 	source string
 	ranks  map[string]int // of field names, counted from 1 in the order of spelling
-	worker *worker
 }
 
 // Compile returns the program for a jq text. It refuses one that does not
@@ -41,18 +44,18 @@ func Compile(source string) (*Program, error) {
 	if _, err := gojq.Compile(query); err != nil {
 		return nil, badProgram(source, err)
 	}
-	return &Program{source: source, ranks: rankFields(query), worker: sharedWorker()}, nil
+	return &Program{source: source, ranks: rankFields(query)}, nil
 }
 
 // badProgram adds the place to an error of gojq's parser or compiler.
 func badProgram(source string, err error) error {
 	var at string
 	if syntax, ok := errors.AsType[*gojq.ParseError](err); ok {
-		at = " at " + place(source, syntax.Offset-len(syntax.Token))
+		at = " at " + fault.Position(source, syntax.Offset-len(syntax.Token))
 	} else if _, missing, ok := strings.Cut(err.Error(), " not defined: "); ok {
 		at = locate(source, missing)
 	}
-	return fault.New(fault.Invalid, "bad jq program%s: %s", at, excerpt(err.Error()))
+	return fault.New(fault.Invalid, "bad jq program%s: %s", at, fault.Excerpt(err.Error()))
 }
 
 // locate returns " at line…" for the first use of a function ("name/arity"),
@@ -75,7 +78,7 @@ func locate(source, used string) string {
 	for _, use := range uses(query) {
 		mark, ok := strings.CutPrefix(use.Name, name+"_at_")
 		if offset, err := strconv.Atoi(mark); ok && err == nil && cmp.Or(arity, "0") == strconv.Itoa(len(use.Args)) {
-			return " at " + place(source, offset)
+			return " at " + fault.Position(source, offset)
 		}
 	}
 	return ""
@@ -108,33 +111,4 @@ func (p *Program) FieldOrder(names []string) {
 	slices.SortFunc(names, func(a, b string) int {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), strings.Compare(a, b))
 	})
-}
-
-// Runner runs a program on one state after another, on one goroutine.
-type Runner struct {
-	program *Program
-	trial   *trial // made at first use
-}
-
-// NewRunner returns a runner. Several may be in use at once.
-func (p *Program) NewRunner() *Runner { return &Runner{program: p} }
-
-// Project maps a state to an object, or to the zero Object if the program gives
-// null or no value. It returns a [fault.Invalid] if the program fails, passes a
-// limit, or gives anything else that cannot be a state.
-func (r *Runner) Project(ctx context.Context, state doc.Object) (doc.Object, error) {
-	if ctx.Err() != nil {
-		return doc.Object{}, context.Cause(ctx)
-	}
-	if r.trial == nil {
-		var err error
-		if r.trial, err = newTrial(r.program.source); err != nil {
-			return doc.Object{}, err
-		}
-	}
-	result, err := r.trial.project(state)
-	if errors.Is(err, errCostly) {
-		return r.program.worker.project(ctx, r.program.source, state)
-	}
-	return result, err
 }

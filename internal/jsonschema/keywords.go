@@ -1,4 +1,4 @@
-package rules
+package jsonschema
 
 import (
 	"errors"
@@ -199,4 +199,9 @@ func oneOrMany(v doc.Value) []doc.Value {
 		return slices.Collect(v.Elements())
 	}
 	return []doc.Value{v}
+}
+
+// isListed reports whether word is in a list of words with spaces around each.
+func isListed(list, word string) bool {
+	return !strings.Contains(word, " ") && strings.Contains(list, " "+word+" ")
 }

@@ -1,4 +1,4 @@
-package rules
+package jq
 
 import (
 	"reflect"
@@ -67,14 +67,6 @@ func memberName(member *gojq.ObjectKeyVal) (string, bool) {
 	}
 	name, isVariable := strings.CutPrefix(member.Key, "$")
 	return name, name != "" && (!isVariable || member.Val == nil)
-}
-
-// indexName returns the name in .name or ."name".
-func indexName(index *gojq.Index) (string, bool) {
-	if index.Str != nil {
-		return index.Str.Str, index.Str.Queries == nil
-	}
-	return index.Name, index.Name != ""
 }
 
 // literalText returns the text of a query that is a plain string.

@@ -1,4 +1,5 @@
-package rules
+// Package jsonschema checks states against a JSON Schema.
+package jsonschema
 
 import (
 	"context"
@@ -19,23 +20,23 @@ type Schema struct {
 	ignoredRules []error
 }
 
-// ParseSchema returns the schema in a JSON text. It refuses here whatever would
+// Parse returns the schema in a JSON text. It refuses here whatever would
 // keep the schema from checking a state, and any rule that its draft would
 // ignore. It never fetches or reads anything.
-func ParseSchema(text string) (*Schema, error) {
-	s, err := ParseStoredSchema(text)
+func Parse(text string) (*Schema, error) {
+	s, err := ParseStored(text)
 	if err == nil && len(s.ignoredRules) > 0 {
 		return nil, s.ignoredRules[0]
 	}
 	return s, err
 }
 
-// ParseStoredSchema is like ParseSchema, but ignores what the schema's draft
+// ParseStored is like Parse, but ignores what the schema's draft
 // ignores: a register may hold such a schema, and must go on taking writes.
-func ParseStoredSchema(text string) (*Schema, error) {
+func ParseStored(text string) (*Schema, error) {
 	s, err := parseSchema(text)
 	if syntax, ok := errors.AsType[*doc.SyntaxError](err); ok {
-		return nil, fault.New(fault.Invalid, "bad schema at %s: %s", place(text, syntax.Offset), syntax.Reason)
+		return nil, fault.New(fault.Invalid, "bad schema at %s: %s", fault.Position(text, syntax.Offset), syntax.Reason)
 	}
 	return s, err
 }
@@ -60,7 +61,7 @@ func parseSchema(text string) (*Schema, error) {
 		return nil, err
 	}
 	if _, err := s.validator(s.root, wholeSchema); err != nil {
-		return nil, fault.New(fault.Invalid, "bad schema: %s", excerpt(err.Error()))
+		return nil, fault.New(fault.Invalid, "bad schema: %s", fault.Excerpt(err.Error()))
 	}
 	return s, nil
 }

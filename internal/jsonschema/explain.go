@@ -1,4 +1,4 @@
-package rules
+package jsonschema
 
 import (
 	"fmt"
@@ -30,13 +30,13 @@ func (in instance) element(index int, value doc.Value) instance {
 func (in instance) breaks(rule, pointer string) error {
 	subject := "the state"
 	if in.isPart {
-		is := excerpt(string(in.value))
+		is := fault.Excerpt(string(in.value))
 		if in.value == doc.Missing {
 			is = "missing"
 		}
 		subject = fmt.Sprintf("the field %s is %s, which", fault.Quote(in.path), is)
 	}
-	return fault.New(fault.Invalid, "%s breaks the rule %s at %s in the schema", subject, excerpt(rule), excerpt("#"+pointer))
+	return fault.New(fault.Invalid, "%s breaks the rule %s at %s in the schema", subject, fault.Excerpt(rule), fault.Excerpt("#"+pointer))
 }
 
 // explain says why an instance fails a subschema. The library's own error would

@@ -1,4 +1,4 @@
-package rules
+package jsonschema
 
 import (
 	"encoding/json"
@@ -15,7 +15,7 @@ const wholeSchema = ""
 
 // passes reports whether a value meets a subschema, or one keyword of it.
 func (s *Schema) passes(v doc.Value, sub *subschema, only string) bool {
-	validator, err := s.validator(sub, only) // ParseSchema has seen the whole succeed
+	validator, err := s.validator(sub, only) // Parse has seen the whole succeed
 	return err == nil && validator.Validate(s.standIns.decode(v)) == nil
 }
 

@@ -1,0 +1,137 @@
+package jq
+
+import (
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/itchyny/gojq"
+
+	"asof/internal/doc"
+	"asof/internal/fault"
+)
+
+// Functions that are added to a program have names that jq cannot spell, so
+// that the program can neither call nor redefine them.
+const (
+	nextInput       = "_%input"
+	endOfResults    = "_%end"
+	checkTimeFormat = "_%timeformat"
+)
+
+// evaluator runs a program on one state after another, until the first error.
+// Starting gojq costs more than running a small program, so it starts once, on
+//
+//	nextInput | (PROGRAM, endOfResults)
+type evaluator struct {
+	results gojq.Iter
+	encoder resultEncoder
+	refusal error // why checkTimeFormat stopped the program
+
+	shape doc.Shape // of the last state
+	names []string  // of shape
+	input map[string]any
+}
+
+// resultsEnd follows the results for one state.
+type resultsEnd struct{}
+
+func newEvaluator(source string) (*evaluator, error) {
+	query, err := gojq.Parse(source)
+	if err != nil {
+		return nil, err
+	}
+	guardTimeFormats(query)
+	e := &evaluator{}
+	code, err := gojq.Compile(
+		pipe(call(nextInput), &gojq.Query{Left: query, Op: gojq.OpComma, Right: call(endOfResults)}),
+		gojq.WithIterFunction(nextInput, 0, 0, func(any, []any) gojq.Iter { return e }),
+		gojq.WithFunction(endOfResults, 0, 0, func(any, []any) any { return resultsEnd{} }),
+		gojq.WithFunction(checkTimeFormat, 0, 0, e.checkTimeFormat),
+	)
+	if err != nil {
+		return nil, err
+	}
+	e.results = code.Run(nil)
+	return e, nil
+}
+
+// project returns the result for a state.
+func (e *evaluator) project(state doc.Object, w *watchdog) (object doc.Object, err error) {
+	if !state.Exists() {
+		return doc.Object{}, nil
+	}
+	if err := e.load(state); err != nil {
+		return doc.Object{}, err
+	}
+	var result any
+	w.time(func() { result, err = e.evaluate() })
+	if err != nil {
+		return doc.Object{}, err
+	}
+	// Spelling a huge integer can take long, so that has a time limit of its own.
+	w.time(func() { object, err = e.encoder.encode(result) })
+	return object, err
+}
+
+// load makes a state the input.
+func (e *evaluator) load(state doc.Object) error {
+	if state.Shape != e.shape {
+		e.shape, e.names, e.input = state.Shape, slices.Collect(state.Shape.Names()), map[string]any{}
+	}
+	var value doc.Value
+	for _, name := range e.names {
+		if state.Values == "" { // only in a damaged register
+			return errors.New("the state has fewer values than names")
+		}
+		value, state.Values = doc.Cut(state.Values)
+		e.input[name] = value.Decode(keepDigits)
+	}
+	return nil
+}
+
+// keepDigits returns a number that gojq passes through as it is spelled.
+func keepDigits(number doc.Value) any { return json.Number(number) }
+
+// Next gives gojq the input.
+func (e *evaluator) Next() (any, bool) { return e.input, true }
+
+func (e *evaluator) checkTimeFormat(format any, _ []any) any {
+	if text, ok := format.(string); ok && parsesZoneName(text) {
+		e.refusal = fault.New(fault.Invalid, "the jq program failed: strptime %s", zoneNameUse)
+		return new(gojq.HaltError) // which no try catches
+	}
+	return format
+}
+
+// evaluate returns the program's one result for the input, or nil if it has none.
+func (e *evaluator) evaluate() (result any, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fault.New(fault.Invalid, "the jq program crashed its interpreter: %v", cause)
+		}
+	}()
+	for count := 0; ; count++ {
+		next, _ := e.results.Next() // the inputs never end
+		switch next := next.(type) {
+		case resultsEnd:
+			return result, nil
+		case error:
+			return nil, e.explain(next)
+		}
+		if count > 0 {
+			return nil, fault.New(fault.Invalid, "the jq program gave more than one result; collect them with [...] or pick one with first(...)")
+		}
+		result = next
+	}
+}
+
+func (e *evaluator) explain(err error) error {
+	if e.refusal != nil {
+		return e.refusal
+	}
+	if halt, ok := errors.AsType[*gojq.HaltError](err); ok && halt.Value() == nil {
+		return fault.New(fault.Invalid, "the jq program called halt; use empty to give no result")
+	}
+	return fault.New(fault.Invalid, "the jq program failed: %s", fault.Excerpt(err.Error()))
+}

@@ -1,0 +1,181 @@
+package jq
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"strconv"
+	"sync"
+	"time"
+
+	"asof/internal/doc"
+	"asof/internal/fault"
+)
+
+// limits are what a program may use for one state.
+type limits struct {
+	time   time.Duration // of the processor, so that a busy or suspended machine takes none
+	memory uint64
+}
+
+// Runner runs programs in a child process, which it starts on first use. It is
+// safe for concurrent use. Batches take turns, so that their memory cannot add up.
+type Runner struct {
+	limits limits
+	turn   sync.Mutex
+	child  *child
+}
+
+// NewRunner returns a runner, which must be closed.
+func NewRunner() *Runner {
+	return &Runner{limits: limits{time: 2 * time.Second, memory: 1 << 30}}
+}
+
+// Close ends the child process, if there is one. No batch may be running.
+func (r *Runner) Close() {
+	if r.child != nil {
+		r.child.kill()
+		_ = r.child.cmd.Wait() // it only says how the process ended
+		r.child = nil
+	}
+}
+
+// StateError says which state of a batch a program failed on.
+type StateError struct {
+	Index int
+	Err   error // a [fault.Invalid]
+}
+
+func (e *StateError) Error() string { return e.Err.Error() }
+func (e *StateError) Unwrap() error { return e.Err }
+
+// Run returns a result for each state. That is the zero Object if the state is,
+// or if the program gives null or no value. Run returns a [*StateError] for the
+// first state on which the program fails, passes a limit, or gives anything else.
+func (r *Runner) Run(ctx context.Context, p *Program, states []doc.Object) ([]doc.Object, error) {
+	r.turn.Lock()
+	defer r.turn.Unlock()
+	results := make([]doc.Object, 0, len(states))
+	for size := len(states); len(results) < len(states); {
+		var err error
+		results, err = r.runBatch(ctx, p, states[len(results):][:size], results)
+		switch {
+		case ctx.Err() != nil:
+			return nil, context.Cause(ctx)
+		case errors.Is(err, errLimit) && size > 1:
+			// The last results died with the process, and what earlier states left in memory may have
+			// counted against a later one. Only a state that is run alone can be held to a limit.
+			size = 1
+		case err != nil && fault.KindOf(err) == fault.Invalid:
+			return nil, &StateError{len(results), err}
+		case err != nil:
+			return nil, err
+		}
+	}
+	return results, nil
+}
+
+// runBatch appends the results for states, up to the first error.
+func (r *Runner) runBatch(ctx context.Context, p *Program, states, results []doc.Object) (_ []doc.Object, err error) {
+	if r.child == nil {
+		if r.child, err = startChild(ctx, r.limits); err != nil {
+			return results, fmt.Errorf("cannot start the process that runs jq: %w", err)
+		}
+	}
+	c := r.child
+	// States go out while results come in, or both pipes would fill.
+	var sending sync.WaitGroup
+	sending.Go(func() { c.sendBatch(p, states) })
+	stopWatching := context.AfterFunc(ctx, c.kill)
+	defer func() {
+		if wasKilled := !stopWatching(); wasKilled || err != nil {
+			r.Close()
+		}
+		sending.Wait()
+	}()
+	for range states {
+		reply, err := c.receive()
+		if err != nil {
+			return results, c.explainExit(r.limits)
+		}
+		if reply.text != "" {
+			return results, fault.New(fault.Invalid, "%s", reply.text)
+		}
+		results = append(results, reply.object)
+	}
+	return results, nil
+}
+
+// child is a copy of this executable that runs [ServeIfChild].
+type child struct {
+	*link
+	cmd    *exec.Cmd
+	stderr bytes.Buffer
+}
+
+func startChild(ctx context.Context, limits limits) (*child, error) {
+	executable, err := os.Executable()
+	if err = errors.Join(err, ctx.Err()); err != nil {
+		return nil, err
+	}
+	c := &child{cmd: exec.Command(executable, childFlag, limits.time.String(), strconv.FormatUint(limits.memory, 10))}
+	// One thread runs jq and one watches it. More would spend its time on collecting garbage.
+	// Where glibc is linked in, it would reserve 64 MiB of the capped address space for each.
+	c.cmd.Env = []string{"GOMAXPROCS=2", "MALLOC_ARENA_MAX=1"}
+	c.cmd.Stderr = &c.stderr
+	stdin, err := c.cmd.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	stdout, err := c.cmd.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	if err := c.cmd.Start(); err != nil {
+		return nil, err
+	}
+	c.link = newLink(stdout, stdin)
+	return c, nil
+}
+
+func (c *child) kill() {
+	_ = c.cmd.Process.Kill() // it may have ended already
+}
+
+func (c *child) sendBatch(p *Program, states []doc.Object) {
+	c.send(message{text: p.source})
+	for _, state := range states {
+		c.send(message{object: state})
+	}
+	c.send(message{text: endOfBatch})
+	_ = c.out.Flush() // it fails only if the process has ended, which the receiver finds too
+}
+
+// errLimit is in the errors for a program whose process ended at a limit.
+var errLimit = errors.New("for one state")
+
+// explainExit waits for a process that has stopped answering, and says why it did.
+func (c *child) explainExit(limits limits) error {
+	const killed = -1
+	err := c.cmd.Wait()
+	status, crash := c.cmd.ProcessState.ExitCode(), c.stderr.String()
+	memory := fmt.Sprintf("%d MiB", limits.memory>>20)
+	if limits.memory%(1<<30) == 0 {
+		memory = fmt.Sprintf("%d GiB", limits.memory>>30)
+	}
+	// These are the words with which Go's runtime gives up.
+	outOfMemory := regexp.MustCompile("out of memory|allocate|address space|stack overflow")
+	switch {
+	case status == exitPastTime:
+		return fault.New(fault.Invalid, "the jq program ran past the limit of %g s %w", limits.time.Seconds(), errLimit)
+	case status == exitPastMemory, outOfMemory.MatchString(crash):
+		return fault.New(fault.Invalid, "the jq program ran out of memory; the limit is %s %w", memory, errLimit)
+	case status == killed:
+		return fault.New(fault.Invalid, "the jq program was killed, as happens when the system runs out of memory; the limit is %s %w", memory, errLimit)
+	}
+	return fmt.Errorf("the process that runs jq failed: %s", fault.Excerpt(fmt.Sprint(err, ": ", crash)))
+}
