@@ -3,38 +3,30 @@ package columnar_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
-	"time"
 
 	"asof/internal/columnar"
 	"asof/internal/doc"
 	"asof/internal/instant"
 )
 
-// BenchmarkExport writes 1.8 million spans of a property register, on one core.
-func BenchmarkExport(b *testing.B) {
+// BenchmarkWrite writes 1.8 million rows of a property register.
+func BenchmarkWrite(b *testing.B) {
 	const batches, batchSize = 90, 20_000
 	columns := []columnar.Column{
-		column("owner", doc.ColumnText), column("value", doc.ColumnInt), column("status", doc.ColumnText),
-		column("street", doc.ColumnText), column("postcode", doc.ColumnText), column("city", doc.ColumnText),
-		column("area", doc.ColumnInt),
+		{Name: "id", Type: doc.ColumnText}, {Name: "owner", Type: doc.ColumnText}, {Name: "city", Type: doc.ColumnText},
+		{Name: "value", Type: doc.ColumnInt}, {Name: "valid_at", Type: doc.ColumnTime},
 	}
-	spans := properties(b, batchSize)
+	all := slices.Repeat([]batch{properties(batchSize)}, batches)
 	var out counter
 	for b.Loop() {
 		out = 0
-		w, err := columnar.NewWriter(&out, columns)
-		for i := 0; i < batches && err == nil; i++ {
-			var batch *columnar.Batch
-			if batch, err = w.Encode(spans); err == nil {
-				err = w.Write(batch)
-			}
-		}
-		if err != nil || w.Close() != nil {
-			b.Fatal("the export failed: ", err)
+		if err := write(&out, columns, all...); err != nil {
+			b.Fatal(err)
 		}
 	}
-	b.ReportMetric(float64(out)/(batches*batchSize), "bytes/span")
+	b.ReportMetric(float64(out)/(batches*batchSize), "bytes/row")
 }
 
 type counter int
@@ -44,24 +36,13 @@ func (c *counter) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// properties returns spans in pairs: a state while it was the latest, and after.
-func properties(b *testing.B, n int) []columnar.Span {
+func properties(n int) batch {
 	random := rand.New(rand.NewPCG(1, 2))
-	var spans []columnar.Span
-	for len(spans) < n {
-		id := fmt.Sprintf("P%07d", len(spans))
-		address := fmt.Sprintf(`"area":%d,"city":%q,"postcode":"%dSJ","street":"Street %d %d"`, random.IntN(300),
-			[]string{"Utrecht", "Delft", "Zwolle"}[random.IntN(3)], random.IntN(9999), random.IntN(500), random.IntN(200))
-		at := instant.Of(time.Date(2015, 1, 1, 0, 0, 0, 0, time.UTC))
-		for range 5 {
-			open := span(b, id, fmt.Sprintf(`{%s,"owner":"owner-%d","status":%q,"value":%d}`, address,
-				random.IntN(100_000), []string{"appealed", "final"}[random.IntN(2)], 1000*random.IntN(900)))
-			next := at + instant.Time(random.IntN(30_000_000))*instant.Second
-			open.Valid, open.Recorded, open.RecordedUntil = at, at+instant.Day, next+instant.Day
-			closed := open
-			closed.ValidUntil, closed.Recorded, closed.RecordedUntil = next, open.RecordedUntil, instant.Forever
-			spans, at = append(spans, open, closed), next
-		}
+	rows := make(batch, n)
+	for i := range rows {
+		cells := row(doc.Text(fmt.Sprintf("P%07d", i/10)), doc.Text(fmt.Sprint("owner-", random.IntN(100_000))),
+			doc.Text([]string{"Utrecht", "Delft", "Zwolle"}[random.IntN(3)]), doc.Int(1000*random.IntN(900)))
+		rows[i] = append(cells, columnar.Cell{Column: len(cells), Time: instant.FromUnixMicro(random.Int64N(1e9) * instant.Second)})
 	}
-	return spans
+	return rows
 }

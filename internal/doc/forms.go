@@ -72,6 +72,7 @@ const (
 	ColumnInt                     // int64
 	ColumnFloat                   // float64
 	ColumnJSON                    // nested or mixed values, or numbers too long for the others
+	ColumnTime                    // instants, which only asof's own columns hold
 )
 
 // Column returns the narrowest column type that holds values of all the forms.

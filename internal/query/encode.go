@@ -49,29 +49,40 @@ func newRowEncoder(t *table, out Output) *rowEncoder {
 }
 
 func (e *rowEncoder) encode(dst []byte, r *row) []byte {
-	if r.state.Shape != e.shape {
-		e.usePlan(r.state.Shape)
-	}
-	e.values, e.cells = e.values[:0], e.cells[:0]
-	if len(e.plan) > len(e.own) {
-		e.values = r.state.AppendValues(e.values)
-	}
-	for _, s := range e.plan {
-		var value doc.Value
-		switch c := &e.columns[s.column]; {
-		case s.value < 0:
-			value = e.ownValue(c, r)
-		case s.value < len(e.values):
-			value = e.values[s.value]
-			for _, name := range c.path[1:] {
-				value = value.Get(name)
-			}
-		}
-		if value != doc.Missing {
+	e.cells = e.cells[:0]
+	for _, s := range e.slotsOf(r) {
+		if value := e.valueAt(s, r); value != doc.Missing {
 			e.cells = append(e.cells, doc.Cell{Column: s.column, Value: value})
 		}
 	}
 	return e.out.Encode(dst, e.cells)
+}
+
+// slotsOf splits a row's state for valueAt, and returns the columns that the row has.
+func (e *rowEncoder) slotsOf(r *row) []slot {
+	if r.state.Shape != e.shape {
+		e.usePlan(r.state.Shape)
+	}
+	e.values = e.values[:0]
+	if len(e.plan) > len(e.own) {
+		e.values = r.state.AppendValues(e.values)
+	}
+	return e.plan
+}
+
+func (e *rowEncoder) valueAt(s slot, r *row) doc.Value {
+	c := &e.columns[s.column]
+	if s.value < 0 {
+		return e.ownValue(c, r)
+	}
+	if s.value >= len(e.values) {
+		return doc.Missing
+	}
+	value := e.values[s.value]
+	for _, name := range c.path[1:] {
+		value = value.Get(name)
+	}
+	return value
 }
 
 // usePlan matches names to columns once for each shape, and not for each row.

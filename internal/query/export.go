@@ -49,37 +49,30 @@ func (s *Scope) ExportParquet(ctx context.Context, ids []string, listing Listing
 	if err != nil {
 		return 0, err
 	}
-	var columns []columnar.Column
-	for _, c := range t.columns[len(spanColumns()):] {
-		columns = append(columns, columnar.Column{Name: c.name, Path: c.path, Type: formsOf(c, fields).Column()})
+	columns := make([]columnar.Column, len(t.columns))
+	for i, c := range t.columns {
+		columns[i] = columnar.Column{Name: c.name, Type: columnType(c, fields)}
 	}
-	file, err := columnar.NewWriter(w, columns)
-	if err != nil {
-		return 0, err
-	}
-	type encoded struct {
-		batch *columnar.Batch
-		rows  int
-	}
+	file := columnar.NewWriter(w, columns)
 	var missing []string
 	source := s.readEntities(s.spans(ids), &missing)
-	err = parallel.Pipeline[*wantBatch, encoded]{
+	err = parallel.Pipeline[*wantBatch, *columnar.Batch]{
 		Produce: source.produce,
-		NewWorker: func() func(*wantBatch) (encoded, error) {
-			var spans []columnar.Span
-			work := source.newWorker()
-			return func(batch *wantBatch) (e encoded, err error) {
-				spans = spans[:0]
-				if err = work(batch, func(r *row) error { return appendSpan(&spans, t, r) }); err == nil {
-					e.rows = len(spans)
-					e.batch, err = file.Encode(spans)
-				}
-				return e, err
+		NewWorker: func() func(*wantBatch) (*columnar.Batch, error) {
+			work, encoder := source.newWorker(), parquetEncoder{rows: newRowEncoder(t, nil)}
+			return func(wanted *wantBatch) (*columnar.Batch, error) {
+				batch := file.NewBatch()
+				return batch, work(wanted, func(r *row) error {
+					if ok, err := t.admits(r); !ok {
+						return err
+					}
+					return batch.Add(encoder.cellsOf(r))
+				})
 			}
 		},
-		Consume: func(e encoded) error {
-			rows += e.rows
-			return file.Write(e.batch)
+		Consume: func(batch *columnar.Batch) error {
+			rows += batch.Len()
+			return file.Write(batch)
 		},
 	}.Run(ctx)
 	if err = cmp.Or(err, s.absent(missing, "history")); err != nil {
@@ -88,15 +81,34 @@ func (s *Scope) ExportParquet(ctx context.Context, ids []string, listing Listing
 	return rows, file.Close()
 }
 
-func appendSpan(spans *[]columnar.Span, t *table, r *row) error {
-	ok, err := t.admits(r)
-	if ok {
-		*spans = append(*spans, columnar.Span{
-			ID: r.id, State: r.state, Valid: r.valid, ValidUntil: r.validUntil,
-			Recorded: r.recorded, RecordedUntil: r.recordedUntil, Projected: r.projected, ProjectedUntil: r.projectedUntil,
-		})
+// parquetEncoder is a rowEncoder that leaves times as they are, and does not spell them.
+type parquetEncoder struct {
+	rows  *rowEncoder
+	cells []columnar.Cell
+}
+
+func (e *parquetEncoder) cellsOf(r *row) []columnar.Cell {
+	e.cells = e.cells[:0]
+	for _, s := range e.rows.slotsOf(r) {
+		cell := columnar.Cell{Column: s.column}
+		if timeOf := e.rows.columns[s.column].time; timeOf != nil {
+			cell.Time = timeOf(r)
+		} else {
+			cell.Value = e.rows.valueAt(s, r)
+		}
+		e.cells = append(e.cells, cell)
 	}
-	return err
+	return e.cells
+}
+
+func columnType(c column, fields []field.Field) doc.ColumnType {
+	switch {
+	case c.isID():
+		return doc.ColumnText
+	case c.time != nil:
+		return doc.ColumnTime
+	}
+	return formsOf(c, fields).Column()
 }
 
 // formsOf returns the forms of a data column. Those of nested values are not kept track of.
