@@ -117,8 +117,8 @@ func (a *app) runImport(c *cobra.Command, f *importFlags, files []string) error 
 	default:
 		a.sayImport(headline, &summary)
 	}
-	if len(summary.Unseen) > 0 {
-		a.say("hint: no row has the field %s that --end-when names", fault.List(summary.Unseen))
+	if len(summary.AbsentEndColumns) > 0 {
+		a.say("hint: no row has the field %s that --end-when names", fault.List(summary.AbsentEndColumns))
 	}
 	return a.result(a.importJSON(&summary)...)
 }

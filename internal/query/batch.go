@@ -28,7 +28,7 @@ const questionHeader = 3 * 8
 func (q *questions) read(ctx context.Context, in source.Input, mapping source.Mapping) (err error) {
 	var key, value []byte
 	var number uint64
-	q.columns, err = source.Questions(ctx, in, mapping, func(batch []source.Question) error {
+	add := func(batch []source.Question) error {
 		for i := range batch {
 			question := &batch[i]
 			number++
@@ -41,7 +41,13 @@ func (q *questions) read(ctx context.Context, in source.Input, mapping source.Ma
 			}
 		}
 		return nil
-	})
+	}
+	reset := func() {
+		budget := q.sorter.Budget
+		q.sorter.Close()
+		*q = questions{sorter: extsort.Sorter{Budget: budget}}
+	}
+	q.columns, err = source.Questions(ctx, in, mapping, source.Sink[source.Question]{Add: add, Reset: reset})
 	return err
 }
 

@@ -70,7 +70,7 @@ func BenchmarkImport(b *testing.B) {
 			b.SetBytes(int64(len(file.text)))
 			b.ReportAllocs()
 			for b.Loop() {
-				if _, err := Import(b.Context(), in, Mapping{}, func([]Row) error { return nil }); err != nil {
+				if _, err := Import(b.Context(), in, Mapping{}, calling(func([]Row) error { return nil })); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -3,6 +3,7 @@ package source
 import (
 	"errors"
 	"io"
+	"iter"
 	"slices"
 
 	"asof/internal/doc"
@@ -15,92 +16,92 @@ const (
 	maxPending = doc.MaxSize + chunkSize
 )
 
-// format is the syntax of one file.
-type format interface {
+// syntax is how a text file writes its records.
+type syntax interface {
 	// cut returns the length of the whole records with which text starts, which
-	// may be 0. The next call gets the text that follows those.
-	cut(text string, atEOF bool) (int, *flaw)
-	// newScanner returns a scanner for one goroutine.
-	newScanner() scanner
+	// may be 0. The next call gets the text that follows those. With an error,
+	// it returns where that lies.
+	cut(text string, atEOF bool) (int, error)
+	// records is the [batch] of some text that was cut, and starts on the given line.
+	records(text string, line int, r *record) iter.Seq[error]
 }
 
-// scanner reads the records of the chunks that its format has cut.
-type scanner interface {
-	start(text string, line int)
-	// next fills r with the next record that is not empty. An error is about that
-	// record alone, unless it is [io.EOF].
-	next(r *record) error
-}
-
-// chunk is a run of whole records.
-type chunk struct {
-	text []byte
-	line int // on which it starts
-}
-
-// chunker holds the text of a file that has been read but not yet handed out.
+// chunker cuts a text file into chunks of whole records.
 type chunker struct {
 	name    string
 	source  io.Reader
-	pending chunk
+	dialect *Dialect
+	pending []byte // read, but not yet handed out
+	line    int    // on which pending starts
 	atEOF   bool
 }
 
-func (c *chunker) text() string { return view(c.pending.text) }
+func (c *chunker) text() string { return view(c.pending) }
 
 // fill reads until size bytes are pending, or the file ends.
 func (c *chunker) fill(size int) error {
-	text := slices.Grow(c.pending.text, max(0, size-len(c.pending.text)))
-	for len(text) < size && !c.atEOF {
-		n, err := c.source.Read(text[len(text):size])
-		text = text[:len(text)+n]
-		if c.atEOF = errors.Is(err, io.EOF); err != nil && !c.atEOF {
+	c.pending = slices.Grow(c.pending, max(0, size-len(c.pending)))
+	for len(c.pending) < size && !c.atEOF {
+		n, err := c.source.Read(c.pending[len(c.pending):size])
+		c.pending, c.atEOF = c.pending[:len(c.pending)+n], errors.Is(err, io.EOF)
+		if err != nil && !c.atEOF {
 			return err
 		}
 	}
-	c.pending.text = text
 	return nil
 }
 
-// canGrow reports whether more text may be read without handing any out.
-func (c *chunker) canGrow() bool { return !c.atEOF && len(c.pending.text) < maxPending }
-
-func (c *chunker) grow() error {
-	return c.fill(min(max(2*len(c.pending.text), chunkSize), maxPending))
-}
-
-// skip drops the first n pending bytes.
-func (c *chunker) skip(n int) {
-	c.pending = chunk{c.pending.text[n:], c.pending.line + countLines(c.text()[:n])}
-}
-
-// next returns the next chunk, or [io.EOF]. It takes over the spare buffer.
-func (c *chunker) next(f format, spare []byte) (chunk, error) {
+// growUntil reads on until it has enough, the file ends, or no row could be longer.
+func (c *chunker) growUntil(enough func() bool) error {
 	err := c.fill(chunkSize)
-	for ; err == nil; err = c.grow() {
-		n, flaw := f.cut(c.text(), c.atEOF)
-		switch {
-		case flaw != nil:
-			return chunk{}, c.pending.locate(c.name, flaw)
-		case n > 0:
-			whole := chunk{c.pending.text[:n], c.pending.line}
-			c.skip(n)
-			c.pending.text = append(spare[:0], c.pending.text...)
-			return whole, nil
-		case c.atEOF:
-			return chunk{}, io.EOF
-		case !c.canGrow():
-			return chunk{}, c.tooLong()
-		}
+	for err == nil && !enough() && !c.atEOF && len(c.pending) < maxPending {
+		err = c.fill(min(2*len(c.pending), maxPending))
 	}
-	return chunk{}, err
+	return err
+}
+
+// take returns the first n pending bytes, once they prove to be text.
+func (c *chunker) take(n int) ([]byte, error) {
+	taken := c.pending[:n]
+	if offset, err := c.dialect.checkText(view(taken)); err != nil {
+		return nil, c.errorAt(offset, err)
+	}
+	c.pending, c.line = c.pending[n:], c.line+countLines(view(taken))
+	return taken, nil
+}
+
+// batches returns what [table.next] is for a text file.
+func (c *chunker) batches(s syntax) func(*[]byte) (batch, error) {
+	return func(buffer *[]byte) (batch, error) {
+		var n int
+		var malformed error
+		err := c.growUntil(func() bool {
+			n, malformed = s.cut(c.text(), c.atEOF)
+			return n > 0 || malformed != nil
+		})
+		switch {
+		case err != nil:
+			return nil, err
+		case malformed != nil:
+			return nil, c.errorAt(n, malformed)
+		case n == 0 && c.atEOF:
+			return nil, io.EOF
+		case n == 0:
+			return nil, c.tooLong()
+		}
+		line := c.line
+		chunk, err := c.take(n)
+		// The chunk keeps its memory, and what is pending moves to the buffer's.
+		*buffer, c.pending = chunk, append((*buffer)[:0], c.pending...)
+		return func(r *record) iter.Seq[error] { return s.records(view(chunk), line, r) }, err
+	}
 }
 
 func (c *chunker) tooLong() error {
-	return located(c.name, c.pending.line, rowTooLong().Hint("a quote or a bracket that is never closed makes one row of all that follows"))
+	return c.errorAt(0, rowTooLong().Hint("a quote or a bracket that is never closed makes one row of all that follows"))
 }
 
-// locate returns the error of a flaw in the chunk, with its file and line.
-func (c chunk) locate(file string, f *flaw) error {
-	return located(file, c.line+countLines(view(c.text[:f.offset])), f.err)
+// errorAt gives an error the file and line of an offset in the pending text.
+func (c *chunker) errorAt(offset int, err error) error {
+	return located(c.name, c.line+countLines(c.text()[:offset]), err)
 }

@@ -69,6 +69,20 @@ func (c clues) settles(met clues) bool {
 		(!met.has(doubtfulComma) || c.meaning(comma) != 0)
 }
 
+// reading returns those clues of c that change how the doubts in met are read.
+// Without them, the day comes first and a mark is decimal.
+func (c clues) reading(met clues) (reading clues) {
+	if met.has(doubtfulDate) {
+		reading = c & monthFirst
+	}
+	for _, m := range []mark{point, comma} {
+		if met.has(m.doubtful) {
+			reading |= c.meaning(m) & m.grouping
+		}
+	}
+	return reading
+}
+
 // evidence is clues, and the first value that gave each.
 type evidence struct {
 	clues clues

@@ -103,7 +103,7 @@ func TestNumbers(t *testing.T) {
 
 func TestCluesFarDownAPipe(t *testing.T) {
 	const row = "a;3/1/2024;4/1/2024;1,234;some more text to make the row longer\n"
-	count := 2 * backlogInMemory / len(row)
+	count := 2 * spoolInMemory / len(row)
 	file := "id;valid_at;valid_to;x;y\n" + strings.Repeat(row, count) + "b;1/13/2024;;0,5;\n" + strings.Repeat(row, 10_000)
 	rows, report := mustImport(t, piped(file, Dialect{}), Mapping{})
 	if want := count + 10_001; len(rows) != want || report.Rows != int64(want) {

@@ -70,12 +70,12 @@ type columns struct {
 // locate finds the roles in a header. A JSON object may lack a time that a flag
 // names, as it leaves out what is empty.
 func (r *roles) locate(h *header) (*columns, error) {
-	c := &columns{ignored: findAll(h, r.ignored), isOwn: h.find("_id") != absent && h.find("_valid_at") != absent}
+	c := &columns{ignored: h.findAll(r.ignored), isOwn: h.find("_id") != absent && h.find("_valid_at") != absent}
 	var found []int
 	for i, role := range r.all() {
 		column, isID := c.find(h, role), i < len(r.id)
 		switch {
-		case column == absent && role.given != "" && (isID || !h.isJSON):
+		case column == absent && role.given != "" && (isID || !h.typed):
 			return nil, noSuchColumn(h, role.flag, role.given)
 		case column == absent && isID && h.find("as_of") != absent && h.find("items") != absent:
 			return nil, invalid("this is the output of -o json").Hint("that of -o jsonl imports back")
@@ -102,13 +102,6 @@ func (c *columns) find(h *header, r role) int {
 		}
 	}
 	return absent
-}
-
-func findAll(h *header, names []string) (columns []int) {
-	for _, name := range names {
-		columns = append(columns, h.find(name))
-	}
-	return columns
 }
 
 func noSuchColumn(h *header, flag, name string) error {
@@ -159,7 +152,7 @@ func (r *record) readID(columns []int) (string, error) {
 	start, isEmpty := len(r.arena), true
 	var id string
 	for i, column := range columns {
-		if kind := doc.Value(r.cells[column]).Kind(); r.header.isJSON && (kind == doc.KindBool || kind >= doc.KindArray) {
+		if kind := doc.Value(r.cells[column]).Kind(); r.header.typed && (kind == doc.KindBool || kind >= doc.KindArray) {
 			return "", r.inColumn(column, invalid("an id is text or a number, not %s", fault.Quote(r.cells[column])))
 		}
 		id = r.text(column)

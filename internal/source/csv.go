@@ -1,7 +1,8 @@
 package source
 
 import (
-	"io"
+	"cmp"
+	"iter"
 	"slices"
 	"strings"
 
@@ -36,9 +37,11 @@ func (s csvSyntax) wholeRows(text string, atEOF bool) int {
 		if lines.end(at) < quote {
 			unquotedTo = quote
 		}
-		if at = quote + 1; quote < len(text) && s.startsCell(text, quote) {
+		at = quote + 1
+		if quote < len(text) && s.startsCell(text, quote) {
 			end, _ := closingQuote(text, quote)
-			if at = end + 1; at < len(text) && text[at] == s.separator {
+			at = end + 1
+			if at < len(text) && text[at] == s.separator {
 				at++
 			}
 		}
@@ -66,31 +69,29 @@ func closingQuote(text string, open int) (end int, doubled bool) {
 type splitter struct {
 	csvSyntax
 	lineFinder
-	at, line int
+	start, at, line int // start is that of the last row
 }
 
-func (s *splitter) start(text string, line int) {
-	s.lineFinder, s.at, s.line = findLines(text), 0, line
+func (s csvSyntax) newSplitter(text string, line int) *splitter {
+	return &splitter{csvSyntax: s, lineFinder: findLines(text), line: line}
 }
 
-// next reads the next row that is not empty, as [scanner.next] does.
-func (s *splitter) next(r *record) error {
-	for s.at < len(s.text) {
-		start := s.at
-		r.line = s.line
-		err := s.split(r)
-		if s.at-start > doc.MaxSize {
-			err = rowTooLong()
-		}
-		s.at, s.line = s.after(s.at), s.line+1
-		if err != nil || slices.ContainsFunc(r.cells, isFilled) {
-			return err
+// rows fills r with each row that is not empty, as a [batch] does.
+func (s *splitter) rows(r *record) iter.Seq[error] {
+	return func(yield func(error) bool) {
+		for s.at < len(s.text) {
+			s.start, r.line = s.at, s.line
+			err := s.split(r)
+			if s.at-s.start > doc.MaxSize {
+				err = rowTooLong()
+			}
+			s.at, s.line = s.after(s.at), s.line+1
+			if (err != nil || slices.ContainsFunc(r.cells, isFilled)) && !yield(err) {
+				return
+			}
 		}
 	}
-	return io.EOF
 }
-
-func isFilled(cell string) bool { return !isBlank(cell) }
 
 // split reads cells up to the end of the row, also if one of them is malformed.
 func (s *splitter) split(r *record) (err error) {
@@ -103,9 +104,8 @@ func (s *splitter) split(r *record) (err error) {
 		var cell string
 		if at < len(row) && row[at] == '"' {
 			var malformed error
-			if cell, at, malformed = s.quoted(r, at, len(cells)+1); err == nil {
-				err = malformed
-			}
+			cell, at, malformed = s.quoted(r, at, len(cells)+1)
+			err = cmp.Or(err, malformed)
 			row = s.text[:s.end(at)]
 		} else {
 			end := indexFrom(row, at, s.separator)
@@ -130,14 +130,16 @@ func (s *splitter) quoted(r *record, open, n int) (cell string, end int, err err
 	if closing == len(s.text) {
 		return "", closing, invalid("the quote that opens cell %d is never closed", n).Hint("the file may have been cut off")
 	}
-	if cell = s.text[open+1 : closing]; closing > s.end(open) {
+	cell, end = s.text[open+1:closing], closing+1
+	if closing > s.end(open) {
 		s.line += countLines(cell)
 	}
 	if doubled {
 		cell = r.undouble(cell)
 	}
-	if end = closing + 1; end < len(s.text) && s.text[end] != s.separator {
-		if end = indexFrom(s.text[:s.end(end)], end, s.separator); isFilled(s.text[closing+1 : end]) {
+	if end < len(s.text) && s.text[end] != s.separator {
+		end = indexFrom(s.text[:s.end(end)], end, s.separator)
+		if isFilled(s.text[closing+1 : end]) {
 			err = invalid("text follows the closing quote of cell %d", n).Hint(`a quote inside a quoted cell is written ""`)
 		}
 	}
@@ -145,29 +147,29 @@ func (s *splitter) quoted(r *record, open, n int) (cell string, end int, err err
 }
 
 // undouble returns a quoted cell with each pair of quotes made one.
-func (n *notes) undouble(cell string) string {
-	start := len(n.arena)
+func (r *record) undouble(cell string) string {
+	start := len(r.arena)
 	for cell != "" {
 		kept := min(indexFrom(cell, 0, '"')+1, len(cell))
-		n.arena = append(n.arena, cell[:kept]...)
+		r.arena = append(r.arena, cell[:kept]...)
 		cell = cell[min(kept+1, len(cell)):]
 	}
-	return view(n.arena[start:])
+	return view(r.arena[start:])
 }
 
-// csvFormat is a table under a header.
-type csvFormat struct {
+// csvTable is a table under a header.
+type csvTable struct {
 	csvSyntax
-	names      []string // "" for a column without a name
-	headerLine int
-	ragged     bool
+	names  []string // "" for a column without a name
+	named  int      // the columns up to the last that has a name
+	ragged bool
 }
 
 // maxRaggedCells bounds the cells in a chunk whose short rows are filled up to the
 // width of the header, as the length of its text no longer does.
 const maxRaggedCells = 1 << 20
 
-func (f *csvFormat) cut(text string, atEOF bool) (int, *flaw) {
+func (f *csvTable) cut(text string, atEOF bool) (int, error) {
 	for rows := maxRaggedCells / len(f.names); f.ragged; rows *= 2 {
 		first := firstLines(text, rows)
 		if first == text {
@@ -180,38 +182,32 @@ func (f *csvFormat) cut(text string, atEOF bool) (int, *flaw) {
 	return f.wholeRows(text, atEOF), nil
 }
 
-func (f *csvFormat) newScanner() scanner {
-	named := len(f.names)
-	for f.names[named-1] == "" {
-		named--
-	}
-	return &csvScanner{splitter: splitter{csvSyntax: f.csvSyntax}, table: f, named: named}
-}
-
-// csvScanner fits rows to the header.
-type csvScanner struct {
-	splitter
-	table *csvFormat
-	named int // the columns up to the last that has a name
-}
-
-func (s *csvScanner) next(r *record) error {
-	if err := s.splitter.next(r); err != nil {
-		return err
-	}
-	names := s.table.names
-	if len(r.cells) != len(names) {
-		if !s.table.ragged && (len(r.cells) < s.named || len(r.cells) > len(names)) {
-			return invalid("the row has %s and the header has %d; --ragged accepts that", fault.Count(len(r.cells), "cell"), len(names)).
-				Hint("check first that the file is not cut off, and that cells with a %q in them are quoted", s.separator)
+func (f *csvTable) records(text string, line int, r *record) iter.Seq[error] {
+	return func(yield func(error) bool) {
+		for err := range f.newSplitter(text, line).rows(r) {
+			if err == nil {
+				err = f.fit(r)
+			}
+			if !yield(err) {
+				return
+			}
 		}
-		r.cells = widen(r.cells, len(names))
 	}
-	if len(names) > 1 && slices.Equal(r.cells, names) {
+}
+
+// fit makes a row and the header equally wide.
+func (f *csvTable) fit(r *record) error {
+	r.names = f.names
+	if len(r.cells) != len(f.names) {
+		if !f.ragged && (len(r.cells) < f.named || len(r.cells) > len(f.names)) {
+			return invalid("the row has %s and the header has %d; --ragged accepts that", fault.Count(len(r.cells), "cell"), len(f.names)).
+				Hint("check first that the file is not cut off, and that cells with a %q in them are quoted", f.separator)
+		}
+		r.cells = widen(r.cells, len(f.names))
+		r.names = widen(slices.Clip(f.names), len(r.cells))
+	}
+	if len(f.names) > 1 && slices.Equal(r.cells, f.names) {
 		return invalid("the row repeats the header").Hint("give files one by one, not joined together")
-	}
-	if len(r.names) != len(r.cells) {
-		r.names, r.renamed = widen(slices.Clip(names), len(r.cells)), true
 	}
 	return nil
 }

@@ -95,12 +95,12 @@ func TestShortRowsUnderAWideHeader(t *testing.T) {
 		names = append(names, fmt.Sprint("f", i))
 	}
 	in := piped(strings.Join(names, ",")+strings.Repeat("\na,\"1\n\"", count), Dialect{Ragged: true})
-	report, err := Import(t.Context(), in, in2024, func(rows []Row) error {
+	report, err := Import(t.Context(), in, in2024, calling(func(rows []Row) error {
 		if len(rows)*columns > maxRaggedCells {
 			t.Errorf("a batch holds %d rows of %d cells", len(rows), columns)
 		}
 		return nil
-	})
+	}))
 	if err != nil || report.Rows != count {
 		t.Errorf("got %d rows and the error %v, want %d", report.Rows, err, count)
 	}

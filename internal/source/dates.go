@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"strings"
 	"time"
 )
@@ -29,11 +30,13 @@ func parseWritten(text string) (d writtenDate, ok bool) {
 	for i := range parts {
 		if i > 0 {
 			var gap string
-			if gap, text = cutWhile(text, isDateGap); gap == "" || len(gap) > 2 {
+			gap, text = cutWhile(text, isDateGap)
+			if gap == "" || len(gap) > 2 {
 				return d, false
 			}
 		}
-		if parts[i], text = cutWhile(text, isDigit); parts[i] == "" {
+		parts[i], text = cutWhile(text, isDigit)
+		if parts[i] == "" {
 			parts[i], text = cutWhile(text, isLetter)
 		}
 	}
@@ -88,12 +91,11 @@ func (d *writtenDate) parseClock(text string) bool {
 		if !isPM && half[0]|0x20 != 'a' || d.hour < 1 || d.hour > 12 {
 			return false
 		}
-		if d.hour %= 12; isPM {
+		d.hour %= 12
+		if isPM {
 			d.hour += 12
 		}
-		if d.zone = half[2:]; d.clock == "" {
-			d.clock = ":00"
-		}
+		d.clock, d.zone = cmp.Or(d.clock, ":00"), half[2:]
 	}
 	return gap != "" && d.hour >= 0 && d.clock != ""
 }

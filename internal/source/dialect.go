@@ -13,45 +13,39 @@ import (
 	"asof/internal/instant"
 )
 
-// dialect is a [Dialect] that has been checked. Its zero bytes and clues are
-// those that a file has to show for itself.
-type dialect struct {
+// Dialect holds what a file cannot say for itself.
+type Dialect struct {
+	Encoding  string       // of a file without a byte order mark; default UTF-8
+	Separator string       // one character, or "tab"
+	Decimal   string       // "." or ","
+	DateOrder string       // "dmy" or "mdy"
+	Ragged    bool         // rows may be shorter or longer than the header
+	Text      []string     // columns whose cells are never numbers or booleans
+	Null      []string     // words that count as an empty cell
+	Zone      instant.Zone // of times without an offset
+
+	// check fills these. What stays zero is for a file to show.
 	encoding           encoding.Encoding
 	separator, decimal byte
 	dateOrder          clues
-	ragged             bool
-	text, null         []string
-	zone               instant.Zone
 }
 
-func (d Dialect) check() (*dialect, error) {
-	checked := &dialect{ragged: d.Ragged, text: d.Text, null: d.Null, zone: d.Zone}
-	var err error
-	if checked.encoding, err = encodingNamed(d.Encoding); err != nil {
-		return nil, err
+func (d *Dialect) check() (err error) {
+	if d.encoding, err = encodingNamed(d.Encoding); err != nil {
+		return err
 	}
-	if checked.separator, err = separatorNamed(d.Separator); err != nil {
-		return nil, err
+	if d.separator, err = separatorNamed(d.Separator); err != nil {
+		return err
 	}
-	switch strings.ToLower(d.Decimal) {
-	case "":
-	case ".", "point":
-		checked.decimal = '.'
-	case ",", "comma":
-		checked.decimal = ','
-	default:
-		return nil, invalid(`--decimal is "." or ",", not %s`, fault.Quote(d.Decimal))
+	d.decimal = map[string]byte{".": '.', "point": '.', ",": ',', "comma": ','}[strings.ToLower(d.Decimal)]
+	d.dateOrder = map[string]clues{"dmy": dayFirst, "mdy": monthFirst}[strings.ToLower(d.DateOrder)]
+	switch {
+	case d.Decimal != "" && d.decimal == 0:
+		return invalid(`--decimal is "." or ",", not %s`, fault.Quote(d.Decimal))
+	case d.DateOrder != "" && d.dateOrder == 0:
+		return invalid("--date-order is dmy or mdy, not %s", fault.Quote(d.DateOrder))
 	}
-	switch strings.ToLower(d.DateOrder) {
-	case "":
-	case "dmy":
-		checked.dateOrder = dayFirst
-	case "mdy":
-		checked.dateOrder = monthFirst
-	default:
-		return nil, invalid("--date-order is dmy or mdy, not %s", fault.Quote(d.DateOrder))
-	}
-	return checked, nil
+	return nil
 }
 
 // encodingNamed returns no decoder for UTF-8, as the library's own would replace
@@ -91,7 +85,7 @@ func canSeparate(c byte) bool {
 }
 
 // given returns what the flags settle before a file is read.
-func (d *dialect) given() clues {
+func (d *Dialect) given() clues {
 	switch d.decimal {
 	case '.':
 		return d.dateOrder | decimalPoint | groupingComma
@@ -102,4 +96,4 @@ func (d *dialect) given() clues {
 }
 
 // isEmpty reports whether a cell says nothing.
-func (d *dialect) isEmpty(cell string) bool { return cell == "" || slices.Contains(d.null, cell) }
+func (d *Dialect) isEmpty(cell string) bool { return cell == "" || slices.Contains(d.Null, cell) }

@@ -54,7 +54,7 @@ func (e *encoder) encode(r *record) (doc.Object, error) {
 		f := &e.fields[i]
 		cell := r.cells[f.column]
 		isEmpty := cell == string(doc.Null)
-		if !r.header.isJSON {
+		if !r.header.typed {
 			isEmpty = cell == "" || !f.isKey && r.dialect.isEmpty(cell)
 		}
 		switch {
@@ -63,7 +63,7 @@ func (e *encoder) encode(r *record) (doc.Object, error) {
 			continue
 		case isEmpty:
 			out = append(out, doc.Null...)
-		case r.header.isJSON:
+		case r.header.typed:
 			out = append(out, cell...)
 		default:
 			out = r.appendCell(out, f)

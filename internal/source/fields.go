@@ -13,10 +13,10 @@ func (im *importer) dataFields(h *header, c *columns, kind timeline.Kind) ([]dat
 	im.mutex.Lock()
 	defer im.mutex.Unlock()
 	names := h.names
-	if !h.isJSON {
+	if !h.typed {
 		names = im.spellings.respell(h)
 	}
-	texts := findAll(h, im.dialect.text)
+	texts := h.findAll(im.text)
 	var fields []dataColumn
 	named := 0
 	for column, name := range names {
@@ -30,13 +30,14 @@ func (im *importer) dataFields(h *header, c *columns, kind timeline.Kind) ([]dat
 		case doc.IsReserved(name):
 			return nil, invalid("the name of the column %s is reserved; rename it, or drop it with --ignore %s", fault.Quote(name), name)
 		}
-		f := dataColumn{name: name, column: column, isKey: isKey, optional: !h.isJSON && (h.unnamed[column] || kind == timeline.Replace)}
+		f := dataColumn{name: name, column: column, isKey: isKey, optional: !h.typed && (h.unnamed[column] || kind == timeline.Replace)}
 		if slices.Contains(texts, column) {
 			f.accepts = doc.FormText
-		} else if im.Accepts != nil && !h.isJSON {
+		} else if im.Accepts != nil && !h.typed {
 			f.accepts = im.Accepts(name)
 		}
-		if fields = append(fields, f); !h.unnamed[column] {
+		fields = append(fields, f)
+		if !h.unnamed[column] {
 			named++
 		}
 	}

@@ -38,7 +38,7 @@ func describeRow(r Row) string {
 		text += " @" + shortTime(r.Recorded)
 	}
 	switch {
-	case r.Weak:
+	case r.Implied:
 		return text + " weak end"
 	case r.Kind == timeline.End:
 		return text + " end" + string(r.Data.JSON())
@@ -68,13 +68,14 @@ func saved(t testing.TB, texts ...string) Input {
 
 func importRows(t testing.TB, in Input, m Mapping) (rows []Row, report Report, err error) {
 	t.Helper()
-	report, err = Import(t.Context(), in, m, func(batch []Row) error {
+	add := func(batch []Row) error {
 		for _, row := range batch {
 			row.ID, row.Data.Values = strings.Clone(row.ID), strings.Clone(row.Data.Values)
 			rows = append(rows, row)
 		}
 		return nil
-	})
+	}
+	report, err = Import(t.Context(), in, m, Sink[Row]{add, func() { rows = nil }})
 	return rows, report, err
 }
 
@@ -146,3 +147,6 @@ func list(items ...string) []string { return items }
 
 // in2024 gives rows without a valid time one.
 var in2024 = Mapping{ValidAt: mustTime("2024")}
+
+// calling returns a sink that keeps nothing.
+func calling[T any](add func([]T) error) Sink[T] { return Sink[T]{add, func() {}} }

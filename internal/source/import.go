@@ -21,7 +21,7 @@ type Row struct {
 	Valid, Recorded instant.Time // Recorded is None if nothing gives it
 	PeriodEnd       instant.Time // None without an until column, Forever if open
 	Kind            timeline.Kind
-	Weak            bool       // an end that holds only where no other row starts
+	Implied         bool       // the end that a version's TO implies, unless another row starts there
 	Data            doc.Object // none for an end
 	Origin          timeline.Origin
 }
@@ -34,23 +34,19 @@ type Report struct {
 	// The columns used, as the first file that has each spells it.
 	IDColumns                                []string
 	ValidColumn, UntilColumn, RecordedColumn string
-	// Unseen are the columns of --end-when that no row has. In JSON that may be right.
-	Unseen []string
+	// AbsentEndColumns are the columns of --end-when that no row has. In JSON that may be right.
+	AbsentEndColumns []string
 }
 
-// Import calls emit with the rows of the files, in order and on the caller's
-// goroutine. The rows, their ids and their values are good only until emit
-// returns; their shapes last. Bad rows are reported together at the end, and an
-// error voids the rows emitted before it.
-func Import(ctx context.Context, in Input, m Mapping, emit func([]Row) error) (Report, error) {
+// Import gives the sink the rows of the files. Bad rows are reported together at
+// the end, and an error voids the rows that came before it.
+func Import(ctx context.Context, in Input, m Mapping, sink Sink[Row]) (Report, error) {
 	im, err := newImporter(m)
 	if err != nil {
 		return Report{}, err
 	}
-	if im.dialect, err = in.Dialect.check(); err != nil {
-		return Report{}, err
-	}
-	r := reader[Row]{input: in, dialect: im.dialect, wanted: im.roles.wanted(), bind: im.bind, emit: emit}
+	im.text = in.Dialect.Text
+	r := reader[Row]{Input: in, sink: sink, wanted: im.roles.wanted(), bind: im.bind}
 	if err := r.run(ctx); err != nil {
 		return Report{}, err
 	}
@@ -64,7 +60,7 @@ func Import(ctx context.Context, in Input, m Mapping, emit func([]Row) error) (R
 // importer is what all the files of an import share.
 type importer struct {
 	Mapping
-	dialect *dialect
+	text    []string // the columns of --text
 	roles   roles
 	endWhen []condition
 
@@ -130,7 +126,7 @@ func (im *importer) bind(h *header) (binding[Row], error) {
 
 func (im *importer) announce(h *header, c *columns) {
 	im.seen.add(h.names...)
-	im.sawJSON = im.sawJSON || h.isJSON
+	im.sawJSON = im.sawJSON || h.typed
 	r := &im.report
 	if r.IDColumns == nil {
 		for _, column := range c.id {
@@ -152,11 +148,11 @@ func (im *importer) checkFlagsUsed() error {
 		for _, name := range im.Ignore {
 			named = append(named, role{flag: "--ignore", given: name})
 		}
-		for _, name := range im.dialect.text {
+		for _, name := range im.text {
 			named = append(named, role{flag: "--text", given: name})
 		}
 	}
-	all := newHeader(im.seen.names, nil, im.dialect)
+	all := (&table{typed: true}).newHeader(im.seen.names)
 	for _, r := range named {
 		if r.given != "" && all.find(r.given) == absent {
 			return noSuchColumn(all, r.flag, r.given)
@@ -164,7 +160,7 @@ func (im *importer) checkFlagsUsed() error {
 	}
 	for _, when := range im.endWhen {
 		if all.find(when.column) == absent {
-			im.report.Unseen = append(im.report.Unseen, when.column)
+			im.report.AbsentEndColumns = append(im.report.AbsentEndColumns, when.column)
 		}
 	}
 	return nil
@@ -175,7 +171,8 @@ func (im *importer) checkFlagsUsed() error {
 func checkNotBlank(paths []string, isDump bool) error {
 	for _, path := range paths {
 		isTable := slices.Contains([]string{".csv", ".tsv"}, strings.ToLower(filepath.Ext(path)))
-		if info, err := os.Stat(path); err == nil && isTable && !isDump && info.Mode().IsRegular() && info.Size() == 0 {
+		info, err := os.Stat(path)
+		if err == nil && isTable && !isDump && info.Mode().IsRegular() && info.Size() == 0 {
 			return invalid("%s is empty, and has not even a header", path)
 		}
 	}

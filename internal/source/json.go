@@ -2,33 +2,14 @@ package source
 
 import (
 	"errors"
-	"io"
+	"iter"
 	"strings"
 
 	"asof/internal/doc"
 )
 
-// jsonFormat is a file of JSON objects: one on each line, indented ones that
-// follow each other, or the elements of one array.
-type jsonFormat struct {
-	byLine bool
-	array  arrayState // where the text that has been cut so far ends
-}
-
-// arrayState says what comes next in the array that holds the rows.
-type arrayState uint8
-
-const (
-	noArray arrayState = iota
-	beforeArray
-	afterBracket
-	afterComma
-	afterElement
-	afterArray
-)
-
-// sniffJSON returns the format of a text that starts like JSON, or nil.
-func sniffJSON(text string) format {
+// sniffJSON returns the syntax of a text that starts like JSON, or nil.
+func sniffJSON(text string) syntax {
 	text = text[skipSpace(text, 0):]
 	switch {
 	case strings.HasPrefix(text, "{"):
@@ -36,69 +17,103 @@ func sniffJSON(text string) format {
 		lines := findLines(text)
 		firstLine := text[:lines.end(0)]
 		end, closed := valueEnd(text, 0)
-		indented := closed && end > len(firstLine) || isBlank(firstLine[1:])
-		return &jsonFormat{byLine: !indented}
+		if closed && end > len(firstLine) || isBlank(firstLine[1:]) {
+			return &jsonObjects{}
+		}
+		return jsonLines{}
 	case strings.HasPrefix(text, "[") && (len(text) == 1 || !isLetter(text[1])): // [id] is a column
-		return &jsonFormat{array: beforeArray}
+		return &jsonObjects{inArray: true}
 	}
 	return nil
 }
 
-func (f *jsonFormat) cut(text string, atEOF bool) (int, *flaw) {
-	if f.byLine {
-		if atEOF {
-			return len(text), nil
-		}
-		return wholeLines(text), nil
+// jsonLines has one object on each line.
+type jsonLines struct{}
+
+func (jsonLines) cut(text string, atEOF bool) (int, error) {
+	if atEOF {
+		return len(text), nil
 	}
+	return wholeLines(text), nil
+}
+
+func (jsonLines) records(text string, line int, r *record) iter.Seq[error] {
+	return func(yield func(error) bool) {
+		var objects objectReader
+		for lines, at := findLines(text), 0; at < len(text); line++ {
+			end := lines.end(at)
+			if isFilled(text[at:end]) && !yield(objects.read(text[at:end], line, r)) {
+				return
+			}
+			at = lines.after(end)
+		}
+	}
+}
+
+// jsonObjects is indented objects that follow each other, or the elements of one array.
+type jsonObjects struct {
+	inArray bool
+	last    byte // the start of the last token that was cut, with { for a whole object
+}
+
+func (s *jsonObjects) cut(text string, atEOF bool) (int, error) {
 	done := 0
 	for at := skipSpace(text, 0); at < len(text); at = skipSpace(text, done) {
-		next, isValue, err := f.array.step(text[at])
-		if err != nil {
-			return 0, &flaw{at, err}
+		if err := s.checkNext(text[at]); err != nil {
+			return at, err
 		}
 		end, closed := at+1, true
-		if isValue {
+		if text[at] == '{' {
 			end, closed = valueEnd(text, at)
 		}
 		if !closed && !atEOF {
 			return at, nil
 		}
-		if !closed && f.array != noArray {
-			return 0, &flaw{at, invalid("the file ends inside the row that starts here; it may have been cut off")}
+		if !closed && s.inArray {
+			return at, invalid("the file ends inside the row that starts here; it may have been cut off")
 		}
-		f.array, done = next, end
+		s.last, done = text[at], end
 	}
 	if !atEOF {
 		return max(done, wholeLines(text)), nil
 	}
-	if f.array != noArray && f.array != afterArray {
-		return 0, &flaw{done, invalid("the JSON array is never closed; the file may have been cut off")}
+	if s.inArray && s.last != ']' {
+		return done, invalid("the JSON array is never closed; the file may have been cut off")
 	}
 	return len(text), nil
 }
 
-// step returns the state after the token that starts with c.
-func (s arrayState) step(c byte) (next arrayState, isValue bool, err error) {
+// checkNext refuses a token that starts with c, unless it may follow the last.
+func (s *jsonObjects) checkNext(c byte) error {
+	afterElement := s.inArray && s.last == '{'
 	switch {
-	case s == beforeArray:
-		return afterBracket, false, nil
-	case s == afterArray:
-		return s, false, invalid("bad JSON: more text follows the array")
-	case c == ']' && (s == afterBracket || s == afterElement):
-		return afterArray, false, nil
-	case c == ',' && s == afterElement:
-		return afterComma, false, nil
-	case s == afterElement:
-		return s, false, invalid("bad JSON: expected a comma or ] after the row")
-	case c == ']' && s == afterComma:
-		return s, false, invalid("bad JSON: a comma follows the last row")
+	case s.inArray && s.last == 0, afterElement && (c == ',' || c == ']'), s.last == '[' && c == ']':
+		return nil
+	case s.last == ']':
+		return invalid("bad JSON: more text follows the array")
+	case afterElement:
+		return invalid("bad JSON: expected a comma or ] after the row")
+	case s.last == ',' && c == ']':
+		return invalid("bad JSON: a comma follows the last row")
 	case c != '{':
-		return s, false, invalid(`bad JSON: expected a row such as {"id": "a"}`)
-	case s == noArray:
-		return s, true, nil
+		return invalid(`bad JSON: expected a row such as {"id": "a"}`)
 	}
-	return afterElement, true, nil
+	return nil
+}
+
+func (*jsonObjects) records(text string, line int, r *record) iter.Seq[error] {
+	return func(yield func(error) bool) {
+		var objects objectReader
+		counted := 0
+		for open := indexFrom(text, 0, '{'); open < len(text); { // cut has checked what lies between rows
+			end, _ := valueEnd(text, open)
+			line, counted = line+countLines(text[counted:open]), open
+			if !yield(objects.read(text[open:end], line, r)) {
+				return
+			}
+			open = indexFrom(text, end, '{')
+		}
+	}
 }
 
 // valueEnd returns the index after the bracket that closes the one at open, or
@@ -116,7 +131,8 @@ func valueEnd(text string, open int) (end int, closed bool) {
 		case '{', '[':
 			depth++
 		case '}', ']':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return at + 1, true
 			}
 		}
@@ -124,60 +140,26 @@ func valueEnd(text string, open int) (end int, closed bool) {
 	return len(text), false
 }
 
-func (f *jsonFormat) newScanner() scanner { return &jsonScanner{byLine: f.byLine} }
-
-// jsonScanner makes a record of each object, with its values as the cells.
-type jsonScanner struct {
-	lineFinder
-	byLine   bool
-	at, line int
-	parser   doc.Parser
-	members  []doc.Member
+// objectReader makes records of JSON objects, with their values as the cells.
+type objectReader struct {
+	parser  doc.Parser
+	members []doc.Member
 }
 
-func (s *jsonScanner) start(text string, line int) {
-	s.lineFinder, s.at, s.line = findLines(text), 0, line
-}
-
-func (s *jsonScanner) next(r *record) (err error) {
-	for r.json = ""; isBlank(r.json); {
-		if s.at == len(s.text) {
-			return io.EOF
-		}
-		r.json, r.line = s.nextText()
-	}
-	if s.members, err = s.parser.AppendMembers(s.members[:0], r.json); err != nil {
+func (o *objectReader) read(object string, line int, r *record) (err error) {
+	r.json, r.line = object, line
+	if o.members, err = o.parser.AppendMembers(o.members[:0], object); err != nil {
 		if syntax, ok := errors.AsType[*doc.SyntaxError](err); ok {
-			r.line += countLines(r.json[:min(syntax.Offset, len(r.json))])
+			r.line += countLines(object[:min(syntax.Offset, len(object))])
 		}
 		return err
 	}
-	if len(s.members) > maxColumns {
+	if len(o.members) > maxColumns {
 		return tooManyFields()
 	}
-	r.cells = r.cells[:0]
-	sameNames := r.names != nil && len(r.names) == len(s.members)
-	for i, m := range s.members {
-		r.cells = append(r.cells, string(m.Value))
-		sameNames = sameNames && r.names[i] == m.Name
-	}
-	if !sameNames {
-		r.names, r.renamed = doc.NamesOf(s.members), true
+	r.names, r.cells = r.names[:0], r.cells[:0]
+	for _, m := range o.members {
+		r.names, r.cells = append(r.names, m.Name), append(r.cells, string(m.Value))
 	}
 	return nil
-}
-
-// nextText returns the text of the next row, which may be blank, and its line.
-func (s *jsonScanner) nextText() (text string, line int) {
-	start := s.at
-	if s.byLine {
-		end := s.end(start)
-		s.at, s.line = s.after(end), s.line+1
-		return s.text[start:end], s.line - 1
-	}
-	open := indexFrom(s.text, start, '{') // cut has checked what lies between rows
-	s.at, _ = valueEnd(s.text, open)
-	line = s.line + countLines(s.text[start:open])
-	s.line = line + countLines(s.text[open:s.at])
-	return s.text[open:s.at], line
 }

@@ -30,7 +30,8 @@ func (r *record) appendLocalNumber(dst []byte, cell string, column int) ([]byte,
 		if groups > 1 {
 			r.note(manyGroups, column)
 		}
-		if r.note(m.doubtful, column); r.assumed.meaning(m) != m.grouping {
+		r.note(m.doubtful, column)
+		if r.guess.meaning(m) != m.grouping {
 			return appendNumber(dst, cell[:len(cell)-len(rest)], rest)
 		}
 	}
@@ -44,7 +45,8 @@ func (r *record) appendLocalNumber(dst []byte, cell string, column int) ([]byte,
 	}
 	dst, ok := appendNumber(dst, whole, tail)
 	if ok {
-		if r.note(markOf(decimal).decimal, column); groups > 0 && isMark(grouper) {
+		r.note(markOf(decimal).decimal, column)
+		if groups > 0 && isMark(grouper) {
 			r.note(markOf(grouper).grouping, column)
 		}
 	}

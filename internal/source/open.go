@@ -1,39 +1,37 @@
 package source
 
 import (
-	"bufio"
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"slices"
-	"strings"
 	"sync/atomic"
+	"unicode/utf8"
 
-	"github.com/klauspost/compress/gzip"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"golang.org/x/text/encoding"
 
+	"asof/internal/doc"
 	"asof/internal/fault"
 )
 
 const (
 	stdinPath   = "-"
 	unknownSize = -1
-	readSize    = 64 << 10
-	gzipMagic   = "\x1f\x8b"
 )
 
-// file is one of the inputs.
+// file is one of the inputs, and what is known of it from one pass to the next.
 type file struct {
-	path string
-	size int64 // unknownSize for a pipe and the like
-}
+	index      int
+	path, name string
+	isStream   bool   // a pipe or the like
+	spool      *spool // of a stream that has been opened
 
-func (f file) name() string { return Name(f.path) }
+	isSampled bool
+	guess     clues
+}
 
 // Name is what messages call the input at a path.
 func Name(path string) string {
@@ -45,32 +43,29 @@ func Name(path string) string {
 
 // findFiles looks at all the inputs before any is read, so that a mistyped name
 // is refused at once.
-func findFiles(paths []string) (files []file, total int64, err error) {
-	for _, path := range paths {
-		f := file{path, unknownSize}
+func findFiles(paths []string) (files []*file, total int64, err error) {
+	for i, path := range paths {
+		f := &file{index: i, path: path, name: Name(path), isStream: true}
 		if path != stdinPath {
 			info, err := os.Stat(path)
-			switch {
-			case err != nil:
+			if err != nil {
 				return nil, 0, cannotOpen(path, err)
-			case info.IsDir():
-				return nil, 0, invalid("%s is a folder; name the files in it", path)
-			case info.Mode().IsRegular():
-				f.size = info.Size()
 			}
-		} else if slices.Contains(files, f) {
+			if info.IsDir() {
+				return nil, 0, invalid("%s is a folder; name the files in it", path)
+			}
+			f.isStream = !info.Mode().IsRegular()
+			total += info.Size()
+		} else if slices.Index(paths, path) < i {
 			return nil, 0, invalid("stdin can be read only once")
 		}
 		files = append(files, f)
-		total += f.size
 	}
-	if slices.ContainsFunc(files, file.isStream) {
+	if slices.ContainsFunc(files, func(f *file) bool { return f.isStream }) {
 		total = unknownSize
 	}
 	return files, total, nil
 }
-
-func (f file) isStream() bool { return f.size == unknownSize }
 
 func cannotOpen(path string, err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
@@ -83,7 +78,7 @@ func cannotOpen(path string, err error) error {
 }
 
 // open returns the bytes of the file. Reading them ends when ctx does.
-func (f file) open(ctx context.Context, stdin io.Reader) (io.ReadCloser, error) {
+func (f *file) open(ctx context.Context, stdin io.Reader) (io.ReadCloser, error) {
 	open := func() (io.ReadCloser, error) {
 		if f.path == stdinPath {
 			return io.NopCloser(stdin), nil
@@ -94,8 +89,11 @@ func (f file) open(ctx context.Context, stdin io.Reader) (io.ReadCloser, error) 
 		}
 		return opened, nil
 	}
-	if !f.isStream() {
+	switch {
+	case !f.isStream:
 		return open()
+	case f.spool != nil:
+		return f.spool.open()
 	}
 	// Opening or reading a stream can block for ever and cannot be interrupted,
 	// so it is left to a goroutine that nobody waits for.
@@ -109,7 +107,8 @@ func (f file) open(ctx context.Context, stdin io.Reader) (io.ReadCloser, error) 
 		}
 		w.CloseWithError(err)
 	}()
-	return r, nil
+	f.spool = new(spool)
+	return io.NopCloser(io.TeeReader(r, f.spool)), nil
 }
 
 // counted adds the bytes that it reads to a total.
@@ -124,83 +123,31 @@ func (c counted) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// decode returns the text in the bytes of a file.
-func (d *dialect) decode(name string, raw io.Reader) (io.Reader, error) {
-	content, start, err := peek(raw)
-	if err == nil && strings.HasPrefix(start, gzipMagic) {
-		unpacked := unpacker{name: name}
-		if unpacked.gzip, err = gzip.NewReader(content); err != nil {
-			return nil, unpacked.explain(err)
-		}
-		content, start, err = peek(unpacked)
-	}
+// ReadText returns all the text of a file, such as a program or a schema. The path - is stdin.
+func ReadText(ctx context.Context, path string, stdin io.Reader) (string, error) {
+	files, _, err := findFiles([]string{path})
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	if advice := foreignFormat(start); advice != "" {
-		return nil, invalid("%s is %s", name, advice)
+	f, d := files[0], Dialect{encoding: encoding.Nop}
+	raw, err := f.open(ctx, stdin)
+	if err != nil {
+		return "", err
 	}
-	return transform.NewReader(content, unicode.BOMOverride(d.encoding.NewDecoder())), nil
-}
-
-// peek returns a buffered r, and enough of its start to tell its format.
-func peek(r io.Reader) (buffered *bufio.Reader, start string, err error) {
-	buffered = bufio.NewReaderSize(r, readSize)
-	first, err := buffered.Peek(512)
-	if errors.Is(err, io.EOF) {
-		// A terminal would wait for a second end of input if it were read again.
-		return bufio.NewReader(bytes.NewReader(first)), string(first), nil
+	defer f.spool.close()
+	defer raw.Close() //nolint:errcheck // it was only read
+	decoded, err := d.decode(f.name, raw)
+	if err != nil {
+		return "", err
 	}
-	return buffered, string(first), err
-}
-
-// unpacker reads gzip, and says that a damaged file is bad input.
-type unpacker struct {
-	name string
-	gzip *gzip.Reader
-}
-
-func (u unpacker) Read(p []byte) (int, error) {
-	n, err := u.gzip.Read(p)
-	if err != nil && !errors.Is(err, io.EOF) {
-		err = u.explain(err)
-	}
-	return n, err
-}
-
-func (u unpacker) explain(err error) error {
-	if _, isIO := errors.AsType[*fs.PathError](err); isIO {
-		return err
-	}
-	return invalid("%s is a gzip file that is cut off or damaged: %w", u.name, err)
-}
-
-// foreignFormat names a format that is not text, with what to do about it.
-func foreignFormat(start string) (advice string) {
-	const (
-		saveAsCSV = `save the sheet as "CSV UTF-8" and give that file`
-		unpack    = "unpack it first, or pipe it in as -"
-	)
-	has := func(magic string) bool { return strings.HasPrefix(start, magic) }
+	text, err := io.ReadAll(io.LimitReader(decoded, doc.MaxSize+1))
 	switch {
-	case has("PK\x03\x04") && strings.Contains(start, "opendocument"):
-		return "an OpenDocument spreadsheet (ods); " + saveAsCSV
-	case has("PK\x03\x04"), has("PK\x05\x06"):
-		return fmt.Sprintf("an Excel workbook (xlsx) or another zip archive; %s, or unzip the archive", saveAsCSV)
-	case has("\xd0\xcf\x11\xe0"):
-		return "an Excel workbook (xls); " + saveAsCSV
-	case has("PAR1\x15"):
-		return "a Parquet file; convert it to CSV or JSON Lines, as DuckDB's COPY does"
-	case has("SQLite format 3\x00"):
-		return "a SQLite database; export a table with sqlite3 -csv -header, or a register with asof history -o jsonl"
-	case has("\x28\xb5\x2f\xfd"):
-		return "compressed with zstd; " + unpack
-	case has("\xfd7zXZ\x00"):
-		return "compressed with xz; " + unpack
-	case has("BZh") && strings.Contains(start, "1AY&SY"):
-		return "compressed with bzip2; " + unpack
-	case strings.Contains(start, "\x00ustar"):
-		return "a tar archive; " + unpack
+	case err != nil:
+		return "", cmp.Or(context.Cause(ctx), err)
+	case len(text) > doc.MaxSize:
+		return "", invalid("%s is past the limit of 16 MiB", f.name)
+	case !utf8.Valid(text):
+		return "", invalid("%s is not UTF-8 text", f.name)
 	}
-	return ""
+	return string(text), nil
 }

@@ -97,13 +97,13 @@ func TestStalledPipeDoesNotHoldUp(t *testing.T) {
 	for _, start := range list("", rows) {
 		ctx, cancel := context.WithCancel(t.Context())
 		in := Input{Files: list("-"), Stdin: io.MultiReader(strings.NewReader(start), stalled{cancel, t.Context().Done()})}
-		if _, err := Import(ctx, in, in2024, func([]Row) error { return nil }); !errors.Is(err, context.Canceled) {
+		if _, err := Import(ctx, in, in2024, calling(func([]Row) error { return nil })); !errors.Is(err, context.Canceled) {
 			t.Errorf("cancelling gave %v", err)
 		}
 	}
 	full := errors.New("disk full")
 	in := Input{Files: list("-"), Stdin: io.MultiReader(strings.NewReader(rows), stalled{func() {}, t.Context().Done()})}
-	if _, err := Import(t.Context(), in, in2024, func([]Row) error { return full }); !errors.Is(err, full) {
+	if _, err := Import(t.Context(), in, in2024, calling(func([]Row) error { return full })); !errors.Is(err, full) {
 		t.Errorf("an error from emit gave %v", err)
 	}
 }

@@ -33,7 +33,7 @@ func TestFIFO(t *testing.T) {
 
 	ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
 	defer cancel()
-	if _, err := Import(ctx, newFIFO(), in2024, nil); !errors.Is(err, context.DeadlineExceeded) {
+	if _, err := Import(ctx, newFIFO(), in2024, Sink[Row]{}); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("waiting for a writer gave %v", err)
 	}
 }

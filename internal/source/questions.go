@@ -21,17 +21,13 @@ type Question struct {
 	Own doc.Object
 }
 
-// Questions calls emit with the rows of a point-in-time join, on the terms of
+// Questions gives the sink the rows of a point-in-time join, on the terms of
 // [Import], and returns the names in their Own objects in the order first seen.
 // Of the mapping, it uses the id, the valid and recorded times, and Ignore.
-func Questions(ctx context.Context, in Input, m Mapping, emit func([]Question) error) (columns []string, err error) {
-	d, err := in.Dialect.check()
-	if err != nil {
-		return nil, err
-	}
+func Questions(ctx context.Context, in Input, m Mapping, sink Sink[Question]) (columns []string, err error) {
 	roles := newRoles(&m)
 	roles.until = role{}
-	r := reader[Question]{input: in, dialect: d, wanted: roles.wanted(), emit: emit}
+	r := reader[Question]{Input: in, sink: sink, wanted: roles.wanted()}
 	r.bind = func(h *header) (binding[Question], error) {
 		c, err := roles.locate(h)
 		if err != nil {
@@ -40,7 +36,7 @@ func Questions(ctx context.Context, in Input, m Mapping, emit func([]Question) e
 		if c.valid == absent && m.ValidAt == instant.None {
 			return binding[Question]{}, noValidColumn(h)
 		}
-		maker := newQuestionMaker(h, c, &m, d)
+		maker := newQuestionMaker(h, c, &m, h.findAll(in.Dialect.Text))
 		maker.lacksTime = c.valid == absent && m.ValidCol != "" || c.recorded == absent && m.RecordedCol != ""
 		// A table has its columns even without rows.
 		return binding[Question]{maker.appendQuestion, func() { r.fields.add(maker.named...) }}, nil
@@ -61,9 +57,8 @@ type questionMaker struct {
 	lacksTime bool  // a JSON object leaves out a time that a flag names
 }
 
-func newQuestionMaker(h *header, c *columns, m *Mapping, d *dialect) *questionMaker {
+func newQuestionMaker(h *header, c *columns, m *Mapping, texts []int) *questionMaker {
 	maker := &questionMaker{columns: c, mapping: m}
-	texts := findAll(h, d.text)
 	var fields []dataColumn
 	for column, name := range h.names {
 		if slices.Contains(c.ignored, column) {
@@ -71,11 +66,13 @@ func newQuestionMaker(h *header, c *columns, m *Mapping, d *dialect) *questionMa
 		}
 		f := dataColumn{name: name, column: column, isKey: slices.Contains(c.id, column), optional: true}
 		if f.isKey || c.isTime(column) || slices.Contains(texts, column) {
-			if f.accepts = doc.FormText; h.isJSON {
+			f.accepts = doc.FormText
+			if h.typed {
 				maker.asText = append(maker.asText, column)
 			}
 		}
-		if fields = append(fields, f); !h.unnamed[column] {
+		fields = append(fields, f)
+		if !h.unnamed[column] {
 			maker.named = append(maker.named, name)
 		}
 	}

@@ -36,7 +36,7 @@ func TestQuestions(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var got []string
-			columns, err := Questions(t.Context(), piped(c.file, Dialect{}), c.mapping, func(questions []Question) error {
+			columns, err := Questions(t.Context(), piped(c.file, Dialect{}), c.mapping, calling(func(questions []Question) error {
 				for _, q := range questions {
 					asked := fmt.Sprintf("%s %s %s", q.ID, shortTime(q.Valid), shortTime(q.Recorded))
 					if q.Unanswerable {
@@ -45,7 +45,7 @@ func TestQuestions(t *testing.T) {
 					got = append(got, asked+" "+string(q.Own.JSON()))
 				}
 				return nil
-			})
+			}))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -53,6 +53,6 @@ func TestQuestions(t *testing.T) {
 			wantEqual(t, columns, c.columns)
 		})
 	}
-	_, err := Questions(t.Context(), piped("id,day\n", Dialect{}), Mapping{}, nil)
+	_, err := Questions(t.Context(), piped("id,day\n", Dialect{}), Mapping{}, Sink[Question]{})
 	wantRefusal(t, err, "--valid-col")
 }

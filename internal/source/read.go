@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math"
 	"sync"
 	"sync/atomic"
 
@@ -12,24 +13,40 @@ import (
 	"asof/internal/parallel"
 )
 
+// maxPasses is more than files need that stay as they are. A second pass reads
+// the dates right, and may reach cells that wrong dates had kept from the first.
+const maxPasses = 4
+
 // reader reads files as items of one kind.
 type reader[T any] struct {
-	input   Input
-	dialect *dialect
+	Input
+	sink Sink[T]
 	// wanted lists the columns by which a header is known, each by the names that
 	// it may go by.
 	wanted [][]string
 	// bind may be called on any goroutine, and more than once for a header.
 	bind func(*header) (binding[T], error)
-	emit func([]T) error
 
-	records, skipped int64
-	fields           nameList
-	problems         problems
-
+	totals
 	bytesRead  atomic.Int64
 	bytesTotal int64
-	batches    sync.Pool
+	outputs    sync.Pool
+}
+
+// binding turns the records under one header into items, on one goroutine.
+type binding[T any] struct {
+	// convert appends the items of a record.
+	convert func(items []T, r *record) ([]T, error)
+	// announce runs on the caller's goroutine, in the order in which headers first occur.
+	announce func()
+}
+
+// totals is what one pass over the files came to.
+type totals struct {
+	records, skipped int64
+	fields           nameList
+	problems         fault.Problems
+	guessedWrong     bool
 }
 
 // nameList is names in the order in which they were first added.
@@ -49,182 +66,152 @@ func (l *nameList) add(names ...string) {
 	}
 }
 
-// run reads all the files. After a bad row it goes on only to find the others.
+// run reads all the files, and again if one of them proved a guess wrong.
 func (r *reader[T]) run(ctx context.Context) error {
-	files, total, err := findFiles(r.input.Files)
+	if err := r.Dialect.check(); err != nil {
+		return err
+	}
+	files, total, err := findFiles(r.Files)
 	if err != nil {
 		return err
 	}
+	defer func() {
+		for _, f := range files {
+			f.spool.close()
+		}
+	}()
 	r.bytesTotal = total
-	r.batches.New = func() any { return new(batch[T]) }
-	for index, f := range files {
-		err := r.readFile(ctx, index, f)
+	r.outputs.New = func() any { return new(output[T]) }
+	for range maxPasses {
+		if err := r.pass(ctx, files); err != nil || !r.guessedWrong {
+			return err
+		}
+		r.sink.Reset()
+	}
+	return fault.New(fault.Failure, "the input kept changing while it was read")
+}
+
+// pass reads each file once. After a bad row it goes on only to find the others.
+func (r *reader[T]) pass(ctx context.Context, files []*file) error {
+	r.totals = totals{}
+	r.bytesRead.Store(0)
+	for _, f := range files {
+		err := r.readFile(ctx, f)
 		switch {
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
 		case err == nil:
 			r.reportProgress()
-		case r.problems.count > 0 && fault.KindOf(err) == fault.Invalid:
-			r.problems.add(err)
-			return r.problems.err()
+		case fault.KindOf(err) == fault.Invalid:
+			r.problems.Add(fault.Place{File: f.index, Line: math.MaxInt}, func() error { return err })
+			return r.badRows()
 		default:
 			return err
 		}
 	}
-	return r.problems.err()
+	if r.guessedWrong {
+		return nil
+	}
+	return r.badRows()
+}
+
+func (r *reader[T]) badRows() error {
+	return r.problems.Err(fault.Invalid, fault.Count(r.problems.Count, "bad row"))
 }
 
 func (r *reader[T]) reportProgress() {
-	if r.input.Progress != nil {
-		r.input.Progress(r.bytesRead.Load(), r.bytesTotal)
+	if r.Progress != nil {
+		r.Progress(r.bytesRead.Load(), r.bytesTotal)
 	}
 }
 
-// fileReader is a reader at work on one file.
-type fileReader[T any] struct {
-	*reader[T]
-	name   string
-	index  int
-	format format
-
-	evidence evidence
-	known    atomic.Uint32 // the clues in evidence, for the workers
-	backlog  backlog
-	rereader *worker[T]
-}
-
-func (r *reader[T]) readFile(ctx context.Context, index int, f file) error {
+func (r *reader[T]) readFile(ctx context.Context, f *file) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	raw, err := f.open(ctx, r.input.Stdin)
+	raw, err := f.open(ctx, r.Stdin)
 	if err != nil {
 		return err
 	}
 	defer raw.Close() //nolint:errcheck // it was only read
-	text, err := r.dialect.decode(f.name(), counted{raw, &r.bytesRead})
-	if err != nil {
+	t, err := openTable(f.name, counted{raw, &r.bytesRead}, &r.Dialect, r.wanted)
+	if t == nil {
 		return err
 	}
-	chunks := &chunker{name: f.name(), source: text, pending: chunk{line: 1}}
-	format, err := sniff(chunks, r.dialect, r.wanted)
-	if format == nil {
-		return err
-	}
-	fr := &fileReader[T]{reader: r, name: f.name(), index: index, format: format}
-	defer fr.backlog.close()
-	if err := fr.checkHeader(); err != nil {
-		return err
-	}
-	fr.learn(&evidence{clues: r.dialect.given()})
-	if err := fr.pipeline(ctx, chunks, stop).Run(ctx); err != nil {
-		return err
-	}
-	if err := fr.evidence.conclude(fr.name); err != nil {
-		return err
-	}
-	return fr.replay(ctx)
-}
-
-// checkHeader refuses a table once, where each of its rows would be refused alike.
-func (f *fileReader[T]) checkHeader() error {
-	table, ok := f.format.(*csvFormat)
-	if !ok {
-		return nil
-	}
-	bound, err := f.bind(newHeader(table.names, table, f.dialect))
-	if err != nil {
-		return located(f.name, table.headerLine, err)
-	}
-	if bound.announce != nil {
+	if t.names != nil { // refuse it once, where each of its rows would be refused alike
+		bound, err := r.bind(t.newHeader(t.names))
+		if err != nil {
+			return located(f.name, t.line, err)
+		}
 		bound.announce()
 	}
-	return nil
+	found := evidence{clues: r.Dialect.given()}
+	var problems fault.Problems
+	err = r.pipeline(f, t, func(out *output[T]) error {
+		found.merge(&out.evidence)
+		problems.Merge(&out.problems)
+		err := r.deliver(f, out, problems.Count == 0)
+		if err != nil {
+			stop() // to wake a producer that waits for input
+		}
+		return err
+	}).Run(ctx)
+	if err == nil {
+		err = found.conclude(f.name)
+	}
+	// Under a wrong guess a good row may seem bad, as a period that runs backwards.
+	if f.guess.reading(found.clues) == found.clues.reading(found.clues) && found.clues.settles(found.clues) {
+		r.problems.Merge(&problems)
+	} else {
+		f.guess, r.guessedWrong = found.clues, true
+	}
+	return err
 }
 
-// pipeline calls stop on an error, to wake a producer that waits for input.
-func (f *fileReader[T]) pipeline(ctx context.Context, chunks *chunker, stop func()) parallel.Pipeline[*batch[T], *batch[T]] {
-	return parallel.Pipeline[*batch[T], *batch[T]]{
-		Produce: func(emit func(*batch[T]) error) (err error) {
+func (r *reader[T]) pipeline(f *file, t *table, consume func(*output[T]) error) parallel.Pipeline[*output[T], *output[T]] {
+	return parallel.Pipeline[*output[T], *output[T]]{
+		Produce: func(emit func(*output[T]) error) (err error) {
 			for err == nil {
-				b := f.batches.Get().(*batch[T])
-				if b.chunk, err = chunks.next(f.format, b.text); errors.Is(err, io.EOF) {
-					return nil
-				} else if err == nil {
-					err = emit(b)
+				out := r.outputs.Get().(*output[T])
+				if out.batch, err = t.next(&out.buffer); err != nil {
+					break
 				}
+				if !f.isSampled {
+					r.newWorker(f, t).read(out)
+					f.guess, f.isSampled = out.evidence.clues|r.Dialect.given(), true
+				}
+				err = emit(out)
+			}
+			if errors.Is(err, io.EOF) {
+				return nil
 			}
 			return err
 		},
-		NewWorker: func() func(*batch[T]) (*batch[T], error) {
-			w := f.newWorker()
-			return func(b *batch[T]) (*batch[T], error) {
-				w.read(b, clues(f.known.Load()))
-				return b, nil
+		NewWorker: func() func(*output[T]) (*output[T], error) {
+			w := r.newWorker(f, t)
+			return func(out *output[T]) (*output[T], error) {
+				w.read(out)
+				return out, nil
 			}
 		},
-		Consume: func(b *batch[T]) error {
-			defer f.batches.Put(b)
-			err := f.consume(ctx, b)
-			if err != nil {
-				stop()
-			}
-			return err
-		},
+		Consume: consume,
 	}
 }
 
-func (f *fileReader[T]) learn(more *evidence) {
-	f.evidence.merge(more)
-	f.known.Store(uint32(f.evidence.clues))
-}
-
-// consume delivers a batch, unless it or one before it has a value that the
-// file has yet to explain.
-func (f *fileReader[T]) consume(ctx context.Context, b *batch[T]) error {
-	if b.fatal != nil {
-		return b.fatal
-	}
-	f.reportProgress()
-	for _, announce := range b.announcements {
+// deliver takes note of what a batch gave, and hands on its items unless they are void already.
+func (r *reader[T]) deliver(f *file, out *output[T], isSound bool) error {
+	defer r.outputs.Put(out)
+	r.reportProgress()
+	for _, announce := range out.announcements {
 		announce()
 	}
-	if f.fields.add(b.fields...); len(f.fields.names) > doc.MaxFields {
+	r.records += out.records
+	r.skipped += out.skipped
+	r.fields.add(out.fields...)
+	switch {
+	case len(r.fields.names) > doc.MaxFields:
 		return invalid("%s: %w", f.name, tooManyFields())
-	}
-	f.learn(&b.evidence)
-	if f.backlog.isEmpty() && b.assumed.settles(b.evidence.clues) {
-		return f.deliver(b)
-	}
-	if err := f.backlog.add(b.chunk); err != nil || !f.evidence.clues.settles(f.evidence.clues) {
-		return err
-	}
-	return f.replay(ctx)
-}
-
-// replay reads the backlog again, now that its doubts are settled.
-func (f *fileReader[T]) replay(ctx context.Context) error {
-	if f.rereader == nil {
-		f.rereader = f.newWorker()
-	}
-	b := f.batches.Get().(*batch[T])
-	defer f.batches.Put(b)
-	for !f.backlog.isEmpty() && ctx.Err() == nil {
-		if err := f.backlog.take(&b.chunk); err != nil {
-			return err
-		}
-		f.rereader.read(b, f.evidence.clues)
-		if err := f.deliver(b); err != nil {
-			return err
-		}
-	}
-	return context.Cause(ctx)
-}
-
-func (f *fileReader[T]) deliver(b *batch[T]) error {
-	f.records += b.records
-	f.skipped += b.skipped
-	if f.problems.merge(b.problems); f.problems.count > 0 || len(b.items) == 0 {
+	case !isSound || r.guessedWrong || r.problems.Count > 0 || len(out.items) == 0:
 		return nil
 	}
-	return f.emit(b.items)
+	return r.sink.Add(out.items)
 }

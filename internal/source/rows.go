@@ -39,12 +39,12 @@ func (im *importer) newRowMaker(h *header) (*rowMaker, error) {
 		return nil, noValidColumn(h)
 	}
 	m := &rowMaker{columns: c, mapping: &im.Mapping, clock: im.now, kind: timeline.Patch, isPeriod: c.until != absent || im.roles.until.given != ""}
-	if im.Replace || im.Sync || len(im.SystemVersioned) > 0 || c.isOwn && h.isJSON {
+	if im.Replace || im.Sync || len(im.SystemVersioned) > 0 || c.isOwn && h.typed {
 		m.kind = timeline.Replace
 	}
 	for _, when := range im.endWhen {
 		column := h.find(when.column)
-		if column == absent && !h.isJSON {
+		if column == absent && !h.typed {
 			return nil, noSuchColumn(h, "--end-when", when.column)
 		}
 		m.ends = append(m.ends, endTest{column, when.value, doc.Infer(when.value).Kind() == doc.KindBool})
@@ -68,7 +68,7 @@ func (m *rowMaker) isEnd(r *record) bool {
 }
 
 func (m *rowMaker) appendRows(rows []Row, r *record) (_ []Row, err error) {
-	row := Row{Kind: m.kind, Origin: r.origin()}
+	row := Row{Kind: m.kind, Origin: timeline.Origin{File: r.file, Line: r.line}}
 	if row.Valid, row.Recorded, err = m.readTimes(r, m.mapping); err != nil {
 		return rows, err
 	}
@@ -94,7 +94,7 @@ func (m *rowMaker) appendRows(rows []Row, r *record) (_ []Row, err error) {
 	case row.PeriodEnd == row.Valid:
 		return rows, nil
 	case m.isPeriod && row.PeriodEnd < row.Valid:
-		zone := r.dialect.zone
+		zone := r.dialect.Zone
 		return rows, r.inColumn(m.until, invalid("the period ends at %s, before it starts at %s", zone.Format(row.PeriodEnd), zone.Format(row.Valid)))
 	case len(m.mapping.SystemVersioned) > 0:
 		return m.appendVersion(rows, row, r)
@@ -112,7 +112,7 @@ func (m *rowMaker) appendVersion(rows []Row, row Row, r *record) ([]Row, error) 
 	case m.isFuture(to):
 		return rows, r.inColumn(m.until, inFuture(r, to))
 	}
-	return append(rows, row, Row{ID: row.ID, Valid: to, Recorded: to, Kind: timeline.End, Weak: true, Origin: row.Origin}), nil
+	return append(rows, row, Row{ID: row.ID, Valid: to, Recorded: to, Kind: timeline.End, Implied: true, Origin: row.Origin}), nil
 }
 
 // isFuture asks the clock again before it says yes: a pipe may deliver rows that
@@ -125,6 +125,6 @@ func (m *rowMaker) isFuture(t instant.Time) bool {
 }
 
 func inFuture(r *record, recorded instant.Time) error {
-	return invalid("the recorded time %s lies in the future", r.dialect.zone.Format(recorded)).
+	return invalid("the recorded time %s lies in the future", r.dialect.Zone.Format(recorded)).
 		Hint("a time without an offset is read in the zone that --tz names")
 }

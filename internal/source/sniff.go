@@ -1,7 +1,6 @@
 package source
 
 import (
-	"errors"
 	"io"
 	"regexp"
 	"slices"
@@ -13,33 +12,31 @@ import (
 // sampleRows is how far down a header is looked for.
 const sampleRows = 50
 
-// sniff tells the format of a file from its start, and skips to the first
-// record. It returns nil for a file without any. Each of wanted lists the names
-// that one column of the header may go by.
-func sniff(c *chunker, d *dialect, wanted [][]string) (format, error) {
-	for c.canGrow() && isBlank(c.text()) {
-		if err := c.grow(); err != nil {
-			return nil, err
-		}
+// openTable tells the format of a file from its start. It returns nil for a file
+// without a header or records. Each of wanted lists the names that one column of
+// the header may go by.
+func openTable(name string, raw io.Reader, d *Dialect, wanted [][]string) (*table, error) {
+	text, err := d.decode(name, raw)
+	if err != nil {
+		return nil, err
 	}
-	if d.separator == 0 {
-		if f := sniffJSON(c.text()); f != nil {
-			return f, nil
-		}
+	c := &chunker{name: name, source: text, dialect: d, line: 1}
+	if err := c.growUntil(func() bool { return isFilled(c.text()) }); err != nil {
+		return nil, err
 	}
-	for c.canGrow() && countLines(c.text()) < sampleRows {
-		if err := c.grow(); err != nil {
-			return nil, err
-		}
+	if s := sniffJSON(c.text()); s != nil && d.separator == 0 {
+		return &table{typed: true, next: c.batches(s)}, nil
 	}
-	return sniffCSV(c, d, wanted)
+	if err := c.growUntil(func() bool { return countLines(c.text()) >= sampleRows }); err != nil {
+		return nil, err
+	}
+	return openCSV(c, d, wanted)
 }
 
-func sniffCSV(c *chunker, d *dialect, wanted [][]string) (format, error) {
+func openCSV(c *chunker, d *Dialect, wanted [][]string) (*table, error) {
 	separators := []byte(",;\t|")
 	if declared, length := separatorLine(c.text()); length > 0 {
-		separators = []byte{declared}
-		c.skip(length)
+		separators, c.pending, c.line = []byte{declared}, c.pending[length:], c.line+1
 	}
 	if d.separator != 0 {
 		separators = []byte{d.separator}
@@ -51,17 +48,18 @@ func sniffCSV(c *chunker, d *dialect, wanted [][]string) (format, error) {
 		}
 		return nil, c.tooLong()
 	}
+	text := c.text()
 	here := func(err error) error { return located(c.name, best.line, err) }
-	if strings.Contains(c.text()[:best.end], "\x00") {
+	if strings.Contains(text[:best.end], "\x00") {
 		return nil, here(invalid("the header has NUL bytes, so this is not UTF-8 text; if it is UTF-16, give --encoding utf-16le or utf-16be"))
 	}
-	if flaw := d.checkText(c.text()[:best.end]); flaw != nil {
-		return nil, c.pending.locate(c.name, flaw)
-	}
 	if best.matches == 0 || best.err != nil {
-		if at := regexp.MustCompile(`[\r\n](\[\s*)?\{\s*"`).FindStringIndex(c.text()); at != nil {
-			return nil, c.pending.locate(c.name, &flaw{at[0] + 1, invalid("JSON starts here; remove the comment or other text above it")})
+		if at := regexp.MustCompile(`[\r\n](\[\s*)?\{\s*"`).FindStringIndex(text); at != nil {
+			return nil, c.errorAt(at[0]+1, invalid("JSON starts here; remove the comment or other text above it"))
 		}
+	}
+	if _, err := c.take(best.end); err != nil {
+		return nil, err
 	}
 	if best.err != nil {
 		return nil, here(best.err)
@@ -69,16 +67,19 @@ func sniffCSV(c *chunker, d *dialect, wanted [][]string) (format, error) {
 	if rival != nil {
 		return nil, here(invalid("both %q and %q could separate the columns; say which with --separator", best.separator, rival.separator))
 	}
-	f := &csvFormat{csvSyntax: csvSyntax{best.separator, best.isPadded(c.text())}, headerLine: best.line, ragged: d.ragged}
+	f := &csvTable{csvSyntax: csvSyntax{best.separator, best.isPadded(text)}, ragged: d.Ragged}
 	taken := map[string]bool{}
-	for _, name := range best.cells {
-		if name = strings.Clone(strings.TrimSpace(name)); taken[name] {
+	for _, cell := range best.cells {
+		name := strings.Clone(strings.TrimSpace(cell))
+		if taken[name] {
 			return nil, here(invalid("two columns are named %s; rename one", fault.Quote(name)))
 		}
-		f.names, taken[name] = append(f.names, name), name != ""
+		f.names = append(f.names, name)
+		if name != "" {
+			taken[name], f.named = true, len(f.names)
+		}
 	}
-	c.skip(best.end)
-	return f, nil
+	return &table{names: f.names, line: best.line, separator: f.separator, next: c.batches(f)}, nil
 }
 
 // separatorLine reads the first line with which Excel is told the separator.
@@ -147,19 +148,18 @@ func (c *candidate) beats(other *candidate) bool {
 
 // sample splits the first rows of the file.
 func sample(c *chunker, separator byte, wanted [][]string) (rows []*candidate) {
-	s := splitter{csvSyntax: csvSyntax{separator, separator != ' '}}
-	s.start(c.text()[:s.wholeRows(c.text(), c.atEOF)], c.pending.line)
+	syntax := csvSyntax{separator, separator != ' '}
+	s := syntax.newSplitter(c.text()[:syntax.wholeRows(c.text(), c.atEOF)], c.line)
 	widths := map[int]int{}
-	for len(rows) < sampleRows {
-		r, start := record{notes: new(notes)}, s.at
-		err := s.next(&r)
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		row := &candidate{separator: separator, cells: r.cells, err: err, line: r.line, start: start, end: s.at}
+	var r record
+	for err := range s.rows(&r) {
+		row := &candidate{separator: separator, cells: slices.Clone(r.cells), err: err, line: r.line, start: s.start, end: s.at}
 		row.score(wanted)
 		rows = append(rows, row)
 		widths[len(row.cells)]++
+		if len(rows) == sampleRows {
+			break
+		}
 	}
 	for _, row := range rows {
 		row.alike = widths[len(row.cells)]

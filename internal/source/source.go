@@ -1,8 +1,13 @@
 // Package source reads users' files as rows: CSV, JSON Lines or a JSON array,
 // as people save them. What a file leaves ambiguous is an error, never a guess.
 //
-// One goroutine cuts the text of a file into chunks of whole records, workers
-// turn the records into rows, and the caller receives them in file order.
+// Each format gives a table: a header, and batches of cells. All the rest is the
+// same for every format. Workers type the cells and map the columns, and the
+// caller receives the rows in file order.
+//
+// What a cell means can depend on the whole file: 1-3-2024 is in March if a
+// 13-1-2024 follows. The first batch gives a guess, and if the rest of the file
+// proves it wrong, the input is read again.
 package source
 
 import (
@@ -22,16 +27,13 @@ type Input struct {
 	Progress func(done, total int64)
 }
 
-// Dialect holds what a file cannot say for itself.
-type Dialect struct {
-	Encoding  string       // of a file without a byte order mark; default UTF-8
-	Separator string       // one character, or "tab"
-	Decimal   string       // "." or ","
-	DateOrder string       // "dmy" or "mdy"
-	Ragged    bool         // rows may be shorter or longer than the header
-	Text      []string     // columns whose cells are never numbers or booleans
-	Null      []string     // words that count as an empty cell
-	Zone      instant.Zone // of times without an offset
+// Sink receives what is read, in order and on the caller's goroutine.
+type Sink[T any] struct {
+	// Add may use the items, their ids and their values only until it returns.
+	// Their shapes last.
+	Add func([]T) error
+	// Reset voids all that was added: the input is about to be read again.
+	Reset func()
 }
 
 // Mapping says what the columns mean. A column that it does not name is found

@@ -25,19 +25,16 @@ var stepKeys = []string{"op", "id", "type", "valid_at", "event_type", "data", "r
 
 // Steps reads the steps of a repair. In a table, data is a cell of JSON.
 func Steps(ctx context.Context, in Input) ([]Step, error) {
-	d, err := in.Dialect.check()
-	if err != nil {
-		return nil, err
-	}
 	var steps []Step
-	r := reader[Step]{input: in, dialect: d, wanted: [][]string{{"id"}, {"valid_at"}, {"data"}}, bind: bindSteps}
-	r.emit = func(batch []Step) error {
+	add := func(batch []Step) error {
 		for _, step := range batch {
 			step.Step.Index = len(steps)
 			steps = append(steps, step)
 		}
 		return nil
 	}
+	sink := Sink[Step]{add, func() { steps = nil }}
+	r := reader[Step]{Input: in, sink: sink, wanted: [][]string{{"id"}, {"valid_at"}, {"data"}}, bind: bindSteps}
 	if err := r.run(ctx); err != nil {
 		return nil, err
 	}
@@ -58,7 +55,7 @@ func bindSteps(h *header) (binding[Step], error) {
 	if h.find("id") == absent {
 		return binding[Step]{}, h.lacks("a step needs an id")
 	}
-	return binding[Step]{convert: appendStep}, nil
+	return binding[Step]{appendStep, func() {}}, nil
 }
 
 // stepLine is a step as it was written.
@@ -78,7 +75,7 @@ func appendStep(steps []Step, r *record) ([]Step, error) {
 	if err != nil {
 		return steps, err
 	}
-	step := timeline.Step{Verb: timeline.Recreate, At: line.validAt, MoveTo: line.moveTo, Origin: r.origin()}
+	step := timeline.Step{Verb: timeline.Recreate, At: line.validAt, MoveTo: line.moveTo, Origin: timeline.Origin{File: r.file, Line: r.line}}
 	if line.op == timeline.Amend.String() {
 		step.Verb = timeline.Amend
 	}
@@ -160,7 +157,8 @@ func (s *stepReader) fail(column int, err error) { s.err = cmp.Or(s.err, s.inCol
 // cell returns the column of a key, and its text unless that counts as empty.
 func (s *stepReader) cell(key string) (column int, text string) {
 	column = s.header.find(key)
-	if text = strings.TrimSpace(s.text(column)); s.dialect.isEmpty(text) {
+	text = strings.TrimSpace(s.text(column))
+	if s.dialect.isEmpty(text) {
 		return column, ""
 	}
 	return column, text
@@ -168,7 +166,7 @@ func (s *stepReader) cell(key string) (column int, text string) {
 
 func (s *stepReader) word(key string) string {
 	column, text := s.cell(key)
-	if text != "" && s.header.isJSON && doc.Value(s.cells[column]).Kind() != doc.KindText {
+	if text != "" && s.header.typed && doc.Value(s.cells[column]).Kind() != doc.KindText {
 		s.fail(column, invalid("expected text, not %s", fault.Quote(text)))
 	}
 	return strings.Clone(text)
@@ -201,7 +199,7 @@ func (s *stepReader) data() (members []doc.Member, ok bool) {
 	if text == "" {
 		return nil, false
 	}
-	if s.header.isJSON {
+	if s.header.typed {
 		text = writtenMember(s.json, column) // the cell has its members sorted
 	}
 	members, err := doc.ParseMembers(strings.Clone(text))

@@ -2,21 +2,19 @@ package source
 
 import (
 	"strings"
-	"unicode/utf8"
 	"unsafe"
-
-	"golang.org/x/text/encoding"
 )
 
 // view returns b as a string without copying it. The string is good until the
 // buffer is reused, so whatever outlives a batch must be cloned.
 func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
-func isDigit(c byte) bool   { return c-'0' <= 9 }
-func isLetter(c byte) bool  { return (c|0x20)-'a' < 26 }
-func isLineEnd(c byte) bool { return c == '\n' || c == '\r' }
-func isSpace(c byte) bool   { return c == ' ' || c == '\t' || isLineEnd(c) }
-func isBlank(s string) bool { return strings.TrimSpace(s) == "" }
+func isDigit(c byte) bool    { return c-'0' <= 9 }
+func isLetter(c byte) bool   { return (c|0x20)-'a' < 26 }
+func isLineEnd(c byte) bool  { return c == '\n' || c == '\r' }
+func isSpace(c byte) bool    { return c == ' ' || c == '\t' || isLineEnd(c) }
+func isBlank(s string) bool  { return strings.TrimSpace(s) == "" }
+func isFilled(s string) bool { return !isBlank(s) }
 
 // skipSpace returns the index of the first byte from at on that is not white space.
 func skipSpace(text string, at int) int {
@@ -49,12 +47,7 @@ func countLines(text string) int {
 	if feeds == 0 || returns == 0 {
 		return feeds + returns
 	}
-	for at := indexFrom(text, 0, '\r'); at < len(text); at = indexFrom(text, at+1, '\r') {
-		if strings.HasPrefix(text[at+1:], "\n") {
-			returns--
-		}
-	}
-	return feeds + returns
+	return feeds + returns - strings.Count(text, "\r\n")
 }
 
 // wholeLines returns the length of text up to and including its last line end.
@@ -98,26 +91,4 @@ func (f *lineFinder) after(end int) int {
 		return end + 2
 	}
 	return min(end+1, len(f.text))
-}
-
-// checkText finds the first bytes that the encoding does not explain.
-func (d *dialect) checkText(text string) *flaw {
-	if d.encoding != encoding.Nop {
-		// Decoders put this character in place of what they cannot read.
-		if at := strings.Index(text, string(utf8.RuneError)); at >= 0 {
-			return &flaw{at, invalid("the text is not in the encoding that --encoding names")}
-		}
-	}
-	if utf8.ValidString(text) {
-		return nil
-	}
-	at := 0
-	for {
-		r, size := utf8.DecodeRuneInString(text[at:])
-		if r == utf8.RuneError && size == 1 {
-			return &flaw{at, invalid("the text is not UTF-8: it has the byte 0x%02X; name its --encoding", text[at]).
-				Hint("a file saved on Windows in Western Europe or the Americas takes --encoding windows-1252")}
-		}
-		at += size
-	}
 }

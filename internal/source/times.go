@@ -72,12 +72,7 @@ func (r *record) timeText(column int) (string, error) {
 	if order != 0 {
 		r.note(order, column)
 	}
-	if order == doubtfulDate {
-		if order = r.assumed.dateOrder(); order == 0 {
-			return placeholder, nil
-		}
-	}
-	if order == monthFirst {
+	if order == monthFirst || order == doubtfulDate && r.guess.has(monthFirst) {
 		date.day, date.month = date.month, date.day
 	}
 	start := len(r.arena)
@@ -85,11 +80,8 @@ func (r *record) timeText(column int) (string, error) {
 	return view(r.arena[start:]), nil
 }
 
-// placeholder stands in for a doubtful date, in a batch that will be read again.
-const placeholder = "2000-01-01T00:00:00Z"
-
 func (r *record) parseTime(column int, text string) (instant.Time, error) {
-	t, err := r.dialect.zone.Parse(text)
+	t, err := r.dialect.Zone.Parse(text)
 	if err == nil {
 		return t, nil
 	}

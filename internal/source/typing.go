@@ -13,7 +13,7 @@ const numberForms = doc.FormInt | doc.FormWideInt | doc.FormFloat | doc.FormDeci
 func (r *record) appendCell(dst []byte, f *dataColumn) []byte {
 	cell, start, isNumber := r.cells[f.column], len(dst), false
 	// What text looks like is no clue about how the file writes numbers.
-	if isText := f.accepts&(doc.FormText|numberForms) == doc.FormText; r.header.localNumbers && !isText {
+	if isText := f.accepts&(doc.FormText|numberForms) == doc.FormText; (r.dialect.decimal != 0 || r.header.separator == ';') && !isText {
 		bare := cell
 		if f.accepts&numberForms != 0 && f.accepts&doc.FormText == 0 { // or refit would read its marks as JSON's
 			bare = strings.TrimPrefix(strings.TrimSpace(cell), "+")
@@ -73,7 +73,8 @@ func appendLooseNumber(dst []byte, cell string) ([]byte, bool) {
 	if significant == "" && (whole != "" || strings.HasPrefix(rest, ".")) {
 		significant = "0"
 	}
-	if dst = append(append(dst, significant...), rest...); significant == "" || !doc.IsNumber(view(dst[start:])) {
+	dst = append(append(dst, significant...), rest...)
+	if significant == "" || !doc.IsNumber(view(dst[start:])) {
 		return dst[:start], false
 	}
 	return dst, true

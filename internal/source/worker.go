@@ -1,125 +1,107 @@
 package source
 
 import (
-	"errors"
-	"io"
+	"slices"
+	"strings"
+
+	"asof/internal/fault"
 )
 
 // maxCachedColumns bounds a cache of headers or shapes, which a file could fill
 // with a new one on every row.
 const maxCachedColumns = 1 << 16
 
-// binding turns the records under one header into items, on one goroutine.
-type binding[T any] struct {
-	// convert appends the items of a record.
-	convert func(items []T, r *record) ([]T, error)
-	// announce, if set, runs on the caller's goroutine, in the order in which
-	// headers first occur.
-	announce func()
-}
+// output is a batch and what became of it. Its buffers are used over and over.
+type output[T any] struct {
+	batch         batch
+	buffer, arena []byte
+	items         []T
 
-// batch is a chunk and what became of it. Its buffers are used over and over.
-type batch[T any] struct {
-	chunk
-	items []T
-	notes
-}
-
-// notes is all that reading a chunk yields, besides items.
-type notes struct {
-	arena            []byte // the strings in the items that are not in the chunk
 	records, skipped int64
-	problems         problems
-	fatal            error
-	assumed          clues // what was known of the file beforehand
+	problems         fault.Problems
 	evidence         evidence
 	announcements    []func()
-	fields           []string // that the worker had not met before
+	fields           []string
 }
 
-// worker reads chunks of one file.
+// worker reads batches of one table.
 type worker[T any] struct {
-	file    *fileReader[T]
-	scanner scanner
-	record  record
+	bind   func(*header) (binding[T], error)
+	file   *file
+	table  *table
+	record record
 
-	current  *boundHeader[T]
-	byNames  map[string]*boundHeader[T]
-	cached   int // columns in byNames
-	namesKey []byte
+	current *boundHeader[T]
+	byNames map[string]*boundHeader[T]
+	cached  int // columns in byNames
 }
 
 type boundHeader[T any] struct {
 	binding[T]
-	header *header
-	err    error
+	written []string // the names as a record has them
+	header  *header
+	err     error
 }
 
-func (f *fileReader[T]) newWorker() *worker[T] {
+func (r *reader[T]) newWorker(f *file, t *table) *worker[T] {
 	return &worker[T]{
-		file:    f,
-		scanner: f.format.newScanner(),
-		record:  record{dialect: f.dialect, file: f.index},
+		bind: r.bind, file: f, table: t,
+		record:  record{dialect: &r.Dialect, file: f.index, guess: f.guess},
 		byNames: map[string]*boundHeader[T]{},
 	}
 }
 
-// read fills a batch from its chunk.
-func (w *worker[T]) read(b *batch[T], assumed clues) {
-	b.items, b.notes = b.items[:0], notes{arena: b.arena[:0], assumed: assumed}
-	if flaw := w.file.dialect.checkText(view(b.text)); flaw != nil {
-		b.fatal = b.locate(w.file.name, flaw)
-		return
-	}
+// read fills an output from its batch.
+func (w *worker[T]) read(out *output[T]) {
+	*out = output[T]{batch: out.batch, buffer: out.buffer, arena: out.arena, items: out.items[:0]}
 	r := &w.record
-	r.notes, r.names = &b.notes, nil // the names may lie in a chunk that is gone
-	w.scanner.start(view(b.text), b.line)
-	for {
-		before := len(b.items)
-		err := w.scanner.next(r)
+	r.arena, r.fields, r.evidence = out.arena[:0], nil, evidence{}
+	for err := range out.batch(r) {
+		before := len(out.items)
 		if err == nil {
-			b.items, err = w.convert(b.items, r)
+			err = w.convert(out)
 		}
-		switch {
-		case err == nil && len(b.items) == before:
-			b.skipped++
-		case err == nil:
-		case errors.Is(err, io.EOF):
-			return
-		default:
-			b.problems.add(located(w.file.name, r.line, err))
+		out.records++
+		if err != nil {
+			out.problems.Add(fault.Place{File: r.file, Line: r.line}, func() error { return located(w.file.name, r.line, err) })
+		} else if len(out.items) == before {
+			out.skipped++
 		}
-		b.records++
 	}
+	out.arena, out.fields, out.evidence = r.arena, r.fields, r.evidence
 }
 
-func (w *worker[T]) convert(items []T, r *record) ([]T, error) {
-	if r.renamed {
-		w.current = w.bind(r)
-		r.header, r.renamed = w.current.header, false
+// convert adds the items of the current record.
+func (w *worker[T]) convert(out *output[T]) (err error) {
+	r := &w.record
+	if w.current == nil || !slices.Equal(r.names, w.current.written) {
+		w.current = w.bindNames(r.names, out)
 	}
 	if w.current.err != nil {
-		return items, w.current.err
+		return w.current.err
 	}
-	return w.current.convert(items, r)
+	r.header = w.current.header
+	out.items, err = w.current.convert(out.items, r)
+	return err
 }
 
-func (w *worker[T]) bind(r *record) *boundHeader[T] {
-	w.namesKey = w.namesKey[:0]
-	for _, name := range r.names {
-		w.namesKey = append(append(w.namesKey, name...), 0xff) // a byte that UTF-8 lacks
-	}
-	if bound, ok := w.byNames[string(w.namesKey)]; ok {
+func (w *worker[T]) bindNames(names []string, out *output[T]) *boundHeader[T] {
+	const between = "\xff" // a byte that UTF-8 lacks
+	key := strings.Join(names, between)
+	if bound, ok := w.byNames[key]; ok && len(bound.written) == len(names) {
 		return bound
 	}
-	if w.cached += len(r.names); w.cached > maxCachedColumns {
+	w.cached += len(names)
+	if w.cached > maxCachedColumns {
 		clear(w.byNames)
-		w.cached = len(r.names)
+		w.cached = len(names)
 	}
-	bound := &boundHeader[T]{header: newHeader(r.names, w.file.format, w.file.dialect)}
-	if bound.binding, bound.err = w.file.bind(bound.header); bound.err == nil && bound.announce != nil {
-		r.announcements = append(r.announcements, bound.announce)
+	key = strings.Clone(key) // a single name is joined without a copy
+	bound := &boundHeader[T]{written: strings.Split(key, between)[:len(names)], header: w.table.newHeader(names)}
+	bound.binding, bound.err = w.bind(bound.header)
+	if bound.err == nil {
+		out.announcements = append(out.announcements, bound.announce)
 	}
-	w.byNames[string(w.namesKey)] = bound
+	w.byNames[key] = bound
 	return bound
 }

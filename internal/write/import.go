@@ -52,7 +52,7 @@ func Import(ctx context.Context, r Request, load Load) (summary Summary, err err
 		return summary, err
 	}
 	sweeps := map[instant.Time]bool{}
-	summary.Report, err = source.Import(ctx, im.Input, im.Mapping, func(rows []source.Row) error {
+	add := func(rows []source.Row) error {
 		for i := range rows {
 			if im.Mapping.Sync && (i == 0 || rows[i].Recorded != rows[i-1].Recorded) {
 				sweeps[rows[i].Recorded] = true
@@ -62,7 +62,12 @@ func Import(ctx context.Context, r Request, load Load) (summary Summary, err err
 			}
 		}
 		return nil
-	})
+	}
+	reset := func() {
+		im.rows.sorter.Close()
+		im.rows, sweeps = sortedRows{}, map[instant.Time]bool{}
+	}
+	summary.Report, err = source.Import(ctx, im.Input, im.Mapping, source.Sink[source.Row]{Add: add, Reset: reset})
 	if err != nil {
 		return summary, err
 	}

@@ -37,7 +37,7 @@ const (
 
 func (s *sortedRows) add(r *source.Row) error {
 	flags := byte(r.Kind)
-	if r.Weak {
+	if r.Implied {
 		flags |= isWeak
 	}
 	if r.PeriodEnd != instant.None {

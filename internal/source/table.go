@@ -2,6 +2,7 @@ package source
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,37 +10,49 @@ import (
 
 	"asof/internal/doc"
 	"asof/internal/fault"
-	"asof/internal/timeline"
 )
+
+// table is the content of one file. It is all that a format has to provide.
+type table struct {
+	// names is the header, with "" for a column without a name. It is nil where
+	// each record names its own cells.
+	names []string
+	line  int // of the header
+	// typed is set where cells are values in canonical JSON, and not text.
+	typed     bool
+	separator byte // between the cells of a text file
+	// next returns the next batch, or [io.EOF]. The batch may keep its cells in
+	// the buffer, which is handed in again once they are no longer needed.
+	next func(buffer *[]byte) (batch, error)
+}
+
+// batch is some records of a table. It fills r with each in turn, and yields nil
+// or what is wrong with that record. It may run on any goroutine, and repeatedly.
+type batch func(r *record) iter.Seq[error]
 
 // absent is the index of a column that a header does not have.
 const absent = -1
 
 // header is the columns of some records: a CSV file's, or the names in a JSON object.
 type header struct {
-	names   []string
+	*table
+	names   []string // with column_N for those that the file leaves unnamed
 	folded  []string
 	unnamed []bool
-	isJSON  bool // cells are canonical values, not text
-	// localNumbers is set where a comma may be a decimal mark.
-	localNumbers bool
 }
 
 // newHeader keeps none of the memory of names.
-func newHeader(names []string, f format, d *dialect) *header {
-	table, isCSV := f.(*csvFormat)
-	h := &header{isJSON: !isCSV, localNumbers: isCSV && (d.decimal != 0 || table.separator == ';')}
-	var taken nameList
-	if isCSV {
-		taken.add(names...)
-	}
+func (t *table) newHeader(names []string) *header {
+	h := &header{table: t}
 	for i, name := range names {
-		unnamed := isCSV && name == ""
-		if name = strings.Clone(name); unnamed {
-			for name = "column_" + strconv.Itoa(i+1); taken.has[name]; {
+		unnamed := name == "" && t.names != nil
+		if unnamed {
+			name = "column_" + strconv.Itoa(i+1)
+			for slices.Contains(t.names, name) {
 				name += "_"
 			}
 		}
+		name = strings.Clone(name)
 		h.names, h.folded, h.unnamed = append(h.names, name), append(h.folded, fold(name)), append(h.unnamed, unnamed)
 	}
 	return h
@@ -57,10 +70,17 @@ func fold(name string) string {
 // find returns the column with the name, else the first that folds alike, else absent.
 func (h *header) find(name string) int {
 	// A state may have a field such as _Ended, and JSON must bring that back as it is.
-	if i := slices.Index(h.names, name); i >= 0 || h.isJSON && doc.IsReserved(name) {
+	if i := slices.Index(h.names, name); i >= 0 || h.typed && doc.IsReserved(name) {
 		return i
 	}
 	return slices.Index(h.folded, fold(name))
+}
+
+func (h *header) findAll(names []string) (columns []int) {
+	for _, name := range names {
+		columns = append(columns, h.find(name))
+	}
+	return columns
 }
 
 // nameOf returns the name of a column, or "" if it is absent.
@@ -84,7 +104,7 @@ func (h *header) named() (names []string) {
 // lacks returns the error for a header without a column that is needed.
 func (h *header) lacks(what string) *fault.Error {
 	err := invalid("%s; the columns are %s", what, fault.List(h.named()))
-	if len(h.names) == 1 && !h.isJSON {
+	if len(h.names) == 1 && !h.typed {
 		return err.Hint("if that is several columns, name the character between them with --separator")
 	}
 	return err
@@ -92,17 +112,19 @@ func (h *header) lacks(what string) *fault.Error {
 
 // record is the row that a worker is at.
 type record struct {
-	*notes
-	dialect *dialect
-	file    int
-	header  *header
+	// A batch sets these.
+	line  int
+	cells []string
+	names []string // one for each cell
+	json  string   // the text of a JSON object
 
-	// The scanner sets the rest.
-	line    int
-	cells   []string
-	names   []string
-	renamed bool   // names are not those of the record before
-	json    string // the text of a JSON object
+	header   *header
+	dialect  *Dialect
+	file     int
+	arena    []byte   // holds the strings that are made for the records of a batch
+	fields   []string // that the batch's objects have
+	guess    clues    // how to read what is doubtful
+	evidence evidence
 }
 
 // text returns a cell as text, which is empty for null or an absent column.
@@ -110,7 +132,7 @@ func (r *record) text(column int) string {
 	switch {
 	case column == absent:
 		return ""
-	case r.header.isJSON:
+	case r.header.typed:
 		return doc.Value(r.cells[column]).Plain()
 	}
 	return r.cells[column]
@@ -118,10 +140,8 @@ func (r *record) text(column int) string {
 
 // setText makes a cell text.
 func (r *record) setText(column int, text string) {
-	if r.header.isJSON {
-		start := len(r.arena)
-		r.arena = doc.AppendText(r.arena, text)
-		text = view(r.arena[start:])
+	if r.header.typed {
+		text = string(doc.Text(text))
 	}
 	r.cells[column] = text
 }
@@ -133,5 +153,3 @@ func (r *record) inColumn(column int, err error) error {
 	}
 	return fmt.Errorf("column %s: %w", fault.Quote(r.header.names[column]), err)
 }
-
-func (r *record) origin() timeline.Origin { return timeline.Origin{File: r.file, Line: r.line} }

@@ -1,0 +1,117 @@
+package source
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/klauspost/compress/gzip"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	readSize  = 64 << 10
+	gzipMagic = "\x1f\x8b"
+)
+
+// decode returns the text in the bytes of a file.
+func (d *Dialect) decode(name string, raw io.Reader) (io.Reader, error) {
+	content, start, err := peek(raw)
+	if err == nil && strings.HasPrefix(start, gzipMagic) {
+		unpacked := unpacker{name: name}
+		if unpacked.gzip, err = gzip.NewReader(content); err != nil {
+			return nil, unpacked.explain(err)
+		}
+		content, start, err = peek(unpacked)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if advice := foreignFormat(start); advice != "" {
+		return nil, invalid("%s is %s", name, advice)
+	}
+	return transform.NewReader(content, unicode.BOMOverride(d.encoding.NewDecoder())), nil
+}
+
+// peek returns a buffered r, and enough of its start to tell its format.
+func peek(r io.Reader) (buffered *bufio.Reader, start string, err error) {
+	buffered = bufio.NewReaderSize(r, readSize)
+	first, err := buffered.Peek(512)
+	if errors.Is(err, io.EOF) {
+		// A terminal would wait for a second end of input if it were read again.
+		return bufio.NewReader(bytes.NewReader(first)), string(first), nil
+	}
+	return buffered, string(first), err
+}
+
+// unpacker reads gzip, and says that a damaged file is bad input.
+type unpacker struct {
+	name string
+	gzip *gzip.Reader
+}
+
+func (u unpacker) Read(p []byte) (int, error) {
+	n, err := u.gzip.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = u.explain(err)
+	}
+	return n, err
+}
+
+func (u unpacker) explain(err error) error {
+	if _, isIO := errors.AsType[*fs.PathError](err); isIO {
+		return err
+	}
+	return invalid("%s is a gzip file that is cut off or damaged: %w", u.name, err)
+}
+
+// foreignFormat names a format that is not text, with what to do about it.
+func foreignFormat(start string) (advice string) {
+	const (
+		saveAsCSV = `save the sheet as "CSV UTF-8" and give that file`
+		unpack    = "unpack it first, or pipe it in as -"
+	)
+	has := func(magic string) bool { return strings.HasPrefix(start, magic) }
+	switch {
+	case has("PK\x03\x04") && strings.Contains(start, "opendocument"):
+		return "an OpenDocument spreadsheet (ods); " + saveAsCSV
+	case has("PK\x03\x04"), has("PK\x05\x06"):
+		return fmt.Sprintf("an Excel workbook (xlsx) or another zip archive; %s, or unzip the archive", saveAsCSV)
+	case has("\xd0\xcf\x11\xe0"):
+		return "an Excel workbook (xls); " + saveAsCSV
+	case has("PAR1\x15"):
+		return "a Parquet file; convert it to CSV or JSON Lines, as DuckDB's COPY does"
+	case has("SQLite format 3\x00"):
+		return "a SQLite database; export a table with sqlite3 -csv -header, or a register's history with -o jsonl"
+	case has("\x28\xb5\x2f\xfd"):
+		return "compressed with zstd; " + unpack
+	case has("\xfd7zXZ\x00"):
+		return "compressed with xz; " + unpack
+	case has("BZh") && strings.Contains(start, "1AY&SY"):
+		return "compressed with bzip2; " + unpack
+	case strings.Contains(start, "\x00ustar"):
+		return "a tar archive; " + unpack
+	}
+	return ""
+}
+
+// checkText finds the first bytes of decoded text that the encoding does not explain.
+func (d *Dialect) checkText(text string) (offset int, err error) {
+	// Decoders put this character in place of what they cannot read.
+	if d.encoding != encoding.Nop && strings.Contains(text, string(utf8.RuneError)) {
+		return strings.Index(text, string(utf8.RuneError)), invalid("the text is not in the encoding that --encoding names")
+	}
+	if utf8.ValidString(text) {
+		return 0, nil
+	}
+	_, offset, _ = transform.String(encoding.UTF8Validator, text) // it stops at the first bad byte
+	return offset, invalid("the text is not UTF-8: it has the byte 0x%02X; name its --encoding", text[offset]).
+		Hint("a file saved on Windows in Western Europe or the Americas takes --encoding windows-1252")
+}

@@ -1,0 +1,20 @@
+package source
+
+import (
+	"fmt"
+
+	"asof/internal/fault"
+)
+
+func invalid(format string, args ...any) *fault.Error {
+	return fault.New(fault.Invalid, format, args...)
+}
+
+// located puts the place of an error before it.
+func located(file string, line int, err error) error {
+	return fmt.Errorf("%s line %d: %w", file, line, err)
+}
+
+func rowTooLong() *fault.Error { return invalid("the row is past the limit of 16 MiB") }
+
+func tooManyFields() *fault.Error { return invalid("the fields are past the limit of 10,000") }
