@@ -1,7 +1,6 @@
 package picture
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -9,10 +8,7 @@ import (
 	"asof/internal/timeline"
 )
 
-const (
-	dateLayout        = time.DateOnly
-	microsecondLayout = "15:04:05.000000"
-)
+const microsecondLayout = "15:04:05.000000"
 
 // limit says how finely an axis may be divided.
 type limit struct {
@@ -58,7 +54,7 @@ func (p Picture) axis(name string, most limit, timeOf func(*timeline.Entry) inst
 	for _, clockLayout := range []string{"", "15:04", time.TimeOnly, microsecondLayout} {
 		a.labels = a.labels[:0]
 		for _, t := range a.starts {
-			a.labels = append(a.labels, label{p.Zone.In(t).Format(dateLayout), p.Zone.In(t).Format(clockLayout)})
+			a.labels = append(a.labels, label{p.Zone.In(t).Format(time.DateOnly), p.Zone.In(t).Format(clockLayout)})
 		}
 		if len(slices.Compact(slices.Clone(a.labels))) == bands {
 			break
@@ -69,8 +65,6 @@ func (p Picture) axis(name string, most limit, timeOf func(*timeline.Entry) inst
 
 func (a axis) bands() int { return len(a.starts) }
 
-func (a axis) isBanded() bool { return a.bands() < a.times }
-
 // band returns the band that holds t.
 func (a axis) band(t instant.Time) int {
 	after, _ := slices.BinarySearch(a.starts, t+1)
@@ -80,9 +74,4 @@ func (a axis) band(t instant.Time) int {
 func (a axis) hasClock() bool { return a.labels[0].clock != "" }
 
 // labelWidth returns the width of a label that has its clock below its date.
-func (a axis) labelWidth() int { return max(len(dateLayout), len(a.labels[0].clock)) }
-
-// banding says how the times were grouped.
-func (a axis) banding() string {
-	return fmt.Sprintf("%d %s times are grouped into %d bands.", a.times, a.name, a.bands())
-}
+func (a axis) labelWidth() int { return max(len(time.DateOnly), len(a.labels[0].clock)) }

@@ -18,7 +18,6 @@ const (
 
 // field is one field of a state that is shown.
 type field struct {
-	rank    int // in Picture.Fields
 	name    string
 	value   doc.Value // Missing if the snapshot removed the field
 	changed bool
@@ -39,80 +38,36 @@ func (f field) String() string {
 	return name + "=" + excerpt(text, longestValue)
 }
 
-// setFields gives each cell the fields in which it differs from some other, and
-// the grid the rest.
+// setFields gives the grid the fields on which all states agree, and each cell the others.
 func (g *grid) setFields(names []string) {
-	ranks := make(map[string]int, len(names))
-	for rank, name := range names {
-		ranks[name] = rank
-	}
-	first := true
-	for _, c := range g.cells {
-		if c.isEnd() {
-			continue
+	states := slices.DeleteFunc(slices.Clone(g.cells), (*cell).isEnd)
+	for _, name := range names {
+		differs := func(c *cell) bool { return c.values[name] != states[0].values[name] }
+		isCommon := len(g.cells) > 1 && !slices.ContainsFunc(states, differs)
+		for _, c := range states {
+			value, before := c.values[name], g.valueBefore(c, name)
+			if value == doc.Missing && before == doc.Missing {
+				continue
+			}
+			f := field{name: name, value: value, changed: !isCommon && value != before}
+			c.allFields = append(c.allFields, f)
+			if !isCommon {
+				c.fields = append(c.fields, f)
+			} else if c == states[0] {
+				g.common = append(g.common, f)
+			}
 		}
-		c.fields = fieldsOf(c.State, ranks)
-		if first {
-			g.common, first = slices.Clone(c.fields), false
-		}
-		g.common = slices.DeleteFunc(g.common, func(f field) bool { return valueIn(c.fields, f) != f.value })
-	}
-	if len(g.cells) == 1 {
-		g.common = nil
-	}
-	for _, c := range g.cells {
-		if c.isEnd() {
-			continue
-		}
-		c.fields = slices.DeleteFunc(c.fields, func(f field) bool { return valueIn(g.common, f) != doc.Missing })
-		// A snapshot is news against what it covers, or else against what it follows.
-		var before []field
-		if b := cmp.Or(g.at(c.row-1, c.column), g.at(c.row, c.column-1)); b != nil {
-			before = b.fields
-		}
-		c.fields = markChanges(c.fields, before)
 	}
 }
 
-func fieldsOf(state doc.Object, ranks map[string]int) []field {
-	var fields []field
-	for name, value := range state.Members() {
-		if rank, shown := ranks[name]; shown {
-			fields = append(fields, field{rank: rank, name: name, value: value})
-		}
+// valueBefore returns a field's value in the cell that c corrects, which lies below it,
+// or else in the cell that c follows, which lies to its left.
+func (g *grid) valueBefore(c *cell, name string) doc.Value {
+	before := cmp.Or(g.at(c.row-1, c.column), g.at(c.row, c.column-1))
+	if before == nil {
+		return doc.Missing
 	}
-	slices.SortFunc(fields, byRank)
-	return fields
-}
-
-func byRank(a, b field) int { return cmp.Compare(a.rank, b.rank) }
-
-// valueIn returns the value that fields, which are in order, have for f.
-func valueIn(fields []field, f field) doc.Value {
-	if i, found := slices.BinarySearchFunc(fields, f, byRank); found {
-		return fields[i].value
-	}
-	return doc.Missing
-}
-
-// markChanges marks the fields that differ from before, and adds those removed since.
-func markChanges(fields, before []field) []field {
-	var removed []field
-	for _, f := range before {
-		if f.value != doc.Missing && valueIn(fields, f) == doc.Missing {
-			removed = append(removed, field{rank: f.rank, name: f.name, changed: true})
-		}
-	}
-	for i, f := range fields {
-		fields[i].changed = valueIn(before, f) != f.value
-	}
-	return merged(fields, removed)
-}
-
-func merged(a, b []field) []field {
-	fields := slices.Concat(a, b)
-	slices.SortFunc(fields, byRank)
-	return fields
+	return before.values[name]
 }
 
 // partition returns the fields that changed, and the others.
@@ -145,7 +100,8 @@ func spellFirst(fields []field, budget int) []string {
 	var spelled []string
 	for _, f := range fields {
 		text := f.String()
-		if budget -= len(text); budget < 0 && spelled != nil {
+		budget -= len(text)
+		if budget < 0 && spelled != nil {
 			break
 		}
 		spelled = append(spelled, text)

@@ -1,10 +1,10 @@
 package picture
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
+	"maps"
 
+	"asof/internal/doc"
 	"asof/internal/fault"
 	"asof/internal/timeline"
 )
@@ -32,32 +32,34 @@ type cell struct {
 	number      int   // from 1
 	row, column int   // of its bottom left square
 	widths      []int // in squares, from its bottom row up
-	fields      []field
+
+	values    map[string]doc.Value
+	fields    []field // without the grid's common ones
+	allFields []field
 }
 
 func (c *cell) isEnd() bool { return !c.State.Exists() }
 
 func (p Picture) newGrid(valid, recorded axis) *grid {
 	g := &grid{valid: valid, recorded: recorded}
+	byRow := make([][]*timeline.Entry, recorded.bands())
+	for i, s := range p.Snapshots {
+		row := recorded.band(s.Recorded)
+		byRow[row] = append(byRow[row], &p.Snapshots[i])
+	}
 	cells := map[*timeline.Entry]*cell{}
-	leaders := make([]*timeline.Entry, valid.bands()) // the greatest so far in each column
-	rest := p.Snapshots
-	for row := range recorded.bands() {
-		n, _ := slices.BinarySearchFunc(rest, row+1, func(s timeline.Entry, row int) int {
-			return cmp.Compare(recorded.band(s.Recorded), row)
-		})
-		written := rest[:n]
-		rest = rest[n:]
-		for i := range written {
-			s := &written[i]
-			if leader := &leaders[valid.band(s.Valid)]; *leader == nil || s.Valid >= (*leader).Valid {
-				*leader = s
+	winners := make([]*timeline.Entry, valid.bands()) // of the snapshots so far in each column
+	for row, written := range byRow {
+		for _, s := range written {
+			column := valid.band(s.Valid)
+			if winners[column] == nil || s.Valid >= winners[column].Valid {
+				winners[column] = s
 			}
 		}
-		squares := g.addRow(leaders, cells)
-		for i := range written {
-			if s := &written[i]; cells[s] == nil {
-				squares[valid.band(s.Valid)].hidden.add(s)
+		g.addRow(winners, cells)
+		for _, s := range written {
+			if cells[s] == nil {
+				g.squares[row][valid.band(s.Valid)].hidden.add(s)
 				g.hidden++
 			}
 		}
@@ -66,14 +68,14 @@ func (p Picture) newGrid(valid, recorded axis) *grid {
 	return g
 }
 
-// addRow adds a row on top, in which each leader reaches up to the next.
-func (g *grid) addRow(leaders []*timeline.Entry, cells map[*timeline.Entry]*cell) []square {
-	squares := make([]square, len(leaders))
+// addRow adds a row on top, in which the cell of each winner reaches right to the next winner.
+func (g *grid) addRow(winners []*timeline.Entry, cells map[*timeline.Entry]*cell) {
+	squares := make([]square, len(winners))
 	var current *cell
-	for column, s := range leaders {
+	for column, s := range winners {
 		if s != nil {
 			if cells[s] == nil {
-				cells[s] = &cell{Entry: s, number: len(g.cells) + 1, row: len(g.squares), column: column}
+				cells[s] = &cell{Entry: s, number: len(g.cells) + 1, row: len(g.squares), column: column, values: maps.Collect(s.State.Members())}
 				g.cells = append(g.cells, cells[s])
 			}
 			current = cells[s]
@@ -85,7 +87,6 @@ func (g *grid) addRow(leaders []*timeline.Entry, cells map[*timeline.Entry]*cell
 		squares[column].cell = current
 	}
 	g.squares = append(g.squares, squares)
-	return squares
 }
 
 // at returns the cell in a square, which may lie outside the grid, or nil.
@@ -100,8 +101,8 @@ func (g *grid) at(row, column int) *cell {
 func (g *grid) notes() []string {
 	var notes []string
 	for _, a := range []axis{g.valid, g.recorded} {
-		if a.isBanded() {
-			notes = append(notes, a.banding())
+		if a.bands() < a.times {
+			notes = append(notes, fmt.Sprintf("%d %s times are grouped into %d bands.", a.times, a.name, a.bands()))
 		}
 	}
 	if notes != nil {

@@ -16,10 +16,8 @@ var ruler = &runewidth.Condition{StrictEmojiNeutral: true}
 
 // excerpt returns at most so many characters of s, safe to print, and says how much it left out.
 func excerpt(s string, most int) string {
-	for i := range s {
-		if most--; most < 0 {
-			return fmt.Sprintf("%s%s (%d bytes)", printable.Escape(s[:i]), ellipsis, len(s))
-		}
+	if head := fmt.Sprintf("%.*s", most, s); head != s {
+		return fmt.Sprintf("%s%s (%d bytes)", printable.Escape(head), ellipsis, len(s))
 	}
 	return printable.Escape(s)
 }

@@ -7,6 +7,7 @@ package picture
 
 import (
 	"fmt"
+	"time"
 
 	"asof/internal/fault"
 	"asof/internal/instant"
@@ -33,7 +34,7 @@ func (p Picture) summary() string {
 // when spells a time exactly, as a date alone if it is the start of one.
 func (p Picture) when(t instant.Time) string {
 	if wall := p.Zone.In(t); wall.Format(microsecondLayout) == "00:00:00.000000" {
-		return wall.Format(dateLayout)
+		return wall.Format(time.DateOnly)
 	}
 	return p.Zone.Format(t)
 }

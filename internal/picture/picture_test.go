@@ -141,7 +141,7 @@ func TestTextFitsAndColourChangesNothingElse(t *testing.T) {
 		for _, width := range []int{0, 40, 41, 42, 43, 44, 45, 57, 79, 80, 120, 300} {
 			plain := asText(t, p, width, false)
 			for line := range strings.SplitSeq(plain, "\n") {
-				if ruler.StringWidth(line) > max(width, MinWidth) || printable.Escape(line) != line {
+				if ruler.StringWidth(line) > max(width, minWidth) || printable.Escape(line) != line {
 					t.Fatalf("picture %d, width %d: %q", i, width, line)
 				}
 			}
@@ -175,8 +175,8 @@ func TestFieldsShowWhatChanged(t *testing.T) {
 
 func TestWideStatesPutChangesFirstAndCountTheRest(t *testing.T) {
 	var fields []field
-	for i, name := range []string{"a", "b", "c", "d"} {
-		fields = append(fields, field{rank: i, name: name, value: "1", changed: name == "d"})
+	for _, name := range []string{"a", "b", "c", "d"} {
+		fields = append(fields, field{name: name, value: "1", changed: name == "d"})
 	}
 	if got, want := spell(fields, 6), []string{"d=1", "a=1", "and 2 more fields"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)

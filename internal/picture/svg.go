@@ -1,6 +1,7 @@
 package picture
 
 import (
+	_ "embed"
 	"fmt"
 	"html"
 	"io"
@@ -16,7 +17,7 @@ const (
 	charWidth  = 7.25
 	lineHeight = 16
 	plotTop    = 92
-	plotHeight = 560 // what the rows share, within the next two
+	plotHeight = 560 // shared by the rows, each between lowestRow and tallestRow
 	lowestRow  = 22
 	tallestRow = 64
 	plotRight  = svgWidth - svgMargin - 12
@@ -26,6 +27,13 @@ var (
 	svgColumns = limit{exact: 32, banded: 24}
 	svgRows    = limit{exact: 32, banded: 20}
 )
+
+// definitions are the styles, and the shapes that a picture refers to. The styles use
+// neither variables nor nesting, which many converters lack. The hues are Okabe and
+// Ito's, which stay apart under the common kinds of colour blindness.
+//
+//go:embed definitions.xml
+var definitions string
 
 // WriteSVG draws the picture as an SVG document without scripts or outside
 // references, which follows the viewer's choice of light or dark.
@@ -39,14 +47,16 @@ func (p Picture) WriteSVG(w io.Writer) error {
 		s.layOut()
 		s.drawCells()
 		s.drawRecordedAxis()
-		bottom = s.drawNotes(s.drawLegend(s.drawValidAxis()))
+		bottom = s.drawValidAxis()
+		bottom = s.drawLegend(bottom)
+		bottom = s.drawNotes(bottom)
 	}
 	_, err := fmt.Fprintf(w, `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%[2]d" viewBox="0 0 %[1]d %[2]d" role="img">
 <title>%[3]s</title>
 <desc>The states of one entity, with valid time across and recorded time up.</desc>
 %[4]s<rect class="page" width="100%%" height="100%%" rx="8"/>
 %[5]s</svg>
-`, svgWidth, bottom+svgMargin, html.EscapeString(p.title()), definitions(), &s.body)
+`, svgWidth, bottom+svgMargin, html.EscapeString(p.title()), definitions, &s.body)
 	return err
 }
 

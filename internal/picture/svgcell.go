@@ -13,7 +13,7 @@ const (
 	cellPadding = 6
 )
 
-// The cells share hoverBudget, the bytes of state shown on hover, within the next two.
+// Bytes of state that are shown on hover: by all cells together, and by each at least and at most.
 const (
 	hoverBudget   = 100_000
 	shortestHover = 150
@@ -46,7 +46,7 @@ func (s *svgPicture) drawCells() {
 func (s *svgPicture) hover(c *cell, budget int) string {
 	state := []string{ended.String()}
 	if !c.isEnd() {
-		state = spell(merged(c.fields, s.common), budget)
+		state = spell(c.allFields, budget)
 	}
 	return strings.Join(slices.Concat([]string{c.mark().String(), strings.Join(s.origin(c.Entry), ", ")}, state), "\n")
 }

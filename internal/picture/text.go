@@ -6,10 +6,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
-// MinWidth is the narrowest that a picture in text can be.
-const MinWidth = 40
+// minWidth is the narrowest that a picture in text can be.
+const minWidth = 40
 
 // Widths of a column in text, its left border included.
 const (
@@ -23,13 +24,13 @@ const keyBudget = 600
 // shortKey is how many cells a key can list without pushing the picture off a screen.
 const shortKey = 12
 
-// Bands are fewer than would fit, because each cell also takes a place in the key.
+// textLimit allows fewer bands than would fit, because each cell also takes a place in the key.
 var textLimit = limit{exact: 24, banded: 12}
 
 // WriteText draws the picture for a terminal, with a key to the states.
-// No line is wider than width or MinWidth, whichever is more.
+// No line is wider than width or 40 characters, whichever is more.
 func (p Picture) WriteText(w io.Writer, width int, colour bool) error {
-	t := &textPicture{Picture: p, width: max(width, MinWidth), colour: colour}
+	t := &textPicture{Picture: p, width: max(width, minWidth), colour: colour}
 	t.paragraph(words(p.title() + ": " + p.summary()))
 	if len(p.Snapshots) > 0 {
 		t.layOut()
@@ -71,8 +72,8 @@ func (t *textPicture) layOut() {
 	fitting := func(labelWidth int) axis {
 		return t.validAxis(limit{min(textLimit.exact, 1+(room-labelWidth)/narrowestColumn), textLimit.banded})
 	}
-	valid := fitting(len(dateLayout))
-	if valid.labelWidth() > len(dateLayout) {
+	valid := fitting(len(time.DateOnly))
+	if valid.labelWidth() > len(time.DateOnly) {
 		valid = fitting(len(microsecondLayout))
 	}
 	t.grid = t.newGrid(valid, recorded)

@@ -64,33 +64,33 @@ func (t *textPicture) contents(row int) string {
 		for to < columns && t.at(row, to) == c {
 			to++
 		}
-		line.WriteString("│" + t.run(row, from, to))
+		line.WriteString("│" + t.stretch(row, from, to))
 	}
 	return line.String() + "│"
 }
 
-// run returns the part of a row that one cell takes: its caption if the cell
-// starts here, and a mark at the right of each square that hides something notable.
-func (t *textPicture) run(row, from, to int) string {
+// stretch returns the part of a row that one cell takes: its caption if the cell
+// starts here, and a mark at the right of each square that hides a correction or an end.
+func (t *textPicture) stretch(row, from, to int) string {
 	c := t.at(row, from)
-	var run strings.Builder
+	var text strings.Builder
 	start := t.edges[from] + 1
 	fillTo := func(end int) {
 		caption := ""
-		if c != nil && c.row == row && run.Len() == 0 {
+		if c != nil && c.row == row && text.Len() == 0 {
 			caption = c.caption(end - start)
 		}
-		run.WriteString(t.fill(c, caption, end-start))
+		text.WriteString(t.fill(c, caption, end-start))
 	}
 	for column := from; column < to; column++ {
 		if m, notable := t.squares[row][column].hidden.notable(); notable {
 			fillTo(t.edges[column+1] - 1)
-			run.WriteString(t.paint(m, looks[m].glyph))
+			text.WriteString(t.paint(m, looks[m].glyph))
 			start = t.edges[column+1]
 		}
 	}
 	fillTo(t.edges[to])
-	return run.String()
+	return text.String()
 }
 
 // fill returns a stretch of a cell, or of the empty space, that starts with a caption.
