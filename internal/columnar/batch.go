@@ -62,7 +62,8 @@ func (b *Batch) Len() int { return b.rows }
 
 // Add appends a copy of a row. After an error, the batch must not be written.
 func (b *Batch) Add(row []Cell) error {
-	if last := b.blocks[len(b.blocks)-1]; last.rows == blockRows || len(b.text)-last.textStart >= pageBytes {
+	last := b.blocks[len(b.blocks)-1]
+	if last.rows == blockRows || len(b.text)-last.textStart >= pageBytes {
 		b.blocks = append(b.blocks, block{textStart: len(b.text)})
 	}
 	for i := range row {

@@ -9,48 +9,37 @@ func Infer(cell string) Value { return Value(AppendInferred(nil, cell)) }
 
 // AppendInferred appends what [Infer] returns.
 func AppendInferred(dst []byte, cell string) []byte {
-	if cell == "" {
+	// The lengths keep out letters past ASCII that fold to it, as in falſe.
+	switch {
+	case cell == "":
 		return append(dst, Null...)
-	}
-	switch cell[0] | 0x20 {
-	case 't':
-		if len(cell) == len(True) && strings.EqualFold(cell, string(True)) {
-			return append(dst, True...)
-		}
-	case 'f':
-		if len(cell) == len(False) && strings.EqualFold(cell, string(False)) {
-			return append(dst, False...)
-		}
-	default:
-		if IsNumber(cell) {
-			return append(dst, cell...)
-		}
+	case len(cell) == len(True) && strings.EqualFold(cell, string(True)):
+		return append(dst, True...)
+	case len(cell) == len(False) && strings.EqualFold(cell, string(False)):
+		return append(dst, False...)
+	case IsNumber(cell):
+		return append(dst, cell...)
 	}
 	return AppendText(dst, cell)
 }
 
 // IsNumber reports whether s is spelled as a JSON number.
 func IsNumber(s string) bool {
-	s = strings.TrimPrefix(s, "-")
-	whole, s := cutDigits(s)
-	if whole == "" || len(whole) > 1 && whole[0] == '0' {
+	digits, rest := cutDigits(strings.TrimPrefix(s, "-"))
+	if digits == "" || len(digits) > 1 && digits[0] == '0' {
 		return false
 	}
-	var digits string
-	if s != "" && s[0] == '.' {
-		if digits, s = cutDigits(s[1:]); digits == "" {
-			return false
-		}
+	if strings.HasPrefix(rest, ".") {
+		digits, rest = cutDigits(rest[1:])
 	}
-	if len(s) > 1 && (s[0] == 'e' || s[0] == 'E') {
-		if s = s[1:]; s[0] == '+' || s[0] == '-' {
-			s = s[1:]
+	if digits != "" && len(rest) > 1 && (rest[0] == 'e' || rest[0] == 'E') {
+		rest = rest[1:]
+		if rest[0] == '+' || rest[0] == '-' {
+			rest = rest[1:]
 		}
-		if digits, s = cutDigits(s); digits == "" {
-			return false
-		}
+		digits, rest = cutDigits(rest)
 	}
-	return s == ""
+	return digits != "" && rest == ""
 }
 
 func cutDigits(s string) (digits, rest string) {

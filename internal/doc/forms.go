@@ -51,7 +51,8 @@ func numberForm(number string) Forms {
 		}
 		return FormDecimal
 	}
-	if fraction, exponent := cutDigits(rest[1:]); rest[0] == '.' && exponent == "" && len(digits)+len(fraction) <= exactDigits {
+	fraction, exponent := cutDigits(rest[1:])
+	if rest[0] == '.' && exponent == "" && len(digits)+len(fraction) <= exactDigits {
 		return FormFloat
 	}
 	f, err := strconv.ParseFloat(number, 64)

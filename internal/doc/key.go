@@ -12,7 +12,8 @@ type Direction struct {
 	NullsFirst bool `json:"nulls_first,omitzero"`
 }
 
-// The first byte of a key. Inverted, those of the kinds still lie between the two for null.
+// The first byte of a key. A descending key is inverted unless it is null, and the tags of
+// the kinds, 0x11 to 0x15, then become 0xee to 0xea, which still lie between those for null.
 const (
 	tagNullFirst = 0x00
 	tagKind      = 0x10
@@ -79,7 +80,8 @@ func appendNumberKey(dst []byte, number string) []byte {
 func appendExponent(dst []byte, exponent string, shift int) []byte {
 	const below, middle, above, oneByte = 0x00, 0x80, 0xff, 100
 	magnitude, isNegative := strings.CutPrefix(exponent, "-")
-	if magnitude = strings.TrimLeft(magnitude, "0"); len(magnitude) <= 18 {
+	magnitude = strings.TrimLeft(magnitude, "0")
+	if len(magnitude) <= 18 {
 		sum := int64(shift)
 		if magnitude != "" {
 			n, _ := strconv.ParseInt(exponent, 10, 64) // 18 digits always fit

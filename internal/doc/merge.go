@@ -9,6 +9,7 @@ import (
 // Merge returns o with a JSON Merge Patch (RFC 7396) applied. If o does not
 // exist, the patch starts from the empty object.
 func (o Object) Merge(patch Object) Object {
+	// Most rows of a load replace every value, and then the patch is itself the result.
 	overwritesAll := !o.Exists() || o.Shape == patch.Shape && sameNestedNames(o.Values, patch.Values)
 	if overwritesAll && !strings.Contains(patch.Values, "null") {
 		return patch
@@ -22,7 +23,8 @@ func (o Object) Merge(patch Object) Object {
 		for ; old.name != Missing && compareNames(old.name, change.name) < 0; old.next() {
 			b.add(old.name, old.value)
 		}
-		switch target := old.take(change.name); change.value.Kind() {
+		target := old.take(change.name)
+		switch change.value.Kind() {
 		case KindNull:
 		case KindObject:
 			b.add(change.name, target.Object().Merge(change.value.Object()).JSON())
@@ -48,7 +50,8 @@ func sameNestedNames(a, b string) bool {
 			continue
 		}
 		endA, endB := valueEnd(a), valueEnd(b)
-		if isName := strings.HasPrefix(a[endA:], ":"); endA == 0 || endB == 0 || isName && a[:endA] != b[:endB] {
+		isName := strings.HasPrefix(a[endA:], ":")
+		if endA == 0 || endB == 0 || isName && a[:endA] != b[:endB] {
 			return false
 		}
 		a, b = a[endA:], b[endB:]

@@ -48,7 +48,7 @@ type Parser struct {
 // span locates `"name":value` in the output.
 type span struct{ start, colon, end int }
 
-// Parse is the function of the same name.
+// Parse returns what the function [Parse] returns.
 func (p *Parser) Parse(text string) (Value, error) {
 	if err := p.start(text); err != nil {
 		return Missing, err
@@ -78,6 +78,7 @@ func (p *Parser) AppendMembers(dst []Member, text string) ([]Member, error) {
 	return dst, err
 }
 
+// result returns the input itself if that was canonical, to spare a copy.
 func (p *Parser) result() Value {
 	if string(p.out) == p.text {
 		return Value(p.text)
@@ -129,7 +130,7 @@ func (p *Parser) copyByte() byte {
 }
 
 func (p *Parser) value(depth int) error {
-	switch c := p.peek(); c {
+	switch p.peek() {
 	case '[', '{':
 		return p.nested(depth)
 	case '"':
@@ -199,7 +200,8 @@ func (p *Parser) list(depth int) error {
 func (p *Parser) sortMembers(members []span) (moved bool, err error) {
 	name := func(m span) []byte { return p.out[m.start+1 : m.colon-1] }
 	byName := func(a, b span) int { return bytes.Compare(name(a), name(b)) }
-	if moved = !slices.IsSortedFunc(members, byName); moved {
+	moved = !slices.IsSortedFunc(members, byName)
+	if moved {
 		slices.SortFunc(members, byName)
 	}
 	for i := 1; i < len(members); i++ {

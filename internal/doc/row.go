@@ -25,7 +25,8 @@ func CutRow(dst []Cell, text string) (row []Cell, rest string) {
 	count, rest := binary.LittleEndian.Uint16([]byte(text[:2])), text[2:]
 	for range count {
 		end := 6 + int(binary.LittleEndian.Uint32([]byte(rest[2:6])))
-		dst, rest = append(dst, Cell{int(binary.LittleEndian.Uint16([]byte(rest[:2]))), Value(rest[6:end])}), rest[end:]
+		column := binary.LittleEndian.Uint16([]byte(rest[:2]))
+		dst, rest = append(dst, Cell{int(column), Value(rest[6:end])}), rest[end:]
 	}
 	return dst, rest
 }

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// ShapeTable lets many objects be set aside as bytes without their names, which
-// most share. The zero ShapeTable is ready. Once no more is appended, Object may
+// ShapeTable encodes objects with a number in place of their shape, which most of them
+// share. The zero ShapeTable is ready. Once no more is appended, Object may
 // be called from several goroutines.
 type ShapeTable struct {
 	shapes  []Shape
@@ -16,7 +16,7 @@ type ShapeTable struct {
 }
 
 const (
-	// unnumbered is followed by the shape itself, once the table is full.
+	// unnumbered stands for a shape that came after the table was full, and that is spelled out.
 	unnumbered   = 1<<16 - 1
 	maxTableSize = 4 << 20
 )
@@ -24,7 +24,8 @@ const (
 // AppendObject appends an object, which need not exist.
 func (t *ShapeTable) AppendObject(dst []byte, o Object) []byte {
 	number := t.number(o.Shape)
-	if dst = binary.LittleEndian.AppendUint16(dst, uint16(number)); number == unnumbered {
+	dst = binary.LittleEndian.AppendUint16(dst, uint16(number))
+	if number == unnumbered {
 		dst = append(append(dst, o.Shape...), '\n')
 	}
 	return append(dst, o.Values...)

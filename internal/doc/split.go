@@ -57,7 +57,8 @@ func nestedEnd(s string) int {
 		case '[', '{':
 			depth++
 		case ']', '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		}
@@ -73,7 +74,8 @@ func (v Value) Elements() iter.Seq[Value] {
 		}
 		var element Value
 		for rest := v.inner(); rest != ""; {
-			if element, rest = Cut(rest); !yield(element) {
+			element, rest = Cut(rest)
+			if !yield(element) {
 				return
 			}
 		}
@@ -89,7 +91,8 @@ func (v Value) Members() iter.Seq2[string, Value] {
 		var name, value Value
 		for rest := v.inner(); rest != ""; {
 			name, rest = Cut(rest)
-			if value, rest = Cut(rest); !yield(name.Plain(), value) {
+			value, rest = Cut(rest)
+			if !yield(name.Plain(), value) {
 				return
 			}
 		}

@@ -75,7 +75,8 @@ func Text(s string) Value {
 }
 
 func needsEscapes(s string) bool {
-	// Eight bytes at a time: a byte below n borrows from its top bit when n is taken from it.
+	// Eight bytes at a time. Subtracting n from an ASCII byte sets its top bit if the byte
+	// is below n. XOR turns a quote or a backslash into 0, the only byte that is below 1.
 	const ones, tops = 0x0101010101010101, 0x8080808080808080
 	for ; len(s) >= 8; s = s[8:] {
 		x := binary.LittleEndian.Uint64([]byte(s[:8]))

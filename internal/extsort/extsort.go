@@ -20,9 +20,9 @@ type Sorter struct {
 	Budget int
 
 	filling memory
-	// written and the last run belong to the spill in progress, if there is one.
+	runs    []*run
+	// While a spill is under way, only its goroutine may touch written and the last run.
 	written   memory
-	runs      []*run
 	spilling  chan error
 	isDrained bool
 }
@@ -77,12 +77,15 @@ func (s *Sorter) spill() error {
 	if err != nil {
 		return err
 	}
-	next, done, tookWholeBudget := &run{file: file}, make(chan error, 1), len(s.runs) == 0
-	s.filling, s.written, s.runs, s.spilling = s.written.emptied(), s.filling, append(s.runs, next), done
+	next, done := &run{file: file}, make(chan error, 1)
+	s.filling, s.written = s.written.emptied(), s.filling
+	s.runs, s.spilling = append(s.runs, next), done
 	go func() { done <- next.write(&s.written) }()
-	if !tookWholeBudget {
+	if len(s.runs) > 1 {
 		return nil
 	}
+	// The first run took the whole budget, so nothing can be added until it is written.
+	// Its blocks are then shared between the two halves.
 	err = s.awaitSpill()
 	s.filling = s.written.emptied()
 	half := len(s.filling.free) / 2

@@ -23,7 +23,7 @@ type memory struct {
 	spare  []item
 	// windowsMoved is set once the items no longer hold the start of their keys.
 	windowsMoved bool
-	warmed       byte // keeps the compiler from dropping the reads in warm
+	prefetched   byte // keeps the compiler from dropping the reads in prefetch
 }
 
 func (m *memory) add(key, value []byte) {
@@ -55,7 +55,8 @@ func (m *memory) newBlock(least int) (block []byte) {
 	return block
 }
 
-// emptied returns the room of records that nobody has kept, as fresh memory is slow to touch.
+// emptied returns an empty memory that reuses the blocks of m, as fresh ones are slow to
+// touch. None of the records in m may be in use.
 func (m *memory) emptied() memory {
 	free := m.free
 	for _, block := range m.blocks {
@@ -73,11 +74,11 @@ func (m *memory) seal() {
 	m.open = nil
 }
 
-// each visits the text from each record on, in order.
+// each visits the records in order. Each comes with the rest of its block, for cutRecord.
 func (m *memory) each(visit func(record string) error) error {
-	return m.sort(func(placed []item) error {
-		for items := range slices.Chunk(placed, warmAtOnce) {
-			m.warm(items, 2*cacheLine)
+	return m.sort(func(visitSorted []item) error {
+		for items := range slices.Chunk(visitSorted, prefetchItems) {
+			m.prefetch(items, 2*cacheLine)
 			for _, it := range items {
 				if err := visit(m.at(it)); err != nil {
 					return err
@@ -88,10 +89,10 @@ func (m *memory) each(visit func(record string) error) error {
 	})
 }
 
-const cacheLine, warmAtOnce = 64, 32
+const cacheLine, prefetchItems = 64, 32
 
-// warm reads records up to an offset in a tight loop, so that their cache misses overlap.
-func (m *memory) warm(items []item, upTo int) {
+// prefetch reads the first bytes of records in a tight loop, so that their cache misses overlap.
+func (m *memory) prefetch(items []item, upTo int) {
 	var sum byte
 	for offset := 0; offset <= upTo; offset += cacheLine {
 		for _, it := range items {
@@ -99,10 +100,10 @@ func (m *memory) warm(items []item, upTo int) {
 			sum += block[min(int(it.offset)+offset, len(block)-1)]
 		}
 	}
-	m.warmed = sum
+	m.prefetched = sum
 }
 
-// at returns text that holds until the memory is emptied.
+// at returns the text that starts with a record. It is valid until the memory is emptied.
 func (m *memory) at(it item) string { return asString(m.blocks[it.block][it.offset:]) }
 
 func asString(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }

@@ -1,27 +1,31 @@
 package extsort
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
 
-// merge visits the records of runs in order, and frees their room as it goes if it may.
-func merge(runs []*run, frees bool, visit func(key, value string) error) error {
+// merge visits the records of runs in order. If truncates is set, it shortens their
+// files as it goes.
+func merge(runs []*run, truncates bool, visit func(key, value string) error) error {
 	var readers []*runReader
 	for i, r := range runs {
-		reader := &runReader{run: *r, number: i, frees: frees}
+		reader := &runReader{run: *r, number: i, truncates: truncates}
 		if _, err := reader.advance(); err != nil {
 			return err
 		}
 		readers = append(readers, reader)
 	}
 	// There are few runs, so a sorted list takes fewer comparisons than a heap.
-	for slices.SortFunc(readers, compareReaders); len(readers) > 0; {
+	slices.SortFunc(readers, compareReaders)
+	for len(readers) > 0 {
 		first, rest := readers[0], readers[1:]
 		if err := visit(first.key, first.value); err != nil {
 			return err
 		}
-		switch more, err := first.advance(); {
+		more, err := first.advance()
+		switch {
 		case err != nil:
 			return err
 		case more:
@@ -36,8 +40,5 @@ func merge(runs []*run, frees bool, visit func(key, value string) error) error {
 }
 
 func compareReaders(a, b *runReader) int {
-	if order := strings.Compare(a.key, b.key); order != 0 {
-		return order
-	}
-	return a.number - b.number
+	return cmp.Or(strings.Compare(a.key, b.key), a.number-b.number)
 }

@@ -13,9 +13,9 @@ type item struct {
 }
 
 const (
-	windowSize = 7
-	goesOn     = windowSize + 1 // in the last byte of a window: the key is longer still
-	smallSort  = 32
+	windowSize   = 7
+	keyContinues = windowSize + 1 // in the last byte of a window: the key is longer still
+	smallSort    = 32
 )
 
 func newItems(capacity int) []item {
@@ -24,9 +24,10 @@ func newItems(capacity int) []item {
 	return items
 }
 
-// sort hands on each run of items as soon as it has its place. Its records are then
-// still in the cache, and whoever takes them can work while the rest is sorted.
-func (m *memory) sort(placed func([]item) error) error {
+// sort orders the items by their windows, and those that tie by the next seven bytes of their
+// keys, and so on. It hands items on as soon as they are in their final place: their records
+// are then still in the cache, and the caller can work on them while the rest is sorted.
+func (m *memory) sort(visitSorted func([]item) error) error {
 	m.seal()
 	if cap(m.spare) < len(m.items) {
 		m.spare = newItems(len(m.items))
@@ -34,19 +35,19 @@ func (m *memory) sort(placed func([]item) error) error {
 
 	// A list instead of recursion, as keys can be megabytes long.
 	type task struct{ start, end, depth int }
-	done, isAgain := 0, m.windowsMoved
+	done, wasSorted := 0, m.windowsMoved
 	m.windowsMoved = true
 	for todo := []task{{0, len(m.items), 0}}; len(todo) > 0; {
 		t := todo[len(todo)-1]
 		todo = todo[:len(todo)-1]
-		if t.start-done >= warmAtOnce {
-			if err := placed(m.items[done:t.start]); err != nil {
+		if t.start-done >= prefetchItems {
+			if err := visitSorted(m.items[done:t.start]); err != nil {
 				return err
 			}
 			done = t.start
 		}
 		items := m.items[t.start:t.end]
-		if t.depth > 0 || isAgain {
+		if t.depth > 0 || wasSorted {
 			m.moveWindows(items, t.depth)
 		}
 		sortByWindow(items, m.spare[:len(items)])
@@ -55,17 +56,17 @@ func (m *memory) sort(placed func([]item) error) error {
 			for start > 0 && items[start-1].window == shared {
 				start--
 			}
-			if end-start > 1 && byte(shared) == goesOn {
+			if end-start > 1 && byte(shared) == keyContinues {
 				todo = append(todo, task{t.start + start, t.start + end, t.depth + windowSize})
 			}
 		}
 	}
-	return placed(m.items[done:])
+	return visitSorted(m.items[done:])
 }
 
 func (m *memory) moveWindows(items []item, depth int) {
-	for some := range slices.Chunk(items, warmAtOnce) {
-		m.warm(some, 0)
+	for some := range slices.Chunk(items, prefetchItems) {
+		m.prefetch(some, 0)
 		for i, it := range some {
 			key, _, _ := cutRecord(m.at(it))
 			some[i].window = window(key[depth:])
@@ -76,7 +77,7 @@ func (m *memory) moveWindows(items []item, depth int) {
 func window[Key string | []byte](key Key) uint64 {
 	var bytes [8]byte
 	copy(bytes[:], key)
-	bytes[windowSize] = byte(min(len(key), goesOn))
+	bytes[windowSize] = byte(min(len(key), keyContinues))
 	return binary.BigEndian.Uint64(bytes[:])
 }
 

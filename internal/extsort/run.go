@@ -45,7 +45,7 @@ type runReader struct {
 	run
 	key, value, rest string
 	number           int
-	frees            bool
+	truncates        bool
 }
 
 func (r *runReader) advance() (more bool, err error) {
@@ -58,7 +58,8 @@ func (r *runReader) advance() (more bool, err error) {
 		if _, err := r.file.ReadAt(text, next.offset); err != nil {
 			return false, fmt.Errorf("cannot read a temporary file back: %w", err)
 		}
-		if r.frames, r.rest = r.frames[1:], asString(text); r.frees && len(r.frames)%freeEvery == 0 {
+		r.frames, r.rest = r.frames[1:], asString(text)
+		if r.truncates && len(r.frames)%freeEvery == 0 {
 			_ = r.file.Truncate(next.offset) // at worst, the room is freed when the file is closed
 		}
 	}

@@ -12,9 +12,7 @@ const longestExcerpt = 200
 
 // Excerpt fits text of any length and content into one line of a message.
 func Excerpt(text string) string {
-	if utf8.RuneCountInString(text) > longestExcerpt {
-		text = fmt.Sprintf("%.*s…", longestExcerpt, text)
-	}
+	text = shortenTo(longestExcerpt, text)
 	if !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) {
 		return strconv.Quote(text)
 	}

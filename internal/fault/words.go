@@ -2,6 +2,7 @@ package fault
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -18,9 +19,11 @@ const (
 func Quote(text string) string { return strconv.Quote(Shorten(text)) }
 
 // Shorten cuts long text for a message, and shows that it did.
-func Shorten(text string) string {
-	if utf8.RuneCountInString(text) > longestQuote {
-		return fmt.Sprintf("%.*s…", longestQuote, text)
+func Shorten(text string) string { return shortenTo(longestQuote, text) }
+
+func shortenTo(characters int, text string) string {
+	if utf8.RuneCountInString(text) > characters {
+		return fmt.Sprintf("%.*s…", characters, text)
 	}
 	return text
 }
@@ -55,15 +58,11 @@ func Count[N int | int64](n N, noun string) string {
 // Suggest adds a hint that names the candidate nearest to name, if there are
 // any candidates, and returns e.
 func (e *Error) Suggest(name string, candidates []string) *Error {
-	fold := func(s string) string { return strings.ToLower(s[:min(len(s), longestQuote)]) }
-	nearest, least := "", -1
-	for _, candidate := range candidates {
-		if d := levenshtein.ComputeDistance(fold(name), fold(candidate)); least < 0 || d < least {
-			nearest, least = candidate, d
-		}
-	}
-	if least < 0 {
+	if len(candidates) == 0 {
 		return e
 	}
+	fold := func(s string) string { return strings.ToLower(s[:min(len(s), longestQuote)]) }
+	distance := func(candidate string) int { return levenshtein.ComputeDistance(fold(name), fold(candidate)) }
+	nearest := slices.MinFunc(candidates, func(a, b string) int { return distance(a) - distance(b) })
 	return e.Hint("did you mean %s?", Quote(nearest))
 }

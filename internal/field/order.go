@@ -39,7 +39,8 @@ func ParseOrder(keys []string) (Order, error) {
 		var key Key
 		name, descending := strings.CutPrefix(strings.TrimSpace(text), "-")
 		key.Name, key.NullsFirst = strings.CutSuffix(strings.TrimSuffix(name, ":nulls-last"), ":nulls-first")
-		if key.Descending = descending; key.Name == "" {
+		key.Descending = descending
+		if key.Name == "" {
 			return nil, fault.New(fault.Invalid, "a sort key is empty").Hint("keys look like city,-value,owner:nulls-first")
 		}
 		if slices.ContainsFunc(order, func(k Key) bool { return k.Name == key.Name }) {
@@ -50,12 +51,14 @@ func ParseOrder(keys []string) (Order, error) {
 	return order, nil
 }
 
-// Trim returns the order without the keys that cannot matter because the id is unique.
+// Trim returns the order without the keys that cannot matter because the id is unique:
+// city,_id,value becomes city, and city,-_id,value becomes city,-_id.
 func (o Order) Trim() Order {
 	for i, key := range o {
 		if key.Name == ID && key.Descending {
 			return o[:i+1]
-		} else if key.Name == ID {
+		}
+		if key.Name == ID {
 			return o[:i]
 		}
 	}
@@ -66,7 +69,8 @@ func (o Order) Trim() Order {
 func (o Order) String() string {
 	keys := make([]string, len(o))
 	for i, key := range o {
-		if keys[i] = key.Name; key.Descending {
+		keys[i] = key.Name
+		if key.Descending {
 			keys[i] = "-" + keys[i]
 		}
 		if key.NullsFirst {
@@ -101,7 +105,7 @@ func DecodeOrder(text string) (order Order, err error) {
 	return order, nil
 }
 
-// AppendKey appends bytes that sort as the row does whose value for key i is value(i).
+// AppendKey appends bytes that sort as a row does. It calls value for each key, by index.
 func (o Order) AppendKey(dst []byte, id string, value func(i int) doc.Value) []byte {
 	for i, key := range o {
 		dst = key.AppendKey(dst, value(i))

@@ -45,7 +45,7 @@ func (p Pipeline[In, Out]) Run(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	// Every job in todo is also in ordered or being consumed, so todo never blocks.
+	// A job enters ordered first, which bounds the jobs in flight. So a send to todo never blocks.
 	ordered := make(chan *job[In, Out], workers+1)
 	todo := make(chan *job[In, Out], cap(ordered)+1)
 	var produceErr error
@@ -69,7 +69,8 @@ func (p Pipeline[In, Out]) Run(ctx context.Context) error {
 		})
 	})
 	for j := range ordered {
-		if <-j.done; j.err != nil {
+		<-j.done
+		if j.err != nil {
 			return j.err
 		}
 		if err := p.Consume(j.out); err != nil {
@@ -82,7 +83,8 @@ func (p Pipeline[In, Out]) Run(ctx context.Context) error {
 func (p Pipeline[In, Out]) work(ctx context.Context, todo <-chan *job[In, Out]) {
 	transform := p.NewWorker()
 	for j := range todo {
-		if j.err = context.Cause(ctx); j.err == nil {
+		j.err = context.Cause(ctx)
+		if j.err == nil {
 			j.out, j.err = transform(j.in)
 		}
 		close(j.done)

@@ -38,7 +38,8 @@ func wrap(pieces []string, width int) []string {
 			}
 			lines = append(lines, line)
 		}
-		for line = piece; ruler.StringWidth(line) > width; {
+		line = piece
+		for ruler.StringWidth(line) > width {
 			head := ruler.Truncate(line, width, "")
 			if head == "" { // one letter has so many marks that it fills the line
 				head = fmt.Sprintf("%.*s", width/2, line)

@@ -115,7 +115,8 @@ func (c *cell) caption(width int) string {
 	case room < 0:
 		return caption
 	case c.isEnd():
-		if spelled := " " + looks[ended].glyph + " " + ended.String() + " "; ruler.StringWidth(spelled) <= room {
+		spelled := " " + looks[ended].glyph + " " + ended.String() + " "
+		if ruler.StringWidth(spelled) <= room {
 			return caption + spelled
 		}
 		return caption + looks[ended].glyph
@@ -123,7 +124,8 @@ func (c *cell) caption(width int) string {
 		return caption
 	}
 	spelled := spell(changed, keyBudget)
-	if name := excerpt(changed[0].name, longestName) + "="; ruler.StringWidth(name)+leastReadable/2 > room {
+	name := excerpt(changed[0].name, longestName) + "="
+	if ruler.StringWidth(name)+leastReadable/2 > room {
 		spelled[0] = strings.TrimPrefix(spelled[0], name) // the key has the name, and the value says more
 	}
 	return caption + " " + clip(strings.Join(spelled, ", "), room)

@@ -3,8 +3,8 @@
 package printable
 
 import (
-	"fmt"
 	"strconv"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -14,34 +14,34 @@ import (
 // backslashes alone, so the result is for reading, not for parsing back. If there
 // is nothing to escape, it returns s without allocating.
 func Escape(s string) string {
-	var escaped []byte
-	copied := 0
-	for i := 0; i < len(s); {
-		if ' ' <= s[i] && s[i] <= '~' {
-			i++
-			continue
-		}
-		r, size := utf8.DecodeRuneInString(s[i:])
-		switch {
-		case r == utf8.RuneError && size == 1:
-			escaped = fmt.Appendf(append(escaped, s[copied:i]...), `\x%02x`, s[i])
-			copied = i + size
-		case isUnsafe(r):
-			quoted := strconv.QuoteRuneToASCII(r)
-			escaped = append(append(escaped, s[copied:i]...), quoted[1:len(quoted)-1]...)
-			copied = i + size
-		}
-		i += size
-	}
-	if escaped == nil {
+	if utf8.ValidString(s) && !strings.ContainsFunc(s, isUnsafe) {
 		return s
 	}
-	return string(append(escaped, s[copied:]...))
+	var escaped strings.Builder
+	for s != "" {
+		r, size := utf8.DecodeRuneInString(s)
+		character := s[:size]
+		if isUnsafe(r) || !utf8.ValidString(character) {
+			character = strings.Trim(strconv.QuoteToASCII(character), `"`)
+		}
+		escaped.WriteString(character)
+		s = s[size:]
+	}
+	return escaped.String()
+}
+
+// EscapeLines is like [Escape], but keeps line breaks.
+func EscapeLines(s string) string {
+	lines := strings.Split(s, "\n")
+	for i, line := range lines {
+		lines[i] = Escape(line)
+	}
+	return strings.Join(lines, "\n")
 }
 
 // isUnsafe lets joiners and variation selectors pass: scripts and emoji need them.
 func isUnsafe(r rune) bool {
-	const firstMark = '\u061c' // spares Latin, Greek and Cyrillic the tables
+	const firstMark = '\u061c' // the first in those tables; Latin, Greek and Cyrillic come before it
 	if r < firstMark {
 		return unicode.IsControl(r)
 	}

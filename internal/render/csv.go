@@ -20,18 +20,15 @@ type csvFormatter struct {
 
 func newCSVFormatter(columns []string, options Options) *csvFormatter {
 	f := &csvFormatter{width: len(columns), raw: options.Raw}
-	if !slices.Equal(options.PrintedHeader, columns) {
-		f.header = f.encode(nil, namesAsRow(columns))
+	if slices.Equal(options.PrintedHeader, columns) {
+		return f
 	}
-	return f
-}
-
-func namesAsRow(columns []string) []doc.Cell {
 	row := make([]doc.Cell, len(columns))
 	for i, name := range columns {
 		row[i] = doc.Cell{Column: i, Value: doc.Text(name)}
 	}
-	return row
+	f.header = f.encode(nil, row)
+	return f
 }
 
 func (f *csvFormatter) encode(dst []byte, row []doc.Cell) []byte {
@@ -66,7 +63,8 @@ func (f *csvFormatter) appendCell(dst []byte, value doc.Value) []byte {
 	for i := 0; isPlain && i < len(text); i++ {
 		isPlain = !needsQuotes[text[i]]
 	}
-	if size := len(text); !f.raw {
+	if !f.raw {
+		size := len(text)
 		if !isPlain {
 			text = guardInside(text)
 		}
@@ -83,7 +81,8 @@ func (f *csvFormatter) appendCell(dst []byte, value doc.Value) []byte {
 	return append(append(append(dst, '"'), strings.ReplaceAll(text, `"`, `""`)...), '"')
 }
 
-// guardInside disarms formulas after an inner break. It spares lists such as 1;-2, which can call nothing.
+// guardInside disarms formulas after an inner break: a;=f(1) becomes a;'=f(1). A list such as
+// 1;-2 stays as it is, since without one of = ( | ! further on, it can call nothing.
 func guardInside(text string) string {
 	var guarded []byte
 	copied, lastCall := 0, strings.LastIndexAny(text, "=(|!")
@@ -103,13 +102,9 @@ func guardInside(text string) string {
 
 // isFormula looks past spaces, which some spreadsheets trim.
 func isFormula(text string) bool {
-	for i := range len(text) {
-		switch text[i] {
-		case '=', '+', '-', '@', '\t', '\r':
-			return true
-		case ' ', '\n':
-		default:
-			return false
+	for _, c := range []byte(text) {
+		if c != ' ' && c != '\n' {
+			return c == '=' || c == '+' || c == '-' || c == '@' || c == '\t' || c == '\r'
 		}
 	}
 	return false

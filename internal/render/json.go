@@ -34,7 +34,8 @@ func (f *jsonFormatter) encode(dst []byte, row []doc.Cell) []byte {
 		dst = append(dst, ',')
 	}
 	dst[open] = '{'
-	if dst = append(dst, '}'); f.isLines {
+	dst = append(dst, '}')
+	if f.isLines {
 		return append(dst, '\n')
 	}
 	return dst

@@ -27,7 +27,8 @@ var Formats = []string{string(Table), string(JSON), string(JSONL), string(CSV)}
 
 // ParseFormat returns the format with a name.
 func ParseFormat(name string) (Format, error) {
-	if name = strings.ToLower(name); slices.Contains(Formats, name) {
+	name = strings.ToLower(name)
+	if slices.Contains(Formats, name) {
 		return Format(name), nil
 	}
 	return "", fault.New(fault.Invalid, "there is no output format %s", fault.Quote(name)).Hint("the formats are %s", strings.Join(Formats, ", "))
@@ -76,7 +77,8 @@ func New(w io.Writer, options Options) *Writer {
 
 // Begin names the columns.
 func (w *Writer) Begin(columns []string) error {
-	switch w.columns = columns; w.options.Format {
+	w.columns = columns
+	switch w.options.Format {
 	case JSON, JSONL:
 		w.formatter = newJSONFormatter(columns, w.options)
 	case CSV:
@@ -92,7 +94,8 @@ func (w *Writer) Encode(dst []byte, row []doc.Cell) []byte { return w.formatter.
 
 // Write prints a number of encoded rows.
 func (w *Writer) Write(rows []byte, count int) error {
-	if w.rows += count; count == 0 {
+	w.rows += count
+	if count == 0 {
 		return nil
 	}
 	return w.formatter.write(w.w, rows)

@@ -39,7 +39,7 @@ const (
 	maxVerticalRows = 10
 
 	separator = " │ "
-	// An encoded cell is its width and whether it is a number, in a byte; its length; and its text.
+	// An encoded cell has a byte for its width and isNumber, four for its length, and then its text.
 	cellHeader, isNumber = 5, 0x80
 )
 
@@ -122,7 +122,7 @@ func (f *tableFormatter) end(w io.Writer, _ []doc.Member) error {
 	return out.Flush()
 }
 
-// isVertical also turns a few rows that would wrap on a terminal.
+// isVertical reports whether each value gets a line: on request, or for a few rows that would wrap on a terminal.
 func (f *tableFormatter) isVertical() bool {
 	width := 0
 	for _, w := range f.widths {
@@ -165,10 +165,12 @@ func (f *tableFormatter) appendAcross(dst []byte, rows string) (_ []byte, rest s
 		}
 		text, width, alignRight, rest := cutCell(rows)
 		padding := spaces[:columnWidth-width]
-		if rows = rest; alignRight {
+		rows = rest
+		if alignRight {
 			dst, padding = append(dst, padding...), ""
 		}
-		if dst = append(dst, text...); text != "" {
+		dst = append(dst, text...)
+		if text != "" {
 			end = len(dst)
 		}
 		dst = append(dst, padding...)
@@ -187,7 +189,8 @@ func (f *tableFormatter) newVerticalLayout() func([]byte, string) ([]byte, strin
 		for _, name := range f.names {
 			var text string
 			text, _, _, rows = cutCell(rows)
-			if dst = append(dst, " "+narrow.FillRight(name, nameWidth)+separator+text...); text == "" {
+			dst = append(dst, " "+narrow.FillRight(name, nameWidth)+separator+text...)
+			if text == "" {
 				dst = dst[:len(dst)-len(" ")]
 			}
 			dst = append(dst, '\n')
