@@ -7,10 +7,10 @@ import (
 	"runtime/metrics"
 )
 
-// tuneCollector allows a fixed amount of garbage while the heap is small, so that
-// short commands hardly collect, and a falling share as it grows, so that long ones
-// stay within a few hundred megabytes. A memory limit would do the latter too, but
-// thrash on an entity that needs more. GOGC overrides all this.
+// tuneCollector allows about 48 MB of garbage: 400% of a live heap of up to 12 MB, falling
+// to 40% of one of 120 MB or more. No fixed percentage will do: at Go's 100, a cut takes a
+// tenth longer, and a load of ten million rows already needs over 400 MB. A memory limit
+// would thrash on an entity that needs more than it. GOGC overrides all this.
 func tuneCollector() {
 	const garbage, most, least = 48 << 20, 400, 40 // bytes, and percentages of the live heap
 	if os.Getenv("GOGC") != "" {

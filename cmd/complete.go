@@ -46,11 +46,6 @@ func (a *app) addCompletions(root *cobra.Command) {
 		}
 	}
 	visit(root)
-
-	root.InitDefaultCompletionCmd()
-	if scripts, _, err := root.Find([]string{"completion"}); err == nil {
-		scripts.Args, scripts.RunE = nil, runGroup
-	}
 }
 
 // completeFields completes the last name of a list such as a,-b.

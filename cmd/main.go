@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -62,7 +63,11 @@ func Run(ctx context.Context, args []string, world World) int {
 }
 
 func (a *app) execute(ctx context.Context, args []string) (err error) {
-	root := a.newRoot(args)
+	root := a.newRoot()
+	// Cobra keeps completions in a global, which would hold on to every run of a process.
+	if slices.Contains(args, cobra.ShellCompRequestCmd) || slices.Contains(args, cobra.ShellCompNoDescRequestCmd) {
+		a.addCompletions(root)
+	}
 	root.SetArgs(protectKeys(root, args))
 	a.command, err = root.ExecuteContextC(ctx)
 	_, isOurs := errors.AsType[*fault.Error](err)
@@ -146,5 +151,5 @@ func usage(format string, args ...any) *fault.Error { return fault.New(fault.Inv
 
 // NewRoot returns the tree of commands, for making manuals and completions.
 func NewRoot() *cobra.Command {
-	return newApp(context.Background(), World{Stdout: io.Discard, Stderr: io.Discard}).newRoot(nil)
+	return newApp(context.Background(), World{Stdout: io.Discard, Stderr: io.Discard}).newRoot()
 }

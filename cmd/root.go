@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/debug"
-	"slices"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -34,8 +34,12 @@ func newApp(ctx context.Context, world World) *app {
 	return &app{World: world, stdout: &stdout{w: world.Stdout, done: ctx.Done(), cause: func() error { return context.Cause(ctx) }}}
 }
 
-// newRoot returns the tree of commands, as far as a command line can need it.
-func (a *app) newRoot(args []string) *cobra.Command {
+// keepCommandOrder has the help list commands as they were added. Cobra has only a global for that.
+var keepCommandOrder = sync.OnceFunc(func() { cobra.EnableCommandSorting = false })
+
+// newRoot returns the tree of commands.
+func (a *app) newRoot() *cobra.Command {
+	keepCommandOrder()
 	root := &cobra.Command{
 		Use:   "asof",
 		Short: "A register on three time axes, in one SQLite file",
@@ -65,13 +69,15 @@ Exit status: 0 done, 1 failure, 2 bad usage or input, 3 not found, 4 conflict,
 	root.SetErr(a.Stderr)
 	addSettingFlags(root)
 
-	// Making every command's flags is a good part of the time of one lookup.
-	a.addCommands(root, func(name string) bool { return slices.Contains(args, name) })
-	if found, _, err := root.Find(args); err != nil || found == root {
-		root.ResetCommands() // help, completion and mistakes need them all
-		a.addCommands(root, func(string) bool { return true })
+	addSection(root, "Write:", a.newRegister(), a.newAmend(), a.newRecreate(), a.newImport(), a.newRevert())
+	addSection(root, "Read:", a.newQuery(), a.newPage(), a.newHistory(), a.newSnapshots(), a.newDiff(), a.newBlame(), a.newTimeline(), a.newSQL())
+	addSection(root, "Define:", a.newProjection(), a.newSchema(), a.newIndex())
+	addSection(root, "Look after the register:", a.newDemo(), a.newInfo(), a.newLog(), a.newVerify(), a.newExport(), a.newExtract())
+
+	root.InitDefaultCompletionCmd()
+	if scripts, _, err := root.Find([]string{"completion"}); err == nil {
+		scripts.Args, scripts.RunE = nil, runGroup
 	}
-	a.addCompletions(root)
 	root.InitDefaultHelpCmd()
 	if help, _, err := root.Find([]string{"help"}); err == nil {
 		help.Args = func(_ *cobra.Command, topic []string) error {
@@ -82,7 +88,14 @@ Exit status: 0 done, 1 failure, 2 bad usage or input, 3 not found, 4 conflict,
 	return root
 }
 
-func init() { cobra.EnableCommandSorting = false }
+// addSection adds commands that the help lists under one title.
+func addSection(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, c := range commands {
+		c.GroupID = title
+		root.AddCommand(c)
+	}
+}
 
 // start runs before any command does.
 func (a *app) start(c *cobra.Command) error {

@@ -33,7 +33,7 @@ func (m *memory) add(key, value []byte) {
 		m.open = m.newBlock(size)
 	}
 	if len(m.items) == cap(m.items) {
-		m.items = append(newItems(2*len(m.items)+1), m.items...)
+		m.items = append(make([]item, 0, 2*len(m.items)+1), m.items...)
 	}
 	m.items = append(m.items, item{window(key), uint32(len(m.blocks)), uint32(len(m.open))})
 	m.open = binary.LittleEndian.AppendUint32(m.open, uint32(len(key)))
@@ -50,9 +50,7 @@ func (m *memory) newBlock(least int) (block []byte) {
 		block, m.free = m.free[last], m.free[:last]
 		return block
 	}
-	block = make([]byte, 0, max(least, min(blockSize, max(firstBlockSize, m.size))))
-	preferHugePages(block)
-	return block
+	return make([]byte, 0, max(least, min(blockSize, max(firstBlockSize, m.size))))
 }
 
 // emptied returns an empty memory that reuses the blocks of m, as fresh ones are slow to

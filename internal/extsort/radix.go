@@ -18,19 +18,13 @@ const (
 	smallSort    = 32
 )
 
-func newItems(capacity int) []item {
-	items := make([]item, 0, capacity)
-	preferHugePages(items)
-	return items
-}
-
 // sort orders the items by their windows, and those that tie by the next seven bytes of their
 // keys, and so on. It hands items on as soon as they are in their final place: their records
 // are then still in the cache, and the caller can work on them while the rest is sorted.
 func (m *memory) sort(visitSorted func([]item) error) error {
 	m.seal()
 	if cap(m.spare) < len(m.items) {
-		m.spare = newItems(len(m.items))
+		m.spare = make([]item, len(m.items))
 	}
 
 	// A list instead of recursion, as keys can be megabytes long.

@@ -1,5 +1,0 @@
-//go:build !linux
-
-package extsort
-
-func preferHugePages[T any]([]T) {}
