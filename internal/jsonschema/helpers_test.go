@@ -8,13 +8,18 @@ import (
 	"asof/internal/fault"
 )
 
-func object(t testing.TB, text string) doc.Object {
+func value(t testing.TB, text string) doc.Value {
 	t.Helper()
 	value, err := doc.Parse(text)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return value.Object()
+	return value
+}
+
+func object(t testing.TB, text string) doc.Object {
+	t.Helper()
+	return value(t, text).Object()
 }
 
 // wantInvalid checks the kind of an error, and that it names the given things.

@@ -70,12 +70,12 @@ func parseSchema(text string) (*Schema, error) {
 // breaks, if any does. For one state, that is always the same field and rule.
 func (s *Schema) Check(ctx context.Context, state doc.Object) error {
 	if !s.hasRefs {
-		return s.check(state)
+		return s.check(state.JSON())
 	}
 	// With references, a check can take exponential time. The library cannot be
 	// stopped, so such a check is left behind, and ends with the process.
 	verdict := make(chan error, 1)
-	go func() { verdict <- s.check(state) }()
+	go func() { verdict <- s.check(state.JSON()) }()
 	select {
 	case err := <-verdict:
 		return err
@@ -92,8 +92,8 @@ const checkLimit = 5 * time.Second
 // ErrSlowCheck is the cause when a state takes too long to check.
 var ErrSlowCheck = errors.New("checking it against the schema is past the limit")
 
-func (s *Schema) check(state doc.Object) error {
-	whole := instance{value: state.JSON()}
+func (s *Schema) check(state doc.Value) error {
+	whole := instance{value: state}
 	if s.passes(whole.value, s.root, wholeSchema) {
 		return nil
 	}
