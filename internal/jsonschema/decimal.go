@@ -46,7 +46,7 @@ func (d decimal) isMultipleOf(divisor decimal) bool {
 	case d.isZero():
 		return true
 	case d.exponent < divisor.exponent:
-		return false // it would have to end in a zero
+		return false // it has a digit further right than any multiple, as 0.001 has for 0.01
 	case divisor.digits == "1":
 		return true
 	}

@@ -12,11 +12,11 @@ import (
 type instance struct {
 	path   string // such as owner.addresses[0]
 	value  doc.Value
-	isPart bool // and not the state itself
+	nested bool // false for the state itself
 }
 
 func (in instance) member(name string, value doc.Value) instance {
-	if in.isPart {
+	if in.nested {
 		name = in.path + "." + name
 	}
 	return instance{name, value, true}
@@ -29,7 +29,7 @@ func (in instance) element(index int, value doc.Value) instance {
 // breaks returns the error for an instance that a rule refuses.
 func (in instance) breaks(rule, pointer string) error {
 	subject := "the state"
-	if in.isPart {
+	if in.nested {
 		is := fault.Excerpt(string(in.value))
 		if in.value == doc.Missing {
 			is = "missing"
@@ -40,7 +40,7 @@ func (in instance) breaks(rule, pointer string) error {
 }
 
 // explain says why an instance fails a subschema. The library's own error would
-// show stand-ins, name no field, and depend on the order of Go's maps. So this
+// show surrogates, name no field, and depend on the order of Go's maps. So this
 // asks it about one part after another, and goes into the first that fails.
 func (s *Schema) explain(in instance, sub *subschema) error {
 	if sub.source == doc.False {
@@ -64,6 +64,7 @@ func (s *Schema) explain(in instance, sub *subschema) error {
 	return s.explainUnevaluated(in, sub)
 }
 
+// firstFailure explains the first of subs that an instance fails, if there is one.
 func (s *Schema) firstFailure(in instance, subs []*subschema) error {
 	for _, sub := range subs {
 		if !s.passes(in.value, sub, wholeSchema) {
@@ -76,26 +77,28 @@ func (s *Schema) firstFailure(in instance, subs []*subschema) error {
 // explainKeyword returns nil if the instance meets a keyword, or if that cannot
 // be told from the keyword alone.
 func (s *Schema) explainKeyword(in instance, sub *subschema, k *keyword) error {
-	const dependent = " properties patternProperties additionalProperties unevaluatedProperties" +
-		" prefixItems items additionalItems unevaluatedItems then else "
-	switch {
-	case k.name == "if" && s.passes(in.value, k.subschemas[0], wholeSchema):
-		return s.firstFailure(in, sub.under("then"))
-	case k.name == "if":
+	switch k.name {
+	case "properties", "patternProperties", "additionalProperties", "unevaluatedProperties",
+		"prefixItems", "items", "additionalItems", "unevaluatedItems", "then", "else":
+		return nil
+	case "if":
+		if s.passes(in.value, k.subschemas[0], wholeSchema) {
+			return s.firstFailure(in, sub.under("then"))
+		}
 		return s.firstFailure(in, sub.under("else"))
-	case k.name == "contains" && s.passes(in.value, sub, "minContains"), // which may be 0
-		isListed(dependent, k.name), s.passes(in.value, sub, k.name):
+	}
+	// With "minContains": 0, contains is met by an array that has no match.
+	if s.passes(in.value, sub, k.name) || k.name == "contains" && s.passes(in.value, sub, "minContains") {
 		return nil
 	}
-	rule := fmt.Sprintf("%q: %s", k.name, k.value)
 	switch k.name {
 	case "$ref", "$dynamicRef", "allOf":
 		return s.firstFailure(in, k.subschemas)
 	case "dependentSchemas", "dependencies":
-		isIdle := func(dependent *subschema) bool { return in.value.Get(dependent.name) == doc.Missing }
-		return s.firstFailure(in, slices.DeleteFunc(slices.Clone(k.subschemas), isIdle))
+		isAbsent := func(dependent *subschema) bool { return in.value.Get(dependent.name) == doc.Missing }
+		return s.firstFailure(in, slices.DeleteFunc(slices.Clone(k.subschemas), isAbsent))
 	}
-	return s.culprit(in, k).breaks(rule, sub.pointer)
+	return s.culprit(in, k).breaks(fmt.Sprintf("%q: %s", k.name, k.value), sub.pointer)
 }
 
 // culprit returns the member for which an instance fails a keyword, or else the instance.
@@ -126,7 +129,7 @@ func (s *Schema) explainUnevaluated(in instance, sub *subschema) error {
 	if in.value.Kind() == doc.KindArray {
 		name = "unevaluatedItems"
 	}
-	parts := s.partsMet(in.value, sub)
+	parts := s.applied(in.value, sub)
 	for member, value := range in.value.Members() {
 		evaluates := func(part *subschema) bool {
 			return len(part.forMember(member)) > 0 || part != sub && part.under("unevaluatedProperties") != nil
@@ -141,12 +144,12 @@ func (s *Schema) explainUnevaluated(in instance, sub *subschema) error {
 	return in.breaks(fmt.Sprintf("%q: %s", name, sub.source.Get(name)), sub.pointer)
 }
 
-// partsMet returns sub, and those of its parts at any depth that the object meets.
-func (s *Schema) partsMet(object doc.Value, sub *subschema) []*subschema {
+// applied returns sub and the subschemas that it applies in place, at any depth, if the object meets them.
+func (s *Schema) applied(object doc.Value, sub *subschema) []*subschema {
 	parts := []*subschema{sub}
 	for _, part := range sub.inPlace() {
 		if s.passes(object, part, wholeSchema) {
-			parts = append(parts, s.partsMet(object, part)...)
+			parts = append(parts, s.applied(object, part)...)
 		}
 	}
 	return parts

@@ -1,6 +1,7 @@
 package jsonschema
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -18,16 +19,16 @@ const (
 	draft2020 draft = "https://json-schema.org/draft/2020-12/schema"
 )
 
-// parseDraft returns the draft that a $schema names.
-func parseDraft(uri doc.Value) (d draft, ok bool) {
+// parseDraft returns the draft that a $schema names, or "".
+func parseDraft(uri doc.Value) draft {
 	_, address, _ := strings.Cut(strings.TrimSuffix(uri.Plain(), "#"), "://")
 	switch address {
 	case "json-schema.org/draft-07/schema":
-		return draft7, true
+		return draft7
 	case "json-schema.org/draft/2020-12/schema":
-		return draft2020, true
+		return draft2020
 	}
-	return "", false
+	return ""
 }
 
 // replacement says what to write for a keyword that only another draft has, and
@@ -68,103 +69,61 @@ const (
 	aSchema
 	aSchemaList
 	aSchemaMap
-	definitions  // schemas that apply only by reference
-	dependencies // for each name a schema or a list of names
+	definitions // schemas that apply only by reference
 	aReference
-	aNumber
 	aDivisor
 	aCount
-	aBoolean
-	aPattern
-	aNameList
-	aNameListMap
-	aTypeList
-	aValue
-	aValueList
+	aConstant // any other value, which the library takes as it is but for its numbers
 )
 
-// operandOf returns what a keyword takes in a draft.
-func (d draft) operandOf(name string, value doc.Value) operand {
-	if d.replacement(name) != "" {
-		return ignored
-	}
+// operandOf returns what a keyword takes, and what is wrong with its value apart from
+// the subschemas in it. The library would let most of that pass, and then refuse
+// or accept every state.
+func (d draft) operandOf(name string, v doc.Value) (operand, error) {
+	kind := v.Kind()
 	switch name {
 	case "items":
-		if d == draft7 && value.Kind() == doc.KindArray {
-			return aSchemaList
+		if kind != doc.KindArray {
+			return aSchema, nil
 		}
-		return aSchema
+		if d == draft2020 {
+			return aSchemaList, errors.New("an array of schemas is prefixItems, unless $schema names draft-07")
+		}
+		return aSchemaList, nil
 	case "additionalItems", "additionalProperties", "contains", "propertyNames", "not", "if", "then", "else",
 		"unevaluatedItems", "unevaluatedProperties":
-		return aSchema
+		return aSchema, nil
 	case "allOf", "anyOf", "oneOf", "prefixItems":
-		return aSchemaList
-	case "properties", "patternProperties", "dependentSchemas":
-		return aSchemaMap
+		return aSchemaList, expect(kind == doc.KindArray, "an array")
+	case "properties", "patternProperties", "dependentSchemas", "dependencies":
+		return aSchemaMap, expect(kind == doc.KindObject, "an object")
 	case "$defs", "definitions":
-		return definitions
-	case "dependencies":
-		return dependencies
+		return definitions, expect(kind == doc.KindObject, "an object")
 	case "$ref", "$dynamicRef":
-		return aReference
-	case "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum":
-		return aNumber
+		return aReference, expect(kind == doc.KindText, "text")
 	case "multipleOf":
-		return aDivisor
+		return aDivisor, expect(isUnsigned(v) && parseDecimal(v).isDivisor(), "a number above 0, of at most 1000 digits and an exponent of 9")
 	case "minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties", "minContains", "maxContains":
-		return aCount
+		return aCount, expect(isUnsigned(v) && parseDecimal(v).isInteger(), "a whole number that is not negative")
+	case "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum":
+		return aConstant, expect(kind == doc.KindNumber, "a number")
 	case "uniqueItems":
-		return aBoolean
+		return aConstant, expect(kind == doc.KindBool, "true or false")
 	case "pattern":
-		return aPattern
-	case "required":
-		return aNameList
-	case "dependentRequired":
-		return aNameListMap
-	case "type":
-		return aTypeList
-	case "const":
-		return aValue
-	case "enum":
-		return aValueList
-	default:
-		return ignored
-	}
-}
-
-// check says what is wrong with a keyword's value, leaving out the subschemas in
-// it. The library would let most of this pass, and then refuse or accept every state.
-func (o operand) check(v doc.Value) error {
-	kind := v.Kind()
-	switch o {
-	case aSchemaList, aValueList:
-		return expect(kind == doc.KindArray, "an array")
-	case aSchemaMap, definitions, dependencies:
-		return expect(kind == doc.KindObject, "an object")
-	case aReference:
-		return expect(kind == doc.KindText, "text")
-	case aNumber:
-		return expect(kind == doc.KindNumber, "a number")
-	case aDivisor:
-		return expect(kind == doc.KindNumber && v[0] != '-' && parseDecimal(v).isDivisor(), "a number above 0, of at most 1000 digits and an exponent of 9")
-	case aCount:
-		return expect(kind == doc.KindNumber && (v[0] != '-' || parseDecimal(v).isZero()) && parseDecimal(v).isInteger(), "a whole number that is not negative")
-	case aBoolean:
-		return expect(kind == doc.KindBool, "true or false")
-	case aPattern:
-		if kind != doc.KindText {
-			return errors.New("expected text")
-		}
 		_, err := compilePattern(v.Plain())
-		return err
-	case aNameList:
-		return expect(isNameList(v), "an array of names")
-	case aNameListMap:
-		return expect(kind == doc.KindObject && every(v.Object().AppendValues(nil), isNameList), "an object of arrays of names")
-	case aTypeList:
-		return expect(every(oneOrMany(v), isTypeName), "null, boolean, integer, number, string, array or object in quotes, or an array of those")
+		return aConstant, cmp.Or(expect(kind == doc.KindText, "text"), err)
+	case "required":
+		return aConstant, expect(isNameList(v), "an array of names")
+	case "dependentRequired":
+		return aConstant, expect(kind == doc.KindObject && every(v.Object().AppendValues(nil), isNameList), "an object of arrays of names")
+	case "type":
+		return aConstant, expect(every(oneOrMany(v), isTypeName), "null, boolean, integer, number, string, array or object in quotes, or an array of those")
+	case "enum":
+		return aConstant, expect(kind == doc.KindArray, "an array")
+	case "const":
+		return aConstant, nil
 	default:
-		return nil
+		return ignored, nil
 	}
 }
 
@@ -191,6 +150,10 @@ func isNameList(v doc.Value) bool {
 	return v.Kind() == doc.KindArray && every(oneOrMany(v), func(name doc.Value) bool { return name.Kind() == doc.KindText })
 }
 
+func isUnsigned(v doc.Value) bool {
+	return v.Kind() == doc.KindNumber && (v[0] != '-' || parseDecimal(v).isZero())
+}
+
 func isTypeName(v doc.Value) bool { return v == `"null"` || typeForms(v) != 0 }
 
 // oneOrMany returns the elements of an array, or else the value itself.
@@ -199,9 +162,4 @@ func oneOrMany(v doc.Value) []doc.Value {
 		return slices.Collect(v.Elements())
 	}
 	return []doc.Value{v}
-}
-
-// isListed reports whether word is in a list of words with spaces around each.
-func isListed(list, word string) bool {
-	return !strings.Contains(word, " ") && strings.Contains(list, " "+word+" ")
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // identify notes the URIs by which references may name s.
-func (r *schemaReader) identify(s *subschema) error {
+func (r *reader) identify(s *subschema) error {
 	for _, name := range []string{"$id", "$anchor", "$dynamicAnchor"} {
 		value := s.source.Get(name)
 		if value == doc.Missing {
@@ -49,7 +49,7 @@ func (s *subschema) resolve(reference string) (*url.URL, error) {
 }
 
 // followRefs gives each reference its target.
-func (r *schemaReader) followRefs() error {
+func (r *reader) followRefs() error {
 	for done := 0; done != len(r.all); done++ { // a target may add to the list
 		s := r.all[done]
 		for _, k := range s.keywords {
@@ -61,12 +61,13 @@ func (r *schemaReader) followRefs() error {
 				return err
 			}
 			k.subschemas = []*subschema{target}
+			r.hasRefs = true
 		}
 	}
 	return nil
 }
 
-func (r *schemaReader) follow(from *subschema, ref *keyword) (*subschema, error) {
+func (r *reader) follow(from *subschema, ref *keyword) (*subschema, error) {
 	refuse := func(reason string) error {
 		return badSchema(from.pointer+"/"+ref.name, "%s %s", fault.Quote(ref.value.Plain()), reason)
 	}
@@ -93,14 +94,15 @@ func (r *schemaReader) follow(from *subschema, ref *keyword) (*subschema, error)
 	if known := r.byPointer[target.pointer+fragment]; known != nil {
 		return known, nil
 	}
-	// Schemas may also be kept under a name that is no keyword.
+	// A schema under a name that is no keyword, as in #/shared/address, has not been read yet.
+	unescape := strings.NewReplacer("~0", "~", "~1", "/")
 	for step := range strings.SplitSeq(pointer, "/") {
-		parts, name := target.parts(), unescapeStep().Replace(step)
-		i := slices.IndexFunc(parts, func(part *subschema) bool { return part.name == name })
+		children, name := target.children(), unescape.Replace(step)
+		i := slices.IndexFunc(children, func(child *subschema) bool { return child.name == name })
 		if i < 0 {
 			return nil, refuse("points at nothing")
 		}
-		target = parts[i]
+		target = children[i]
 	}
 	if known := r.byPointer[target.pointer]; known != nil {
 		return known, nil
@@ -117,14 +119,17 @@ const (
 // expansion measures the subschemas that apply to the same value as one does.
 type expansion struct{ depth, count int }
 
-// refuseEndlessRefs refuses references that go round, or on and on, without
-// stepping into the value. The library would follow them until the stack overflows.
+// refuseEndlessRefs refuses a cycle or a vast chain of references that all apply
+// to one value. The library would follow them until the stack overflows.
+//
+//	{"not": {"$ref": "#"}}    refused
+//	{"items": {"$ref": "#"}}  fine: each round goes one level into the value
 func refuseEndlessRefs(all []*subschema) error {
 	const unfinished = -1
 	expansions := make([]expansion, len(all))
 	var expand func(s *subschema, depth int) error
 	expand = func(s *subschema, depth int) error {
-		e := &expansions[s.number]
+		e := &expansions[s.index]
 		if e.count == unfinished {
 			return badSchema(s.pointer, "$ref leads back here without end")
 		}
@@ -135,7 +140,7 @@ func refuseEndlessRefs(all []*subschema) error {
 				if err := expand(part, depth+1); err != nil {
 					return err
 				}
-				inner := expansions[part.number]
+				inner := expansions[part.index]
 				total = expansion{max(total.depth, 1+inner.depth), min(total.count+inner.count, mostInPlace+1)}
 			}
 			*e = total

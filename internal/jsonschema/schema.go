@@ -1,10 +1,15 @@
 // Package jsonschema checks states against a JSON Schema.
+//
+// The verdicts are those of github.com/google/jsonschema-go. This package adds
+// what that lacks: it refuses a schema that cannot work, compares numbers
+// exactly (see surrogates), and names the field and the rule that a state breaks.
 package jsonschema
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"slices"
+	"net/url"
 	"time"
 
 	"asof/internal/doc"
@@ -13,54 +18,46 @@ import (
 
 // Schema is a JSON Schema of draft 2020-12 or draft-07. It is safe for concurrent use.
 type Schema struct {
-	root         *subschema
-	draft        draft
-	standIns     standIns
-	hasRefs      bool
-	ignoredRules []error
+	root       *subschema
+	draft      draft
+	surrogates surrogates
+	hasRefs    bool
 }
 
-// Parse returns the schema in a JSON text. It refuses here whatever would
-// keep the schema from checking a state, and any rule that its draft would
-// ignore. It never fetches or reads anything.
-func Parse(text string) (*Schema, error) {
-	s, err := ParseStored(text)
-	if err == nil && len(s.ignoredRules) > 0 {
-		return nil, s.ignoredRules[0]
-	}
-	return s, err
-}
+// Parse returns the schema in a JSON text. It refuses whatever would keep the
+// schema from checking a state, and any rule that its draft would ignore. It
+// never fetches or reads anything.
+func Parse(text string) (*Schema, error) { return (&reader{strict: true}).parse(text) }
 
-// ParseStored is like Parse, but ignores what the schema's draft
-// ignores: a register may hold such a schema, and must go on taking writes.
-func ParseStored(text string) (*Schema, error) {
-	s, err := parseSchema(text)
+// ParseStored is like Parse, but ignores what the schema's draft ignores: a
+// register may hold such a schema, and must go on taking writes.
+func ParseStored(text string) (*Schema, error) { return new(reader).parse(text) }
+
+func (r *reader) parse(text string) (*Schema, error) {
+	source, err := doc.Parse(text)
 	if syntax, ok := errors.AsType[*doc.SyntaxError](err); ok {
 		return nil, fault.New(fault.Invalid, "bad schema at %s: %s", fault.Position(text, syntax.Offset), syntax.Reason)
-	}
-	return s, err
-}
-
-func parseSchema(text string) (*Schema, error) {
-	source, err := doc.Parse(text)
-	if err != nil {
+	} else if err != nil {
 		return nil, err
 	}
-	r, err := readSchema(source)
-	if err != nil {
+	root := &subschema{source: source, base: &url.URL{Scheme: "asof", Path: "/"}}
+	r.draft = cmp.Or(parseDraft(source.Get("$schema")), draft2020)
+	r.byURI = map[string]*subschema{root.base.String(): root}
+	r.byPointer, r.dynamicAnchors = map[string]*subschema{}, map[string]int{}
+	if err := r.read(root); err != nil {
+		return nil, err
+	}
+	if err := r.followRefs(); err != nil {
 		return nil, err
 	}
 	if err := refuseEndlessRefs(r.all); err != nil {
 		return nil, err
 	}
-	s := &Schema{root: r.all[0], draft: r.draft, ignoredRules: r.ignoredRules}
-	for _, sub := range r.all {
-		s.hasRefs = s.hasRefs || slices.ContainsFunc(sub.keywords, func(k *keyword) bool { return k.operand == aReference })
-	}
-	if s.standIns, err = newStandIns(r.all); err != nil {
+	s := &Schema{root: root, draft: r.draft, hasRefs: r.hasRefs}
+	if s.surrogates, err = newSurrogates(r.all); err != nil {
 		return nil, err
 	}
-	if _, err := s.validator(s.root, wholeSchema); err != nil {
+	if _, err := s.validator(root, wholeSchema); err != nil {
 		return nil, fault.New(fault.Invalid, "bad schema: %s", fault.Excerpt(err.Error()))
 	}
 	return s, nil
@@ -73,7 +70,7 @@ func (s *Schema) Check(ctx context.Context, state doc.Object) error {
 		return s.check(state.JSON())
 	}
 	// With references, a check can take exponential time. The library cannot be
-	// stopped, so such a check is left behind, and ends with the process.
+	// stopped, so a slow check is abandoned, and its goroutine ends with the process.
 	verdict := make(chan error, 1)
 	go func() { verdict <- s.check(state.JSON()) }()
 	select {
@@ -93,102 +90,5 @@ const checkLimit = 5 * time.Second
 var ErrSlowCheck = errors.New("checking it against the schema is past the limit")
 
 func (s *Schema) check(state doc.Value) error {
-	whole := instance{value: state}
-	if s.passes(whole.value, s.root, wholeSchema) {
-		return nil
-	}
-	return s.explain(whole, s.root)
-}
-
-// Accepts returns the forms that a top-level field may take, as far as types,
-// enum and const tell. It returns none if they leave every form open.
-func (s *Schema) Accepts(field string) doc.Forms {
-	forms := s.root.narrow(func(object *subschema) doc.Forms {
-		forms := anyForm
-		for _, member := range object.forMember(field) {
-			forms &= member.narrow((*subschema).ownForms)
-		}
-		return forms
-	})
-	if forms == anyForm {
-		return 0
-	}
-	return forms
-}
-
-const (
-	integerForms = doc.FormInt | doc.FormWideInt | doc.FormDecimal
-	numberForms  = integerForms | doc.FormFloat
-	anyForm      = numberForms | doc.FormBool | doc.FormText | doc.FormNested
-)
-
-// narrow combines the forms that own allows for s, and for the subschemas that
-// are sure to apply to the same value or are alternatives for it.
-func (s *subschema) narrow(own func(*subschema) doc.Forms) doc.Forms {
-	forms := own(s)
-	for _, k := range s.keywords {
-		switch k.name {
-		case "$ref", "$dynamicRef", "allOf":
-			for _, part := range k.subschemas {
-				forms &= part.narrow(own)
-			}
-		case "anyOf", "oneOf":
-			var some doc.Forms
-			for _, alternative := range k.subschemas {
-				some |= alternative.narrow(own)
-			}
-			forms &= some
-		}
-	}
-	return forms
-}
-
-func (s *subschema) ownForms() doc.Forms {
-	if s.source == doc.False {
-		return 0
-	}
-	forms := anyForm
-	for _, k := range s.keywords {
-		switch k.name {
-		case "type":
-			forms &= unite(oneOrMany(k.value), typeForms)
-		case "enum":
-			forms &= unite(oneOrMany(k.value), equalForms)
-		case "const":
-			forms &= equalForms(k.value)
-		}
-	}
-	return forms
-}
-
-func unite(values []doc.Value, formsOf func(doc.Value) doc.Forms) (forms doc.Forms) {
-	for _, v := range values {
-		forms |= formsOf(v)
-	}
-	return forms
-}
-
-func typeForms(name doc.Value) doc.Forms {
-	switch name.Plain() {
-	case "boolean":
-		return doc.FormBool
-	case "integer":
-		return integerForms
-	case "number":
-		return numberForms
-	case "string":
-		return doc.FormText
-	case "array", "object":
-		return doc.FormNested
-	default:
-		return 0
-	}
-}
-
-// equalForms returns the forms of the values that equal v.
-func equalForms(v doc.Value) doc.Forms {
-	if v.Kind() == doc.KindNumber {
-		return numberForms
-	}
-	return v.Form()
+	return s.firstFailure(instance{value: state}, []*subschema{s.root})
 }

@@ -16,7 +16,7 @@ const wholeSchema = ""
 // passes reports whether a value meets a subschema, or one keyword of it.
 func (s *Schema) passes(v doc.Value, sub *subschema, only string) bool {
 	validator, err := s.validator(sub, only) // Parse has seen the whole succeed
-	return err == nil && validator.Validate(s.standIns.decode(v)) == nil
+	return err == nil && validator.Validate(s.surrogates.decode(v)) == nil
 }
 
 // validator returns the library's form of a subschema, or of one keyword of it.
@@ -24,12 +24,12 @@ func (s *Schema) validator(sub *subschema, only string) (*jsonschema.Resolved, e
 	if cached, ok := sub.validators.Load(only); ok {
 		return cached.(*jsonschema.Resolved), nil
 	}
-	t := translation{standIns: &s.standIns, isTarget: map[*subschema]bool{}}
+	t := translation{surrogates: &s.surrogates, isTarget: map[*subschema]bool{}}
 	root, targets := t.schema(sub, only), map[string]any{}
 	for len(t.pending) > 0 {
 		target := t.pending[0]
 		t.pending = t.pending[1:]
-		targets[strconv.Itoa(target.number)] = t.schema(target, wholeSchema)
+		targets[strconv.Itoa(target.index)] = t.schema(target, wholeSchema)
 	}
 	root["$schema"], root["$defs"] = s.draft, targets
 
@@ -49,13 +49,13 @@ func (s *Schema) validator(sub *subschema, only string) (*jsonschema.Resolved, e
 	return validator, nil
 }
 
-// translation spells subschemas as the library can be trusted with them: with
-// stand-ins for numbers, references only to entries of one $defs, and nothing but
-// keywords, as it would take "Minimum" for one and fail on 1e400 in an example.
+// translation rewrites subschemas for the library. Numbers become surrogates, and
+// each reference points into a single $defs. All that is no keyword is left out:
+// the library would take "Minimum" for one, and fail on 1e400 in an example.
 type translation struct {
-	standIns *standIns
-	pending  []*subschema // targets of references, yet to be spelled
-	isTarget map[*subschema]bool
+	surrogates *surrogates
+	pending    []*subschema // targets of references, yet to be translated
+	isTarget   map[*subschema]bool
 }
 
 func (t *translation) schema(s *subschema, only string) map[string]any {
@@ -64,7 +64,8 @@ func (t *translation) schema(s *subschema, only string) map[string]any {
 	}
 	schema := map[string]any{}
 	for _, k := range s.keywords {
-		if only == wholeSchema || k.name == only || k.name == "contains" && isListed(" minContains maxContains ", only) {
+		isCounted := k.name == "contains" && (only == "minContains" || only == "maxContains")
+		if only == wholeSchema || k.name == only || isCounted {
 			schema[k.name] = t.value(k)
 		}
 	}
@@ -81,7 +82,7 @@ func (t *translation) value(k *keyword) any {
 			list = append(list, t.schema(s, wholeSchema))
 		}
 		return list
-	case aSchemaMap, dependencies:
+	case aSchemaMap:
 		named := map[string]any{}
 		for _, s := range k.subschemas {
 			named[s.name] = t.schema(s, wholeSchema)
@@ -92,13 +93,13 @@ func (t *translation) value(k *keyword) any {
 		if !t.isTarget[target] {
 			t.pending, t.isTarget[target] = append(t.pending, target), true
 		}
-		return "#/$defs/" + strconv.Itoa(target.number)
+		return "#/$defs/" + strconv.Itoa(target.index)
 	case aDivisor:
-		return t.standIns.divisor(k.value)
+		return t.surrogates.divisor(k.value)
 	case aCount:
 		count, _ := strconv.ParseFloat(string(k.value), 64) // out of range, it gives infinity
 		return int32(min(count, math.MaxInt32))             // the library takes no more, and no state has as many
 	default:
-		return t.standIns.decode(k.value)
+		return t.surrogates.decode(k.value)
 	}
 }
