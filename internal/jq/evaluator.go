@@ -3,6 +3,7 @@ package jq
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/itchyny/gojq"
@@ -26,7 +27,7 @@ const (
 type evaluator struct {
 	results gojq.Iter
 	encoder resultEncoder
-	refusal error // why checkTimeFormat stopped the program
+	refusal error // why checkTimeFormat halted the program
 
 	shape doc.Shape // of the last state
 	names []string  // of shape
@@ -98,7 +99,7 @@ func (e *evaluator) Next() (any, bool) { return e.input, true }
 
 func (e *evaluator) checkTimeFormat(format any, _ []any) any {
 	if text, ok := format.(string); ok && parsesZoneName(text) {
-		e.refusal = fault.New(fault.Invalid, "the jq program failed: strptime %s", zoneNameUse)
+		e.refusal = fmt.Errorf("the jq program failed: strptime %s", zoneNameUse)
 		return new(gojq.HaltError) // which no try catches
 	}
 	return format
@@ -108,7 +109,7 @@ func (e *evaluator) checkTimeFormat(format any, _ []any) any {
 func (e *evaluator) evaluate() (result any, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fault.New(fault.Invalid, "the jq program crashed its interpreter: %v", cause)
+			err = fmt.Errorf("the jq program crashed its interpreter: %v", cause)
 		}
 	}()
 	for count := 0; ; count++ {
@@ -120,7 +121,7 @@ func (e *evaluator) evaluate() (result any, err error) {
 			return nil, e.explain(next)
 		}
 		if count > 0 {
-			return nil, fault.New(fault.Invalid, "the jq program gave more than one result; collect them with [...] or pick one with first(...)")
+			return nil, errors.New("the jq program gave more than one result; collect them with [...] or pick one with first(...)")
 		}
 		result = next
 	}
@@ -131,7 +132,7 @@ func (e *evaluator) explain(err error) error {
 		return e.refusal
 	}
 	if halt, ok := errors.AsType[*gojq.HaltError](err); ok && halt.Value() == nil {
-		return fault.New(fault.Invalid, "the jq program called halt; use empty to give no result")
+		return errors.New("the jq program called halt; use empty to give no result")
 	}
-	return fault.New(fault.Invalid, "the jq program failed: %s", fault.Excerpt(err.Error()))
+	return fmt.Errorf("the jq program failed: %s", fault.Excerpt(err.Error()))
 }
