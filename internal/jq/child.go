@@ -49,7 +49,7 @@ func serve(timeLimit, memoryLimit string) error {
 	signal.Ignore(os.Interrupt, syscall.SIGTERM)
 	// Garbage is collected before it can count against the program.
 	debug.SetMemoryLimit(int64(memory / 4 * 3))
-	// A collection that starts during one huge copy halts the watchdog until that is done.
+	// The watchdog alone can be late: the collector may pause it for as long as one huge copy takes.
 	capGrowth(memory + runtimeMemory)
 
 	w := &watchdog{limits: limits{duration, memory}}
@@ -120,7 +120,7 @@ func (w *watchdog) watch() {
 	}
 }
 
-// checkMemory counts a new block at once, before its pages are touched.
+// checkMemory reads Go's own count, which unlike the system's has a new block before its pages are touched.
 func (w *watchdog) checkMemory() {
 	samples := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
 	metrics.Read(samples)

@@ -60,7 +60,8 @@ func parsesZoneName(format string) bool {
 	return false
 }
 
-// guardTimeFormats has computed formats of strptime checked as the program runs.
+// guardTimeFormats rewrites strptime(.format) to strptime(.format | checkTimeFormat),
+// since a format that is computed can only be checked as the program runs.
 func guardTimeFormats(query *gojq.Query) {
 	for _, f := range nodes[gojq.Func](query) {
 		if signature(f) != "strptime/1" {

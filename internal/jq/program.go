@@ -60,7 +60,8 @@ func badProgram(source string, err error) error {
 
 // locate returns " at line…" for the first use of a function ("name/arity"),
 // variable or label, or nothing. The syntax tree has no positions, so the text
-// is parsed again with each such word renamed to carry its offset.
+// is parsed again with each such word renamed to carry its offset: {now: now}
+// becomes {now_at_1: now_at_6}, and only the second turns out to be a call.
 func locate(source, used string) string {
 	name, arity, _ := strings.Cut(used, "/")
 	var marked strings.Builder
@@ -84,8 +85,8 @@ func locate(source, used string) string {
 	return ""
 }
 
-// rankFields numbers the keys of object constructions. Those of an object that
-// is the value of a member come last, as they seldom name a field of the result.
+// rankFields numbers the keys of object constructions, outer objects first, as
+// those name the fields of the result: {b: {c: 1}, a: 1} ranks b, a, c.
 func rankFields(query *gojq.Query) map[string]int {
 	ranks := map[string]int{}
 	for level := []*gojq.Query{query}; len(level) > 0; {

@@ -67,8 +67,8 @@ func (r *Runner) Run(ctx context.Context, p *Program, states []doc.Object) ([]do
 		case ctx.Err() != nil:
 			return nil, context.Cause(ctx)
 		case errors.Is(err, errLimit) && size > 1:
-			// The last results died with the process, and what earlier states left in memory may have
-			// counted against a later one. Only a state that is run alone can be held to a limit.
+			// Results that the process had not yet sent are lost, so it is unknown which state it
+			// was on, and earlier states may have filled its memory. Run the rest one at a time.
 			size = 1
 		case err != nil && fault.KindOf(err) == fault.Invalid:
 			return nil, &StateError{len(results), err}
@@ -81,8 +81,11 @@ func (r *Runner) Run(ctx context.Context, p *Program, states []doc.Object) ([]do
 
 // runBatch appends the results for states, up to the first error.
 func (r *Runner) runBatch(ctx context.Context, p *Program, states, results []doc.Object) (_ []doc.Object, err error) {
+	if ctx.Err() != nil {
+		return results, context.Cause(ctx)
+	}
 	if r.child == nil {
-		if r.child, err = startChild(ctx, r.limits); err != nil {
+		if r.child, err = startChild(r.limits); err != nil {
 			return results, fmt.Errorf("cannot start the process that runs jq: %w", err)
 		}
 	}
@@ -92,7 +95,8 @@ func (r *Runner) runBatch(ctx context.Context, p *Program, states, results []doc
 	sending.Go(func() { c.sendBatch(p, states) })
 	stopWatching := context.AfterFunc(ctx, c.kill)
 	defer func() {
-		if wasKilled := !stopWatching(); wasKilled || err != nil {
+		wasKilled := !stopWatching()
+		if wasKilled || err != nil {
 			r.Close()
 		}
 		sending.Wait()
@@ -117,14 +121,14 @@ type child struct {
 	stderr bytes.Buffer
 }
 
-func startChild(ctx context.Context, limits limits) (*child, error) {
+func startChild(limits limits) (*child, error) {
 	executable, err := os.Executable()
-	if err = errors.Join(err, ctx.Err()); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	c := &child{cmd: exec.Command(executable, childFlag, limits.time.String(), strconv.FormatUint(limits.memory, 10))}
-	// One thread runs jq and one watches it. More would spend its time on collecting garbage.
-	// Where glibc is linked in, it would reserve 64 MiB of the capped address space for each.
+	// One thread runs jq and one watches it. More would only collect garbage, on the program's time.
+	// Without MALLOC_ARENA_MAX, glibc would reserve 64 MiB of the capped address space for each thread.
 	c.cmd.Env = []string{"GOMAXPROCS=2", "MALLOC_ARENA_MAX=1"}
 	c.cmd.Stderr = &c.stderr
 	stdin, err := c.cmd.StdinPipe()
@@ -155,7 +159,7 @@ func (c *child) sendBatch(p *Program, states []doc.Object) {
 	_ = c.out.Flush() // it fails only if the process has ended, which the receiver finds too
 }
 
-// errLimit is in the errors for a program whose process ended at a limit.
+// errLimit marks the errors for a process that ended at a limit. Its text ends their messages.
 var errLimit = errors.New("for one state")
 
 // explainExit waits for a process that has stopped answering, and says why it did.

@@ -41,7 +41,7 @@ func nodes[N any](query *gojq.Query) []*N {
 	return found
 }
 
-// uses returns the calls in a query, and as calls its uses of variables and labels.
+// uses returns the calls in a query. It also gives {$name} and break $name as calls of $name.
 func uses(query *gojq.Query) []*gojq.Func {
 	found := nodes[gojq.Func](query)
 	for _, member := range nodes[gojq.ObjectKeyVal](query) {
