@@ -33,7 +33,7 @@ const (
 // Writer writes one Parquet file.
 type Writer struct {
 	columns []Column
-	file    *parquet.Writer
+	file    *parquet.GenericWriter[any]
 	batches parallel.Pool[Batch]
 
 	rows       int   // in the current row group
@@ -42,7 +42,7 @@ type Writer struct {
 
 // NewWriter starts a file that has one or more columns, in the order given.
 func NewWriter(w io.Writer, columns []Column) *Writer {
-	return &Writer{columns: columns, file: parquet.NewWriter(w,
+	return &Writer{columns: columns, file: parquet.NewGenericWriter[any](w,
 		newSchema(columns),
 		parquet.Compression(&zstd.Codec{Level: zstd.SpeedFastest}),
 		parquet.PageBufferSize(min(pageBytes, allPagesBytes/len(columns))),

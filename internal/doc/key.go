@@ -81,7 +81,8 @@ func appendExponent(dst []byte, exponent string, shift int) []byte {
 	const below, middle, above, oneByte = 0x00, 0x80, 0xff, 100
 	magnitude, isNegative := strings.CutPrefix(exponent, "-")
 	magnitude = strings.TrimLeft(magnitude, "0")
-	if len(magnitude) <= 18 {
+	switch {
+	case len(magnitude) <= 18:
 		sum := int64(shift)
 		if magnitude != "" {
 			n, _ := strconv.ParseInt(exponent, 10, 64) // 18 digits always fit
@@ -91,9 +92,9 @@ func appendExponent(dst []byte, exponent string, shift int) []byte {
 			return append(dst, byte(middle+sum))
 		}
 		magnitude, isNegative = strings.CutPrefix(strconv.FormatInt(sum, 10), "-")
-	} else if isNegative {
+	case isNegative:
 		magnitude = addToDecimal(magnitude, -shift)
-	} else {
+	default:
 		magnitude = addToDecimal(magnitude, shift)
 	}
 	start := len(dst)
