@@ -17,8 +17,8 @@ type Column struct {
 
 func newSchema(columns []Column) *parquet.Schema {
 	leaves := map[doc.ColumnType]parquet.Node{
-		doc.ColumnText:  parquet.Leaf(shortBoundsType{parquet.String().Type()}),
-		doc.ColumnJSON:  parquet.Leaf(shortBoundsType{parquet.JSON().Type()}),
+		doc.ColumnText:  parquet.Leaf(textType{parquet.String().Type()}),
+		doc.ColumnJSON:  parquet.Leaf(textType{parquet.JSON().Type()}),
 		doc.ColumnBool:  parquet.Leaf(parquet.BooleanType),
 		doc.ColumnInt:   parquet.Leaf(parquet.Int64Type),
 		doc.ColumnFloat: parquet.Leaf(parquet.DoubleType),
