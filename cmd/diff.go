@@ -55,7 +55,11 @@ func (a *app) runDiff(c *cobra.Command, f *readFlags, ids []string, exitCode boo
 		options := a.renderOptions(sides.To.Pin)
 		options.Head = append(options.Head, member("from", a.pinJSON(sides.From.Pin)))
 		out := render.New(a.stdout, options)
-		err = a.finish(out, sides.Diff(c.Context(), ids, f.listing, out), a.pinFlags("from-", sides.From.Pin)+" "+a.pinFlags("to-", sides.To.Pin))
+		pin := a.pinTimes("from-", sides.From.Pin) + " " + a.pinTimes("to-", sides.To.Pin) + a.pinSettings(sides.To.Pin)
+		err = a.finish(out, sides.Diff(c.Context(), ids, f.listing, out), pin)
+		if others := otherTypes(sides.Types(), sides.To); err == nil && out.Rows() == 0 && target.Type == "" && f.projection == "" && len(others) > 0 {
+			a.say("hint: that is only the type %s; --type compares %s", fault.Quote(sides.To.Stream.Type), fault.List(others))
+		}
 		if err == nil && exitCode && out.Rows() > 0 {
 			return fault.New(fault.Differs, "%w", errSilent)
 		}

@@ -174,8 +174,23 @@ func (a *app) applyEvent(c *cobra.Command, f *editFlags, event write.Event) (err
 			a.say("%s was already absent at that time", fault.Quote(edit.ID))
 		}
 		a.say("no state changes, but the change is kept: it counts if an earlier point is corrected")
+		if edit.Verb == timeline.Recreate && !edit.Until.IsZero() && edit.Until.Fixed != instant.Forever {
+			a.sayHowToShorten(c, edit, written.HasLongerUntil)
+		}
 	}
 	return nil
+}
+
+// sayHowToShorten follows an --until that changed nothing, as the change already held for longer.
+func (a *app) sayHowToShorten(c *cobra.Command, edit *write.Edit, hasLongerUntil bool) {
+	s, at, until := edit.Spelling, c.Flag("valid-at").Value.String(), c.Flag("until").Value.String()
+	if hasLongerUntil {
+		a.say("hint: --until does not shorten an earlier one; to do that, retract the point and give it again: %s && %s",
+			s.Command("recreate", []string{edit.ID}, "--valid-at", at, "--retract"),
+			s.Command("recreate", append([]string{edit.ID}, s.Fields...), append(s.Change, "--valid-at", at)...))
+	} else if edit.Kind != timeline.End {
+		a.say("hint: --until does not shorten a period; to end the entity then: %s", s.Command("recreate", []string{edit.ID}, "--end", "--valid-at", until))
+	}
 }
 
 func (a *app) sayUnsaid(all []write.Unsaid) {

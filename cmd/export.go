@@ -11,6 +11,7 @@ import (
 	"asof/internal/fault"
 	"asof/internal/query"
 	"asof/internal/render"
+	"asof/internal/store"
 )
 
 func (a *app) newExport() *cobra.Command {
@@ -59,11 +60,15 @@ func (a *app) runExport(c *cobra.Command, f *readFlags, path string, ids []strin
 		if err != nil {
 			return err
 		}
-		a.say("exported %s", fault.Count(rows, "row"))
-		if a.say("pin: %s", a.pinFlags("", s.Pin)); path == "-" {
+		a.say("exported %s of %s", fault.Count(rows, "row"), fault.Quote(s.Stream.Name))
+		leftOut := otherTypes(s.View.Unmasked().Names(store.KindType), s)
+		if len(leftOut) > 0 {
+			a.say("an export has one type, so it leaves out %s", fault.List(leftOut))
+		}
+		if a.say("pin: %s", a.pinLine(s.Pin)); path == "-" {
 			return nil
 		}
 		a.stored = path + " is written"
-		return a.result(member("as_of", a.pinJSON(s.Pin)), member("rows", doc.Int(rows)))
+		return a.result(member("as_of", a.pinJSON(s.Pin)), member("rows", doc.Int(rows)), member("types_left_out", doc.TextList(leftOut)))
 	})
 }

@@ -81,6 +81,9 @@ func (a *app) newIndexList() *cobra.Command {
 		Use: "list", Short: "List the indexes", Args: cobra.NoArgs, Example: "  asof index list",
 		RunE: func(c *cobra.Command, _ []string) error {
 			return a.list(c, &f, query.At, func(ctx context.Context, s *query.Scope, out query.Output) error {
+				if f.projection == "" {
+					s.Pin.Type = a.typeName
+				}
 				return s.Indexes(ctx, cmp.Or(f.projection, a.typeName), f.listing, out)
 			})
 		},

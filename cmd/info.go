@@ -8,7 +8,6 @@ import (
 	"asof/internal/doc"
 	"asof/internal/query"
 	"asof/internal/render"
-	"asof/schema"
 )
 
 func (a *app) newInfo() *cobra.Command {
@@ -24,12 +23,15 @@ the latest commit; keep it elsewhere, for verify --head.`,
 		Args: cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error {
 			return a.withScope(c, &f, query.At, func(s *query.Scope) error {
+				if f.projection == "" {
+					s.Pin.Type = a.typeName
+				}
 				options, head := a.renderOptions(s.Pin), s.View.Head
 				options.Vertical = len(f.listing.Fields) == 0
 				options.Head = append(options.Head,
-					member("format", doc.Int(schema.FormatVersion)), member("commits", doc.Int(head.No)), member("head", doc.TextOrNull(head.Hash)))
+					member("format", doc.Int(s.View.Format)), member("commits", doc.Int(head.No)), member("head", doc.TextOrNull(head.Hash)))
 				out := render.New(a.stdout, options)
-				return a.finish(out, s.Info(c.Context(), cmp.Or(f.projection, a.typeName), f.listing, out), a.pinFlags("", s.Pin))
+				return a.finish(out, s.Info(c.Context(), cmp.Or(f.projection, a.typeName), f.listing, out), a.pinLine(s.Pin))
 			})
 		},
 	}

@@ -21,7 +21,8 @@ lists the commits that wrote to that type, and the reverts.`,
 		Args: cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error {
 			return a.list(c, &f, query.At, func(ctx context.Context, s *query.Scope, out query.Output) error {
-				return s.Log(ctx, c.Flag("type").Value.String(), f.listing, out)
+				s.Pin.Type = c.Flag("type").Value.String() // that of the settings hides no commit
+				return s.Log(ctx, s.Pin.Type, f.listing, out)
 			})
 		},
 	}

@@ -113,7 +113,7 @@ const signalStatus = 128
 
 // report prints an error, and is the one place where errors become exit statuses.
 func (a *app) report(err error, asJSON bool) int {
-	kind, hints := fault.KindOf(err), fault.Hints(err)
+	kind, hints := fault.KindOf(err), append(fault.Hints(err), a.hints(err)...)
 	if kind == fault.Damaged && a.command.Name() != "verify" {
 		kind, hints = fault.Failure, append(hints, "asof verify says more")
 	}

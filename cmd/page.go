@@ -100,7 +100,7 @@ func (a *app) pageRequest(c *cobra.Command, f *pageFlags) (r query.PageRequest, 
 		return r, err
 	}
 	var isFinished bool
-	if r.Cursor, isFinished, err = cursor.Load(f.cursorFile); isFinished {
+	if r.Cursor, isFinished, err = cursor.Load(f.cursorFile); isFinished && r.Cursor == nil && err == nil {
 		return r, fault.New(fault.NotFound, "%w", errSilent)
 	}
 	if r.Cursor != nil {
@@ -117,13 +117,21 @@ func (a *app) runPage(c *cobra.Command, f *pageFlags) (page *query.Page, err err
 	if request.Cursor != nil && !c.Flags().Changed("type") {
 		request.Type = "" // a cursor knows its type, whatever the settings say
 	}
+	var next string // for the cursor file
 	err = store.Read(c.Context(), a.register(), func(s *store.Store) error {
 		pager, err := query.OpenPage(s, request)
-		if err != nil {
+		if errors.Is(err, query.ErrFinished) {
+			return fault.New(fault.NotFound, "%w", errSilent)
+		} else if err != nil {
 			return err
 		}
 		if page, err = pager.Find(c.Context()); err != nil {
 			return err
+		}
+		if next = page.Next; next == "" && f.cursorFile != "" {
+			if next, err = pager.Finished(); err != nil {
+				return err
+			}
 		}
 		a.zone = pager.Zone
 		options := a.renderOptions(pager.Pin)
@@ -131,7 +139,7 @@ func (a *app) runPage(c *cobra.Command, f *pageFlags) (page *query.Page, err err
 			options.PrintedHeader = pager.Columns()
 		}
 		out := render.New(a.stdout, options)
-		err = a.finish(out, pager.List(c.Context(), page, out), a.pinFlags("", pager.Pin),
+		err = a.finish(out, pager.List(c.Context(), page, out), a.pinLine(pager.Pin),
 			member("next_cursor", doc.TextOrNull(page.Next)), member("prev_cursor", doc.TextOrNull(page.Previous)))
 		if err == nil {
 			a.sayDoubts(out, pager.Scope)
@@ -142,7 +150,7 @@ func (a *app) runPage(c *cobra.Command, f *pageFlags) (page *query.Page, err err
 	if err != nil || f.cursorFile == "" {
 		return page, err
 	}
-	return page, cursor.Save(f.cursorFile, a.db, page.Next)
+	return page, cursor.Save(f.cursorFile, a.db, next, page.Next == "")
 }
 
 // slowPage is the number of rows read from which a page hints at an index.

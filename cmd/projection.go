@@ -132,7 +132,7 @@ func (a *app) showDefinition(c *cobra.Command, f *readFlags, asJSON func(*query.
 			text = printable.EscapeLines(strings.NewReplacer("\t", "    ", "\r\n", "\n").Replace(text))
 		}
 		_, err = fmt.Fprintln(a.stdout, strings.TrimSuffix(text, "\n"))
-		a.say("pin: %s", a.pinFlags("", s.Pin))
+		a.say("pin: %s", a.pinLine(s.Pin))
 		return err
 	})
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"asof/internal/fault"
 	"asof/internal/query"
 	"asof/internal/source"
 )
@@ -53,6 +54,10 @@ func (a *app) runBatch(c *cobra.Command, f *readFlags, in source.Input, mapping 
 	}
 	f.allValidTimes = true
 	return a.list(c, f, query.Open, func(ctx context.Context, s *query.Scope, out query.Output) error {
-		return s.Batch(ctx, in, mapping, f.listing, out)
+		unanswered, err := s.Batch(ctx, in, mapping, f.listing, out)
+		if err == nil && unanswered > 0 {
+			a.say("no state for %s of the batch", fault.Count(unanswered, "row"))
+		}
+		return err
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,6 +13,7 @@ import (
 	"asof/internal/doc"
 	"asof/internal/fault"
 	"asof/internal/instant"
+	"asof/internal/printable"
 	"asof/internal/query"
 	"asof/internal/render"
 	"asof/internal/store"
@@ -23,6 +25,7 @@ type readFlags struct {
 	listing    query.Listing
 	// allValidTimes is set by a command that spans valid time unless it is given.
 	allValidTimes bool
+	onlyCommits   bool
 }
 
 // addTimeFlags adds the three times, each after a prefix such as "from-".
@@ -45,7 +48,7 @@ func (f *readFlags) addPin(c *cobra.Command) {
 
 // addCommitPin is addPin for a command that is about commits, and not about entities.
 func (f *readFlags) addCommitPin(c *cobra.Command) {
-	f.allValidTimes = true
+	f.allValidTimes, f.onlyCommits = true, true
 	f.addPin(c)
 	for _, name := range []string{"valid-at", "recorded-at"} {
 		c.Flag(name).Usage = "hides no commit; it takes a `TIME` so that a pin can be pasted"
@@ -98,7 +101,7 @@ func (a *app) times(c *cobra.Command, prefix string) (query.Times, error) {
 
 func (a *app) target(c *cobra.Command, f *readFlags) (query.Target, error) {
 	times, err := a.times(c, "")
-	target := query.Target{Type: a.typeName, Projection: f.projection, Times: times, Zone: a.zone, AllValidTimes: f.allValidTimes}
+	target := query.Target{Type: a.typeName, Projection: f.projection, Times: times, Zone: a.zone, AllValidTimes: f.allValidTimes, OnlyCommits: f.onlyCommits}
 	if f.projection != "" && !c.Flags().Changed("type") {
 		target.Type = "" // a projection knows its type, whatever the settings say
 	}
@@ -130,7 +133,8 @@ type lister func(context.Context, *query.Scope, query.Output) error
 func (a *app) list(c *cobra.Command, f *readFlags, open opener, rows lister) error {
 	return a.withScope(c, f, open, func(scope *query.Scope) error {
 		out := render.New(a.stdout, a.renderOptions(scope.Pin))
-		err := a.finish(out, rows(c.Context(), scope, out), a.pinFlags("", scope.Pin))
+		err := rows(c.Context(), scope, out)
+		err = a.finish(out, err, a.pinLine(scope.Pin))
 		a.sayDoubts(out, scope)
 		return err
 	})
@@ -183,8 +187,21 @@ func (a *app) pinJSON(pin query.Pin) doc.Value {
 	return render.Object(member("valid_at", a.timeJSON(pin.Valid)), member("recorded_at", a.timeJSON(pin.Recorded)), member("projected_at", a.timeJSON(pin.Projected)))
 }
 
-// pinFlags returns a pin as flags to paste.
-func (a *app) pinFlags(prefix string, pin query.Pin) string {
+// pinLine returns a pin as flags to paste.
+func (a *app) pinLine(pin query.Pin) string { return a.pinTimes("", pin) + a.pinSettings(pin) }
+
+// pinSettings returns the flags for the settings that an answer depends on, and that another machine may lack.
+func (a *app) pinSettings(pin query.Pin) (flags string) {
+	if a.zone != instant.UTC {
+		flags += " --tz " + printable.Command([]string{a.zone.String()})
+	}
+	if pin.Type != "" {
+		flags += " --type " + printable.Command([]string{pin.Type})
+	}
+	return flags
+}
+
+func (a *app) pinTimes(prefix string, pin query.Pin) string {
 	var flags []string
 	for i, t := range []instant.Time{pin.Valid, pin.Recorded, pin.Projected} {
 		if t != instant.None {
@@ -200,4 +217,9 @@ func ids(args []string) []string {
 		return nil
 	}
 	return args
+}
+
+// otherTypes returns the types that a scope does not read.
+func otherTypes(types []string, s *query.Scope) []string {
+	return slices.DeleteFunc(types, func(name string) bool { return name == s.Stream.Type })
 }

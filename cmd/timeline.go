@@ -48,7 +48,7 @@ It uses colour on a terminal, unless NO_COLOR is set.`,
 					err = p.WriteText(a.stdout, cmp.Or(width, terminal, columns, 80), colour)
 				}
 				if err == nil {
-					a.say("pin: %s", a.pinFlags("", s.Pin))
+					a.say("pin: %s", a.pinLine(s.Pin))
 				}
 				return err
 			})

@@ -1,4 +1,5 @@
 -- Prints the text whose SHA-256 is the hash of the commit with the number @commit.
+-- For a file that still has format 1, run format2.sql on a copy of it first.
 SELECT line FROM (
   SELECT 1 AS part, seq AS position,
          printf('packs|%d|%d|%s', seq, commit_no, hex(stream)) || char(10) || shapes || char(10) || body AS line
@@ -16,7 +17,10 @@ SELECT line FROM (
   SELECT 5, position, printf('dumps|%d|%d|%s|%s|%d', commit_no, position, hex(type), valid_at, recorded_at)
   FROM dumps WHERE commit_no = @commit
   UNION ALL
-  SELECT 6, 0, printf('commits|%d|%d|%d|%s|%s|%s|%s|%s|%s|%s|%d|%d|%s', commit_no, projected_at, last_seq,
+  SELECT 6, position, printf('clocks|%d|%d|%d', commit_no, position, clock_at)
+  FROM clocks WHERE commit_no = @commit
+  UNION ALL
+  SELECT 7, 0, printf('commits|%d|%d|%d|%s|%s|%s|%s|%s|%s|%s|%d|%d|%s', commit_no, projected_at, last_seq,
                       hex(command), hex(author), hex(reason), hex(event_id), hex(event_type), hex(fingerprint), hex(sources),
                       reverts_from, reverts_to, hex((SELECT hash FROM commits WHERE commit_no = @commit - 1)))
   FROM commits WHERE commit_no = @commit

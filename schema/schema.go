@@ -2,20 +2,30 @@
 // what asof prints. The format is described in docs/file-format.md.
 package schema
 
-import _ "embed"
+import (
+	_ "embed"
+	"strings"
+)
 
 // The numbers in the header of a register.
 const (
 	ApplicationID = 0x61736f66 // "asof"
-	FormatVersion = 1
+	FormatVersion = 2
 )
 
 // The statements that make a register, in the order in which they run.
 var (
 	//go:embed tables.sql
-	Tables string
+	tables string
 	//go:embed guards.sql
-	Guards string
+	guards string
 	//go:embed views.sql
-	Views string
+	views string
+	//go:embed format2.sql
+	format2 string
 )
+
+// Steps returns the statements that take a register from one format to a later one. A new file has format 0.
+func Steps(from, to int64) string {
+	return strings.Join([]string{tables + guards + views, format2}[from:to], "\n")
+}

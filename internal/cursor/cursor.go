@@ -118,7 +118,7 @@ func (s *Sealer) seal(plain []byte) (string, error) {
 }
 
 // Open returns the walk in a token, if the token is genuine and has not expired.
-func (s *Sealer) Open(token Token, now instant.Time) (*Walk, error) {
+func (s *Sealer) Open(token Token, clock func() (instant.Time, error)) (*Walk, error) {
 	header, nonce, sealed := token[:headerSize], token[headerSize:headerSize+nonceSize], token[headerSize+nonceSize:]
 	if !hmac.Equal(header[registerAt:], s.register) {
 		return nil, Bad("is from another register, or was changed")
@@ -131,8 +131,12 @@ func (s *Sealer) Open(token Token, now instant.Time) (*Walk, error) {
 	if json.Unmarshal(plain, walk, json.RejectUnknownMembers(true)) != nil || !walk.isValid() {
 		return nil, Bad("holds values that make no sense")
 	}
-	if walk.Expires != instant.None && now >= walk.Expires {
+	if walk.Expires == instant.None {
+		return walk, nil
+	}
+	now, err := clock()
+	if err == nil && now >= walk.Expires {
 		return nil, Bad("expired at %s", walk.Expires)
 	}
-	return walk, nil
+	return walk, err
 }

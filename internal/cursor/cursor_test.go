@@ -33,7 +33,7 @@ func open(sealer *Sealer, text string, at instant.Time) (*Walk, error) {
 	if err != nil {
 		return nil, err
 	}
-	return sealer.Open(token, at)
+	return sealer.Open(token, func() (instant.Time, error) { return at, nil })
 }
 
 func wantRefusal(t *testing.T, sealer *Sealer, text string, at instant.Time, cause string) {

@@ -10,7 +10,7 @@ import (
 	"asof/internal/scratch"
 )
 
-// finished is what a cursor file holds after the last page.
+// finished is the first line of a cursor file after the last page. The cursor below it says of which walk.
 const finished = "finished"
 
 // Load reads a cursor file. A walk starts where there is none, or an empty one.
@@ -22,18 +22,18 @@ func Load(path string) (token Token, isFinished bool, err error) {
 		return nil, false, err
 	}
 	content, err := io.ReadAll(io.LimitReader(f, 2*MaxLength))
-	text := strings.TrimSpace(string(content))
-	if err = errors.Join(err, f.Close()); err != nil || text == "" || text == finished {
-		return nil, text == finished, err
+	text, isFinished := strings.CutPrefix(strings.TrimSpace(string(content)), finished)
+	if err = errors.Join(err, f.Close()); err != nil || text == "" {
+		return nil, isFinished, err
 	}
-	token, err = Parse(text)
-	return token, false, err
+	token, err = Parse(strings.TrimSpace(text))
+	return token, isFinished, err
 }
 
-// Save replaces a cursor file with the cursor of the next page, which is "" after the last.
-func Save(path, register, next string) error {
-	if next == "" {
-		next = finished
+// Save replaces a cursor file with the cursor of the next page, or the one that follows the last.
+func Save(path, register, next string, isFinished bool) error {
+	if isFinished {
+		next = finished + "\n" + next
 	}
 	return scratch.Replace(path, register, func(w io.Writer) error {
 		_, err := io.WriteString(w, next+"\n")

@@ -34,6 +34,8 @@ type Walk struct {
 	// The page starts just beyond the snapshot with this seq, going forward or backward.
 	Seq      int64 `json:"seq"`
 	Backward bool  `json:"back,omitzero"`
+	// Finished is set, in place of a seq, in the cursor that a file keeps after the last page.
+	Finished bool `json:"finished,omitzero"`
 
 	TTL     int64        `json:"ttl,omitzero"` // in microseconds
 	Expires instant.Time `json:"expires,omitzero"`
@@ -46,5 +48,5 @@ func (w *Walk) isValid() bool {
 		}
 	}
 	isPinned := w.Recorded.Fixed != instant.None && w.Projected.Fixed != instant.None && (w.Snapshots || w.Valid.Fixed != instant.None)
-	return w.Type != "" && 1 <= w.Size && w.Size <= MaxSize && w.Seq > 0 && w.TTL >= 0 && w.Head != "" && (w.Live || isPinned)
+	return w.Type != "" && 1 <= w.Size && w.Size <= MaxSize && (w.Seq > 0 && w.Head != "" || w.Finished) && w.TTL >= 0 && (w.Live || isPinned)
 }

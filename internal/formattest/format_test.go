@@ -1,14 +1,18 @@
 package formattest
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"asof/internal/asoftest"
+	"asof/internal/instant"
+	"asof/schema"
 )
 
 func TestMain(m *testing.M) { asoftest.Main(m) }
@@ -22,24 +26,28 @@ func thaw(t *testing.T) *asoftest.Register {
 	}
 	t.Chdir(folder)
 	r.Path = filepath.Join(folder, "register.db")
+	// The register was frozen in 2027, and takes no write from a clock before that.
+	r.Clock = func() instant.Time { return instant.Of(time.Date(2028, 1, 1, 0, 0, 0, 0, time.UTC)) }
 	return r
 }
 
-// wantFrozenAnswers runs the name of each file in the archive, and expects its content.
-func wantFrozenAnswers(t *testing.T, r *asoftest.Register) {
+// wantFrozenAnswers runs the name of each file in the archive, and expects its content,
+// but for the format that the file has by now.
+func wantFrozenAnswers(t *testing.T, r *asoftest.Register, format int) {
 	t.Helper()
 	answers, err := txtar.ParseFile("answers.txtar")
 	if err != nil || len(answers.Files) == 0 {
 		t.Fatalf("no answers: %v", err)
 	}
 	for _, answer := range answers.Files {
-		if got := r.Must(strings.Fields(answer.Name)...); got != string(answer.Data) {
-			t.Errorf("asof %s prints\n%swant\n%s", answer.Name, got, answer.Data)
+		want := strings.ReplaceAll(string(answer.Data), `"format":1`, fmt.Sprint(`"format":`, format))
+		if got := r.Must(strings.Fields(answer.Name)...); got != want {
+			t.Errorf("asof %s prints\n%swant\n%s", answer.Name, got, want)
 		}
 	}
 }
 
-func TestAnswersRepeat(t *testing.T) { wantFrozenAnswers(t, thaw(t)) }
+func TestAnswersRepeat(t *testing.T) { wantFrozenAnswers(t, thaw(t), 1) }
 
 func TestAnswersRepeatAfterLaterWrites(t *testing.T) {
 	r := thaw(t)
@@ -54,7 +62,7 @@ func TestAnswersRepeatAfterLaterWrites(t *testing.T) {
 	} {
 		r.Must(strings.Fields(line)...)
 	}
-	wantFrozenAnswers(t, r)
+	wantFrozenAnswers(t, r, schema.FormatVersion)
 }
 
 // A job that is run again after an upgrade must still be known for a retry.
@@ -71,4 +79,15 @@ func TestRetriesStoreNothing(t *testing.T) {
 	if after := r.Must("verify"); after != before {
 		t.Errorf("the register went from\n%sto\n%s", before, after)
 	}
+}
+
+// The upgrade is part of a write's transaction, so what stores nothing leaves the old release its file.
+func TestOnlyACommitUpgrades(t *testing.T) {
+	r := thaw(t)
+	r.Must("amend", "mill", "value=2", "--dry-run")
+	r.Must("import", "houses.csv", "--recorded-at", "2021")
+	if refused := r.Run("amend", "nobody", "value=2"); refused.Status == 0 {
+		t.Error("an entity without points was amended")
+	}
+	wantFrozenAnswers(t, r, 1)
 }

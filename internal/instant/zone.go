@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"fmt"
 	"io/fs"
+	"os"
 	"strings"
 	"time"
 
@@ -39,7 +40,7 @@ func LoadZone(name string) (Zone, error) {
 		return UTC, nil
 	}
 	if strings.EqualFold(name, "Local") {
-		return Zone{time.Local}, nil
+		return machineZone(), nil
 	}
 	if offset, ok := parseOffset(name); ok {
 		return Zone{time.FixedZone(name, offset)}, nil
@@ -130,4 +131,21 @@ func formatOffset(seconds int) string {
 		sign, seconds = '-', -seconds
 	}
 	return fmt.Sprintf("%c%02d:%02d", sign, seconds/3600, seconds/60%60)
+}
+
+// machineZone returns the zone of the machine, by its name if it has one, so that a pin can carry it to another.
+func machineZone() Zone {
+	name, isSet := os.LookupEnv("TZ")
+	if !isSet {
+		name, _ = os.Readlink("/etc/localtime")
+	}
+	if _, inFolder, isPath := strings.Cut(name, "zoneinfo/"); isPath {
+		name = inFolder
+	}
+	if name = strings.TrimPrefix(name, ":"); name == "UTC" || strings.Contains(name, "/") {
+		if zone, err := LoadZone(name); err == nil {
+			return zone
+		}
+	}
+	return Zone{time.Local}
 }

@@ -17,9 +17,10 @@ import (
 // questions is a file of questions, sorted by id so that answering them takes
 // one walk through the directory.
 type questions struct {
-	columns []string
-	sorter  extsort.Sorter
-	shapes  doc.ShapeTable
+	columns    []string
+	sorter     extsort.Sorter
+	shapes     doc.ShapeTable
+	unanswered int64
 }
 
 // questionHeader is the size of a question's number and its two times. Its own columns follow.
@@ -68,24 +69,26 @@ func numberAt(record string, offset int) uint64 {
 }
 
 // Batch lists, for each question in the order of its file, its own columns and
-// the state at its times, if there is one. The pin gives the times that it lacks.
-func (s *Scope) Batch(ctx context.Context, in source.Input, mapping source.Mapping, listing Listing, out Output) error {
+// the state at its times, if there is one. The pin gives the times that it lacks,
+// and no question learns more than the pin knows. It returns how many have no state.
+func (s *Scope) Batch(ctx context.Context, in source.Input, mapping source.Mapping, listing Listing, out Output) (unanswered int64, err error) {
 	q := &questions{sorter: extsort.Sorter{Budget: extsort.DefaultBudget / 2}}
 	defer q.sorter.Close()
 	mapping.ValidAt = s.Pin.Valid
 	if err := q.read(ctx, in, mapping); err != nil {
-		return err
+		return 0, err
 	}
 	t, err := s.newTable(s.batchLayout(q.columns), listing)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	// The last key is the row's place in the file.
 	t.order, t.keys = append(t.order, field.Key{}), append(t.keys, ownColumn("", len(q.columns)))
-	return list(ctx, t, rowSource[*questionBatch]{
+	err = list(ctx, t, rowSource[*questionBatch]{
 		produce:   func(emit func(*questionBatch) error) error { return s.findAnswers(q, emit) },
 		newWorker: func() func(*questionBatch, adder) error { return s.newAnswerer(q).rows },
 	}, out)
+	return q.unanswered, err
 }
 
 // batchLayout puts the file's columns first. They keep their names, so a column
@@ -113,9 +116,12 @@ func (s *Scope) findAnswers(q *questions, emit func(*questionBatch) error) error
 	directory, batch := s.latest.Cursor(s.Stream.Name), new(questionBatch)
 	err := q.sorter.Drain(func(id, record string) (err error) {
 		valid, recorded := instant.Time(numberAt(record, 8)), instant.Time(numberAt(record, 16))
-		ref := s.View.Winner(directory.Find(id), valid, cmp.Or(recorded, s.Pin.Recorded))
+		ref := s.View.Winner(directory.Find(id), valid, min(cmp.Or(recorded, instant.Forever), s.Pin.Recorded))
 		question := asked{id, record, ref != nil && ref.HasState}
-		if batch.questions = append(batch.questions, question); question.isAnswered {
+		batch.questions = append(batch.questions, question)
+		if !question.isAnswered {
+			q.unanswered++
+		} else {
 			batch.wants = append(batch.wants, store.Want{ID: id, Ref: *ref})
 			batch.size += int(ref.Size)
 		}

@@ -11,7 +11,6 @@ import (
 	"asof/internal/instant"
 	"asof/internal/pack"
 	"asof/internal/store"
-	"asof/schema"
 )
 
 // The listings here describe the register, and not its entities.
@@ -148,7 +147,7 @@ func (s *Scope) infoRow(ctx context.Context) (row, error) {
 	r.own = []doc.Value{
 		doc.Text(s.Stream.Type), projectionName(s.Stream), doc.TextList(field.Names(s.fields)),
 		doc.Int(entities), doc.Int(present), doc.Int(snapshots), doc.TextList(projections), doc.TextList(orders), doc.Bool(hasSchema),
-		doc.Int(s.View.Head.No), doc.Int(schema.FormatVersion), doc.Text(s.View.Head.Hash),
+		doc.Int(s.View.Head.No), doc.Int(s.View.Format), doc.Text(s.View.Head.Hash),
 	}
 	return r, cmp.Or(context.Cause(ctx), err, indexErr)
 }

@@ -25,21 +25,42 @@ func OpenComparison(s *store.Store, target Target, from, to Times) (c Comparison
 	if c.From, err = c.To.at(target); err != nil {
 		return c, err
 	}
-	// The stream need exist on one side only.
-	stream, err := c.To.View.Stream(target.Type, target.Projection)
-	if err != nil || len(c.To.View.Streams()) == 0 {
-		if other, otherErr := c.From.View.Stream(target.Type, target.Projection); otherErr == nil {
-			stream, err = other, nil
-		}
-	}
+	stream, err := c.stream(target)
 	if err != nil {
 		return c, err
 	}
+	c.To.pinType(target)
 	if c.To, err = c.To.of(stream); err != nil {
 		return c, err
 	}
 	c.From, err = c.From.of(stream)
 	return c, err
+}
+
+// stream returns the stream to compare, which need exist on one side only.
+func (c Comparison) stream(target Target) (stream store.Stream, err error) {
+	if target.Projection == "" {
+		if target.Type, err = store.ChooseType(target.Type, c.Types()); err != nil {
+			return stream, err
+		}
+	}
+	for _, side := range []*Scope{c.From, c.To} {
+		if found, err := side.View.Stream(target.Type, target.Projection); err == nil && len(side.View.Streams()) > 0 {
+			stream = found
+		}
+	}
+	if stream.Name != "" {
+		return stream, nil
+	}
+	if len(c.To.View.Streams()) == 0 {
+		return c.From.View.Stream(target.Type, target.Projection)
+	}
+	return c.To.View.Stream(target.Type, target.Projection)
+}
+
+// Types returns the names of the types on either side.
+func (c Comparison) Types() []string {
+	return field.Distinct(slices.Concat(c.To.View.Names(store.KindType), c.From.View.Names(store.KindType)), func(name string) string { return name })
 }
 
 // fields returns the fields of both sides.
@@ -106,7 +127,7 @@ func (c Comparison) Diff(ctx context.Context, ids []string, listing Listing, out
 		return nil
 	}
 	reader := entityReader{ids: ids, choose: choose, newWorker: func() func([]store.Want, []store.Record, adder) error {
-		return newDiffer(compared, len(ofStates.Fields) > 0).rows
+		return newDiffer(compared, ofStates.Fields).rows
 	}}
 	err = list(ctx, t, c.To.readEntities(reader, nil), out)
 	return cmp.Or(err, c.To.absent(unknown, "record"))
@@ -141,6 +162,7 @@ func splitListing(listing Listing, rows, states *layout) (ofRows, ofStates Listi
 type differ struct {
 	compared *table
 	isPicked bool           // only the table's columns are compared
+	showsAll bool           // those take in every field
 	places   map[string]int // of those columns, from 1
 	names    []doc.Value
 	found    []difference
@@ -153,8 +175,8 @@ type difference struct {
 	from, to doc.Value
 }
 
-func newDiffer(compared *table, isPicked bool) *differ {
-	d := &differ{compared: compared, isPicked: isPicked, places: map[string]int{}}
+func newDiffer(compared *table, picked []string) *differ {
+	d := &differ{compared: compared, isPicked: len(picked) > 0, showsAll: len(picked) == 0 || slices.Contains(picked, "*"), places: map[string]int{}}
 	for i, c := range compared.columns {
 		d.places[c.name], d.names = i+1, append(d.names, doc.Text(c.name))
 	}
@@ -173,8 +195,8 @@ func (d *differ) rows(wants []store.Want, records []store.Record, add adder) err
 			to = records[i].State
 		}
 	}
-	if from == to || !d.concerns(from) && !d.concerns(to) {
-		return nil
+	if concerned, err := d.concerns(r.id, from, to); !concerned {
+		return err
 	}
 	for _, found := range d.differences(from, to) {
 		if found.column < 0 {
@@ -184,17 +206,21 @@ func (d *differ) rows(wants []store.Want, records []store.Record, add adder) err
 			return err
 		}
 	}
-	if from == doc.Empty && !to.Exists() || to == doc.Empty {
+	if d.showsAll && (from == doc.Empty && !to.Exists() || to == doc.Empty) {
 		// No field can tell an entity without fields from none at all.
 		return d.add(add, doc.Null, from.JSON(), to.JSON())
 	}
 	return nil
 }
 
-// concerns reports whether a state passes the filters.
-func (d *differ) concerns(state doc.Object) bool {
-	ok, _ := d.compared.admits(&row{state: state}) // only a commit could fail to load
-	return ok && state.Exists()
+// concerns reports whether two states differ, and either passes the filters.
+func (d *differ) concerns(id string, from, to doc.Object) (ok bool, err error) {
+	for _, state := range []doc.Object{from, to} {
+		if from != to && state.Exists() && !ok && err == nil {
+			ok, err = d.compared.admits(&row{id: id, state: state})
+		}
+	}
+	return ok, err
 }
 
 func (d *differ) differences(from, to doc.Object) []difference {

@@ -23,6 +23,7 @@ func OpenFeed(s *store.Store, target Target) (*Scope, error) {
 			return nil, err
 		}
 	}
+	scope.pinType(target)
 	return scope.of(stream)
 }
 
@@ -42,29 +43,44 @@ func (s *Scope) Feed(ctx context.Context, after int64, ids []string, listing Lis
 	if err != nil {
 		return err
 	}
+	notices, err := s.revertsAfter(after)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(t.filters, func(f filter) bool { return f.column.path != nil }) {
+		return s.filteredFeed(ctx, t, after, ids, notices, out)
+	}
 	source := s.storedBetween(after, s.View.Head.LastSeq, ids)
 	source.produce = func(emit func(packBatch) error) error {
-		for _, revert := range s.View.Reverts() {
-			if revert.Seq <= after {
-				continue
-			}
-			announcement, err := s.announce(revert)
-			if err != nil {
-				return err
-			} else if announcement == nil {
-				continue
-			}
-			if err := s.storedBetween(after, revert.Seq, ids).produce(emit); err != nil {
+		for _, notice := range notices {
+			if err := s.storedBetween(after, notice.record.Seq, ids).produce(emit); err != nil {
 				return err
 			}
-			if err := emit(packBatch{ready: announcement}); err != nil {
+			if err := emit(packBatch{ready: notice}); err != nil {
 				return err
 			}
-			after = revert.Seq
+			after = notice.record.Seq
 		}
 		return s.storedBetween(after, s.View.Head.LastSeq, ids).produce(emit)
 	}
 	return list(ctx, t, source, out)
+}
+
+// revertsAfter returns a row for each revert after a seq that concerns the stream.
+func (s *Scope) revertsAfter(after int64) (notices []*row, err error) {
+	for _, revert := range s.View.Reverts() {
+		if revert.Seq <= after {
+			continue
+		}
+		notice, err := s.announce(revert)
+		if err != nil {
+			return nil, err
+		}
+		if notice != nil {
+			notices = append(notices, notice)
+		}
+	}
+	return notices, nil
 }
 
 // announce returns the row for a revert, or nil if it did not concern the stream.
@@ -78,7 +94,7 @@ func (s *Scope) announce(revert store.Revert) (*row, error) {
 	}
 	record := &store.Record{Commit: commit.No, Projected: commit.ProjectedAt}
 	record.Seq = revert.Seq
-	r := &row{own: []doc.Value{doc.Text(store.CommitRange(revert.From, revert.To))}, isNotice: true}
+	r := &row{own: []doc.Value{doc.Text(store.CommitRange(revert.From, revert.To)), doc.Int(revert.Seq)}, isNotice: true}
 	r.setRecord(record)
 	return r, nil
 }

@@ -10,7 +10,7 @@ import (
 )
 
 func parse(condition string) (*Scope, filter, error) {
-	s := &Scope{Pin: Pin{Recorded: instant.FromUnixMicro(1e15)}, fields: []field.Field{{Name: "v"}, {Name: "age<65"}}}
+	s := &Scope{Pin: Pin{Recorded: instant.FromUnixMicro(1e15)}, fields: []field.Field{{Name: "v", Forms: doc.FormText}, {Name: "age<65"}}}
 	l := s.stateLayout()
 	f, err := s.parseFilter(condition, &l)
 	return s, f, err
@@ -24,6 +24,38 @@ func rowWith(name string, value doc.Value) *row {
 	return r
 }
 
+func passes(s *Scope, f filter, r *row) bool {
+	ok, _ := f.matches(s, r)
+	return ok
+}
+
+var dates = []doc.Value{
+	`"1999-12-31"`, `"2024-02-29T23:00:00Z"`, `"2024-03-01T00:30:00+01:00"`, // before March 2024
+	`"2024-03"`, `"2024-03-01"`, `"2024-02-29T19:00-05:00"`, // its start
+	`"2024-02-29 23:30-05:00"`, `"2024-25"`, `"2099-03-01"`, // later
+	`"unknown"`, `"now"`, "2024",
+}
+
+func TestDatesInDataCompareAsTimes(t *testing.T) {
+	for condition, want := range map[string][]doc.Value{
+		"v<2024-03-01": dates[:3], "v=2024-03-01T00:00Z": dates[3:6], "v>2024-03": dates[6:9], "v<=2024-03": dates[:6],
+		"v<now": dates[:1], "v>3 days ago": dates[1:9], "v=now": {`"now"`}, "v=2024": {"2024"},
+		"v>=2024": slices.Concat(dates[1:9], dates[11:]),
+	} {
+		s, f, err := parse(condition)
+		got := slices.DeleteFunc(slices.Clone(dates), func(v doc.Value) bool { return err != nil || !passes(s, f, rowWith("v", v)) })
+		if err != nil || !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, %v; want %q", condition, got, err, want)
+		}
+	}
+	s, f, _ := parse("v<now")
+	for _, foreign := range []doc.Value{`"1/3/2024"`, `"2024/03/01"`, `"1 Mar 2024"`} {
+		if _, err := f.matches(s, rowWith("v", foreign)); err == nil {
+			t.Errorf("%s was compared with a time", foreign)
+		}
+	}
+}
+
 func TestFilters(t *testing.T) {
 	values := []doc.Value{doc.Missing, doc.Null, doc.True, "1", "1.0", "20", `""`, `"1"`, `"true"`, `"b c"`, `[1]`}
 	for condition, want := range map[string][]doc.Value{
@@ -33,12 +65,12 @@ func TestFilters(t *testing.T) {
 		"_id<9": values, "_valid_at<3 days ago": values, "_recorded_at<2024": nil,
 	} {
 		s, f, err := parse(condition)
-		got := slices.DeleteFunc(slices.Clone(values), func(v doc.Value) bool { return err != nil || !f.matches(s, rowWith("v", v)) })
+		got := slices.DeleteFunc(slices.Clone(values), func(v doc.Value) bool { return err != nil || !passes(s, f, rowWith("v", v)) })
 		if err != nil || !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, %v; want %q", condition, got, err, want)
 		}
 	}
-	if s, f, err := parse("age<65=true"); err != nil || !f.matches(s, rowWith("age<65", doc.True)) {
+	if s, f, err := parse("age<65=true"); err != nil || !passes(s, f, rowWith("age<65", doc.True)) {
 		t.Errorf("a name with an operator in it: %v", err)
 	}
 	for _, condition := range []string{"v", "=1", "w=1", "v<", "v~(", "_valid_at>soon"} {
@@ -48,17 +80,30 @@ func TestFilters(t *testing.T) {
 	}
 }
 
-// An index must never hide a row: what a filter matches lies in its ranges.
+// An index must never hide a row: what a filter matches or refuses lies in its ranges.
 func FuzzFilter(f *testing.F) {
 	f.Add("v>=1.5", "2")
 	f.Add("v=true", `"true"`)
 	f.Add("_id<=10", "null")
+	for _, operator := range operators {
+		for _, operand := range []string{"2024-03-01", "2024-03", "2024", "now", "2024-03-01T00:00+14:00"} {
+			for _, value := range dates {
+				f.Add("v"+operator+operand, string(value))
+			}
+			for _, foreign := range []string{`"1/3/2024"`, `"20-3-2024"`, `"31.12.1999"`, `"2024/01/01"`, `"Mar 1, 2024"`} {
+				f.Add("v"+operator+operand, foreign)
+			}
+		}
+	}
 	f.Fuzz(func(t *testing.T, condition, text string) {
 		s, parsed, err := parse(condition)
 		value, valueErr := doc.Parse(text)
 		r := rowWith("v", value)
-		if err != nil || valueErr != nil || !parsed.matches(s, r) {
+		if err != nil || valueErr != nil {
 			return
+		}
+		if ok, refusal := parsed.matches(s, r); !ok && (refusal == nil || len(text) > 5 && doc.IsNumber(text[1:5])) {
+			return // 2024/03/01 need only be refused where its year leaves doubt
 		}
 		if !idRange([]filter{parsed}).contains(r.id) {
 			t.Fatalf("%q matches an id outside its range", condition)

@@ -9,6 +9,7 @@ import (
 
 	"asof/internal/doc"
 	"asof/internal/field"
+	"asof/internal/instant"
 	"asof/internal/store"
 )
 
@@ -70,6 +71,13 @@ func (p *Pager) Find(ctx context.Context) (*Page, error) {
 		page.Previous, err = p.sealer.Seal(&w)
 	}
 	return page, err
+}
+
+// Finished returns a cursor that names the walk, and says that it has no more pages.
+func (p *Pager) Finished() (string, error) {
+	w := p.walk
+	w.Finished, w.Seq, w.Expires = true, 0, instant.None
+	return p.sealer.Seal(&w)
 }
 
 // List sends the rows of a page to an output.

@@ -2,6 +2,7 @@ package query
 
 import (
 	"slices"
+	"strings"
 
 	"asof/internal/doc"
 	"asof/internal/field"
@@ -22,6 +23,28 @@ func (r keyRange) intersect(other keyRange) keyRange {
 func (r keyRange) contains(key string) bool { return r.from <= key && key < r.to }
 
 func (r keyRange) within(prefix string) keyRange { return keyRange{prefix + r.from, prefix + r.to} }
+
+// lastText sorts after any other.
+const lastText = "\U0010FFFF"
+
+// textRange returns the keys of the texts from one to another.
+func textRange(direction doc.Direction, from, to string) keyRange {
+	a, b := string(direction.AppendKey(nil, doc.Text(from))), string(direction.AppendKey(nil, doc.Text(to)))
+	return keyRange{min(a, b), max(a, b) + tree.End}
+}
+
+// joined returns the same keys in ranges that are in order and do not overlap.
+func joined(ranges []keyRange) (apart []keyRange) {
+	slices.SortFunc(ranges, func(a, b keyRange) int { return strings.Compare(a.from, b.from) })
+	for _, r := range ranges {
+		if last := len(apart) - 1; last >= 0 && r.from <= apart[last].to {
+			apart[last].to = max(apart[last].to, r.to)
+		} else {
+			apart = append(apart, r)
+		}
+	}
+	return apart
+}
 
 func (f *filter) isOn(key field.Key) bool {
 	return key.SameValue(field.Key{Name: f.column.name, Path: f.column.path})
@@ -44,7 +67,7 @@ func rangesOn(key field.Key, filters []filter) (ranges []keyRange, isLimited boo
 			continue
 		}
 		var narrowed []keyRange
-		for _, limit := range f.ranges(key.Direction) {
+		for _, limit := range joined(f.ranges(key.Direction)) {
 			for _, r := range ranges {
 				if both := r.intersect(limit); both.from < both.to {
 					narrowed = append(narrowed, both)
@@ -57,18 +80,24 @@ func rangesOn(key field.Key, filters []filter) (ranges []keyRange, isLimited boo
 }
 
 func (f *filter) ranges(direction doc.Direction) (ranges []keyRange) {
+	if f.date != nil {
+		ranges = f.date.ranges(f.operator, direction)
+	}
 	if f.operator == "=" {
 		for _, key := range f.equalKeys(direction) {
 			ranges = append(ranges, allKeys.within(key))
 		}
 		return ranges
 	}
+	if f.date != nil && f.typed.Kind() == doc.KindText {
+		return ranges
+	}
 	equal := allKeys.within(string(direction.AppendKey(nil, f.typed)))
 	kind := equal.from[0]
 	if (f.operator[0] == '<') != direction.Descending {
-		return []keyRange{{string([]byte{kind}), equal.to}}
+		return append(ranges, keyRange{string([]byte{kind}), equal.to})
 	}
-	return []keyRange{{equal.from, string([]byte{kind + 1})}}
+	return append(ranges, keyRange{equal.from, string([]byte{kind + 1})})
 }
 
 // pastID makes of an id a key that comes before any later id. A tree takes no key that ends in NUL.
@@ -182,7 +211,7 @@ const maxPrefixes = 64
 func fixedPrefixes(keys field.Order, filters []filter) []string {
 	prefixes := []string{""}
 	for _, key := range keys {
-		i := slices.IndexFunc(filters, func(f filter) bool { return f.operator == "=" && f.isOn(key) })
+		i := slices.IndexFunc(filters, func(f filter) bool { return f.operator == "=" && f.date == nil && f.isOn(key) })
 		if i < 0 || len(prefixes) > maxPrefixes {
 			return nil
 		}

@@ -4,7 +4,9 @@ package query
 
 import (
 	"cmp"
+	"errors"
 	"slices"
+	"sync"
 
 	"asof/internal/fault"
 	"asof/internal/field"
@@ -26,6 +28,8 @@ type Pin struct {
 	Valid     instant.Time // None in a listing that spans all valid times
 	Recorded  instant.Time
 	Projected instant.Time
+	// Type is set where the same command would read another type without it.
+	Type string
 }
 
 // Target says what to read.
@@ -35,6 +39,8 @@ type Target struct {
 	Zone             instant.Zone
 	// AllValidTimes pins valid time only if it was given.
 	AllValidTimes bool
+	// OnlyCommits says that recorded time does not matter, so that a wrong clock stops nothing.
+	OnlyCommits bool
 }
 
 // Scope is a register at a pin.
@@ -48,7 +54,7 @@ type Scope struct {
 
 	store  *store.Store
 	latest *store.View
-	now    instant.Time
+	now    func() (instant.Time, error)
 	fields []field.Field
 	// walkZone is set in a page: the zone in which its walk's filters were given.
 	walkZone *instant.Zone
@@ -60,27 +66,42 @@ func At(s *store.Store, target Target) (*Scope, error) {
 	if err != nil {
 		return nil, err
 	}
-	return (&Scope{store: s, latest: latest, now: latest.Now}).at(target)
+	return (&Scope{store: s, latest: latest, now: sync.OnceValues(latest.Now)}).at(target)
 }
 
 // at returns another scope with the same "now".
 func (s *Scope) at(target Target) (*Scope, error) {
-	valid, validErr := target.Zone.Resolve(target.Times.Valid, s.now)
-	recorded, recordedErr := target.Zone.Resolve(target.Times.Recorded, s.now)
-	projected, projectedErr := target.Zone.Resolve(target.Times.Projected, s.now)
-	err := cmp.Or(validErr, recordedErr, projectedErr)
-	view := s.latest
-	if err == nil && projected != instant.None {
-		view, err = s.store.View(projected)
-	}
-	if err != nil {
+	times := target.Times
+	now, err := s.now()
+	needsNow := times.Recorded.IsZero() && times.Projected.IsZero() && !target.OnlyCommits ||
+		cmp.Or(times.Valid.Relative, times.Recorded.Relative, times.Projected.Relative) != ""
+	if _, isWrongClock := errors.AsType[*store.ClockError](err); err != nil && (needsNow || !isWrongClock) {
 		return nil, err
 	}
-	pin := Pin{valid, cmp.Or(recorded, projected, s.now), cmp.Or(view.Head.ProjectedAt, projected, s.now)}
+	valid, validErr := target.Zone.Resolve(times.Valid, now)
+	recorded, recordedErr := target.Zone.Resolve(times.Recorded, now)
+	projected, projectedErr := target.Zone.Resolve(times.Projected, now)
+	view, viewErr := s.viewAt(times.Projected, projected)
+	if err := cmp.Or(validErr, recordedErr, projectedErr, viewErr); err != nil {
+		return nil, err
+	}
+	pin := Pin{Valid: valid, Recorded: cmp.Or(recorded, projected, now), Projected: cmp.Or(view.Head.ProjectedAt, projected, now)}
 	if !target.AllValidTimes {
 		pin.Valid = cmp.Or(valid, pin.Recorded)
 	}
 	return &Scope{Pin: pin, View: view, Zone: target.Zone, store: s.store, latest: s.latest, now: s.now}, nil
+}
+
+// viewAt returns the view at a projected time, given as typed and as resolved.
+func (s *Scope) viewAt(typed instant.Expr, projected instant.Time) (*store.View, error) {
+	switch {
+	case typed.IsZero() || typed.Relative == "now":
+		return s.latest, nil
+	case typed.Relative != "" && s.latest.RunsAhead():
+		return nil, fault.New(fault.Invalid, "%s is no projected time of this register, in which that runs ahead of the clock", fault.Quote(typed.Relative)).
+			Hint("give the projected time of a commit, as the log has it")
+	}
+	return s.store.View(projected)
 }
 
 // Open returns the scope for a target.
@@ -93,7 +114,15 @@ func Open(s *store.Store, target Target) (*Scope, error) {
 	if err != nil {
 		return nil, err
 	}
+	scope.pinType(target)
 	return scope.of(stream)
+}
+
+// pinType adds to the pin the type that a target names, unless that goes without saying.
+func (s *Scope) pinType(target Target) {
+	if target.Projection == "" && target.Type != store.DefaultType {
+		s.Pin.Type = target.Type
+	}
 }
 
 // of returns the scope for a stream at the same pin.
@@ -102,6 +131,9 @@ func (s Scope) of(stream store.Stream) (_ *Scope, err error) {
 	s.fields, err = s.View.Fields(stream.Name)
 	return &s, err
 }
+
+// Latest returns the register at its latest commit, whatever the pin.
+func (s *Scope) Latest() *store.View { return s.latest }
 
 // FieldNames returns the names of the data fields, in order.
 func (s *Scope) FieldNames() []string { return field.Names(s.fields) }

@@ -15,6 +15,7 @@ type wantBatch struct {
 	wants []store.Want
 	ends  []int // in wants, for each entity
 	size  int
+	ready []*row // rows that need no entries
 }
 
 // wantOverhead is added to the size of an entry, so that tiny ones also fill a batch.
@@ -106,6 +107,9 @@ func (s *Scope) readEntities(reader entityReader, missing *[]string) rowSource[*
 		return func(batch *wantBatch, add adder) error {
 			defer pool.Put(batch)
 			records, err := fetcher.Fetch(batch.wants)
+			for i := 0; err == nil && i < len(batch.ready); i++ {
+				err = add(batch.ready[i])
+			}
 			start := 0
 			for i := 0; err == nil && i < len(batch.ends); i++ {
 				end := batch.ends[i]

@@ -82,12 +82,10 @@ func (t *table) admits(r *row) (ok bool, err error) {
 			return false, err
 		}
 	}
-	for i := range t.filters {
-		if !r.isNotice && !t.filters[i].matches(t.scope, r) {
-			return false, nil
-		}
+	if r.isNotice {
+		return true, nil
 	}
-	return true, nil
+	return matchesAll(t.filters, t.scope, r)
 }
 
 // appendKey appends bytes that sort as the row does.

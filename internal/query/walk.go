@@ -2,6 +2,7 @@ package query
 
 import (
 	"cmp"
+	"errors"
 	"hash/crc32"
 	"slices"
 	"strings"
@@ -44,9 +45,12 @@ type Pager struct {
 
 const headPrefix = 12
 
+// ErrFinished is the error for the cursor that follows the last page of a walk.
+var ErrFinished = errors.New("the walk is finished")
+
 // OpenPage checks a request, and finds the place where its page starts.
 func OpenPage(s *store.Store, request PageRequest) (*Pager, error) {
-	latest, err := At(s, Target{})
+	latest, err := At(s, Target{OnlyCommits: true})
 	if err != nil {
 		return nil, err
 	}
@@ -68,10 +72,13 @@ func OpenPage(s *store.Store, request PageRequest) (*Pager, error) {
 	}
 	w := &p.walk
 	w.Size, w.TTL = cmp.Or(request.Size, w.Size, cursor.DefaultSize), cmp.Or(request.TTL.Microseconds(), w.TTL)
-	if w.Head = p.View.Head.Hash[:min(len(p.View.Head.Hash), headPrefix)]; w.TTL > 0 {
-		w.Expires = min(latest.latest.Now+instant.Time(w.TTL), instant.Last)
+	w.Head = p.View.Head.Hash[:min(len(p.View.Head.Hash), headPrefix)]
+	if w.TTL == 0 {
+		return p, nil
 	}
-	return p, nil
+	now, err := latest.now()
+	w.Expires = min(now+instant.Time(w.TTL), instant.Last)
+	return p, err
 }
 
 func (p *Pager) start(latest *Scope, r PageRequest) error {
@@ -86,6 +93,7 @@ func (p *Pager) start(latest *Scope, r PageRequest) error {
 	if err := p.open(latest, r.Times, r.Zone, r.Zone); err != nil {
 		return err
 	}
+	p.pinType(r.Target)
 	if w.Type = p.Stream.Type; r.Zone != instant.UTC {
 		w.Zone = r.Zone.String()
 	}
@@ -145,6 +153,9 @@ func (p *Pager) resume(latest *Scope, r PageRequest) error {
 	if what := differingPart(latest, w, &r); what != "" {
 		return cursor.Bad("belongs to a walk with another %s", what)
 	}
+	if w.Finished {
+		return ErrFinished
+	}
 	if w.Meta = w.Meta || r.Meta; len(r.Fields) > 0 {
 		w.Fields = r.Fields
 	}
@@ -163,6 +174,9 @@ func (p *Pager) resume(latest *Scope, r PageRequest) error {
 		return cursor.Bad("asks for a type, field or time that the register does not have")
 	} else if err != nil {
 		return err
+	}
+	if implied, _ := p.View.TypeOr(""); implied != w.Type {
+		p.pinType(Target{Type: w.Type, Projection: w.Projection})
 	}
 	record, err := p.View.RecordAt(p.Stream.Name, w.Seq)
 	if err != nil {

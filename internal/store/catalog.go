@@ -33,6 +33,9 @@ func (v *View) Definitions(kind Kind, stream string) []Definition {
 	return found
 }
 
+// AllDefinitions returns every definition in the view, in order, reverted ones too.
+func (v *View) AllDefinitions() []Definition { return v.definitions }
+
 // Latest returns the standing definition of a kind that is in force for a stream.
 func (v *View) Latest(kind Kind, stream string) (Definition, bool) {
 	versions := v.Definitions(kind, stream)
@@ -66,12 +69,13 @@ func (v *View) Names(kind Kind) []string {
 }
 
 // TypeOr returns the type that was named, or else the one that goes without saying.
-func (v *View) TypeOr(named string) (string, error) {
-	if named != "" {
-		return named, nil
-	}
-	types := v.Names(KindType)
+func (v *View) TypeOr(named string) (string, error) { return ChooseType(named, v.Names(KindType)) }
+
+// ChooseType returns the type that was named, or else the one among some that goes without saying.
+func ChooseType(named string, types []string) (string, error) {
 	switch {
+	case named != "":
+		return named, nil
 	case len(types) == 0 || slices.Contains(types, DefaultType):
 		return DefaultType, nil
 	case len(types) == 1:

@@ -27,7 +27,7 @@ func (v *View) CheckFile(ctx context.Context) error {
 // CheckStrays fails if there are rows outside the commits of the view, which must be the latest.
 func (v *View) CheckStrays() error {
 	queries := []string{"SELECT commit_no FROM packs WHERE seq < 1 OR seq > ?2 LIMIT 1"}
-	for _, table := range append([]string{"commits"}, contentTables...) {
+	for _, table := range append([]string{"commits"}, v.tables()...) {
 		queries = append(queries, fmt.Sprintf("SELECT commit_no FROM %s WHERE commit_no < 1 OR commit_no > ?1 LIMIT 1", table))
 	}
 	for _, query := range queries {
@@ -57,7 +57,7 @@ func (v *View) AlteredSchema() (names []string, err error) {
 		return nil, err
 	}
 	defer func() { err = cmp.Or(err, model.Close()) }()
-	rows, err := model.Query(strings.Join([]string{schema.Tables, schema.Guards, schema.Views, query}, "\n"))
+	rows, err := model.Query(schema.Steps(0, v.Format) + query)
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"runtime"
-	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -136,7 +135,7 @@ func buildDraft(ctx context.Context, options Options, path string, write func(*T
 	}
 	err = withConn(ctx, db, func(conn *sql.Conn) (err error) {
 		kept, err = transact(ctx, conn, func(tx *Tx) error {
-			tx.View = &View{Now: options.Clock(), store: &Store{Options: options}, session: tx.writer, commits: new(commitCache)}
+			tx.View = &View{Format: schema.FormatVersion, clock: options.Clock(), store: &Store{Options: options}, session: tx.writer, commits: new(commitCache)}
 			if err := tx.createSchema(); err != nil {
 				return err
 			}
@@ -177,12 +176,17 @@ func syncEarly(file *os.File) (stop func() error) {
 }
 
 func (tx *Tx) createSchema() error {
-	_, err := tx.writer.tx.Exec(strings.Join([]string{
-		pragma("application_id", schema.ApplicationID), pragma("user_version", schema.FormatVersion),
-		schema.Tables, schema.Guards, schema.Views,
-	}, ";\n"))
-	if err != nil {
-		return explain(err)
+	if err := cmp.Or(tx.writer.exec(pragma("application_id", schema.ApplicationID)), tx.upgrade(0)); err != nil {
+		return err
 	}
 	return tx.writer.exec("INSERT INTO secrets VALUES (?)", newCursorKey())
+}
+
+// upgrade adds what the current format has beyond an earlier one. It changes no stored row.
+func (tx *Tx) upgrade(from int64) error {
+	if from == schema.FormatVersion {
+		return nil
+	}
+	_, err := tx.writer.tx.Exec(schema.Steps(from, schema.FormatVersion) + pragma("user_version", schema.FormatVersion))
+	return explain(err)
 }

@@ -50,8 +50,8 @@ func identify(path string) (identity, error) {
 	if n < len(header) {
 		return identity{}, fault.New(fault.Damaged, "%s is cut off", path)
 	}
-	if version := binary.BigEndian.Uint32(header[versionAt:]); version != schema.FormatVersion {
-		return identity{}, wrongFormat(path, int64(version))
+	if err := checkFormat(path, int64(binary.BigEndian.Uint32(header[versionAt:]))); err != nil {
+		return identity{}, err
 	}
 	const modeAt, walMode = 18, 2
 	return identity{info, header[modeAt] == walMode}, nil
@@ -65,7 +65,10 @@ func IsRegister(path string) bool {
 
 var errOtherFormat = errors.New("it was left untouched")
 
-func wrongFormat(path string, version int64) error {
-	return fault.New(fault.Invalid, "%s has format %d, and this asof reads format %d; %w", path, version, schema.FormatVersion, errOtherFormat).
+func checkFormat(path string, version int64) error {
+	if 1 <= version && version <= schema.FormatVersion {
+		return nil
+	}
+	return fault.New(fault.Invalid, "%s has format %d, and this asof reads up to format %d; %w", path, version, schema.FormatVersion, errOtherFormat).
 		Hint("install a newer asof")
 }

@@ -116,16 +116,28 @@ func (d *Dump) columns() []any {
 	return []any{&d.Commit, &d.Position, &d.Type, (*micros)(&d.Valid), (*micros)(&d.Recorded)}
 }
 
+// Clock is the time at which a commit was made, where that is not its projected time.
+type Clock struct {
+	Place
+	At instant.Time
+}
+
+func (c *Clock) columns() []any { return []any{&c.Commit, &c.Position, (*micros)(&c.At)} }
+
 // Contents is what a commit stores beside its packs.
 type Contents struct {
 	Writes      []Write
 	Definitions []Definition
 	Fields      []FieldChange
 	Dumps       []Dump
+	Clocks      []Clock
 }
 
 // contentTables are the tables of Contents, in the order in which they are hashed.
-var contentTables = []string{"writes", "definitions", "fields", "dumps"}
+var contentTables = []string{"writes", "definitions", "fields", "dumps", "clocks"}
+
+// tables returns those of contentTables that the register's format has.
+func (v *View) tables() []string { return contentTables[:[]int{1: 4, 2: 5}[v.Format]] }
 
 type contentRow interface {
 	columns() []any
@@ -134,7 +146,7 @@ type contentRow interface {
 
 // rows returns the rows for each of contentTables.
 func (c *Contents) rows() [][]contentRow {
-	return [][]contentRow{asRows(c.Writes), asRows(c.Definitions), asRows(c.Fields), asRows(c.Dumps)}
+	return [][]contentRow{asRows(c.Writes), asRows(c.Definitions), asRows(c.Fields), asRows(c.Dumps), asRows(c.Clocks)}
 }
 
 func asRows[T any, P interface {

@@ -23,7 +23,6 @@ import (
 	"asof/internal/fault"
 	"asof/internal/instant"
 	"asof/internal/scratch"
-	"asof/schema"
 )
 
 // Options say which register to use, and how.
@@ -42,6 +41,7 @@ type Store struct {
 	Options
 	db      *sql.DB
 	session *session
+	format  int64
 	// unlocked is the file as it was, if it is read without locks because it is read-only.
 	unlocked fs.FileInfo
 }
@@ -91,9 +91,8 @@ func (s *Store) beginSession() error {
 		return explain(err)
 	}
 	s.session = newSession(tx)
-	version, err := queryOne[int64](s.session, "PRAGMA user_version")
-	if err == nil && version != schema.FormatVersion {
-		err = wrongFormat(s.Path, version)
+	if s.format, err = queryOne[int64](s.session, "PRAGMA user_version"); err == nil {
+		err = checkFormat(s.Path, s.format)
 	}
 	if err != nil {
 		s.endSession()

@@ -91,6 +91,9 @@ func (s *Store) update(ctx context.Context, conn *sql.Conn, write func(*Tx) erro
 		if tx.View, err = s.View(instant.Forever); err != nil {
 			return err
 		}
+		if err := tx.upgrade(tx.Format); err != nil {
+			return err
+		}
 		tx.last = tx.Head
 		return write(tx)
 	})
@@ -159,7 +162,7 @@ func (tx *Tx) Keep() { tx.keep = true }
 func (tx *Tx) Seal(c *Commit) error {
 	c.No = tx.last.No + 1
 	if c.ProjectedAt == instant.None {
-		c.ProjectedAt = max(tx.store.Clock(), tx.Now+1)
+		tx.stamp(c)
 	}
 	for i, rows := range tx.Contents.rows() {
 		for position, row := range rows {

@@ -16,9 +16,10 @@ import (
 type View struct {
 	// Head is the last commit in the view. Its number is 0 if there is none.
 	Head Commit
-	// Now is the clock, but never before the latest commit in the register.
-	Now instant.Time
+	// Format is that of the file.
+	Format int64
 
+	clock       instant.Time // when the view was made
 	store       *Store
 	session     *session
 	reverts     []Revert // in the order in which they were made
@@ -55,7 +56,7 @@ func (s *Store) View(projected instant.Time) (*View, error) {
 			return nil, err
 		}
 	}
-	v := &View{Head: head, Now: max(s.Clock(), latest.ProjectedAt), store: s, session: s.session, commits: new(commitCache)}
+	v := &View{Head: head, Format: s.format, clock: s.Clock(), store: s, session: s.session, commits: new(commitCache)}
 	if v.definitions, err = queryAll(v.session, (*Definition).columns, "SELECT * FROM definitions WHERE commit_no <= ?", head.No); err != nil {
 		return nil, err
 	}
@@ -187,7 +188,7 @@ func (v *View) Event(id string) (*Commit, error) {
 
 // Writes returns what a commit added to each stream.
 func (v *View) Writes(commit int64) ([]Write, error) {
-	return queryAll(v.session, (*Write).columns, "SELECT * FROM writes WHERE commit_no = ?", commit)
+	return contentOf(v, "writes", (*Write).columns, commit)
 }
 
 // WroteTo reports whether any commit in a range wrote to a stream.
@@ -198,8 +199,17 @@ func (v *View) WroteTo(stream string, from, to int64) (bool, error) {
 // contents returns all that a commit stored beside its packs.
 func (v *View) contents(commit int64) (*Contents, error) {
 	writes, writesErr := v.Writes(commit)
-	definitions, definitionsErr := queryAll(v.session, (*Definition).columns, "SELECT * FROM definitions WHERE commit_no = ?", commit)
-	fields, fieldsErr := queryAll(v.session, (*FieldChange).columns, "SELECT * FROM fields WHERE commit_no = ?", commit)
-	dumps, dumpsErr := queryAll(v.session, (*Dump).columns, "SELECT * FROM dumps WHERE commit_no = ?", commit)
-	return &Contents{writes, definitions, fields, dumps}, cmp.Or(writesErr, definitionsErr, fieldsErr, dumpsErr)
+	definitions, definitionsErr := contentOf(v, "definitions", (*Definition).columns, commit)
+	fields, fieldsErr := contentOf(v, "fields", (*FieldChange).columns, commit)
+	dumps, dumpsErr := contentOf(v, "dumps", (*Dump).columns, commit)
+	clocks, clocksErr := contentOf(v, "clocks", (*Clock).columns, commit)
+	return &Contents{writes, definitions, fields, dumps, clocks}, cmp.Or(writesErr, definitionsErr, fieldsErr, dumpsErr, clocksErr)
+}
+
+// contentOf returns the rows that a commit has in a table, which an older format may lack.
+func contentOf[T any](v *View, table string, columns func(*T) []any, commit int64) ([]T, error) {
+	if !slices.Contains(v.tables(), table) {
+		return nil, nil
+	}
+	return queryAll(v.session, columns, "SELECT * FROM "+table+" WHERE commit_no = ?", commit)
 }

@@ -34,6 +34,8 @@ const (
 	stillClock clock = "still"
 	// erraticClock is behind by another part of an hour at each reading.
 	erraticClock clock = "erratic"
+	// slowClock is a day behind.
+	slowClock clock = "slow"
 	// stallingClock holds a writer inside its transaction, until its stdin closes.
 	stallingClock clock = "stalling"
 )
@@ -44,6 +46,8 @@ func (c clock) read() instant.Time {
 		return instant.SystemClock()
 	case erraticClock:
 		return instant.Of(time.Now().Add(-rand.N(time.Hour)))
+	case slowClock:
+		return instant.SystemClock() - instant.Day
 	case stallingClock:
 		if len(sideFiles(".")) > 0 {
 			fmt.Println("stalled")

@@ -158,9 +158,9 @@ func TestOtherFilesAreRefusedUntouched(t *testing.T) {
 	}{
 		{"text", "not an asof register", func(r *register) { r.write(registerName, []byte(stock(100, 1))) }},
 		{"another database", "not an asof register", func(r *register) { r.execute("PRAGMA journal_mode = WAL; CREATE TABLE commits (x)") }},
-		{"newer format", "format 2", func(r *register) {
+		{"newer format", "format 99", func(r *register) {
 			r.reset(sampleContent(r.t))
-			r.execute("PRAGMA user_version = 2")
+			r.execute("PRAGMA user_version = 99")
 		}},
 	} {
 		parallel(t, c.name, func(t *testing.T) {

@@ -73,7 +73,11 @@ func sampleContent(t *testing.T) []byte {
 	if sample.content == nil {
 		r := newRegister(t)
 		for _, step := range sampleHistory {
-			if outcome := step.on(r).run(); outcome.Status != 0 {
+			p := step.on(r)
+			if step.args()[0] == "revert" {
+				p = p.with(slowClock) // which the commit then has to note
+			}
+			if outcome := p.run(); outcome.Status != 0 {
 				t.Fatal(outcome)
 			}
 		}

@@ -9,12 +9,10 @@ import (
 	"strings"
 
 	_ "modernc.org/sqlite"
-
-	"asof/schema"
 )
 
 // hashedTables hold the history. Each has a column commit_no.
-var hashedTables = []string{"commits", "packs", "writes", "definitions", "fields", "dumps"}
+var hashedTables = []string{"commits", "packs", "writes", "definitions", "fields", "dumps", "clocks"}
 
 // withSQL opens the register as any program might, behind asof's back.
 func (r *register) withSQL(use func(*sql.DB) error) error {
@@ -66,7 +64,8 @@ func (r *register) tamper(statements string, args ...any) {
 	for _, table := range hashedTables {
 		fmt.Fprintf(&drops, "DROP TRIGGER %[1]s_insert; DROP TRIGGER %[1]s_update; DROP TRIGGER %[1]s_delete;", table)
 	}
-	r.execute("BEGIN;"+drops.String()+statements+";"+schema.Guards+"COMMIT", args...)
+	guards := column[string](r, "SELECT sql FROM sqlite_schema WHERE type = 'trigger'")
+	r.execute("BEGIN;"+drops.String()+statements+";"+strings.Join(guards, ";")+";COMMIT", args...)
 }
 
 // chainHash computes the hash of a commit as the documentation says, without asof.

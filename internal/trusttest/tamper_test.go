@@ -76,6 +76,7 @@ func TestVerifyFindsInsertedRows(t *testing.T) {
 			"definitions VALUES (%d, 99, 'type', 'ghost', 'ghost', '')",
 			"fields VALUES (%d, 99, 'default', 'ghost', 32)",
 			"dumps VALUES (%d, 99, 'default', 0, 0)",
+			"clocks VALUES (%d, 99, 0)",
 		} {
 			r.wantFound(commit, "INSERT INTO "+fmt.Sprintf(row, commit))
 		}

@@ -21,7 +21,8 @@ type Spelling struct {
 	Fields   []string
 }
 
-func (s Spelling) command(verb string, arguments []string, flags ...string) string {
+// Command returns a command line on the same register.
+func (s Spelling) Command(verb string, arguments []string, flags ...string) string {
 	if slices.ContainsFunc(arguments, func(word string) bool { return strings.HasPrefix(word, "-") }) {
 		return printable.Command(slices.Concat([]string{"asof", verb}, flags, s.Register, []string{"--"}, arguments))
 	}
@@ -97,7 +98,7 @@ func (a *adviser) advise() *fault.Error {
 	if step.MoveTo == instant.None && step.Change.Kind != timeline.Retract && a.At > step.At {
 		err = err.Hint("if it holds only until then: %s", a.again("recreate", step.At, "--until", a.zone.Format(a.At)))
 	}
-	return err.Hint("if the later point should stand by itself, first: %s", a.command("amend", []string{a.id}, a.restate(a.At, a.At)...)).
+	return err.Hint("if the later point should stand by itself, first: %s", a.Command("amend", []string{a.id}, a.restate(a.At, a.At)...)).
 		Hint("if it never happened, first: %s", a.retract(a.At))
 }
 
@@ -126,7 +127,7 @@ func (a *adviser) adviseRestating(err *fault.Error) *fault.Error {
 		}
 		words = append(words, "--until", until)
 	}
-	return err.Hint("retract it: %s", a.retract(a.Step.At)).Hint("and then say when it held: %s", a.command("recreate", []string{a.id}, words...))
+	return err.Hint("retract it: %s", a.retract(a.Step.At)).Hint("and then say when it held: %s", a.Command("recreate", []string{a.id}, words...))
 }
 
 // conflict returns an error whose first hint shows the points around the step.
@@ -148,11 +149,11 @@ func (a *adviser) conflict(format string, args ...any) *fault.Error {
 
 // again returns the command that was typed, with another verb and valid time.
 func (a *adviser) again(verb string, at instant.Time, more ...string) string {
-	return a.command(verb, append([]string{a.id}, a.Fields...), slices.Concat(a.Change, []string{"--valid-at", a.zone.Format(at)}, more)...)
+	return a.Command(verb, append([]string{a.id}, a.Fields...), slices.Concat(a.Change, []string{"--valid-at", a.zone.Format(at)}, more)...)
 }
 
 func (a *adviser) retract(at instant.Time) string {
-	return a.command("recreate", []string{a.id}, "--valid-at", a.zone.Format(at), "--retract")
+	return a.Command("recreate", []string{a.id}, "--valid-at", a.zone.Format(at), "--retract")
 }
 
 // restate returns the words that give, at one time, the whole state of another.

@@ -87,7 +87,7 @@ func SetSchema(ctx context.Context, r Request, text string) (typeName string, ou
 		w.define(store.KindSchema, stream, text)
 		return w.runPass(ctx, &pass{
 			typeName: typeName, everyEntity: true,
-			earliest:  func(*task) instant.Time { return w.tx.Now },
+			earliest:  func(*task) instant.Time { return w.outcome.Now },
 			newEditor: func() func(*entity) error { return func(e *entity) error { return w.checkFromNow(ctx, schema, e) } },
 		})
 	})
@@ -97,7 +97,7 @@ func SetSchema(ctx context.Context, r Request, text string) (typeName string, ou
 // checkFromNow checks the current state of an entity, and those still to come.
 func (w *writer) checkFromNow(ctx context.Context, schema *jsonschema.Schema, e *entity) error {
 	line := e.timeline()
-	times := []instant.Time{w.tx.Now}
+	times := []instant.Time{w.outcome.Now}
 	for i := range e.byValid {
 		if valid := e.byValid[i].Valid; valid > times[len(times)-1] {
 			times = append(times, valid)

@@ -47,6 +47,8 @@ type Written struct {
 	Fields []string
 	// Unsaid is what points used to say and no longer do.
 	Unsaid []Unsaid
+	// HasLongerUntil is set if the point of a step with an until has a change that expires later.
+	HasLongerUntil bool
 }
 
 // Unsaid is what a recreate took away from a point.
@@ -109,7 +111,7 @@ type eventEditor struct {
 // resolve returns the steps of the event with their types. That of an edit is still to be completed.
 func (ed *eventEditor) resolve() (steps []source.Step, err error) {
 	w := ed.w
-	if ed.recorded, err = recordedTime(w.Zone, ed.Recorded, w.tx.Now); err != nil {
+	if ed.recorded, err = recordedTime(w.Zone, ed.Recorded, w.outcome.Now); err != nil {
 		return nil, err
 	}
 	if steps = slices.Clone(ed.Steps); ed.Edit != nil {
@@ -134,14 +136,14 @@ func (ed *eventEditor) resolve() (steps []source.Step, err error) {
 func (ed *eventEditor) completeEdit(step *source.Step) error {
 	w, edit, s := ed.w, ed.Edit, &step.Step
 	var errs [3]error
-	s.At, errs[0] = w.Zone.Resolve(edit.Valid, w.tx.Now)
-	s.Change.Until, errs[1] = w.Zone.Resolve(edit.Until, w.tx.Now)
-	s.MoveTo, errs[2] = w.Zone.Resolve(edit.MoveTo, w.tx.Now)
+	s.At, errs[0] = w.Zone.Resolve(edit.Valid, w.outcome.Now)
+	s.Change.Until, errs[1] = w.Zone.Resolve(edit.Until, w.outcome.Now)
+	s.MoveTo, errs[2] = w.Zone.Resolve(edit.MoveTo, w.outcome.Now)
 	if err := cmp.Or(errs[:]...); err != nil {
 		return err
 	}
 	if s.At == instant.None && s.Verb == timeline.Register {
-		s.At = w.tx.Now
+		s.At = w.outcome.Now
 	}
 	switch {
 	case s.Change.Until != instant.None && s.Change.Until <= s.At:
@@ -199,7 +201,7 @@ func (ed *eventEditor) earliest(t *task) instant.Time {
 func (ed *eventEditor) edit(e *entity) error {
 	if ed.ExpectSeq != nil && *ed.ExpectSeq != e.latestSnapshot {
 		return fault.New(fault.Conflict, "the latest snapshot of %s has seq %d, not the expected %d", fault.Quote(e.id), e.latestSnapshot, *ed.ExpectSeq).
-			Hint("see what was written meanwhile: %s", ed.spelling().command("snapshots", []string{e.id}))
+			Hint("see what was written meanwhile: %s", ed.spelling().Command("snapshots", []string{e.id}))
 	}
 	if ed.recorded < e.latestRecorded {
 		return fault.New(fault.Conflict, "%s was last recorded at %s, so nothing can be recorded for it at %s",
@@ -211,10 +213,13 @@ func (ed *eventEditor) edit(e *entity) error {
 	for i := range steps {
 		s := &steps[i]
 		if s.At == instant.None {
-			s.At = cmp.Or(pointInForce(line.Points(), ed.w.tx.Now), ed.w.tx.Now)
+			s.At = cmp.Or(pointInForce(line.Points(), ed.w.outcome.Now), ed.w.outcome.Now)
 		}
 		if s.Verb == timeline.Recreate && s.MoveTo == instant.None && s.Change.Until == instant.None {
 			said[s.At] = line.ChangesAt(s.At)
+		}
+		if until := s.Change.Until; until != instant.None {
+			ed.written.HasLongerUntil = slices.ContainsFunc(line.ChangesAt(s.At), func(c timeline.Change) bool { return c.Until > until })
 		}
 	}
 	if err := line.ApplyAll(steps); err != nil {

@@ -78,7 +78,7 @@ func Import(ctx context.Context, r Request, load Load) (summary Summary, err err
 		im.w, summary.Type = w, im.typeName
 		w.setSources(im.Input.Files)
 		for recorded := range sweeps {
-			im.sweeps = append(im.sweeps, cmp.Or(recorded, w.tx.Now))
+			im.sweeps = append(im.sweeps, cmp.Or(recorded, w.outcome.Now))
 		}
 		slices.Sort(im.sweeps)
 		im.sweeps = slices.Compact(im.sweeps)
@@ -134,8 +134,11 @@ func (im *importer) completeMapping(ctx context.Context, r Request) (err error) 
 		if err != nil {
 			return err
 		}
+		if now, err = view.Now(); err != nil {
+			return err
+		}
 		g, err := guideFor(view, typeName)
-		now, m.Known, m.Accepts = view.Now, field.Names(g.fields), g.accepts
+		m.Known, m.Accepts = field.Names(g.fields), g.accepts
 		return err
 	})
 	if err != nil && fault.KindOf(err) != fault.NotFound {

@@ -12,6 +12,7 @@ import (
 // Revert makes the register answer, from now on, as though the commits from one
 // number to another had never been made.
 func Revert(ctx context.Context, r Request, from, to int64) (Outcome, error) {
+	r.needsNoClock = true // it is the way out of a wrong one
 	return r.run(ctx, false, func(w *writer) error {
 		if to > w.tx.Head.No {
 			return fault.New(fault.NotFound, "there is no commit %d; the latest is %d", to, w.tx.Head.No).Hint("asof log lists the commits")

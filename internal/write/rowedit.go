@@ -123,7 +123,7 @@ func (ed *rowEditor) rowsOf(e *entity) []*row {
 	for i, record := range e.rows {
 		r := &ed.buffer[i]
 		ed.importer.rows.decode(r, record)
-		r.recorded = cmp.Or(r.recorded, ed.w.tx.Now)
+		r.recorded = cmp.Or(r.recorded, ed.w.outcome.Now)
 		r.change.Source, r.change.EventType = timeline.Imported, ed.w.EventType
 		ed.rows = append(ed.rows, r)
 	}

@@ -5,6 +5,7 @@ package write
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"unicode"
@@ -27,6 +28,8 @@ type Request struct {
 	Command, By, Reason string
 	EventID, EventType  string
 	DryRun              bool
+
+	needsNoClock bool
 }
 
 // Outcome says what became of a write.
@@ -69,7 +72,11 @@ func (r Request) run(ctx context.Context, create bool, build func(*writer) error
 	w := &writer{Request: r}
 	defer w.indexes.close()
 	err := store.Update(ctx, r.Store, create, func(tx *store.Tx) error {
-		w.tx, w.outcome.Now, w.outcome.Before = tx, tx.Now, tx.Head.ProjectedAt
+		now, err := tx.Now()
+		if _, isWrongClock := errors.AsType[*store.ClockError](err); err != nil && (!isWrongClock || !r.needsNoClock) {
+			return err
+		}
+		w.tx, w.outcome.Now, w.outcome.Before = tx, now, tx.Head.ProjectedAt
 		w.commit = store.Commit{
 			No: tx.Head.No + 1, LastSeq: tx.Head.LastSeq, Command: r.Command, By: r.By, Reason: r.Reason,
 			EventID: r.EventID, EventType: r.EventType, Sources: doc.TextList(nil),

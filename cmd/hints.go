@@ -1,0 +1,51 @@
+package cmd
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"asof/internal/printable"
+	"asof/internal/store"
+)
+
+// hints returns the command lines that lead out of an error.
+func (a *app) hints(err error) []string {
+	if clock, ok := errors.AsType[*store.ClockError](err); ok {
+		return []string{
+			"if this machine's clock is wrong, set it",
+			"if the other clock was, undo what it wrote, and write that again: " + a.revertCommands(clock.Commits),
+			"asof log, and a read with --recorded-at or --projected-at, need no clock",
+		}
+	}
+	return nil
+}
+
+// revertCommands returns the commands that revert some commits, newest first.
+func (a *app) revertCommands(commits []int64) string {
+	const most = 5
+	var commands []string
+	commits = slices.Sorted(slices.Values(commits))
+	from := commits[0]
+	for i, no := range commits {
+		if i+1 == len(commits) || commits[i+1] != no+1 {
+			commands = append(commands, a.commandLine("revert", store.CommitRange(from, no)))
+			from = commits[min(i+1, len(commits)-1)]
+		}
+	}
+	slices.Reverse(commands)
+	if len(commands) > most {
+		commands = append(commands[:most], "and so on")
+	}
+	return strings.Join(commands, "; ")
+}
+
+// commandLine returns a command on the register that this one was given.
+func (a *app) commandLine(words ...string) string {
+	for _, name := range []string{"db", "config"} {
+		if flag := a.command.Flag(name); flag.Changed {
+			words = append(words, "--"+name, flag.Value.String())
+		}
+	}
+	return "asof " + printable.Command(words)
+}
