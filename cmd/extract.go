@@ -1,35 +1,47 @@
 package cmd
 
 import (
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"asof/internal/doc"
 	"asof/internal/fault"
 	"asof/internal/query"
+	"asof/internal/render"
 	"asof/internal/write"
 )
 
+type extractFlags struct {
+	readFlags
+	without  []string
+	allTypes bool
+}
+
 func (a *app) newExtract() *cobra.Command {
-	var f readFlags
-	var without []string
+	var f extractFlags
 	c := &cobra.Command{
 		Use:   "extract FILE [ID...]",
 		Short: "Copy all or some entities into a new register",
 		Long: `Extract makes a new register in which every pin gives the same rows for the
 entities that it keeps. It never overwrites a file, and is safe while others write.
 
-With no choice it is a backup of all types. With ids or --where it keeps only those
-entities of the type, with all their history. With --without it keeps everything
-else, and leaves no byte of those entities. --projected-at leaves out later commits.`,
+With no choice it is a backup of all types. --type keeps that type alone, and ids or
+--where only some of its entities, with all their history. --without keeps everything
+but some entities; there --type says whose ids they are, and the other types stay.
+--projected-at leaves out later commits.
+
+Whatever only the entities left out had goes with them: fields, types, projections,
+schemas, indexes, reasons and file names. What they shared with others stays, and is
+listed, as it may mention them.`,
 		Example: `  asof extract backup.db
   asof extract incident.db --where owner=Brouwer
   asof extract erased.db --without canal-12`,
 		Args: cobra.MinimumNArgs(1),
-		RunE: func(c *cobra.Command, args []string) error {
-			return a.runExtract(c, &f, args[0], ids(args[1:]), without)
-		},
+		RunE: func(c *cobra.Command, args []string) error { return a.runExtract(c, &f, args[0], ids(args[1:])) },
 	}
-	c.Flags().StringArrayVar(&without, "without", nil, "leave out the entity with this `ID`; can repeat")
+	c.Flags().StringArrayVar(&f.without, "without", nil, "leave out the entity with this `ID`; can repeat")
+	c.Flags().BoolVar(&f.allTypes, "all-types", false, "leave those ids out of every type that has them")
 	f.addWhere(c)
 	f.addPin(c)
 	for _, name := range []string{"valid-at", "recorded-at"} {
@@ -39,41 +51,74 @@ else, and leaves no byte of those entities. --projected-at leaves out later comm
 	return c
 }
 
-func (a *app) runExtract(c *cobra.Command, f *readFlags, path string, ids, without []string) error {
-	if ids != nil && without != nil {
+func (a *app) checkExtract(c *cobra.Command, f *extractFlags, path string, ids []string) error {
+	given := c.Flags().Changed
+	switch {
+	case ids != nil && f.without != nil:
 		return usage("give the ids to keep, or those to leave out with --without, and not both")
-	}
-	if given := c.Flags().Changed; (given("valid-at") || given("recorded-at")) && !given("where") && !given("projected-at") {
+	case f.allTypes && (f.without == nil || given("type")):
+		return usage("--all-types goes with --without, in place of --type")
+	case given("type") && a.typeName == "":
+		return usage("--type is empty")
+	case (given("valid-at") || given("recorded-at")) && !given("where") && !given("projected-at"):
 		return usage("an extract has whole histories, so --valid-at and --recorded-at only say where --where looks").
 			Hint("to leave out later commits, use --projected-at")
-	}
-	if path == "-" {
+	case path == "-":
 		return usage("a register cannot be written to stdout").Hint("name a file")
-	}
-	if a.register().Owns(path) {
+	case a.register().Owns(path):
 		return a.checkOutputPath(path)
 	}
-	selection, open := write.Selection{Erase: without != nil}, opener(query.At)
-	ids = append(ids, without...)
-	isPartial := ids != nil || f.listing.Where != nil
-	if isPartial {
+	return nil
+}
+
+func (a *app) runExtract(c *cobra.Command, f *extractFlags, path string, ids []string) error {
+	if err := a.checkExtract(c, f, path, ids); err != nil {
+		return err
+	}
+	// A type from the settings says where to look for ids, but narrows no backup and no erasure.
+	typeFlag, open := c.Flag("type").Value.String(), opener(query.At)
+	keepsSome := ids != nil || f.listing.Where != nil
+	if keepsSome || typeFlag != "" && f.without == nil {
 		open = query.Open
 	}
-	return a.withScope(c, f, open, func(s *query.Scope) (err error) {
-		if isPartial {
-			selection.Type = s.Stream.Type
-			if selection.IDs, err = s.IDs(c.Context(), ids, f.listing.Where); err != nil {
-				return err
-			}
+	f.onlyCommits = f.listing.Where == nil
+	return a.withScope(c, &f.readFlags, open, func(s *query.Scope) (err error) {
+		selection := write.Selection{Type: s.Stream.Type}
+		if keepsSome {
+			selection.IDs, err = s.IDs(c.Context(), ids, f.listing.Where)
+		} else if f.without != nil {
+			selection, err = write.Erasure(s.View, s.Latest(), f.without, typeFlag, f.allTypes)
+		}
+		if err != nil {
+			return err
 		}
 		to := a.register()
 		to.Path, to.CopyOf = path, a.db
-		snapshots, err := write.Extract(c.Context(), s.View, to, selection)
+		copied, err := write.Extract(c.Context(), s.View, to, selection)
 		if err != nil {
 			return err
 		}
 		a.stored = path + " is written"
-		a.say("%s has %s and %s", path, fault.Count(s.View.Head.No, "commit"), fault.Count(snapshots, "snapshot"))
-		return a.result(member("as_of", a.pinJSON(s.Pin)), member("commits", doc.Int(s.View.Head.No)), member("snapshots", doc.Int(snapshots)))
+		a.say("%s has %s and %s", path, fault.Count(s.View.Head.No, "commit"), fault.Count(copied.Snapshots, "snapshot"))
+		return a.reportExtracted(s, &copied)
 	})
+}
+
+func (a *app) reportExtracted(s *query.Scope, e *write.Extracted) error {
+	list := func(name, label string, texts []string) doc.Member {
+		if len(texts) > 0 {
+			a.say("  %-20s%s", label, fault.List(texts))
+		}
+		return member(name, doc.TextList(texts))
+	}
+	erased, leftOut := list("erased_from", "erased from", e.ErasedFrom), list("left_out", "also left out", e.LeftOut)
+	if len(e.SharedReasons)+len(e.SharedFiles)+len(e.SharedEventIDs)+len(e.SharedDefinitions) > 0 {
+		a.say("these stay, and may mention what was left out:")
+	}
+	shared := func(name string, texts []string) doc.Member {
+		return list(name, strings.ReplaceAll(name, "_", " "), texts)
+	}
+	return a.result(member("as_of", a.pinJSON(s.Pin)), member("commits", doc.Int(s.View.Head.No)), member("snapshots", doc.Int(e.Snapshots)), erased, leftOut,
+		member("shared", render.Object(shared("reasons", e.SharedReasons), shared("files", e.SharedFiles),
+			shared("event_ids", e.SharedEventIDs), shared("definitions", e.SharedDefinitions))))
 }
