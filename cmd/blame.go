@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"asof/internal/listing"
 	"asof/internal/query"
 )
 
@@ -19,8 +20,8 @@ value: when, by whom, why, and from which line of which file.`,
   asof blame canal-12 --valid-at 2020-06 --where field=owner`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(c *cobra.Command, args []string) error {
-			return a.list(c, &f, query.Open, func(ctx context.Context, s *query.Scope, out query.Output) error {
-				return s.Blame(ctx, args[0], f.listing, out)
+			return a.list(c, &f, query.Open, func(ctx context.Context, s *query.Scope, out listing.Output) error {
+				return s.Blame(ctx, args[0], f.request, out)
 			})
 		},
 	}

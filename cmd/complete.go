@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"asof/internal/listing"
 	"asof/internal/printable"
 	"asof/internal/query"
 	"asof/internal/render"
@@ -54,7 +55,8 @@ func completeFields(s *query.Scope, typed string) ([]string, error) {
 	if strings.HasPrefix(typed[start:], "-") {
 		start++
 	}
-	names := s.ColumnNames()
+	layout := s.StateLayout()
+	names := append(s.FieldNames(), listing.Names(layout.OwnColumns())...)
 	for i := range names {
 		names[i] = typed[:start] + names[i]
 	}

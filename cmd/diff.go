@@ -47,8 +47,8 @@ func (a *app) runDiff(c *cobra.Command, f *readFlags, ids []string, exitCode boo
 	if from == (query.Times{}) && to == (query.Times{}) {
 		return usage("the two sides are the same").Hint("give at least one of --from-valid-at, --from-recorded-at and --from-projected-at")
 	}
-	return store.Read(c.Context(), a.register(), func(s *store.Store) error {
-		sides, err := query.OpenComparison(s, target, from.Or(target.Times), to.Or(target.Times))
+	return a.register().View(c.Context(), func(latest *store.View) error {
+		sides, err := query.OpenComparison(latest, target, from.Or(target.Times), to.Or(target.Times))
 		if err != nil {
 			return err
 		}
@@ -56,7 +56,7 @@ func (a *app) runDiff(c *cobra.Command, f *readFlags, ids []string, exitCode boo
 		options.Head = append(options.Head, member("from", a.pinJSON(sides.From.Pin)))
 		out := render.New(a.stdout, options)
 		pin := a.pinTimes("from-", sides.From.Pin) + " " + a.pinTimes("to-", sides.To.Pin) + a.pinSettings(sides.To.Pin)
-		err = a.finish(out, sides.Diff(c.Context(), ids, f.listing, out), pin)
+		err = a.finish(out, sides.Diff(c.Context(), ids, f.request, out), pin)
 		if others := otherTypes(sides.Types(), sides.To); err == nil && out.Rows() == 0 && target.Type == "" && f.projection == "" && len(others) > 0 {
 			a.say("hint: that is only the type %s; --type compares %s", fault.Quote(sides.To.Stream.Type), fault.List(others))
 		}

@@ -3,14 +3,15 @@ package cmd
 import (
 	"cmp"
 	"errors"
-	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
+	"asof/internal/doc"
 	"asof/internal/fault"
+	"asof/internal/field"
 	"asof/internal/instant"
+	"asof/internal/listing"
 	"asof/internal/query"
 	"asof/internal/render"
 	"asof/internal/source"
@@ -42,8 +43,6 @@ func (f *editFlags) add(c *cobra.Command) {
 	flags.Int64Var(&f.expectSeq, "expect-seq", 0, "fail unless the entity's latest snapshot has this `SEQ` (0: it has none)")
 	f.addEvent(c)
 	f.shown.addFields(c)
-	c.MarkFlagsMutuallyExclusive("end", "data")
-	c.MarkFlagsMutuallyExclusive("end", "replace")
 }
 
 func addUntilFlag(c *cobra.Command) {
@@ -58,7 +57,9 @@ func needsID(_ *cobra.Command, args []string) error {
 }
 
 func (a *app) runEdit(c *cobra.Command, f *editFlags, verb timeline.Verb, args []string) error {
-	edit := &write.Edit{ID: args[0], Verb: verb, Spelling: spell(c, args[1:])}
+	edit := &write.Edit{ID: args[0], Request: timeline.Request{
+		Verb: verb, HasData: len(args) > 1 || c.Flags().Changed("data"), Replace: f.replace, End: f.end, Retract: f.retract,
+	}}
 	var errs [5]error
 	errs[0] = timeline.CheckID(edit.ID)
 	edit.Valid, errs[1] = a.timeFlag(c, "valid-at")
@@ -71,21 +72,6 @@ func (a *app) runEdit(c *cobra.Command, f *editFlags, verb timeline.Verb, args [
 	edit.Assignments, errs[4] = a.assignments(c, f, args[1:])
 	if err := cmp.Or(errs[:]...); err != nil {
 		return err
-	}
-	hasData := len(args) > 1 || c.Flags().Changed("data")
-	switch {
-	case hasData && (f.end || f.retract):
-		return usage("--end and --retract take no fields")
-	case f.end:
-		edit.Kind = timeline.End
-	case f.retract:
-		edit.Kind = timeline.Retract
-	case hasData && f.replace:
-		edit.Kind = timeline.Replace
-	case hasData:
-		edit.Kind = timeline.Patch
-	case edit.MoveTo.IsZero() || f.replace:
-		return usage("there is nothing to write for %s", fault.Quote(edit.ID)).Hint("give fields such as owner=Aalders, or --data, or --end")
 	}
 	return a.applyEvent(c, f, write.Event{Edit: edit})
 }
@@ -118,25 +104,6 @@ func dataFile(argument string) string {
 	return ""
 }
 
-// spell returns the command line's words, for a conflict to suggest another.
-func spell(c *cobra.Command, fields []string) write.Spelling {
-	s := write.Spelling{Fields: fields}
-	c.Flags().Visit(func(flag *pflag.Flag) {
-		words := []string{"--" + flag.Name, flag.Value.String()}
-		if flag.Value.Type() == "bool" {
-			words = []string{strings.TrimSuffix(strings.Join(words, "="), "=true")}
-		}
-		switch flag.Name {
-		case "db", "type", "config", "tz":
-			s.Register = append(s.Register, words...)
-		case "valid-at", "output", "quiet", "fields":
-		default:
-			s.Change = append(s.Change, words...)
-		}
-	})
-	return s
-}
-
 func (a *app) applyEvent(c *cobra.Command, f *editFlags, event write.Event) (err error) {
 	if event.Recorded, err = a.timeFlag(c, "recorded-at"); err != nil {
 		return err
@@ -147,34 +114,46 @@ func (a *app) applyEvent(c *cobra.Command, f *editFlags, event write.Event) (err
 	if c.Flags().Changed("expect-seq") {
 		event.ExpectSeq = &f.expectSeq
 	}
-	list := func(w *write.Written, listing query.Listing, out query.Output) error {
-		return query.ListWritten(c.Context(), &w.Commit, w.Snapshots, w.Fields, a.zone, listing, out)
-	}
-	// A mistake in --fields must show before the commit.
-	event.Accept = func(w *write.Written) error {
-		return list(&write.Written{Fields: w.Fields}, f.shown.listing, render.New(io.Discard, render.Options{Format: render.JSONL}))
-	}
-	written, err := write.Apply(c.Context(), a.request(c, &f.commitFlags), event)
+	var written *write.Written
+	var table *listing.Table
+	a.creates = true
+	outcome, err := a.commit(c, &f.commitFlags, func(w *write.Writer) (err error) {
+		if written, err = w.Apply(c.Context(), event); err != nil {
+			return err
+		}
+		fields := make([]field.Field, len(written.Fields))
+		for i, name := range written.Fields {
+			fields[i] = field.Field{Name: name, Forms: doc.FormNested}
+		}
+		// A mistake in --fields must show before the commit.
+		table, err = listing.New(listing.Env{Zone: a.zone}, query.SnapshotLayout(fields), f.shown.request)
+		return err
+	})
 	if err != nil {
+		return a.advise(c, err)
+	}
+	headline := a.headline(outcome)
+	rows := make([]listing.Row, len(written.Snapshots))
+	for i := range rows {
+		rows[i].SetRecord(&written.Snapshots[i].Record)
+		rows[i].Type, rows[i].Commit, rows[i].Projected = written.Snapshots[i].Type, &outcome.Commit, outcome.Commit.ProjectedAt
+	}
+	out := render.New(a.stdout, a.renderOptions(query.Pin{Recorded: outcome.Now, Projected: outcome.Projected()}))
+	if err := table.Write(c.Context(), listing.Fixed(rows), out); err != nil {
 		return err
 	}
-	headline := a.headline(written.Outcome)
-	out := render.New(a.stdout, a.renderOptions(query.Pin{Recorded: written.Now, Projected: written.Projected()}))
-	if err := list(&written, f.shown.listing, out); err != nil {
-		return err
-	}
-	if err := out.Close(a.outcomeJSON(written.Outcome)[0]); err != nil {
+	if err := out.Close(a.outcomeJSON(outcome)[0]); err != nil {
 		return err
 	}
 	a.sayGuarded(out)
 	a.sayUnsaid(written.Unsaid)
 	a.say("%s: %s", headline, fault.Count(len(written.Snapshots), "snapshot"))
-	if edit := event.Edit; edit != nil && len(written.Snapshots) == 0 && written.Commit.No != 0 {
-		if edit.Kind == timeline.End {
+	if edit := event.Edit; edit != nil && len(written.Snapshots) == 0 && outcome.Commit.No != 0 {
+		if edit.Request.End {
 			a.say("%s was already absent at that time", fault.Quote(edit.ID))
 		}
 		a.say("no state changes, but the change is kept: it counts if an earlier point is corrected")
-		if edit.Verb == timeline.Recreate && !edit.Until.IsZero() && edit.Until.Fixed != instant.Forever {
+		if edit.Request.Verb == timeline.Recreate && !edit.Until.IsZero() && edit.Until.Fixed != instant.Forever {
 			a.sayHowToShorten(c, edit, written.HasLongerUntil)
 		}
 	}
@@ -183,13 +162,13 @@ func (a *app) applyEvent(c *cobra.Command, f *editFlags, event write.Event) (err
 
 // sayHowToShorten follows an --until that changed nothing, as the change already held for longer.
 func (a *app) sayHowToShorten(c *cobra.Command, edit *write.Edit, hasLongerUntil bool) {
-	s, at, until := edit.Spelling, c.Flag("valid-at").Value.String(), c.Flag("until").Value.String()
+	s, at, until := spell(c), c.Flag("valid-at").Value.String(), c.Flag("until").Value.String()
 	if hasLongerUntil {
 		a.say("hint: --until does not shorten an earlier one; to do that, retract the point and give it again: %s && %s",
-			s.Command("recreate", []string{edit.ID}, "--valid-at", at, "--retract"),
-			s.Command("recreate", append([]string{edit.ID}, s.Fields...), append(s.Change, "--valid-at", at)...))
-	} else if edit.Kind != timeline.End {
-		a.say("hint: --until does not shorten a period; to end the entity then: %s", s.Command("recreate", []string{edit.ID}, "--end", "--valid-at", until))
+			s.command("recreate", []string{edit.ID}, "--valid-at", at, "--retract"),
+			s.command("recreate", append([]string{edit.ID}, s.Fields...), append(s.Change, "--valid-at", at)...))
+	} else if !edit.Request.End {
+		a.say("hint: --until does not shorten a period; to end the entity then: %s", s.command("recreate", []string{edit.ID}, "--end", "--valid-at", until))
 	}
 }
 

@@ -49,11 +49,11 @@ func (a *app) runExport(c *cobra.Command, f *readFlags, path string, ids []strin
 		var rows int
 		err := a.writeFile(path, func(w io.Writer) (err error) {
 			if extension == ".parquet" {
-				rows, err = s.ExportParquet(c.Context(), ids, f.listing, w)
+				rows, err = s.ExportParquet(c.Context(), ids, f.request, w)
 				return err
 			}
 			out := render.New(w, render.Options{Format: render.JSONL})
-			err = s.Export(c.Context(), ids, f.listing, out)
+			err = s.Export(c.Context(), ids, f.request, out)
 			rows = out.Rows()
 			return err
 		})

@@ -6,10 +6,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"asof/internal/doc"
+	"asof/internal/extract"
 	"asof/internal/fault"
 	"asof/internal/query"
 	"asof/internal/render"
-	"asof/internal/write"
 )
 
 type extractFlags struct {
@@ -77,24 +77,22 @@ func (a *app) runExtract(c *cobra.Command, f *extractFlags, path string, ids []s
 	}
 	// A type from the settings says where to look for ids, but narrows no backup and no erasure.
 	typeFlag, open := c.Flag("type").Value.String(), opener(query.At)
-	keepsSome := ids != nil || f.listing.Where != nil
+	keepsSome := ids != nil || f.request.Where != nil
 	if keepsSome || typeFlag != "" && f.without == nil {
 		open = query.Open
 	}
-	f.onlyCommits = f.listing.Where == nil
+	f.onlyCommits = f.request.Where == nil
 	return a.withScope(c, &f.readFlags, open, func(s *query.Scope) (err error) {
-		selection := write.Selection{Type: s.Stream.Type}
+		selection := extract.Selection{Type: s.Stream.Type}
 		if keepsSome {
-			selection.IDs, err = s.IDs(c.Context(), ids, f.listing.Where)
+			selection.IDs, err = s.IDs(c.Context(), ids, f.request.Where)
 		} else if f.without != nil {
-			selection, err = write.Erasure(s.View, s.Latest(), f.without, typeFlag, f.allTypes)
+			selection, err = extract.Erasure(s.View, s.Latest, f.without, typeFlag, f.allTypes)
 		}
 		if err != nil {
 			return err
 		}
-		to := a.register()
-		to.Path, to.CopyOf = path, a.db
-		copied, err := write.Extract(c.Context(), s.View, to, selection)
+		copied, err := extract.Copy(c.Context(), s.View, path, selection)
 		if err != nil {
 			return err
 		}
@@ -104,7 +102,7 @@ func (a *app) runExtract(c *cobra.Command, f *extractFlags, path string, ids []s
 	})
 }
 
-func (a *app) reportExtracted(s *query.Scope, e *write.Extracted) error {
+func (a *app) reportExtracted(s *query.Scope, e *extract.Report) error {
 	list := func(name, label string, texts []string) doc.Member {
 		if len(texts) > 0 {
 			a.say("  %-20s%s", label, fault.List(texts))

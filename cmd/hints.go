@@ -5,8 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"asof/internal/fault"
 	"asof/internal/printable"
 	"asof/internal/store"
+	"asof/internal/write"
 )
 
 // hints returns the command lines that lead out of an error.
@@ -18,7 +20,23 @@ func (a *app) hints(err error) []string {
 			"asof log, and a read with --recorded-at or --projected-at, need no clock",
 		}
 	}
-	return nil
+	var hints []string
+	if blocked, ok := errors.AsType[*write.LaterWritesError](err); ok {
+		hints = append(hints, "to undo the "+fault.Count(len(blocked.Later), "later write")+" too: "+a.revertCommands(slices.Concat(blocked.Asked, blocked.Later)))
+	}
+	if remedy := fault.RemedyFor(err); remedy != 0 {
+		hints = append(hints, remedies[remedy])
+	}
+	return hints
+}
+
+var remedies = [...]string{
+	fault.SeeLog:         "asof log lists the commits",
+	fault.SeeHistory:     "asof history shows when it was there",
+	fault.NameRegister:   "name one with --db FILE; the first write makes a new one, and asof demo makes an example",
+	fault.RebuildIndexes: "asof index rebuild makes the derived indexes again from the history",
+	fault.ChangeIndex:    "use asof index add or asof index drop",
+	fault.CopyForNewKey:  "asof extract makes a copy with a new key",
 }
 
 // revertCommands returns the commands that revert some commits, newest first.

@@ -5,7 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"asof/internal/listing"
 	"asof/internal/query"
+	"asof/internal/timeline"
 )
 
 func (a *app) newHistory() *cobra.Command {
@@ -23,14 +25,14 @@ first release, and the one without a _recorded_until is the latest.`,
   asof history canal-12 --recorded-at 2022-03
   asof history canal-12 --revisions --valid-at 2022-01-01`,
 		RunE: func(c *cobra.Command, args []string) error {
-			mode := query.Points
+			mode := timeline.Points
 			if changes {
-				mode = query.Changes
+				mode = timeline.Changes
 			} else if revisions {
-				mode = query.Revisions
+				mode = timeline.Revisions
 			}
-			return a.list(c, &f, query.Open, func(ctx context.Context, s *query.Scope, out query.Output) error {
-				return s.History(ctx, ids(args), mode, f.listing, out)
+			return a.list(c, &f, query.Open, func(ctx context.Context, s *query.Scope, out listing.Output) error {
+				return s.History(ctx, ids(args), mode, f.request, out)
 			})
 		},
 	}

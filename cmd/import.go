@@ -10,6 +10,7 @@ import (
 
 	"asof/internal/doc"
 	"asof/internal/fault"
+	"asof/internal/load"
 	"asof/internal/render"
 	"asof/internal/source"
 	"asof/internal/timeline"
@@ -18,7 +19,7 @@ import (
 
 type importFlags struct {
 	commitFlags
-	load    write.Load
+	options load.Options
 	dialect source.Dialect
 	maxEnds string
 }
@@ -49,7 +50,7 @@ each recorded time are all timelines as known then.`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(c *cobra.Command, args []string) error { return a.runImport(c, &f, args) },
 	}
-	flags, m := c.Flags(), &f.load.Mapping
+	flags, m := c.Flags(), &f.options.Mapping
 	addColumnFlags(c, m)
 	flags.String("valid-at", "", "the valid `TIME` of rows that have none, or of a dump")
 	flags.StringVar(&m.UntilCol, "until-col", "", "the `COLUMN` at which a row's period ends")
@@ -59,7 +60,7 @@ each recorded time are all timelines as known then.`,
 	flags.BoolVar(&m.Replace, "replace", false, "make each row the whole state, in place of a patch")
 	flags.BoolVar(&m.Sync, "sync", false, "the file is a full dump or, with --valid-col, holds vintages")
 	flags.StringVar(&f.maxEnds, "max-ends", "", "let --sync end at most `N|P%` entities (default: 10% or 10, whichever is more)")
-	flags.StringVar(&f.load.OnDuplicate, "on-duplicate", write.DuplicateError, "`WHICH` of two rows counts where they disagree: first, last or error")
+	flags.StringVar(&f.options.OnDuplicate, "on-duplicate", load.DuplicateError, "`WHICH` of two rows counts where they disagree: first, last or error")
 	addDialectFlags(c, &f.dialect)
 	f.addEvent(c)
 	c.MarkFlagsMutuallyExclusive("recorded-col", "recorded-at")
@@ -93,21 +94,23 @@ func (a *app) input(files []string, dialect source.Dialect) source.Input {
 }
 
 func (a *app) runImport(c *cobra.Command, f *importFlags, files []string) error {
-	load := f.load
+	options := f.options
 	var errs [3]error
-	load.ValidAt, errs[0] = a.timeFlag(c, "valid-at")
-	load.RecordedAt, errs[1] = a.timeFlag(c, "recorded-at")
+	options.ValidAt, errs[0] = a.timeFlag(c, "valid-at")
+	options.RecordedAt, errs[1] = a.timeFlag(c, "recorded-at")
 	if c.Flags().Changed("max-ends") {
-		load.MaxEnds, errs[2] = write.ParseMaxEnds(f.maxEnds)
+		options.MaxEnds, errs[2] = load.ParseMaxEnds(f.maxEnds)
 	}
 	if err := cmp.Or(errs[:]...); err != nil {
 		return err
 	}
 	bar := a.newProgress()
-	load.Input = a.input(files, f.dialect)
-	load.Input.Progress, load.Progress = bar.forStage("reading", true), bar.forStage("writing", false)
-	summary, err := write.Import(c.Context(), a.request(c, &f.commitFlags), load)
-	if bar.clear(); err != nil {
+	options.Input = a.input(files, f.dialect)
+	options.Input.Progress, options.Progress = bar.forStage("reading", true), bar.forStage("writing", false)
+	a.creates = true
+	summary, err := load.Import(c.Context(), a.register(), a.request(c, &f.commitFlags), options)
+	bar.clear()
+	if err != nil {
 		return err
 	}
 	switch headline := a.headline(summary.Outcome); {
@@ -123,7 +126,7 @@ func (a *app) runImport(c *cobra.Command, f *importFlags, files []string) error 
 	return a.result(a.importJSON(&summary)...)
 }
 
-func (a *app) sayImport(headline string, s *write.Summary) {
+func (a *app) sayImport(headline string, s *load.Summary) {
 	a.say("%s: %s read, %d skipped; %s for %s of type %s", headline, fault.Count(s.Rows, "row"), s.Skipped,
 		fault.Count(s.Operations.Total(), "snapshot"), fault.Count(s.Entities, "entity"), fault.Quote(s.Type))
 	line := func(label string, parts ...string) {
@@ -146,8 +149,8 @@ func (a *app) sayImport(headline string, s *write.Summary) {
 	line("snapshots", operations...)
 	line("also", labelled("duplicate rows", fmt.Sprint(s.Duplicates)), labelled("of which dropped though they differ", fmt.Sprint(s.Dropped)),
 		labelled("entities ended or cut short", fmt.Sprint(s.Ended)))
-	line("new fields", slices.Clone(s.Came)...)
-	line("fields gone", slices.Clone(s.Went)...)
+	line("new fields", slices.Clone(s.FieldsAdded)...)
+	line("fields gone", slices.Clone(s.FieldsGone)...)
 	if len(s.Mixed) > 0 {
 		line("mixed", "both numbers and text in "+fault.List(s.Mixed)+"; see --null, --decimal and --text")
 	}
@@ -160,7 +163,7 @@ func operationCounts(counts *write.Operations) (members []doc.Member) {
 	return members
 }
 
-func (a *app) importJSON(s *write.Summary) []doc.Member {
+func (a *app) importJSON(s *load.Summary) []doc.Member {
 	return append(a.outcomeJSON(s.Outcome),
 		member("type", doc.Text(s.Type)),
 		member("columns", render.Object(member("id", doc.TextList(s.IDColumns)), member("valid", doc.TextOrNull(s.ValidColumn)),
@@ -168,5 +171,5 @@ func (a *app) importJSON(s *write.Summary) []doc.Member {
 		member("rows", doc.Int(s.Rows)), member("skipped", doc.Int(s.Skipped)), member("duplicates", doc.Int(s.Duplicates)), member("dropped", doc.Int(s.Dropped)),
 		member("entities", doc.Int(s.Entities)), member("ended", doc.Int(s.Ended)),
 		member("snapshots", doc.Int(s.Operations.Total())), member("operations", render.Object(operationCounts(&s.Operations)...)),
-		member("fields_added", doc.TextList(s.Came)), member("fields_gone", doc.TextList(s.Went)), member("fields_mixed", doc.TextList(s.Mixed)))
+		member("fields_added", doc.TextList(s.FieldsAdded)), member("fields_gone", doc.TextList(s.FieldsGone)), member("fields_mixed", doc.TextList(s.Mixed)))
 }

@@ -10,8 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"asof/internal/doc"
+	"asof/internal/listing"
 	"asof/internal/query"
 	"asof/internal/render"
+	"asof/internal/store"
 	"asof/internal/write"
 )
 
@@ -21,10 +23,10 @@ func (a *app) newIndex() *cobra.Command {
 before those serve --where FIELD=VALUE: the index city,-value serves
 --where city=Breda --sort -value. It covers all history, so it is valid at every
 past pin, and every write keeps it up. Answers are the same without it.`,
-		a.withIndexChange(write.AddIndex, &cobra.Command{
+		a.withIndexChange((*write.Writer).AddIndex, &cobra.Command{
 			Use: "add KEYS", Short: "Build an index", Example: "  asof index add owner,-value",
 		}),
-		a.withIndexChange(write.DropIndex, &cobra.Command{
+		a.withIndexChange((*write.Writer).DropIndex, &cobra.Command{
 			Use: "drop KEYS", Short: "Remove an index", Example: "  asof index add -value\n  asof index drop -value",
 		}),
 		a.newIndexList(), a.newIndexRebuild())
@@ -54,7 +56,7 @@ func isShortFlag(arg string) bool {
 	return arg == "-q" || arg == "-h" || isOutput && (format == "" || slices.Contains(render.Formats, strings.TrimPrefix(format, "=")))
 }
 
-func (a *app) withIndexChange(change func(context.Context, write.Request, string, []string) (write.Outcome, error), c *cobra.Command) *cobra.Command {
+func (a *app) withIndexChange(change func(*write.Writer, context.Context, string, []string) error, c *cobra.Command) *cobra.Command {
 	var f commitFlags
 	var target readFlags
 	c.Args, c.Annotations = cobra.ExactArgs(1), map[string]string{takesKeys: "yes"}
@@ -64,7 +66,7 @@ func (a *app) withIndexChange(change func(context.Context, write.Request, string
 		if err != nil {
 			return usage("cannot read the keys: %w", err)
 		}
-		outcome, err := change(c.Context(), a.request(c, &f), target.projection, keys)
+		outcome, err := a.commit(c, &f, func(w *write.Writer) error { return change(w, c.Context(), target.projection, keys) })
 		if err != nil {
 			return err
 		}
@@ -80,11 +82,11 @@ func (a *app) newIndexList() *cobra.Command {
 	c := &cobra.Command{
 		Use: "list", Short: "List the indexes", Args: cobra.NoArgs, Example: "  asof index list",
 		RunE: func(c *cobra.Command, _ []string) error {
-			return a.list(c, &f, query.At, func(ctx context.Context, s *query.Scope, out query.Output) error {
+			return a.list(c, &f, query.At, func(ctx context.Context, s *query.Scope, out listing.Output) error {
 				if f.projection == "" {
 					s.Pin.Type = a.typeName
 				}
-				return s.Indexes(ctx, cmp.Or(f.projection, a.typeName), f.listing, out)
+				return s.Indexes(ctx, cmp.Or(f.projection, a.typeName), f.request, out)
 			})
 		},
 	}
@@ -103,7 +105,7 @@ derived index is not. It changes no answer, and is no commit.`,
 		Example: "  asof index rebuild",
 		Args:    cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error {
-			err := write.RebuildTrees(c.Context(), a.register())
+			err := a.register().Update(c.Context(), func(tx *store.Tx) error { return tx.RebuildIndexes(c.Context()) })
 			if err == nil {
 				a.say("rebuilt the derived indexes")
 			}

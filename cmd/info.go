@@ -27,11 +27,11 @@ the latest commit; keep it elsewhere, for verify --head.`,
 					s.Pin.Type = a.typeName
 				}
 				options, head := a.renderOptions(s.Pin), s.View.Head
-				options.Vertical = len(f.listing.Fields) == 0
+				options.Vertical = len(f.request.Fields) == 0
 				options.Head = append(options.Head,
 					member("format", doc.Int(s.View.Format)), member("commits", doc.Int(head.No)), member("head", doc.TextOrNull(head.Hash)))
 				out := render.New(a.stdout, options)
-				return a.finish(out, s.Info(c.Context(), cmp.Or(f.projection, a.typeName), f.listing, out), a.pinLine(s.Pin))
+				return a.finish(out, s.Info(c.Context(), cmp.Or(f.projection, a.typeName), f.request, out), a.pinLine(s.Pin))
 			})
 		},
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"asof/internal/listing"
 	"asof/internal/query"
 )
 
@@ -20,9 +21,9 @@ lists the commits that wrote to that type, and the reverts.`,
   asof log --where 'projected_at>=3 days ago' --sort -commit --fields commit,projected_at,command`,
 		Args: cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error {
-			return a.list(c, &f, query.At, func(ctx context.Context, s *query.Scope, out query.Output) error {
+			return a.list(c, &f, query.At, func(ctx context.Context, s *query.Scope, out listing.Output) error {
 				s.Pin.Type = c.Flag("type").Value.String() // that of the settings hides no commit
-				return s.Log(ctx, s.Pin.Type, f.listing, out)
+				return s.Log(ctx, s.Pin.Type, f.request, out)
 			})
 		},
 	}

@@ -12,15 +12,15 @@ import (
 	"asof/internal/cursor"
 	"asof/internal/doc"
 	"asof/internal/fault"
+	"asof/internal/paging"
 	"asof/internal/printable"
-	"asof/internal/query"
 	"asof/internal/render"
 	"asof/internal/store"
 )
 
 type pageFlags struct {
 	readFlags
-	request                 query.PageRequest
+	page                    paging.Request
 	cursor, cursorFile, ttl string
 	explain, stats          bool
 }
@@ -57,7 +57,7 @@ After the last page a call prints nothing and exits 3. A bad cursor exits 5.`,
 			return err
 		},
 	}
-	flags, r := c.Flags(), &f.request
+	flags, r := c.Flags(), &f.page
 	flags.StringVar(&f.cursor, "cursor", "", "go to the page of a `CURSOR`")
 	flags.StringVar(&f.cursorFile, "cursor-file", "", "go on from the cursor in `FILE`, and leave the next one there")
 	flags.IntVar(&r.Size, "size", 0, "`ROWS` in a page, 1 to 10000 (default: 50, or as in the cursor)")
@@ -73,9 +73,9 @@ After the last page a call prints nothing and exits 3. A bad cursor exits 5.`,
 	return c
 }
 
-func (a *app) pageRequest(c *cobra.Command, f *pageFlags) (r query.PageRequest, err error) {
-	r = f.request
-	r.Listing, r.HasZone, r.Secret = f.listing, a.hasZone, os.Getenv("ASOF_CURSOR_KEY")
+func (a *app) pageRequest(c *cobra.Command, f *pageFlags) (r paging.Request, err error) {
+	r = f.page
+	r.Request, r.HasZone, r.Secret = f.request, a.hasZone, os.Getenv("ASOF_CURSOR_KEY")
 	if r.Target, err = a.target(c, &f.readFlags); err != nil {
 		return r, err
 	}
@@ -109,7 +109,7 @@ func (a *app) pageRequest(c *cobra.Command, f *pageFlags) (r query.PageRequest, 
 	return r, err
 }
 
-func (a *app) runPage(c *cobra.Command, f *pageFlags) (page *query.Page, err error) {
+func (a *app) runPage(c *cobra.Command, f *pageFlags) (page *paging.Page, err error) {
 	request, err := a.pageRequest(c, f)
 	if err != nil {
 		return nil, err
@@ -118,9 +118,9 @@ func (a *app) runPage(c *cobra.Command, f *pageFlags) (page *query.Page, err err
 		request.Type = "" // a cursor knows its type, whatever the settings say
 	}
 	var next string // for the cursor file
-	err = store.Read(c.Context(), a.register(), func(s *store.Store) error {
-		pager, err := query.OpenPage(s, request)
-		if errors.Is(err, query.ErrFinished) {
+	err = a.register().View(c.Context(), func(latest *store.View) error {
+		pager, err := paging.Open(c.Context(), latest, request)
+		if errors.Is(err, paging.ErrFinished) {
 			return fault.New(fault.NotFound, "%w", errSilent)
 		} else if err != nil {
 			return err
@@ -156,7 +156,7 @@ func (a *app) runPage(c *cobra.Command, f *pageFlags) (page *query.Page, err err
 // slowPage is the number of rows read from which a page hints at an index.
 const slowPage = 20_000
 
-func (a *app) sayPage(f *pageFlags, page *query.Page, stream store.Stream) {
+func (a *app) sayPage(f *pageFlags, page *paging.Page, stream store.Stream) {
 	if a.format != render.JSON && f.cursorFile == "" {
 		if page.Next != "" {
 			a.say("next: --cursor %s", page.Next)
@@ -178,9 +178,9 @@ func (a *app) sayPage(f *pageFlags, page *query.Page, stream store.Stream) {
 }
 
 // pageStats is safe to log: of an error it has the kind, and the words only if they are about a cursor.
-func pageStats(page *query.Page, took time.Duration, err error) doc.Value {
+func pageStats(page *paging.Page, took time.Duration, err error) doc.Value {
 	if page == nil {
-		page = new(query.Page)
+		page = new(paging.Page)
 	}
 	problem := doc.Null
 	if fault.KindOf(err) == fault.BadCursor {

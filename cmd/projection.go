@@ -9,6 +9,7 @@ import (
 
 	"asof/internal/doc"
 	"asof/internal/fault"
+	"asof/internal/listing"
 	"asof/internal/printable"
 	"asof/internal/query"
 	"asof/internal/render"
@@ -44,11 +45,15 @@ state, or takes more than 2 s or 1 GiB for one, nothing is written.`,
 			if err != nil {
 				return err
 			}
-			rebuilt, err := write.SetProjection(c.Context(), a.request(c, &f), args[0], text)
+			var rebuilt write.Rebuilt
+			outcome, err := a.commit(c, &f, func(w *write.Writer) (err error) {
+				rebuilt, err = w.SetProjection(c.Context(), args[0], text)
+				return err
+			})
 			if err != nil {
 				return err
 			}
-			return a.reportRebuilt(args[0], &rebuilt, f.dryRun)
+			return a.reportRebuilt(args[0], outcome, &rebuilt, f.dryRun)
 		},
 	}
 	c.Flags().StringVar(&program, "jq", "", "the program: `PROGRAM|@FILE|-`")
@@ -57,16 +62,17 @@ state, or takes more than 2 s or 1 GiB for one, nothing is written.`,
 	return c
 }
 
-func (a *app) reportRebuilt(name string, r *write.Rebuilt, withExamples bool) error {
-	a.say("%s: version %d of %s changes %s of %s", a.headline(r.Outcome), r.Version, fault.Quote(name),
+func (a *app) reportRebuilt(name string, outcome write.Outcome, r *write.Rebuilt, withExamples bool) error {
+	a.say("%s: version %d of %s changes %s of %s", a.headline(outcome), r.Version, fault.Quote(name),
 		fault.Count(r.Answers, "answer"), fault.Count(r.Entities, "entity"))
 	if !withExamples {
-		if r.Examples = nil; !a.printsJSON() {
+		if !a.printsJSON() {
 			return nil
 		}
+		r.Examples = nil
 	}
 	options := a.renderOptions(query.Pin{})
-	options.Head = append(a.outcomeJSON(r.Outcome), member("name", doc.Text(name)), member("type", doc.Text(r.Type)), member("version", doc.Int(r.Version)),
+	options.Head = append(a.outcomeJSON(outcome), member("name", doc.Text(name)), member("type", doc.Text(r.Type)), member("version", doc.Int(r.Version)),
 		member("answers", doc.Int(r.Answers)), member("entities", doc.Int(r.Entities)), member("snapshots", doc.Int(r.Snapshots)))
 	var rows [][]doc.Value
 	for _, e := range r.Examples {
@@ -92,8 +98,8 @@ func (a *app) newProjectionHistory() *cobra.Command {
 func (a *app) withVersionsListing(c *cobra.Command) *cobra.Command {
 	var f readFlags
 	c.RunE = func(c *cobra.Command, args []string) error {
-		return a.list(c, &f, query.At, func(ctx context.Context, s *query.Scope, out query.Output) error {
-			return s.Projections(ctx, strings.Join(args, ""), f.listing, out)
+		return a.list(c, &f, query.At, func(ctx context.Context, s *query.Scope, out listing.Output) error {
+			return s.Projections(ctx, strings.Join(args, ""), f.request, out)
 		})
 	}
 	f.addCommitPin(c)

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"asof/internal/fault"
+	"asof/internal/listing"
 	"asof/internal/query"
 	"asof/internal/source"
 )
@@ -36,8 +37,8 @@ column, name that column with --recorded-col too.`,
 			if len(mapping.ID) > 0 || mapping.ValidCol != "" || mapping.RecordedCol != "" {
 				return usage("--id, --valid-col and --recorded-col name the columns of --batch").Hint("ids go without a flag: asof query ID")
 			}
-			return a.list(c, &f, query.Open, func(ctx context.Context, s *query.Scope, out query.Output) error {
-				return s.States(ctx, ids(args), f.listing, out)
+			return a.list(c, &f, query.Open, func(ctx context.Context, s *query.Scope, out listing.Output) error {
+				return s.States(ctx, ids(args), f.request, out)
 			})
 		},
 	}
@@ -53,8 +54,8 @@ func (a *app) runBatch(c *cobra.Command, f *readFlags, in source.Input, mapping 
 		return usage("--batch takes its ids from the file")
 	}
 	f.allValidTimes = true
-	return a.list(c, f, query.Open, func(ctx context.Context, s *query.Scope, out query.Output) error {
-		unanswered, err := s.Batch(ctx, in, mapping, f.listing, out)
+	return a.list(c, f, query.Open, func(ctx context.Context, s *query.Scope, out listing.Output) error {
+		unanswered, err := s.Batch(ctx, in, mapping, f.request, out)
 		if err == nil && unanswered > 0 {
 			a.say("no state for %s of the batch", fault.Count(unanswered, "row"))
 		}

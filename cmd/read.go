@@ -13,6 +13,7 @@ import (
 	"asof/internal/doc"
 	"asof/internal/fault"
 	"asof/internal/instant"
+	"asof/internal/listing"
 	"asof/internal/printable"
 	"asof/internal/query"
 	"asof/internal/render"
@@ -22,7 +23,7 @@ import (
 // readFlags are the flags that the reading commands share.
 type readFlags struct {
 	projection string
-	listing    query.Listing
+	request    listing.Request
 	// allValidTimes is set by a command that spans valid time unless it is given.
 	allValidTimes bool
 	onlyCommits   bool
@@ -60,18 +61,18 @@ func (f *readFlags) addProjection(c *cobra.Command) {
 }
 
 func (f *readFlags) addFields(c *cobra.Command) {
-	c.Flags().StringSliceVar(&f.listing.Fields, "fields", nil, "the `COLUMNS` to show, in order; * is all data fields")
+	c.Flags().StringSliceVar(&f.request.Fields, "fields", nil, "the `COLUMNS` to show, in order; * is all data fields")
 }
 
 func (f *readFlags) addWhere(c *cobra.Command) {
-	c.Flags().StringArrayVar(&f.listing.Where, "where", nil, "keep rows that meet `'FIELD OP VALUE'`; OP is = != < <= > >= ~; can repeat")
+	c.Flags().StringArrayVar(&f.request.Where, "where", nil, "keep rows that meet `'FIELD OP VALUE'`; OP is = != < <= > >= ~; can repeat")
 }
 
 func (f *readFlags) addListing(c *cobra.Command) {
 	f.addWhere(c)
-	c.Flags().StringSliceVar(&f.listing.Sort, "sort", nil, "order by `KEYS` such as a,-b,c:nulls-first")
+	c.Flags().StringSliceVar(&f.request.Sort, "sort", nil, "order by `KEYS` such as a,-b,c:nulls-first")
 	f.addFields(c)
-	c.Flags().BoolVar(&f.listing.Meta, "meta", false, "add the columns that say how each row came to be")
+	c.Flags().BoolVar(&f.request.Meta, "meta", false, "add the columns that say how each row came to be")
 }
 
 func (f *readFlags) addAll(c *cobra.Command) {
@@ -109,7 +110,7 @@ func (a *app) target(c *cobra.Command, f *readFlags) (query.Target, error) {
 }
 
 // opener is query.Open, or query.At for a command that is about no single stream.
-type opener func(*store.Store, query.Target) (*query.Scope, error)
+type opener func(*store.View, query.Target) (*query.Scope, error)
 
 // withScope opens the register at the pin that the flags give.
 func (a *app) withScope(c *cobra.Command, f *readFlags, open opener, use func(*query.Scope) error) error {
@@ -117,8 +118,8 @@ func (a *app) withScope(c *cobra.Command, f *readFlags, open opener, use func(*q
 	if err != nil {
 		return err
 	}
-	return store.Read(c.Context(), a.register(), func(s *store.Store) error {
-		scope, err := open(s, target)
+	return a.register().View(c.Context(), func(latest *store.View) error {
+		scope, err := open(latest, target)
 		if err != nil {
 			return err
 		}
@@ -127,7 +128,7 @@ func (a *app) withScope(c *cobra.Command, f *readFlags, open opener, use func(*q
 }
 
 // lister sends the rows of a command to an output.
-type lister func(context.Context, *query.Scope, query.Output) error
+type lister func(context.Context, *query.Scope, listing.Output) error
 
 // list runs a command that prints rows at a pin.
 func (a *app) list(c *cobra.Command, f *readFlags, open opener, rows lister) error {

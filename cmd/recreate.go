@@ -40,8 +40,6 @@ file has "id" and "valid_at", and any of "op" (recreate or amend), "type",
 				return errors.New("--steps takes its ids and fields from the file")
 			case hasSteps:
 				return nil
-			case len(args) > 0 && !c.Flags().Changed("valid-at"):
-				return errors.New("recreate needs --valid-at")
 			}
 			return needsID(c, args)
 		},
@@ -63,8 +61,6 @@ file has "id" and "valid_at", and any of "op" (recreate or amend), "type",
 	f.add(c)
 	c.Flags().StringVar(&steps, "steps", "", "read the steps of a repair from `FILE`, or - for stdin")
 	addDialectFlags(c, &dialect)
-	c.MarkFlagsMutuallyExclusive("retract", "move-to", "until")
-	c.MarkFlagsMutuallyExclusive("retract", "replace", "end")
 	for _, flag := range []string{"valid-at", "until", "move-to", "retract", "data", "replace", "end"} {
 		c.MarkFlagsMutuallyExclusive("steps", flag)
 	}

@@ -30,7 +30,7 @@ reverted.`,
 			if err != nil {
 				return err
 			}
-			outcome, err := write.Revert(c.Context(), a.request(c, &f), from, to)
+			outcome, err := a.commit(c, &f, func(w *write.Writer) error { return w.Revert(from, to) })
 			if err != nil {
 				return err
 			}
@@ -50,7 +50,7 @@ func parseCommitRange(text string) (from, to int64, err error) {
 	from, fromErr := strconv.ParseInt(first, 10, 64)
 	to, toErr := strconv.ParseInt(last, 10, 64)
 	if fromErr != nil || toErr != nil || from < 1 || to < from {
-		return 0, 0, usage("%s is neither a commit such as 7 nor a range such as 7..9", fault.Quote(text)).Hint("asof log lists the commits")
+		return 0, 0, usage("%s is neither a commit such as 7 nor a range such as 7..9", fault.Quote(text)).Try(fault.SeeLog)
 	}
 	return from, to, nil
 }

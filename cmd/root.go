@@ -26,6 +26,8 @@ type app struct {
 	command *cobra.Command
 	// started is set once the command line has been understood.
 	started bool
+	// creates is set by a command that makes the register if there is none.
+	creates bool
 	// stored says what was made durable, once something is.
 	stored string
 }

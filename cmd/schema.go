@@ -33,7 +33,12 @@ It never fetches a $ref. To lift a schema, set {}.`,
 			if err != nil {
 				return err
 			}
-			typeName, outcome, err := write.SetSchema(c.Context(), a.request(c, &f), text)
+			var typeName string
+			a.creates = true
+			outcome, err := a.commit(c, &f, func(w *write.Writer) (err error) {
+				typeName, err = w.SetSchema(c.Context(), text)
+				return err
+			})
 			if err != nil {
 				return err
 			}

@@ -86,8 +86,9 @@ func parseDuration(flag, text string) (time.Duration, error) {
 	return d, nil
 }
 
-func (a *app) register() store.Options {
-	return store.Options{Path: a.db, Wait: a.wait, Clock: a.Clock, Warn: a.warn}
+// register returns a handle on the register. Only the commands that bring in a type can make it.
+func (a *app) register() *store.DB {
+	return store.Open(store.Options{Path: a.db, Wait: a.wait, Clock: a.Clock, Create: a.creates, Warn: a.warn})
 }
 
 func (s *settings) author() string {

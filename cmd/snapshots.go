@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"asof/internal/listing"
 	"asof/internal/query"
 	"asof/internal/render"
 )
@@ -35,12 +36,12 @@ To resume, pass the last _seq that you handled to --after.`,
 			case f.follow:
 				return a.follow(c, &f, ids(args))
 			case c.Flags().Changed("after"):
-				return a.list(c, &f.readFlags, query.OpenFeed, func(ctx context.Context, s *query.Scope, out query.Output) error {
-					return s.Feed(ctx, f.after, ids(args), f.listing, out)
+				return a.list(c, &f.readFlags, query.OpenFeed, func(ctx context.Context, s *query.Scope, out listing.Output) error {
+					return s.Feed(ctx, f.after, ids(args), f.request, out)
 				})
 			}
-			return a.list(c, &f.readFlags, query.Open, func(ctx context.Context, s *query.Scope, out query.Output) error {
-				return s.Snapshots(ctx, ids(args), f.listing, out)
+			return a.list(c, &f.readFlags, query.Open, func(ctx context.Context, s *query.Scope, out listing.Output) error {
+				return s.Snapshots(ctx, ids(args), f.request, out)
 			})
 		},
 	}
@@ -66,7 +67,7 @@ func (a *app) follow(c *cobra.Command, f *snapshotFlags, ids []string) error {
 		options := a.renderOptions(s.Pin)
 		options.PrintedHeader = header
 		out := render.New(a.stdout, options)
-		if err := s.Feed(c.Context(), after, ids, f.listing, out); err != nil {
+		if err := s.Feed(c.Context(), after, ids, f.request, out); err != nil {
 			return err
 		}
 		header = out.Columns() // new fields bring a new CSV header, rather than go missing

@@ -5,7 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"asof/internal/listing"
 	"asof/internal/query"
+	"asof/internal/sqlview"
 )
 
 func (a *app) newSQL() *cobra.Command {
@@ -26,7 +28,9 @@ The query cannot write, or touch another file. The type "default" needs its quot
 			if err != nil {
 				return err
 			}
-			return a.list(c, &f, query.At, func(ctx context.Context, s *query.Scope, out query.Output) error { return s.SQL(ctx, text, out) })
+			return a.list(c, &f, query.At, func(ctx context.Context, s *query.Scope, out listing.Output) error {
+				return sqlview.Run(ctx, s, text, out)
+			})
 		},
 	}
 	f.addPin(c)

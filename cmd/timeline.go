@@ -36,7 +36,7 @@ It uses colour on a terminal, unless NO_COLOR is set.`,
 			}
 			return a.withScope(c, &f, query.Open, func(s *query.Scope) (err error) {
 				p := picture.Picture{Title: args[0], Zone: a.zone}
-				if p.Snapshots, p.Fields, err = s.Drawing(args[0], f.listing.Fields); err != nil {
+				if p.Snapshots, p.Fields, err = s.Drawing(args[0], f.request.Fields); err != nil {
 					return err
 				}
 				if svg != "" {

@@ -34,8 +34,8 @@ kept elsewhere: pass one that verify or info printed earlier to --head.`,
 				}
 			}
 			var report verify.Report
-			if err := store.Read(c.Context(), a.register(), func(s *store.Store) (err error) {
-				report, err = verify.Run(c.Context(), s, head)
+			if err := a.register().View(c.Context(), func(latest *store.View) (err error) {
+				report, err = verify.Run(c.Context(), latest, head)
 				return err
 			}); err != nil {
 				return err

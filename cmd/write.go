@@ -38,9 +38,14 @@ func (f *commitFlags) addEvent(c *cobra.Command) {
 func (a *app) request(c *cobra.Command, f *commitFlags) write.Request {
 	name := strings.TrimPrefix(c.CommandPath(), c.Root().Name()+" ")
 	return write.Request{
-		Store: a.register(), Zone: a.zone, Type: a.typeName, Command: name, By: a.author(), Reason: f.reason,
+		Zone: a.zone, Type: a.typeName, Command: name, By: a.author(), Reason: f.reason,
 		EventID: f.eventID, EventType: cmp.Or(f.eventType, name), DryRun: f.dryRun,
 	}
+}
+
+// commit runs a command that writes.
+func (a *app) commit(c *cobra.Command, f *commitFlags, build func(*write.Writer) error) (write.Outcome, error) {
+	return write.Commit(c.Context(), a.register(), a.request(c, f), build)
 }
 
 // headline notes what a write stored, and returns the words for that.

@@ -27,7 +27,7 @@ const (
 )
 
 // Play makes a register that must not exist yet. run runs asof with some arguments.
-func Play(ctx context.Context, register store.Options, w io.Writer, run func(args []string) error) (err error) {
+func Play(ctx context.Context, register *store.DB, w io.Writer, run func(args []string) error) (err error) {
 	if _, err := os.Lstat(register.Path); !errors.Is(err, fs.ErrNotExist) {
 		return fault.New(fault.Conflict, "%s already exists, and the demo never overwrites a file", register.Path).
 			Hint("remove it, or name another with --db")
@@ -72,12 +72,8 @@ func fold(line string) string {
 	return line[:at] + " \\\n   " + line[at:]
 }
 
-func projectedTime(ctx context.Context, register store.Options, commit int64) (at instant.Time, err error) {
-	err = store.Read(ctx, register, func(s *store.Store) error {
-		view, err := s.View(instant.Forever)
-		if err != nil {
-			return err
-		}
+func projectedTime(ctx context.Context, register *store.DB, commit int64) (at instant.Time, err error) {
+	err = register.View(ctx, func(view *store.View) error {
 		c, err := view.Commit(commit)
 		if err == nil {
 			at = c.ProjectedAt

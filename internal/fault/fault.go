@@ -3,6 +3,7 @@
 package fault
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -29,9 +30,10 @@ func (k Kind) String() string {
 
 // Error is an error with a kind and hints.
 type Error struct {
-	kind  Kind
-	err   error
-	hints []string
+	remedy Remedy
+	kind   Kind
+	err    error
+	hints  []string
 }
 
 // New returns an error of the given kind, formatted as by [fmt.Errorf].
@@ -63,4 +65,31 @@ func Hints(err error) []string {
 		return nil
 	}
 	return slices.Concat(e.hints, Hints(e.err))
+}
+
+// Remedy is a command that leads out of an error. Package cmd spells it.
+type Remedy uint8
+
+// The remedies.
+const (
+	SeeLog Remedy = iota + 1
+	SeeHistory
+	NameRegister
+	RebuildIndexes
+	ChangeIndex
+	CopyForNewKey
+)
+
+// Try names a remedy, and returns e.
+func (e *Error) Try(remedy Remedy) *Error {
+	e.remedy = remedy
+	return e
+}
+
+// RemedyFor returns the outermost remedy in err, or 0.
+func RemedyFor(err error) Remedy {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return cmp.Or(e.remedy, RemedyFor(e.err))
+	}
+	return 0
 }

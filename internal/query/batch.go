@@ -8,10 +8,11 @@ import (
 
 	"asof/internal/doc"
 	"asof/internal/extsort"
-	"asof/internal/field"
 	"asof/internal/instant"
+	"asof/internal/listing"
 	"asof/internal/source"
 	"asof/internal/store"
+	"asof/internal/timeline"
 )
 
 // questions is a file of questions, sorted by id so that answering them takes
@@ -52,17 +53,8 @@ func (q *questions) read(ctx context.Context, in source.Input, mapping source.Ma
 	return err
 }
 
-// questionBatch is questions, and the snapshots that answer some of them.
-type questionBatch struct {
-	questions []asked
-	wants     []store.Want
-	size      int
-}
-
-type asked struct {
-	id, record string
-	isAnswered bool
-}
+// asked is a question as the sorter holds it.
+type asked struct{ id, record string }
 
 func numberAt(record string, offset int) uint64 {
 	return binary.BigEndian.Uint64([]byte(record[offset : offset+8]))
@@ -71,32 +63,37 @@ func numberAt(record string, offset int) uint64 {
 // Batch lists, for each question in the order of its file, its own columns and
 // the state at its times, if there is one. The pin gives the times that it lacks,
 // and no question learns more than the pin knows. It returns how many have no state.
-func (s *Scope) Batch(ctx context.Context, in source.Input, mapping source.Mapping, listing Listing, out Output) (unanswered int64, err error) {
+func (s *Scope) Batch(ctx context.Context, in source.Input, mapping source.Mapping, request listing.Request, out listing.Output) (unanswered int64, err error) {
 	q := &questions{sorter: extsort.Sorter{Budget: extsort.DefaultBudget / 2}}
 	defer q.sorter.Close()
 	mapping.ValidAt = s.Pin.Valid
 	if err := q.read(ctx, in, mapping); err != nil {
 		return 0, err
 	}
-	t, err := s.newTable(s.batchLayout(q.columns), listing)
+	t, err := s.NewTable(s.batchLayout(q.columns), request)
 	if err != nil {
 		return 0, err
 	}
 	// The last key is the row's place in the file.
-	t.order, t.keys = append(t.order, field.Key{}), append(t.keys, ownColumn("", len(q.columns)))
-	err = list(ctx, t, rowSource[*questionBatch]{
-		produce:   func(emit func(*questionBatch) error) error { return s.findAnswers(q, emit) },
-		newWorker: func() func(*questionBatch, adder) error { return s.newAnswerer(q).rows },
+	t.ThenBy(listing.OwnColumn("", len(q.columns)), doc.Direction{})
+	err = t.Write(ctx, func(emit func(listing.Job) error) error {
+		plan := func(p *store.Planner[asked]) error { return s.findAnswers(q, p) }
+		return store.Read(s.View, store.Reading{}, plan, func(batch *store.Batch[asked]) error {
+			return emit(func(add listing.Adder) error {
+				a := &answerer{questions: q, add: add, own: make([]doc.Value, len(q.columns)+1)}
+				return batch.Each(a.answer)
+			})
+		})
 	}, out)
 	return q.unanswered, err
 }
 
 // batchLayout puts the file's columns first. They keep their names, so a column
 // of the answer that has one of them gets a suffix.
-func (s *Scope) batchLayout(own []string) layout {
-	l := layout{before: ownColumns(own...), fields: s.fields, meta: append([]column{idColumn}, metaColumns()...)}
-	l.before = append(l.before, validColumn, recordedColumn)
-	l.rename = func(name string) string {
+func (s *Scope) batchLayout(own []string) listing.Layout {
+	l := listing.Layout{Before: listing.OwnColumns(own...), Fields: s.fields, Meta: append([]listing.Column{listing.ID}, listing.Meta()...)}
+	l.Before = append(l.Before, listing.ValidAt, listing.RecordedAt)
+	l.Rename = func(name string) string {
 		if slices.Contains(own, name) {
 			for name += "_asof"; slices.Contains(own, name) || slices.Contains(s.FieldNames(), name); {
 				name += "_asof"
@@ -104,67 +101,46 @@ func (s *Scope) batchLayout(own []string) layout {
 		}
 		return name
 	}
-	for _, columns := range [][]column{l.before[len(own):], l.meta} {
+	for _, columns := range [][]listing.Column{l.Before[len(own):], l.Meta} {
 		for i := range columns {
-			columns[i].name = l.rename(columns[i].name)
+			columns[i].Name = l.Rename(columns[i].Name)
 		}
 	}
 	return l
 }
 
-func (s *Scope) findAnswers(q *questions, emit func(*questionBatch) error) error {
-	directory, batch := s.latest.Cursor(s.Stream.Name), new(questionBatch)
-	err := q.sorter.Drain(func(id, record string) (err error) {
+func (s *Scope) findAnswers(q *questions, p *store.Planner[asked]) error {
+	directory := s.Latest.Directory(s.Stream.Name)
+	err := q.sorter.Drain(func(id, record string) error {
 		valid, recorded := instant.Time(numberAt(record, 8)), instant.Time(numberAt(record, 16))
-		ref := s.View.Winner(directory.Find(id), valid, min(cmp.Or(recorded, instant.Forever), s.Pin.Recorded))
-		question := asked{id, record, ref != nil && ref.HasState}
-		batch.questions = append(batch.questions, question)
-		if !question.isAnswered {
-			q.unanswered++
+		if ref := s.View.Winner(directory.Find(id), valid, min(cmp.Or(recorded, instant.Forever), s.Pin.Recorded)); ref != nil && ref.HasState {
+			p.Want(ref)
 		} else {
-			batch.wants = append(batch.wants, store.Want{ID: id, Ref: *ref})
-			batch.size += int(ref.Size)
+			q.unanswered++
 		}
-		if batch.size += len(record) + wantOverhead; batch.size >= s.View.BatchSize() {
-			full := batch
-			batch = &questionBatch{questions: make([]asked, 0, cap(full.questions)), wants: make([]store.Want, 0, cap(full.wants))}
-			err = emit(full)
-		}
-		return err
+		return p.Add(id, asked{id, record}, len(record))
 	})
-	if err = cmp.Or(directory.Err(), err); err != nil {
-		return err
-	}
-	return emit(batch)
+	return cmp.Or(directory.Err(), err)
 }
 
 // answerer makes the rows of a batch, on one goroutine.
 type answerer struct {
 	*questions
-	fetcher *store.Fetcher
-	shape   doc.Shape
-	places  []int // of the names of shape among the columns
-	values  []doc.Value
-	row     row
+	add         listing.Adder
+	shape       doc.Shape
+	places      []int // of the names of shape among the columns
+	values, own []doc.Value
+	row         listing.Row
 }
 
-func (s *Scope) newAnswerer(q *questions) *answerer {
-	return &answerer{questions: q, fetcher: s.View.NewFetcher(false), row: row{own: make([]doc.Value, len(q.columns)+1)}}
-}
-
-func (a *answerer) rows(batch *questionBatch, add adder) error {
-	records, err := a.fetcher.Fetch(batch.wants)
-	for i := 0; err == nil && i < len(batch.questions); i++ {
-		question, r := &batch.questions[i], &a.row
-		if *r = (row{id: question.id, own: r.own}); question.isAnswered {
-			r.setRecord(&records[0])
-			records = records[1:]
-		}
-		a.setOwn(a.shapes.Object(question.record[questionHeader:]))
-		r.own[len(a.columns)] = doc.Int(int64(numberAt(question.record, 0)))
-		err = add(r)
+func (a *answerer) answer(question *asked, state []timeline.Record) error {
+	a.row = listing.Row{ID: question.id, Own: a.own}
+	if len(state) > 0 {
+		a.row.SetRecord(&state[0])
 	}
-	return err
+	a.setOwn(a.shapes.Object(question.record[questionHeader:]))
+	a.own[len(a.columns)] = doc.Int(int64(numberAt(question.record, 0)))
+	return a.add(&a.row)
 }
 
 func (a *answerer) setOwn(own doc.Object) {
@@ -174,9 +150,9 @@ func (a *answerer) setOwn(own doc.Object) {
 			a.places = append(a.places, slices.Index(a.columns, name))
 		}
 	}
-	clear(a.row.own)
+	clear(a.own)
 	a.values = own.AppendValues(a.values[:0])
 	for i, value := range a.values {
-		a.row.own[a.places[i]] = value
+		a.own[a.places[i]] = value
 	}
 }

@@ -9,69 +9,61 @@ import (
 	"asof/internal/fault"
 	"asof/internal/field"
 	"asof/internal/instant"
-	"asof/internal/pack"
+	"asof/internal/listing"
 	"asof/internal/store"
+	"asof/internal/timeline"
 )
 
 // The listings here describe the register, and not its entities.
 
-func commitTime(r *row) instant.Time { return r.commit.ProjectedAt }
-
 // madeBy are the columns that say which commit a row is about.
-func madeBy() []column {
-	return []column{
-		commitColumn("commit", func(r *row) doc.Value { return doc.Int(r.commit.No) }),
-		{name: "projected_at", time: commitTime},
-		commitColumn("by", func(r *row) doc.Value { return doc.TextOrNull(r.commit.By) }),
-		commitColumn("reason", func(r *row) doc.Value { return doc.TextOrNull(r.commit.Reason) }),
+func madeBy() []listing.Column {
+	return []listing.Column{
+		listing.CommitColumn("commit", func(r *listing.Row) doc.Value { return doc.Int(r.Commit.No) }),
+		listing.CommitTime("projected_at"),
+		listing.CommitColumn("by", func(r *listing.Row) doc.Value { return doc.TextOrNull(r.Commit.By) }),
+		listing.CommitColumn("reason", func(r *listing.Row) doc.Value { return doc.TextOrNull(r.Commit.Reason) }),
 	}
-}
-
-// ownColumns returns the columns for the values in row.own, in order.
-func ownColumns(names ...string) []column {
-	columns := make([]column, len(names))
-	for i, name := range names {
-		columns[i] = ownColumn(name, i)
-	}
-	return columns
 }
 
 // Log lists the commits, oldest first: all, or those that wrote to a type.
-func (s *Scope) Log(ctx context.Context, typeName string, listing Listing, out Output) error {
+func (s *Scope) Log(ctx context.Context, typeName string, request listing.Request, out listing.Output) error {
 	if err := s.View.Unmasked().CheckName(typeName); err != nil {
 		return err
 	}
-	own := ownColumns("command", "sources", "types", "entities", "snapshots", "reverts", "reverted_by", "event_id", "event_type", "hash")
-	t, err := s.newTable(layout{before: append(madeBy(), own[:7]...), meta: own[7:]}, listing)
+	own := listing.OwnColumns("command", "sources", "types", "entities", "snapshots", "reverts", "reverted_by", "event_id", "event_type", "hash")
+	t, err := s.NewTable(listing.Layout{Before: append(madeBy(), own[:7]...), Meta: own[7:]}, request)
 	if err != nil {
 		return err
 	}
 	types := s.View.Unmasked().Names(store.KindType)
-	return list(ctx, t, rowBatches(func(emit func([]row) error) error {
-		var batch []row
+	return t.Write(ctx, func(emit func(listing.Job) error) error {
+		var batch []listing.Row
 		err := s.View.Commits(1, func(c *store.Commit) error {
 			r, written, err := s.logRow(c, types)
 			if err != nil || typeName != "" && !slices.Contains(written, typeName) && c.RevertsFrom == 0 {
 				return err
 			}
-			if batch = append(batch, r); len(batch) == 512 {
-				err, batch = emit(batch), nil
+			batch = append(batch, r)
+			if len(batch) == 512 {
+				err, batch = listing.Fixed(batch)(emit), nil
 			}
 			return err
 		})
 		if err != nil {
 			return err
 		}
-		return emit(batch)
-	}), out)
+		return listing.Fixed(batch)(emit)
+	}, out)
 }
 
 // logRow also returns which of the types the commit wrote to.
-func (s *Scope) logRow(c *store.Commit, types []string) (r row, written []string, err error) {
+func (s *Scope) logRow(c *store.Commit, types []string) (r listing.Row, written []string, err error) {
 	writes, err := s.View.Writes(c.No)
 	var entities, snapshots int64
 	for _, w := range writes {
-		if snapshots += w.Snapshots; slices.Contains(types, w.Stream) {
+		snapshots += w.Snapshots
+		if slices.Contains(types, w.Stream) {
 			written, entities = append(written, w.Stream), entities+w.Entities
 		}
 	}
@@ -79,23 +71,23 @@ func (s *Scope) logRow(c *store.Commit, types []string) (r row, written []string
 	if c.RevertsFrom != 0 {
 		reverts = doc.Text(store.CommitRange(c.RevertsFrom, c.RevertsTo))
 	}
-	return row{commit: c, own: []doc.Value{
+	return listing.Row{Commit: c, Own: []doc.Value{
 		doc.Text(c.Command), c.Sources, doc.TextList(written), doc.Int(entities), doc.Int(snapshots),
-		reverts, numberOrNull(s.View.RevertedBy(c.No)), doc.Text(string(appendEventID(nil, c))), doc.TextOrNull(c.EventType), doc.Text(c.Hash),
+		reverts, listing.NumberOrNull(s.View.RevertedBy(c.No)), doc.Text(string(listing.AppendEventID(nil, c))), doc.TextOrNull(c.EventType), doc.Text(c.Hash),
 	}}, written, err
 }
 
 // Info lists each type and projection, or one of them, with its counts and time ranges.
-func (s *Scope) Info(ctx context.Context, name string, listing Listing, out Output) error {
+func (s *Scope) Info(ctx context.Context, name string, request listing.Request, out listing.Output) error {
 	if err := s.View.CheckName(name); err != nil {
 		return err
 	}
-	var rows []row
+	var rows []listing.Row
 	for _, stream := range s.View.Streams() {
 		if name != "" && name != stream.Name && name != stream.Type {
 			continue
 		}
-		scope, err := s.of(stream)
+		scope, err := s.Of(stream)
 		if err != nil {
 			return err
 		}
@@ -105,30 +97,30 @@ func (s *Scope) Info(ctx context.Context, name string, listing Listing, out Outp
 		}
 		rows = append(rows, r)
 	}
-	own := ownColumns("type", "projection", "fields", "entities", "present", "snapshots", "projections", "indexes", "schema", "commits", "format", "head")
-	ranges := []column{
-		{name: "first_valid_at", time: validColumn.time}, {name: "last_valid_at", time: validUntilColumn.time},
-		{name: "first_recorded_at", time: recordedColumn.time}, {name: "last_recorded_at", time: recordedUntilColumn.time},
+	own := listing.OwnColumns("type", "projection", "fields", "entities", "present", "snapshots", "projections", "indexes", "schema", "commits", "format", "head")
+	ranges := []listing.Column{
+		{Name: "first_valid_at", Time: listing.ValidAt.Time}, {Name: "last_valid_at", Time: listing.ValidUntil.Time},
+		{Name: "first_recorded_at", Time: listing.RecordedAt.Time}, {Name: "last_recorded_at", Time: listing.RecordedUntil.Time},
 	}
-	return s.listRows(ctx, layout{before: slices.Concat(own[:6], ranges, own[6:])}, listing, rows, out)
+	return s.listRows(ctx, listing.Layout{Before: slices.Concat(own[:6], ranges, own[6:])}, request, rows, out)
 }
 
-func (s *Scope) infoRow(ctx context.Context) (row, error) {
-	r := row{valid: instant.Forever, recorded: instant.Forever}
+func (s *Scope) infoRow(ctx context.Context) (listing.Row, error) {
+	r := listing.Row{Valid: instant.Forever, Recorded: instant.Forever}
 	var entities, present, snapshots int64
-	err := s.eachEntity(nil, func(_ string, refs []pack.Ref) error {
+	err := s.View.Entities(s.Stream.Name, nil, func(_ string, refs []timeline.Ref) error {
 		before := snapshots
 		for i := range refs {
 			if ref := &refs[i]; ref.IsSnapshot && s.knows(ref) {
-				r.valid, r.validUntil = min(r.valid, ref.Valid), max(r.validUntil, ref.Valid)
-				r.recorded, r.recordedUntil = min(r.recorded, ref.Recorded), max(r.recordedUntil, ref.Recorded)
+				r.Valid, r.ValidUntil = min(r.Valid, ref.Valid), max(r.ValidUntil, ref.Valid)
+				r.Recorded, r.RecordedUntil = min(r.Recorded, ref.Recorded), max(r.RecordedUntil, ref.Recorded)
 				snapshots++
 			}
 		}
 		if snapshots > before {
 			entities++
 		}
-		if ref := s.winner(refs); ref != nil && ref.HasState {
+		if ref := s.Winner(refs); ref != nil && ref.HasState {
 			present++
 		}
 		return ctx.Err()
@@ -144,7 +136,7 @@ func (s *Scope) infoRow(ctx context.Context) (row, error) {
 		}
 	}
 	_, hasSchema := s.View.Latest(store.KindSchema, s.Stream.Name)
-	r.own = []doc.Value{
+	r.Own = []doc.Value{
 		doc.Text(s.Stream.Type), projectionName(s.Stream), doc.TextList(field.Names(s.fields)),
 		doc.Int(entities), doc.Int(present), doc.Int(snapshots), doc.TextList(projections), doc.TextList(orders), doc.Bool(hasSchema),
 		doc.Int(s.View.Head.No), doc.Int(s.View.Format), doc.Text(s.View.Head.Hash),
@@ -161,7 +153,7 @@ func projectionName(stream store.Stream) doc.Value {
 
 // Projections lists the version in force of each projection, or with a name,
 // every version of that one.
-func (s *Scope) Projections(ctx context.Context, name string, listing Listing, out Output) error {
+func (s *Scope) Projections(ctx context.Context, name string, request listing.Request, out listing.Output) error {
 	names := s.View.Names(store.KindProjection)
 	if name != "" {
 		if _, err := s.View.Stream("", name); err != nil {
@@ -169,7 +161,7 @@ func (s *Scope) Projections(ctx context.Context, name string, listing Listing, o
 		}
 		names = []string{name}
 	}
-	var rows []row
+	var rows []listing.Row
 	for _, projection := range names {
 		versions := s.View.Definitions(store.KindProjection, projection)
 		for i, d := range versions {
@@ -180,19 +172,19 @@ func (s *Scope) Projections(ctx context.Context, name string, listing Listing, o
 			if err != nil {
 				return err
 			}
-			rows = append(rows, row{commit: commit, own: []doc.Value{doc.Text(d.Stream), doc.Text(d.Type), doc.Int(i + 1), doc.Text(d.Body)}})
+			rows = append(rows, listing.Row{Commit: commit, Own: []doc.Value{doc.Text(d.Stream), doc.Text(d.Type), doc.Int(i + 1), doc.Text(d.Body)}})
 		}
 	}
-	own := ownColumns("name", "type", "version", "jq")
-	return s.listRows(ctx, layout{before: slices.Concat(own[:3], madeBy(), own[3:])}, listing, rows, out)
+	own := listing.OwnColumns("name", "type", "version", "jq")
+	return s.listRows(ctx, listing.Layout{Before: slices.Concat(own[:3], madeBy(), own[3:])}, request, rows, out)
 }
 
 // Indexes lists the sort indexes of a type and its projections, or of all types.
-func (s *Scope) Indexes(ctx context.Context, name string, listing Listing, out Output) error {
+func (s *Scope) Indexes(ctx context.Context, name string, request listing.Request, out listing.Output) error {
 	if err := s.View.CheckName(name); err != nil {
 		return err
 	}
-	var rows []row
+	var rows []listing.Row
 	for _, stream := range s.View.Streams() {
 		indexes, err := s.View.Indexes(stream.Name)
 		if err != nil {
@@ -200,11 +192,11 @@ func (s *Scope) Indexes(ctx context.Context, name string, listing Listing, out O
 		}
 		for _, x := range indexes {
 			if name == "" || name == stream.Name || name == stream.Type {
-				rows = append(rows, row{own: []doc.Value{doc.Text(stream.Type), projectionName(stream), doc.Text(x.Order.String()), doc.Int(x.Commit)}})
+				rows = append(rows, listing.Row{Own: []doc.Value{doc.Text(stream.Type), projectionName(stream), doc.Text(x.Order.String()), doc.Int(x.Commit)}})
 			}
 		}
 	}
-	return s.listRows(ctx, layout{before: ownColumns("type", "projection", "keys", "commit")}, listing, rows, out)
+	return s.listRows(ctx, listing.Layout{Before: listing.OwnColumns("type", "projection", "keys", "commit")}, request, rows, out)
 }
 
 // Definition returns the jq program of the scope's projection, or else the schema of its type.

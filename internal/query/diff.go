@@ -8,21 +8,22 @@ import (
 	"asof/internal/doc"
 	"asof/internal/fault"
 	"asof/internal/field"
-	"asof/internal/pack"
+	"asof/internal/listing"
 	"asof/internal/store"
+	"asof/internal/timeline"
 )
 
 // Comparison is one stream at two pins.
 type Comparison struct{ From, To *Scope }
 
 // OpenComparison returns the scopes for two sets of times, which take the place of the target's.
-func OpenComparison(s *store.Store, target Target, from, to Times) (c Comparison, err error) {
+func OpenComparison(latest *store.View, target Target, from, to Times) (c Comparison, err error) {
 	target.Times = to
-	if c.To, err = At(s, target); err != nil {
+	if c.To, err = At(latest, target); err != nil {
 		return c, err
 	}
 	target.Times = from
-	if c.From, err = c.To.at(target); err != nil {
+	if c.From, err = At(latest, target); err != nil {
 		return c, err
 	}
 	stream, err := c.stream(target)
@@ -30,10 +31,10 @@ func OpenComparison(s *store.Store, target Target, from, to Times) (c Comparison
 		return c, err
 	}
 	c.To.pinType(target)
-	if c.To, err = c.To.of(stream); err != nil {
+	if c.To, err = c.To.Of(stream); err != nil {
 		return c, err
 	}
-	c.From, err = c.From.of(stream)
+	c.From, err = c.From.Of(stream)
 	return c, err
 }
 
@@ -76,7 +77,7 @@ func (c Comparison) fields() []field.Field {
 	return fields
 }
 
-// The values in row.own for a difference.
+// The values in Row.Own for a difference.
 const (
 	diffChange = iota
 	diffField
@@ -93,51 +94,47 @@ const (
 // Diff lists a row for each field that differs. A name in the listing's Fields or
 // Where may be a column of those rows, or a data field: the first kind chooses
 // among the rows, and the second among the fields and entities compared.
-func (c Comparison) Diff(ctx context.Context, ids []string, listing Listing, out Output) error {
-	rows := layout{before: []column{
-		idColumn, ownColumn("change", diffChange), ownColumn("field", diffField), ownColumn("from", diffFrom), ownColumn("to", diffTo),
-		commitNumberColumn(), eventIDColumn(),
-	}, meta: append([]column{validColumn, recordedColumn}, metaColumns()...)}
-	states := layout{fields: c.fields()}
-	ofRows, ofStates := splitListing(listing, &rows, &states)
-	t, err := c.To.newTable(rows, ofRows)
+func (c Comparison) Diff(ctx context.Context, ids []string, request listing.Request, out listing.Output) error {
+	rows := listing.Layout{Before: []listing.Column{
+		listing.ID, listing.OwnColumn("change", diffChange), listing.OwnColumn("field", diffField), listing.OwnColumn("from", diffFrom), listing.OwnColumn("to", diffTo),
+		listing.CommitNumber(), listing.EventID(),
+	}, Meta: append([]listing.Column{listing.ValidAt, listing.RecordedAt}, listing.Meta()...)}
+	states := listing.Layout{Fields: c.fields()}
+	ofRows, ofStates := splitRequest(request, &rows, &states)
+	t, err := c.To.NewTable(rows, ofRows)
 	if err != nil {
 		return err
 	}
-	compared, err := c.To.newTable(states, ofStates)
+	compared, err := c.To.NewTable(states, ofStates)
 	if err != nil {
 		return err
 	}
 	var unknown []string
-	stands := func(ref pack.Ref) bool { return c.From.View.Stands(ref.Seq) || c.To.View.Stands(ref.Seq) }
-	choose := func(b *batcher, id string, refs []pack.Ref) error {
+	stands := func(ref timeline.Ref) bool { return c.From.View.Stands(ref.Seq) || c.To.View.Stands(ref.Seq) }
+	choose := func(p *store.Planner[int], id string, refs []timeline.Ref) (ofTo int, _ error) {
 		if ids != nil && !slices.ContainsFunc(refs, stands) {
 			unknown = append(unknown, id)
 		}
-		from, to := c.From.winner(refs), c.To.winner(refs)
-		if from == to {
-			return nil
+		from, to := c.From.Winner(refs), c.To.Winner(refs)
+		if from != to && from != nil && from.HasState {
+			p.Want(from)
 		}
-		if from != nil && from.HasState {
-			b.wantMarked(id, from)
+		if from == to || to == nil || !to.HasState && p.Wanted() == 0 {
+			return 0, nil
 		}
-		if to != nil && (to.HasState || b.wanted()) {
-			b.want(id, to)
-		}
-		return nil
+		p.Want(to)
+		return 1, nil
 	}
-	reader := entityReader{ids: ids, choose: choose, newWorker: func() func([]store.Want, []store.Record, adder) error {
-		return newDiffer(compared, ofStates.Fields).rows
-	}}
-	err = list(ctx, t, c.To.readEntities(reader, nil), out)
+	reader := &entityReader{ids: ids, choose: choose, newRowMaker: func() rowMaker { return newDiffer(compared, ofStates.Fields).rows }}
+	err = t.Write(ctx, c.To.source(reader), out)
 	return cmp.Or(err, c.To.absent(unknown, "record"))
 }
 
-// splitListing shares out the names in a listing. Where both layouts have one, the rows take it.
-func splitListing(listing Listing, rows, states *layout) (ofRows, ofStates Listing) {
-	ofRows.Meta, ofRows.Sort = listing.Meta, listing.Sort
-	rowNames := columnNames(rows.ownColumns())
-	for _, name := range listing.Fields {
+// splitRequest shares out the names in a listing. Where both layouts have one, the rows take it.
+func splitRequest(request listing.Request, rows, states *listing.Layout) (ofRows, ofStates listing.Request) {
+	ofRows.Meta, ofRows.Sort = request.Meta, request.Sort
+	rowNames := listing.Names(rows.OwnColumns())
+	for _, name := range request.Fields {
 		if slices.Contains(rowNames, name) {
 			ofRows.Fields = append(ofRows.Fields, name)
 		} else {
@@ -148,8 +145,8 @@ func splitListing(listing Listing, rows, states *layout) (ofRows, ofStates Listi
 	if len(ofRows.Fields) > 0 && len(ofStates.Fields) > 0 && !slices.Contains(ofRows.Fields, "from") && !slices.Contains(ofRows.Fields, "to") {
 		ofRows.Fields = append(ofRows.Fields, "field", "from", "to")
 	}
-	for _, condition := range listing.Where {
-		if name, _, _, _ := splitFilter(condition, append(field.Names(states.fields), rowNames...)); slices.Contains(rowNames, name) {
+	for _, condition := range request.Where {
+		if name, _, _, _ := listing.SplitFilter(condition, append(field.Names(states.Fields), rowNames...)); slices.Contains(rowNames, name) {
 			ofRows.Where = append(ofRows.Where, condition)
 		} else {
 			ofStates.Where = append(ofStates.Where, condition)
@@ -160,13 +157,13 @@ func splitListing(listing Listing, rows, states *layout) (ofRows, ofStates Listi
 
 // differ makes the rows of a diff, on one goroutine.
 type differ struct {
-	compared *table
+	compared *listing.Table
 	isPicked bool           // only the table's columns are compared
 	showsAll bool           // those take in every field
 	places   map[string]int // of those columns, from 1
 	names    []doc.Value
 	found    []difference
-	row      row
+	row      listing.Row
 	own      [4]doc.Value
 }
 
@@ -175,32 +172,31 @@ type difference struct {
 	from, to doc.Value
 }
 
-func newDiffer(compared *table, picked []string) *differ {
+func newDiffer(compared *listing.Table, picked []string) *differ {
 	d := &differ{compared: compared, isPicked: len(picked) > 0, showsAll: len(picked) == 0 || slices.Contains(picked, "*"), places: map[string]int{}}
-	for i, c := range compared.columns {
-		d.places[c.name], d.names = i+1, append(d.names, doc.Text(c.name))
+	for i, c := range compared.Columns {
+		d.places[c.Name], d.names = i+1, append(d.names, doc.Text(c.Name))
 	}
 	return d
 }
 
-func (d *differ) rows(wants []store.Want, records []store.Record, add adder) error {
+func (d *differ) rows(records []timeline.Record, ofTo int, add listing.Adder) error {
 	var from, to doc.Object
 	r := &d.row
-	*r = row{id: records[0].ID, own: d.own[:]}
-	for i := range records {
-		if isFrom := wants[i].IsMarked; isFrom {
-			from = records[i].State
-		} else {
-			r.setRecord(&records[i])
-			to = records[i].State
-		}
+	*r = listing.Row{ID: records[0].ID, Own: d.own[:]}
+	if len(records) > ofTo {
+		from = records[0].State
 	}
-	if concerned, err := d.concerns(r.id, from, to); !concerned {
+	if ofTo > 0 {
+		r.SetRecord(&records[len(records)-1])
+		to = r.State
+	}
+	if concerned, err := d.concerns(r.ID, from, to); !concerned {
 		return err
 	}
 	for _, found := range d.differences(from, to) {
 		if found.column < 0 {
-			return fault.New(fault.Damaged, "entity %s has a field that its type does not list", fault.Quote(r.id))
+			return fault.New(fault.Damaged, "entity %s has a field that its type does not list", fault.Quote(r.ID))
 		}
 		if err := d.add(add, d.names[found.column], found.from, found.to); err != nil {
 			return err
@@ -217,7 +213,7 @@ func (d *differ) rows(wants []store.Want, records []store.Record, add adder) err
 func (d *differ) concerns(id string, from, to doc.Object) (ok bool, err error) {
 	for _, state := range []doc.Object{from, to} {
 		if from != to && state.Exists() && !ok && err == nil {
-			ok, err = d.compared.admits(&row{id: id, state: state})
+			ok, err = d.compared.Admits(&listing.Row{ID: id, State: state})
 		}
 	}
 	return ok, err
@@ -226,8 +222,8 @@ func (d *differ) concerns(id string, from, to doc.Object) (ok bool, err error) {
 func (d *differ) differences(from, to doc.Object) []difference {
 	d.found = d.found[:0]
 	if d.isPicked {
-		for i, c := range d.compared.columns {
-			if was, is := from.Get(c.path...), to.Get(c.path...); was != is {
+		for i, c := range d.compared.Columns {
+			if was, is := from.Get(c.Path...), to.Get(c.Path...); was != is {
 				d.found = append(d.found, difference{i, was, is})
 			}
 		}
@@ -240,7 +236,7 @@ func (d *differ) differences(from, to doc.Object) []difference {
 	return d.found
 }
 
-func (d *differ) add(add adder, name, from, to doc.Value) error {
+func (d *differ) add(add listing.Adder, name, from, to doc.Value) error {
 	change := changed
 	if from == doc.Missing {
 		change = added

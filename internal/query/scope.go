@@ -1,18 +1,19 @@
 // Package query answers questions about a register. A [Scope] fixes the three
-// times and the stream, and each of its listings sends rows to an [Output].
+// times and the stream, and each of its listings sends rows to a [listing.Output].
 package query
 
 import (
 	"cmp"
+	"context"
 	"errors"
-	"slices"
-	"sync"
+	"strings"
 
 	"asof/internal/fault"
 	"asof/internal/field"
 	"asof/internal/instant"
-	"asof/internal/pack"
+	"asof/internal/listing"
 	"asof/internal/store"
+	"asof/internal/timeline"
 )
 
 // Times are the three times as a user gave them. Each may be left out.
@@ -45,34 +46,23 @@ type Target struct {
 
 // Scope is a register at a pin.
 type Scope struct {
-	Pin    Pin
-	View   *store.View
-	Stream store.Stream // not set by At
-	Zone   instant.Zone
+	Pin Pin
+	// View is the register at the pin. Latest is the same at its latest commit.
+	View, Latest *store.View
+	Stream       store.Stream // not set by At
+	// Zone is for printing. FilterZone differs from it only in a page, which keeps that of its walk.
+	Zone, FilterZone instant.Zone
 	// Doubts are likely reasons why the filters of a listing matched nothing.
 	Doubts []string
 
-	store  *store.Store
-	latest *store.View
-	now    func() (instant.Time, error)
-	fields []field.Field
-	// walkZone is set in a page: the zone in which its walk's filters were given.
-	walkZone *instant.Zone
+	fields  []field.Field
+	reverts *timeline.Standing // in a feed, whose view ignores them
 }
 
 // At returns the scope for the times of a target, without choosing a stream.
-func At(s *store.Store, target Target) (*Scope, error) {
-	latest, err := s.View(instant.Forever)
-	if err != nil {
-		return nil, err
-	}
-	return (&Scope{store: s, latest: latest, now: sync.OnceValues(latest.Now)}).at(target)
-}
-
-// at returns another scope with the same "now".
-func (s *Scope) at(target Target) (*Scope, error) {
+func At(latest *store.View, target Target) (*Scope, error) {
 	times := target.Times
-	now, err := s.now()
+	now, err := latest.Now()
 	needsNow := times.Recorded.IsZero() && times.Projected.IsZero() && !target.OnlyCommits ||
 		cmp.Or(times.Valid.Relative, times.Recorded.Relative, times.Projected.Relative) != ""
 	if _, isWrongClock := errors.AsType[*store.ClockError](err); err != nil && (needsNow || !isWrongClock) {
@@ -81,7 +71,7 @@ func (s *Scope) at(target Target) (*Scope, error) {
 	valid, validErr := target.Zone.Resolve(times.Valid, now)
 	recorded, recordedErr := target.Zone.Resolve(times.Recorded, now)
 	projected, projectedErr := target.Zone.Resolve(times.Projected, now)
-	view, viewErr := s.viewAt(times.Projected, projected)
+	view, viewErr := viewAt(latest, times.Projected, projected)
 	if err := cmp.Or(validErr, recordedErr, projectedErr, viewErr); err != nil {
 		return nil, err
 	}
@@ -89,24 +79,24 @@ func (s *Scope) at(target Target) (*Scope, error) {
 	if !target.AllValidTimes {
 		pin.Valid = cmp.Or(valid, pin.Recorded)
 	}
-	return &Scope{Pin: pin, View: view, Zone: target.Zone, store: s.store, latest: s.latest, now: s.now}, nil
+	return &Scope{Pin: pin, View: view, Latest: latest, Zone: target.Zone, FilterZone: target.Zone}, nil
 }
 
 // viewAt returns the view at a projected time, given as typed and as resolved.
-func (s *Scope) viewAt(typed instant.Expr, projected instant.Time) (*store.View, error) {
+func viewAt(latest *store.View, typed instant.Expr, projected instant.Time) (*store.View, error) {
 	switch {
 	case typed.IsZero() || typed.Relative == "now":
-		return s.latest, nil
-	case typed.Relative != "" && s.latest.RunsAhead():
+		return latest, nil
+	case typed.Relative != "" && latest.RunsAhead():
 		return nil, fault.New(fault.Invalid, "%s is no projected time of this register, in which that runs ahead of the clock", fault.Quote(typed.Relative)).
 			Hint("give the projected time of a commit, as the log has it")
 	}
-	return s.store.View(projected)
+	return latest.At(projected)
 }
 
 // Open returns the scope for a target.
-func Open(s *store.Store, target Target) (*Scope, error) {
-	scope, err := At(s, target)
+func Open(latest *store.View, target Target) (*Scope, error) {
+	scope, err := At(latest, target)
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +105,7 @@ func Open(s *store.Store, target Target) (*Scope, error) {
 		return nil, err
 	}
 	scope.pinType(target)
-	return scope.of(stream)
+	return scope.Of(stream)
 }
 
 // pinType adds to the pin the type that a target names, unless that goes without saying.
@@ -125,58 +115,60 @@ func (s *Scope) pinType(target Target) {
 	}
 }
 
-// of returns the scope for a stream at the same pin.
-func (s Scope) of(stream store.Stream) (_ *Scope, err error) {
+// Of returns the scope for a stream at the same pin.
+func (s Scope) Of(stream store.Stream) (_ *Scope, err error) {
 	s.Stream = stream
 	s.fields, err = s.View.Fields(stream.Name)
 	return &s, err
 }
 
-// Latest returns the register at its latest commit, whatever the pin.
-func (s *Scope) Latest() *store.View { return s.latest }
-
 // FieldNames returns the names of the data fields, in order.
 func (s *Scope) FieldNames() []string { return field.Names(s.fields) }
 
-func (s *Scope) filterZone() instant.Zone {
-	if s.walkZone != nil {
-		return *s.walkZone
+// NewTable resolves a request. Counted from the clock, "3 days ago" in a filter would
+// give another answer at the same pin, so it counts from the pin's recorded time.
+func (s *Scope) NewTable(l listing.Layout, request listing.Request) (*listing.Table, error) {
+	env := listing.Env{Zone: s.Zone, FilterZone: s.FilterZone, Type: s.Stream.Type, View: s.View, Now: s.Latest.Now}
+	if s.Pin.Recorded != instant.None {
+		env.Now = func() (instant.Time, error) { return s.Pin.Recorded, nil }
 	}
-	return s.Zone
+	t, err := listing.New(env, l, request)
+	if err == nil {
+		s.Doubts = append(s.Doubts, t.Doubts...)
+	}
+	return t, err
+}
+
+// listRows resolves a request, and sends it rows that are already in memory.
+func (s *Scope) listRows(ctx context.Context, l listing.Layout, request listing.Request, rows []listing.Row, out listing.Output) error {
+	t, err := s.NewTable(l, request)
+	if err != nil {
+		return err
+	}
+	return t.Write(ctx, listing.Fixed(rows), out)
 }
 
 // validLimit returns the last valid time that the scope takes in.
 func (s *Scope) validLimit() instant.Time { return cmp.Or(s.Pin.Valid, instant.Forever) }
 
-// winner returns the snapshot that answers for an entity, or nil.
-func (s *Scope) winner(refs []pack.Ref) *pack.Ref {
+// Winner returns the snapshot that answers for an entity, or nil.
+func (s *Scope) Winner(refs []timeline.Ref) *timeline.Ref {
 	return s.View.Winner(refs, s.validLimit(), s.Pin.Recorded)
 }
 
 // knows reports whether an entry had been recorded, and stands, at the pin.
-func (s *Scope) knows(ref *pack.Ref) bool {
+func (s *Scope) knows(ref *timeline.Ref) bool {
 	return ref.Recorded <= s.Pin.Recorded && s.View.Stands(ref.Seq)
 }
 
-// eachEntity visits the entities with the given ids, or all if ids is nil, by id.
-func (s *Scope) eachEntity(ids []string, visit func(id string, refs []pack.Ref) error) (err error) {
-	directory := s.latest.Cursor(s.Stream.Name)
-	if ids == nil {
-		for directory.Seek(""); err == nil && directory.Next(); {
-			err = visit(directory.Key(), directory.Refs())
-		}
-		return cmp.Or(err, directory.Err())
+// IDsWithPrefix returns the first few ids that start with a prefix.
+func (s *Scope) IDsWithPrefix(prefix string) (ids []string, err error) {
+	const most = 200
+	directory := s.Latest.Directory(s.Stream.Name)
+	for directory.Seek(prefix); len(ids) < most && directory.Next() && strings.HasPrefix(directory.Key(), prefix); {
+		ids = append(ids, directory.Key())
 	}
-	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
-		refs := directory.Find(id)
-		if err = directory.Err(); err == nil {
-			err = visit(id, refs)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return ids, directory.Err()
 }
 
 // absent returns the error for ids that have no answer, if there are any.
@@ -190,7 +182,7 @@ func (s *Scope) absent(ids []string, what string) error {
 	case len(similar) > 0 && similar[0] != ids[0]:
 		return err.Hint("ids that start so: %s", fault.List(similar[:min(len(similar), 5)]))
 	case len(similar) > 0 && what == "state":
-		return err.Hint("asof history shows when it was there")
+		return err.Try(fault.SeeHistory)
 	}
 	return err
 }

@@ -61,69 +61,32 @@ func bindSteps(h *header) (binding[Step], error) {
 // stepLine is a step as it was written.
 type stepLine struct {
 	op, id, entityType, eventType string
-	validAt, until, moveTo        instant.Time
 	data                          []doc.Member
-	hasData                       bool
-	replace, end, retract         bool
+	timeline.Request
 }
 
 func appendStep(steps []Step, r *record) ([]Step, error) {
 	line, err := readStepLine(r)
-	if err == nil {
-		err = line.check()
-	}
 	if err != nil {
 		return steps, err
 	}
-	step := timeline.Step{Verb: timeline.Recreate, At: line.validAt, MoveTo: line.moveTo, Origin: timeline.Origin{File: r.file, Line: r.line}}
-	if line.op == timeline.Amend.String() {
-		step.Verb = timeline.Amend
+	switch line.op {
+	case timeline.Amend.String():
+		line.Verb = timeline.Amend
+	case timeline.Recreate.String():
+		line.Verb = timeline.Recreate
+	default:
+		return steps, invalid("op is recreate or amend, not %s", fault.Quote(line.op))
 	}
-	step.Change = timeline.Change{Kind: line.kind(), Until: line.until, EventType: line.eventType}
-	if line.hasData {
+	step := timeline.Step{Verb: line.Verb, At: line.At, MoveTo: line.MoveTo, Origin: timeline.Origin{File: r.file, Line: r.line}}
+	step.Change = timeline.Change{Kind: line.Kind(), Until: line.Until, EventType: line.eventType}
+	if err := line.Check(func(key string) string { return key }); err != nil {
+		return steps, err
+	}
+	if line.HasData {
 		step.Change.Data = doc.NewObject(line.data)
 	}
 	return append(steps, Step{line.entityType, line.id, step, doc.NamesOf(line.data)}), nil
-}
-
-func (l *stepLine) kind() timeline.Kind {
-	switch {
-	case l.retract:
-		return timeline.Retract
-	case l.end:
-		return timeline.End
-	case l.replace:
-		return timeline.Replace
-	case l.hasData:
-		return timeline.Patch
-	}
-	return 0
-}
-
-// check refuses a step that says nothing, or contradicts itself.
-func (l *stepLine) check() error {
-	isAmend, hasUntil, moves := l.op == timeline.Amend.String(), l.until != instant.None, l.moveTo != instant.None
-	switch {
-	case !isAmend && l.op != timeline.Recreate.String():
-		return invalid("op is recreate or amend, not %s", fault.Quote(l.op))
-	case !isAmend && l.validAt == instant.None:
-		return invalid("a recreate step needs valid_at")
-	case isAmend && (hasUntil || moves || l.retract):
-		return invalid("until, move_to and retract go with the op recreate, not amend")
-	case l.retract && (l.hasData || l.replace || l.end || hasUntil || moves):
-		return invalid("retract goes with none of data, replace, end, until and move_to")
-	case moves && (l.replace || l.end || hasUntil):
-		return invalid("move_to goes with none of replace, end and until")
-	case l.end && (l.hasData || l.replace):
-		return invalid("end goes with neither data nor replace")
-	case l.replace && !l.hasData:
-		return invalid("replace needs data")
-	case l.kind() == 0 && !moves:
-		return invalid("the step says nothing: it needs data, end, move_to or retract")
-	case hasUntil && l.until <= l.validAt:
-		return invalid("until must be after valid_at")
-	}
-	return nil
 }
 
 // stepReader reads the keys of a step, and keeps the first error. What it
@@ -145,10 +108,12 @@ func readStepLine(r *record) (*stepLine, error) {
 	line := &stepLine{
 		id: strings.Clone(id), op: cmp.Or(strings.ToLower(s.word("op")), timeline.Recreate.String()),
 		entityType: s.word("type"), eventType: s.word("event_type"),
-		validAt: s.instant("valid_at"), until: s.expiry(), moveTo: s.instant("move_to"),
-		replace: s.flag("replace"), end: s.flag("end"), retract: s.flag("retract"),
+		Request: timeline.Request{
+			At: s.instant("valid_at"), Until: s.expiry(), MoveTo: s.instant("move_to"),
+			Replace: s.flag("replace"), End: s.flag("end"), Retract: s.flag("retract"),
+		},
 	}
-	line.data, line.hasData = s.data()
+	line.data, line.HasData = s.data()
 	return line, s.err
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,8 +16,8 @@ import (
 // CheckFile runs SQLite's own check of its pages, indexes and column types.
 func (v *View) CheckFile(ctx context.Context) error {
 	var finding string
-	if err := v.store.db.QueryRowContext(ctx, "PRAGMA integrity_check(1)").Scan(&finding); err != nil {
-		return cmp.Or(context.Cause(ctx), explain(err))
+	if err := v.conn.pool.QueryRowContext(ctx, "PRAGMA integrity_check(1)").Scan(&finding); err != nil {
+		return cmp.Or(context.Cause(ctx), Explain(err))
 	}
 	if finding != "ok" {
 		return fault.New(fault.Damaged, "SQLite's integrity check fails: %s", strings.Join(strings.Fields(finding), " "))
@@ -24,8 +25,8 @@ func (v *View) CheckFile(ctx context.Context) error {
 	return nil
 }
 
-// CheckStrays fails if there are rows outside the commits of the view, which must be the latest.
-func (v *View) CheckStrays() error {
+// checkStrays fails if there are rows outside the commits of the view, which must be the latest.
+func (v *View) checkStrays() error {
 	queries := []string{"SELECT commit_no FROM packs WHERE seq < 1 OR seq > ?2 LIMIT 1"}
 	for _, table := range append([]string{"commits"}, v.tables()...) {
 		queries = append(queries, fmt.Sprintf("SELECT commit_no FROM %s WHERE commit_no < 1 OR commit_no > ?1 LIMIT 1", table))
@@ -36,7 +37,7 @@ func (v *View) CheckStrays() error {
 			return err
 		}
 		if len(strays) > 0 {
-			return fault.New(fault.Damaged, "commit %d is the first that is damaged: there are rows of it that no hash covers", strays[0])
+			return DamageIn(strays[0], errors.New("there are rows of it that no hash covers"))
 		}
 	}
 	return nil

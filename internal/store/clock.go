@@ -72,12 +72,12 @@ func (v *View) wroteAt(no int64) (instant.Time, error) {
 // RunsAhead reports whether projected time has gone on from a commit made by a wrong clock.
 func (v *View) RunsAhead() bool { return v.Head.ProjectedAt > v.clock+clockTolerance }
 
-// stamp gives a commit its projected time, which strictly increases whatever the clock does.
-func (tx *Tx) stamp(c *Commit) {
+// stamp gives the commit its projected time, which strictly increases whatever the clock does.
+func (tx *Tx) stamp() {
 	now, _ := tx.Now() // a revert goes ahead without it
-	made := max(tx.store.Clock(), now+1)
-	c.ProjectedAt = max(made, tx.last.ProjectedAt+1)
-	if made != c.ProjectedAt {
+	made := max(tx.conn.Clock(), now+1)
+	tx.Pending.ProjectedAt = max(made, tx.start.Head.ProjectedAt+1)
+	if made != tx.Pending.ProjectedAt {
 		tx.Contents.Clocks = []Clock{{At: made}}
 	}
 }

@@ -26,11 +26,12 @@ const (
 	lockSuffix  = "-asof-lock"
 )
 
-// ErrExists is the cause when [Create] finds a file in its way.
-var ErrExists = errors.New("already exists")
+// errExists is the cause when create finds a file in its way.
+var errExists = errors.New("already exists")
 
-// Create is like [Update] for a register that does not exist yet.
-func Create(ctx context.Context, options Options, write func(*Tx) error) error {
+// create is like an update for a register that does not exist yet. It gets the
+// permissions of the file named original, or without one is private.
+func create(ctx context.Context, options Options, original string, write func(*Tx) error) error {
 	path, err := scratch.Resolve(options.Path)
 	if err != nil {
 		return cannotMake(options, err)
@@ -52,10 +53,10 @@ func Create(ctx context.Context, options Options, write func(*Tx) error) error {
 	if err := checkAbsent(options.Path); err != nil {
 		return err
 	}
-	if kept, err := buildDraft(ctx, options, path+draftSuffix, write); !kept {
+	if kept, err := buildDraft(ctx, options, path+draftSuffix, original, write); !kept {
 		return err
 	}
-	if checkAbsent(path) != nil { // not ErrExists, as write cannot be run again
+	if checkAbsent(path) != nil { // not errExists, as write cannot be run again
 		return fault.New(fault.Conflict, "another program made %s meanwhile", options.Path)
 	}
 	// The log of a register that was deleted would be applied to the new one.
@@ -74,7 +75,7 @@ func cannotMake(options Options, err error) error {
 // checkAbsent lets an empty file pass, such as mktemp makes.
 func checkAbsent(path string) error {
 	if info, err := os.Stat(path); err == nil && (info.Size() > 0 || !info.Mode().IsRegular()) {
-		return fault.New(fault.Conflict, "%s %w", path, ErrExists)
+		return fault.New(fault.Conflict, "%s %w", path, errExists)
 	}
 	return nil
 }
@@ -111,7 +112,7 @@ func removeDraft(path string) {
 	}
 }
 
-func buildDraft(ctx context.Context, options Options, path string, write func(*Tx) error) (kept bool, err error) {
+func buildDraft(ctx context.Context, options Options, path, original string, write func(*Tx) error) (kept bool, err error) {
 	_ = os.Remove(path) // if it is there and stays, the next line says so
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
@@ -120,8 +121,8 @@ func buildDraft(ctx context.Context, options Options, path string, write func(*T
 	stopSyncing := syncEarly(file)
 	defer func() {
 		syncErr := stopSyncing()
-		if kept && options.CopyOf != "" {
-			scratch.InheritPermissions(file, options.CopyOf, options.Path)
+		if kept && original != "" {
+			scratch.InheritPermissions(file, original, options.Path)
 		}
 		if kept {
 			err = cmp.Or(syncErr, file.Sync())
@@ -129,13 +130,14 @@ func buildDraft(ctx context.Context, options Options, path string, write func(*T
 		err = cmp.Or(err, file.Close())
 		kept = kept && err == nil
 	}()
-	db, err := connect(path, "mode=rw&_synchronous=OFF&_pragma=page_size(16384)&_journal_mode=OFF")
+	c := &connection{Options: options}
+	db, err := c.connect(path, "mode=rw&_synchronous=OFF&_pragma=page_size(16384)&_journal_mode=OFF")
 	if err != nil {
 		return false, err
 	}
 	err = withConn(ctx, db, func(conn *sql.Conn) (err error) {
 		kept, err = transact(ctx, conn, func(tx *Tx) error {
-			tx.View = &View{Format: schema.FormatVersion, clock: options.Clock(), store: &Store{Options: options}, session: tx.writer, commits: new(commitCache)}
+			tx.begin(&View{Format: schema.FormatVersion, clock: options.Clock(), conn: c, session: tx.writer, commits: new(commitCache)})
 			if err := tx.createSchema(); err != nil {
 				return err
 			}
@@ -146,7 +148,7 @@ func buildDraft(ctx context.Context, options Options, path string, write func(*T
 		}
 		return useLog(context.WithoutCancel(ctx), conn, options.Path)
 	})
-	err = cmp.Or(err, explain(db.Close()))
+	err = cmp.Or(err, Explain(db.Close()))
 	return kept && err == nil, err
 }
 
@@ -188,5 +190,5 @@ func (tx *Tx) upgrade(from int64) error {
 		return nil
 	}
 	_, err := tx.writer.tx.Exec(schema.Steps(from, schema.FormatVersion) + pragma("user_version", schema.FormatVersion))
-	return explain(err)
+	return Explain(err)
 }

@@ -25,8 +25,8 @@ func IsCancellation(err error) bool {
 	return errors.Is(err, context.Canceled) || errors.Is(err, sql.ErrTxDone) || sqliteCode(err) == sqlite3.SQLITE_INTERRUPT
 }
 
-// explain says what an error of SQLite's means for the register.
-func explain(err error) error {
+// Explain says what an error of SQLite's means for the register.
+func Explain(err error) error {
 	if _, explained := errors.AsType[*fault.Error](err); explained {
 		return err
 	}
@@ -45,4 +45,10 @@ func explain(err error) error {
 func stillBusy(o Options) error {
 	return fault.New(fault.Failure, "another command was still writing to %s after %s", o.Path, o.Wait).
 		Hint("try again, or wait longer with --wait")
+}
+
+// IsOutOfRoom reports whether SQLite failed for want of disk or memory.
+func IsOutOfRoom(err error) bool {
+	code := sqliteCode(err)
+	return code == sqlite3.SQLITE_FULL || code == sqlite3.SQLITE_IOERR || code == sqlite3.SQLITE_NOMEM
 }

@@ -7,46 +7,14 @@ import (
 	"strings"
 
 	"asof/internal/fault"
-	"asof/internal/instant"
-	"asof/internal/pack"
+	"asof/internal/store/internal/pack"
 	"asof/internal/timeline"
 )
 
-// Want asks for the entry of an entity that a ref points at.
-type Want struct {
-	ID  string
-	Ref pack.Ref
-	// IsMarked lets a caller tell two kinds of want apart.
-	IsMarked bool
-}
-
-// Record is a stored entry.
-type Record struct {
-	ID        string
-	Commit    int64
-	Projected instant.Time
-	timeline.Entry
-}
-
-// Snapshot is a record that holds a snapshot, and the type of its entity.
-type Snapshot struct {
-	Type string
-	Record
-}
-
-// BatchSize returns how many bytes of entries are best fetched at once. A small
-// batch stays in the processor's cache. But neighbours by id lie in the packs of
-// many commits, each of which a batch reads only a part of at its two ends.
-func (v *View) BatchSize() int {
-	const least, forEachCommit, most = 384 << 10, 6 << 10, 3 << 20
-	return int(min(max(least, v.Head.No*forEachCommit), most))
-}
-
-// Fetcher reads entries. Each goroutine needs its own.
-type Fetcher struct {
-	view    *View
+// fetcher reads entries out of their packs, on one goroutine at a time.
+type fetcher struct {
 	decoder pack.Decoder
-	records []Record
+	records []timeline.Record
 	byPack  []packPlace
 	list    []byte
 
@@ -58,54 +26,57 @@ type packPlace struct {
 	index int
 }
 
-// NewFetcher returns a fetcher. Unless withChanges is set, it may leave out the data of changes.
-func (v *View) NewFetcher(withChanges bool) *Fetcher {
-	return &Fetcher{view: v, decoder: pack.Decoder{SkipData: !withChanges}}
-}
+func sizeOf(ref *timeline.Ref) int { return int(pack.Locate(ref.Address).Size) }
 
-// Fetch returns a record for each want, and reads each of their packs once. The
-// slice holds until the next call, and the strings in it for good.
-func (f *Fetcher) Fetch(wants []Want) ([]Record, error) {
-	f.records = slices.Grow(f.records[:0], len(wants))[:len(wants)]
-	if len(wants) == 0 {
+// fetch returns a record for each ref, and reads each of their packs once.
+func (f *fetcher) fetch(v *View, refs []timeline.Ref, spans []idSpan) ([]timeline.Record, error) {
+	f.records = slices.Grow(f.records[:0], len(refs))[:len(refs)]
+	if len(refs) == 0 {
 		return f.records, nil
 	}
-	size := f.sortByPack(wants)
+	next := 0
+	for _, span := range spans {
+		for ; next < span.end; next++ {
+			f.records[next].ID = span.id
+		}
+	}
+	size := f.sortByPack(refs)
 	var texts strings.Builder
 	texts.Grow(min(size, 64<<20))
 	todo := f.byPack
-	err := f.view.lendPacks(f.list, size, func(p *StoredPack) error {
+	err := v.lendPacks(f.list, size, func(p *storedPack) error {
+		v.complete(p)
 		f.use(p)
 		for ; len(todo) > 0 && todo[0].pack == p.Seq; todo = todo[1:] {
-			want, record := &wants[todo[0].index], &f.records[todo[0].index]
-			text, err := p.Text(&want.Ref)
+			ref, record := &refs[todo[0].index], &f.records[todo[0].index]
+			text, err := p.Text(ref)
 			if err != nil {
 				return err
 			}
 			texts.WriteString(text)
-			record.ID, record.Commit, record.Projected = want.ID, p.Commit, p.Projected
-			if err := f.decoder.Decode(&record.Entry, want.Ref.Seq, texts.String()[texts.Len()-len(text):]); err != nil {
+			record.Commit, record.Projected, record.Address = p.commit, p.projected, ref.Address
+			if err := f.decoder.Decode(&record.Entry, ref.Seq, texts.String()[texts.Len()-len(text):]); err != nil {
 				return err
 			}
-			if record.Valid != want.Ref.Valid || record.Recorded != want.Ref.Recorded {
-				return missingEntry(want.Ref.Seq)
+			if record.Valid != ref.Valid || record.Recorded != ref.Recorded {
+				return missingEntry(ref.Seq)
 			}
 		}
 		return nil
 	})
 	if err == nil && len(todo) > 0 {
-		err = missingEntry(wants[todo[0].index].Ref.Seq)
+		err = missingEntry(refs[todo[0].index].Seq)
 	}
 	return f.records, err
 }
 
 // use prepares the decoder for a lent pack, of which it may keep nothing.
-func (f *Fetcher) use(p *StoredPack) {
+func (f *fetcher) use(p *storedPack) {
 	if p.Shapes != f.shapes {
 		f.shapes = strings.Clone(p.Shapes)
 	}
-	if p.EventType != f.eventType {
-		f.eventType = strings.Clone(p.EventType)
+	if p.eventType != f.eventType {
+		f.eventType = strings.Clone(p.eventType)
 	}
 	f.decoder.Use(&pack.Pack{Shapes: f.shapes}, f.eventType)
 }
@@ -115,11 +86,11 @@ func missingEntry(seq int64) error {
 }
 
 // sortByPack fills byPack and the JSON list of packs, and returns the size of the entries.
-func (f *Fetcher) sortByPack(wants []Want) (size int) {
+func (f *fetcher) sortByPack(refs []timeline.Ref) (size int) {
 	f.byPack, f.list = f.byPack[:0], f.list[:0]
-	for i := range wants {
-		f.byPack = append(f.byPack, packPlace{wants[i].Ref.Pack, i})
-		size += int(wants[i].Ref.Size)
+	for i := range refs {
+		f.byPack = append(f.byPack, packPlace{pack.Locate(refs[i].Address).Pack, i})
+		size += sizeOf(&refs[i])
 	}
 	slices.SortFunc(f.byPack, func(a, b packPlace) int { return cmp.Compare(a.pack, b.pack) })
 	for i, place := range f.byPack {

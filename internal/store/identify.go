@@ -24,8 +24,7 @@ func identify(path string) (identity, error) {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) || err == nil && info.Mode().IsRegular() && info.Size() == 0:
-		return identity{}, fault.New(fault.NotFound, "there is no register at %s", path).
-			Hint("name one with --db FILE; the first write makes a new one, and asof demo makes an example")
+		return identity{}, fault.New(fault.NotFound, "there is no register at %s", path).Try(fault.NameRegister)
 	case err != nil:
 		return identity{}, err
 	case !info.Mode().IsRegular():

@@ -3,7 +3,7 @@ package store
 import (
 	"cmp"
 
-	"asof/internal/tree"
+	"asof/internal/store/internal/tree"
 )
 
 // leaves is one tree's rows in the leaves table.
@@ -12,21 +12,12 @@ type leaves struct {
 	tree    string
 }
 
-// Tree returns the leaves of a directory or an index. They may also hold refs
-// from after the view, which [View.Stands] tells.
-func (v *View) Tree(name string) tree.Reader {
+// tree returns the leaves of a directory or an index.
+func (v *View) tree(name string) tree.Reader {
 	if v.Head.No == 0 {
 		return noLeaves{}
 	}
 	return leaves{v.session, name}
-}
-
-// Cursor returns a forward cursor in the directory of a stream.
-func (v *View) Cursor(stream string) *tree.Cursor { return tree.NewCursor(v.Tree(stream), false) }
-
-// TreeNames returns the names of all the trees that have leaves.
-func (v *View) TreeNames() ([]string, error) {
-	return queryAll(v.session, func(name *string) []any { return []any{name} }, "SELECT DISTINCT tree FROM leaves")
 }
 
 func (l leaves) query(clauses, position string, limit int) ([]tree.Leaf, error) {

@@ -21,8 +21,8 @@ const (
 
 // awaitFile repeats try for as long as another process has the whole file locked.
 // With a write-ahead log that is only SQLite tidying up, which --wait 0 also waits for.
-func (s *Store) awaitFile(ctx context.Context, file identity, try func() error) error {
-	wait := s.Wait
+func (c *connection) awaitFile(ctx context.Context, file identity, try func() error) error {
+	wait := c.Wait
 	if file.usesLog {
 		wait = max(wait, tidyingTime)
 	}
@@ -32,7 +32,7 @@ func (s *Store) awaitFile(ctx context.Context, file identity, try func() error) 
 			return err
 		}
 		if time.Now().After(deadline) {
-			return fault.New(fault.Failure, "another process still had %s locked after %s", s.Path, wait).
+			return fault.New(fault.Failure, "another process still had %s locked after %s", c.Path, wait).
 				Hint("try again, or wait longer with --wait")
 		}
 		select {
@@ -51,5 +51,5 @@ func useLog(ctx context.Context, conn *sql.Conn, path string) error {
 	if err == nil && mode != "wal" {
 		return fmt.Errorf("the file system of %s does not support SQLite's write-ahead log", path)
 	}
-	return explain(err)
+	return Explain(err)
 }

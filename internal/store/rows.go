@@ -38,9 +38,10 @@ func (c *Commit) columns() []any {
 // Source returns the name of the file with an index, or "".
 func (c *Commit) Source(index int) string {
 	for name := range c.Sources.Elements() {
-		if index--; index < 0 {
+		if index == 0 {
 			return name.Plain()
 		}
+		index--
 	}
 	return ""
 }
@@ -173,7 +174,10 @@ func (m *micros) Value() (driver.Value, error) {
 func (m *micros) Scan(stored any) error {
 	if n, ok := stored.(int64); ok && instant.FromUnixMicro(n).IsReal() {
 		*m = micros(instant.FromUnixMicro(n))
-	} else if *m = 0; stored != nil {
+		return nil
+	}
+	*m = 0
+	if stored != nil {
 		return fmt.Errorf("%v is not a time", stored)
 	}
 	return nil

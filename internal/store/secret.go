@@ -29,7 +29,7 @@ func (v *View) CursorKey() ([]byte, error) {
 		return nil, err
 	}
 	if len(keys) != 1 || len(keys[0]) < cursorKeySize || !bytes.Equal(keys[0], withChecksum(keys[0][:cursorKeySize])) {
-		return nil, fault.New(fault.Damaged, "the cursor key is damaged").Hint("asof extract makes a copy with a new key")
+		return nil, fault.New(fault.Damaged, "the cursor key is damaged").Try(fault.CopyForNewKey)
 	}
 	return keys[0][:cursorKeySize], nil
 }

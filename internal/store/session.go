@@ -25,11 +25,11 @@ func (s *session) use(query string, run func(*sql.Stmt) error) (err error) {
 	statement := s.statements[query]
 	if statement == nil {
 		if statement, err = s.tx.Prepare(query); err != nil {
-			return explain(err)
+			return Explain(err)
 		}
 		s.statements[query] = statement
 	}
-	return explain(run(statement))
+	return Explain(run(statement))
 }
 
 func (s *session) exec(query string, args ...any) error {

@@ -37,7 +37,7 @@ func (t *Timeline) ApplyAll(steps []Step) error {
 	}
 	var unbounded *Step
 	for i := range steps {
-		if err := t.Apply(steps[i]); err != nil {
+		if err := t.apply(steps[i]); err != nil {
 			return err
 		}
 		if t.steps[len(t.steps)-1].Change.Until == instant.None {
@@ -56,8 +56,8 @@ func (t *Timeline) ApplyAll(steps []Step) error {
 	return nil
 }
 
-// Apply applies one step. An import calls it directly, as its rows may leave fragments.
-func (t *Timeline) Apply(step Step) error {
+// apply applies one step. A Loader calls it directly, as rows may leave fragments.
+func (t *Timeline) apply(step Step) error {
 	t.steps = append(t.steps, step)
 	s := &t.steps[len(t.steps)-1]
 	if s.Verb == Register {
@@ -121,7 +121,8 @@ func (t *Timeline) addPortion(n *node, c Change) {
 	t.spellOutDumps(n.at, c.Until-1)
 	t.evaluate()
 	var holders []*node
-	// Inside an end that expires, a plain end would keep the entity from coming back.
+	// An entity that is absent all the while gets a plain change and an end. But if it is
+	// only ended until 2025, a plain end in 2024 would keep it from coming back then.
 	standsAlone, skipsPoint := t.inForce(c.Until).horizon == instant.Forever, false
 	for _, m := range t.between(n.at, c.Until) {
 		isInside := m.isPoint() && n.at < m.at && m.at < c.Until
@@ -152,8 +153,9 @@ func (t *Timeline) addPortion(n *node, c Change) {
 	}
 }
 
-// repeatOnReturn repeats a patch where an end expires, if a point that the end
-// hid, and that so has no repeat, would otherwise override it from there on.
+// repeatOnReturn repeats a patch where an entity comes back from an end that expires.
+// Say rent=0 holds for 2024, the entity is ended from March until June, and a point in
+// April has rent=950. April got no repeat, so June needs one, or 950 would count from there.
 func (t *Timeline) repeatOnReturn(patch Change) {
 	for _, m := range t.between(patch.RepeatOf+1, patch.Until-1) {
 		if t.evaluate(); m.state.Exists() && patch.Apply(m.state) != m.state {

@@ -1,8 +1,7 @@
 package timeline
 
 import (
-	"cmp"
-	"slices"
+	"sort"
 
 	"asof/internal/doc"
 	"asof/internal/instant"
@@ -19,15 +18,22 @@ type Dump struct {
 	EventType       string
 }
 
-// dumpsFrom returns the dumps at or after a time.
-func (t *Timeline) dumpsFrom(at instant.Time) []Dump {
-	i, _ := slices.BinarySearchFunc(t.dumps, at, func(d Dump, at instant.Time) int { return cmp.Compare(d.Valid, at) })
-	return t.dumps[i:]
+// dumpsFrom returns those of the sorted dumps that are at or after a time.
+func dumpsFrom(dumps []Dump, at instant.Time) []Dump {
+	return dumps[sort.Search(len(dumps), func(i int) bool { return dumps[i].Valid >= at }):]
+}
+
+// FindDump returns the one of the sorted dumps that is at a time.
+func FindDump(dumps []Dump, at instant.Time) (Dump, bool) {
+	if dumps = dumpsFrom(dumps, at); len(dumps) > 0 && dumps[0].Valid == at {
+		return dumps[0], true
+	}
+	return Dump{}, false
 }
 
 // impliedDump returns the first dump in a range of times that is not spelled out.
 func (t *Timeline) impliedDump(from, to instant.Time) (Dump, bool) {
-	for _, dump := range t.dumpsFrom(from) {
+	for _, dump := range dumpsFrom(t.dumps, from) {
 		if dump.Valid > to {
 			break
 		}
@@ -63,9 +69,9 @@ func (t *Timeline) stopAtDump(i int) {
 	}
 }
 
-// Implies reports whether a dump that gives a state at a time may leave that
+// implies reports whether a dump that gives a state at a time may leave that
 // unsaid, because it is so already and nothing that follows depends on it.
-func (t *Timeline) Implies(at instant.Time, state doc.Object) bool {
+func (t *Timeline) implies(at instant.Time, state doc.Object) bool {
 	t.evaluate()
 	n := t.inForce(at)
 	return (n.at != at || !n.touched) && n.state == state && n.horizon == instant.Forever

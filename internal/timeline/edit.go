@@ -7,7 +7,7 @@ import (
 )
 
 // Entries record only the two edits in this file, with every decision already
-// taken, so that replaying them needs no states and none of the rules of Apply.
+// taken, so that replaying them needs no states and none of the rules of apply.
 
 // add puts a change at a point: last, unless it takes the place of an earlier row.
 func (t *Timeline) add(n *node, c change) {

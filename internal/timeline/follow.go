@@ -2,36 +2,73 @@ package timeline
 
 import (
 	"asof/internal/doc"
-	"asof/internal/instant"
 )
 
 // A projection's timeline has a point for each snapshot of its source, which
 // simply holds the projected state. So the same Settle finds the fewest snapshots
 // that give those states, for a new write and for a new version alike.
 
-// Hold makes sure that there is a point which keeps the state that the restored
-// snapshots give at a time. It stands for a source snapshot that has not changed.
-func (t *Timeline) Hold(at instant.Time) {
-	n := t.nodeAt(at)
-	t.setState(n, n.answer)
+// Project logs what a write means for a projection, whose window this is. Stored is
+// the same window of the source, sources are its new entries, and each of those has a result.
+func (w *Window) Project(log *Log, stored []Record, sources []*Entry, results []doc.Object, eventType string) {
+	t := w.Timeline()
+	for i := range stored {
+		if stored[i].IsSnapshot() { // a point that keeps its result, whatever changes before it
+			n := t.nodeAt(stored[i].Valid)
+			t.setState(n, n.answer)
+		}
+	}
+	for group := range Runs(sources, recordedAt) {
+		t.follow(log, group, results, eventType)
+		results = results[len(group):]
+	}
 }
 
-// Follow gives the timeline the projected state for a snapshot of its source.
-func (t *Timeline) Follow(source *Entry, state doc.Object, eventType string) {
-	step := Step{Verb: Recreate, At: source.Valid, Origin: source.Origin, Change: Change{EventType: eventType}}
-	switch source.Operation {
-	case NewToInsert, UpdateToAppend:
-		step.Verb = Register
-	case UpdateToAmend:
-		step.Verb = Amend
-	default:
-		step.Change.EventType, step.Index = source.SubEventType, source.SubEventIndex
+// Reproject is like Project for a new version of the program, and all of a source's entries.
+// It adds a snapshot wherever older versions answer otherwise, and tells compare of both results.
+func (w *Window) Reproject(log *Log, sources []*Entry, results []doc.Object, eventType string, compare func(source *Entry, from, to doc.Object)) {
+	t, older, first := &w.line, w.InOrder(), len(log.Entries)
+	t.Reset(nil)
+	w.past.Reset(nil) // as the older versions alone have it
+	log.Repair = true
+	for group := range Runs(sources, recordedAt) {
+		w.past.restoreUntil(older, group[0].Recorded)
+		older = t.restoreUntil(older, group[0].Recorded)
+		for i, source := range group {
+			if source.IsSnapshot() {
+				compare(source, w.past.Answer(source.Valid), results[i])
+			}
+		}
+		t.follow(log, group, results, eventType)
+		results = results[len(group):]
 	}
-	t.steps = append(t.steps, step)
-	n := t.nodeAt(source.Valid)
-	n.step = len(t.steps)
-	t.setState(n, state)
-	n.changes[0].EventType = step.Change.EventType
+	for i := first; i < len(log.Entries); i++ {
+		log.Entries[i].Origin = Origin{} // the line belongs to another commit's file
+	}
+}
+
+// follow gives the timeline the results for entries of its source that have one recorded time.
+func (t *Timeline) follow(log *Log, sources []*Entry, results []doc.Object, eventType string) {
+	for i, source := range sources {
+		step := Step{Verb: Recreate, At: source.Valid, Origin: source.Origin, Change: Change{EventType: eventType}}
+		switch source.Operation {
+		case NoSnapshot:
+			continue
+		case NewToInsert, UpdateToAppend:
+			step.Verb = Register
+		case UpdateToAmend:
+			step.Verb = Amend
+		default:
+			step.Change.EventType, step.Index = source.SubEventType, source.SubEventIndex
+		}
+		t.steps = append(t.steps, step)
+		n := t.nodeAt(source.Valid)
+		n.step = len(t.steps)
+		t.setState(n, results[i])
+		n.changes[0].EventType = step.Change.EventType
+	}
+	log.NextRewrite = 1
+	t.Settle(log, sources[0].Recorded)
 }
 
 func (t *Timeline) setState(n *node, state doc.Object) {

@@ -41,13 +41,24 @@ func Runs[T any, K comparable](list []T, key func(T) K) iter.Seq[[]T] {
 
 func recordedAt(e *Entry) instant.Time { return e.Recorded }
 
-// History resets the timeline, replays an entity's sorted entries, and returns
-// in buffer all revisions, by valid time and then in order.
-func (t *Timeline) History(buffer []Revision, entries []*Entry) []Revision {
+// History returns in buffer all revisions of an entity, by valid time and then in order.
+// A projection has only snapshots, so its points come from the last ofType of the
+// records, which are its type's.
+func (w *Window) History(buffer []Revision, ofType int) []Revision {
+	for i := len(w.Records) - ofType; i < len(w.Records); i++ {
+		w.Records[i].Operation = NoSnapshot
+	}
+	t, entries := &w.line, w.InOrder()
+	// A projection knows nothing of an entity before its first snapshot of it.
+	if first := slices.IndexFunc(entries, (*Entry).IsSnapshot); first > 0 && ofType > 0 {
+		for _, e := range entries[:first] {
+			e.Recorded = entries[first].Recorded
+		}
+	}
 	t.Reset(nil)
 	revisions := slices.Grow(buffer[:0], len(entries))
 	for group := range Runs(entries, recordedAt) {
-		t.Restore(group)
+		t.restore(group)
 		for _, n := range t.dirty {
 			n.isDirty = false
 			// Whether a node shows also depends on the state before it.
@@ -107,4 +118,34 @@ func (t *Timeline) nextShown(i int) instant.Time {
 		}
 	}
 	return instant.Forever
+}
+
+// HistoryMode says what a row of a history is.
+type HistoryMode uint8
+
+// The modes.
+const (
+	Points    HistoryMode = iota // a point or an expiry
+	Changes                      // a run of those with equal states
+	Revisions                    // a state that one of them has had
+)
+
+// Select keeps, in place, those of an entity's revisions that a mode shows: all, or
+// unless valid is None, only those of the point that is in force then.
+func (mode HistoryMode) Select(revisions []Revision, valid instant.Time) []Revision {
+	kept, inForce := revisions[:0], instant.None
+	for _, r := range revisions {
+		isCurrent, last := r.RecordedUntil == instant.Forever, len(kept)-1
+		switch {
+		case !isCurrent && mode != Revisions:
+		case mode == Changes && last >= 0 && kept[last].State == r.State:
+			kept[last].ValidUntil = r.ValidUntil
+		default:
+			kept = append(kept, r)
+			if isCurrent && r.Valid <= valid {
+				inForce = r.Valid
+			}
+		}
+	}
+	return slices.DeleteFunc(kept, func(r Revision) bool { return valid != instant.None && r.Valid != inForce })
 }

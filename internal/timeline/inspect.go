@@ -16,7 +16,7 @@ func (t *Timeline) LastEdge() instant.Time {
 			break
 		}
 	}
-	for _, dump := range slices.Backward(t.dumpsFrom(last)) {
+	for _, dump := range slices.Backward(dumpsFrom(t.dumps, last)) {
 		if t.HasPoint(dump.Valid) {
 			return dump.Valid
 		}
@@ -48,8 +48,8 @@ func (t *Timeline) Points() []instant.Time {
 	return points
 }
 
-// VerbFor returns the verb that the position of an imported row calls for.
-func (t *Timeline) VerbFor(at instant.Time) Verb {
+// verbFor returns the verb that the position of an imported row calls for.
+func (t *Timeline) verbFor(at instant.Time) Verb {
 	switch last := t.LastEdge(); {
 	case last < at:
 		return Register
@@ -77,8 +77,8 @@ func (t *Timeline) ChangesAt(at instant.Time) []Change {
 	return own
 }
 
-// LastSays reports whether the last change at a point has the content of c, for good.
-func (t *Timeline) LastSays(at instant.Time, c *Change) bool {
+// lastSays reports whether the last change at a point has the content of c, for good.
+func (t *Timeline) lastSays(at instant.Time, c *Change) bool {
 	n := t.inForce(at)
 	if n.at != at || !n.isPoint() {
 		return false
@@ -87,9 +87,9 @@ func (t *Timeline) LastSays(at instant.Time, c *Change) bool {
 	return last.Until == instant.None && last.SaysSame(c)
 }
 
-// Says reports whether a point or an expiry is there at a time, and its
+// says reports whether a point or an expiry is there at a time, and its
 // snapshots already say what a change would.
-func (t *Timeline) Says(at instant.Time, c *Change) bool {
+func (t *Timeline) says(at instant.Time, c *Change) bool {
 	n := t.inForce(at)
 	if (n.at != at || !n.isEdge()) && !t.HasPoint(at) || c.Apply(n.answer) != n.answer {
 		return false
@@ -101,25 +101,11 @@ func (t *Timeline) Says(at instant.Time, c *Change) bool {
 	return t.nextShown(i) == c.PeriodEnd
 }
 
-// Blame returns, for each field of the state at a time, the seq of the entry
-// whose change last gave the field another value.
-func (t *Timeline) Blame(at instant.Time) map[string]int64 {
-	t.evaluate()
-	givers := map[string]int64{}
-	var state doc.Object
-	for _, n := range t.between(instant.First, at) {
-		if n.closed {
-			state = doc.Object{}
-		}
-		for i := range n.changes {
-			if c := &n.changes[i]; c.expiry() > at {
-				next := c.Apply(state)
-				for d := range doc.Differences(state, next) {
-					givers[d.Name] = c.seq
-				}
-				state = next
-			}
-		}
+// PointInForce returns the last point at or before a time, or None.
+func (t *Timeline) PointInForce(at instant.Time) instant.Time {
+	points := t.Points()
+	if i, _ := slices.BinarySearch(points, at+1); i > 0 {
+		return points[i-1]
 	}
-	return givers
+	return instant.None
 }

@@ -2,7 +2,6 @@ package timeline
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"asof/internal/instant"
@@ -136,45 +135,4 @@ func (t *Timeline) madeBy(i int) string {
 		}
 	}
 	return ""
-}
-
-// Check replays the entries that one call of Settle logged. It returns an error
-// unless their snapshots are exactly those that their changes call for.
-func (t *Timeline) Check(entries []*Entry) (err error) {
-	var snapshots []*Entry
-	for _, e := range entries {
-		if t.restoreChange(e); e.IsSnapshot() {
-			snapshots = append(snapshots, e)
-		}
-	}
-	t.evaluate()
-	t.reconcile(func(*node) {}, func(i int) int64 {
-		if err != nil {
-			return 0
-		}
-		if len(snapshots) == 0 {
-			err = fmt.Errorf("the snapshot at %s is missing", t.nodes[i].at)
-			return 0
-		}
-		e := snapshots[0]
-		snapshots, err = snapshots[1:], t.checkSnapshot(i, e)
-		return e.Seq
-	})
-	if err == nil && len(snapshots) > 0 {
-		return fmt.Errorf("no change calls for snapshot %d", snapshots[0].Seq)
-	}
-	return err
-}
-
-func (t *Timeline) checkSnapshot(i int, e *Entry) error {
-	if n := t.nodes[i]; e.Valid != n.at || e.State != n.state {
-		return fmt.Errorf("snapshot %d is not the state that the changes give at %s", e.Seq, n.at)
-	}
-	if e.Operation.IsUpend() {
-		i--
-	}
-	if previous := t.snapshotInForce(i); e.PreviousSeq != previous || e.Operation.BuildsOnPrevious() != (previous != 0) {
-		return fmt.Errorf("snapshot %d is a %s that does not name the snapshot before it", e.Seq, e.Operation)
-	}
-	return nil
 }

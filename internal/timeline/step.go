@@ -1,6 +1,9 @@
 package timeline
 
-import "asof/internal/instant"
+import (
+	"asof/internal/fault"
+	"asof/internal/instant"
+)
 
 // Verb is what a step asks for.
 type Verb uint8
@@ -23,4 +26,60 @@ type Step struct {
 	MoveTo instant.Time
 	Index  int // among the steps of its event
 	Origin Origin
+}
+
+// Request is a step as a user spelled it, in flags or in a line of a file.
+type Request struct {
+	Verb                           Verb
+	At, Until, MoveTo              instant.Time // At is None for the point in force
+	HasData, Replace, End, Retract bool
+}
+
+// Kind returns the kind of change that is asked for, which is none for a move alone.
+func (r *Request) Kind() Kind {
+	switch {
+	case r.Retract:
+		return Retract
+	case r.End:
+		return End
+	case r.Replace:
+		return Replace
+	case r.HasData:
+		return Patch
+	}
+	return 0
+}
+
+// Check refuses a step that says nothing, or contradicts itself. Its messages
+// pass each key of a step, such as move_to, through spell.
+func (r *Request) Check(spell func(key string) string) error {
+	given := map[string]bool{
+		"amend": r.Verb == Amend, "until": r.Until != instant.None, "move_to": r.MoveTo != instant.None,
+		"data": r.HasData, "replace": r.Replace, "end": r.End, "retract": r.Retract,
+	}
+	for _, excludes := range [][]string{
+		{"amend", "until", "move_to", "retract"},
+		{"retract", "data", "replace", "end", "until", "move_to"},
+		{"end", "data", "replace"},
+		{"move_to", "until"},
+	} {
+		for _, other := range excludes[1:] {
+			if given[excludes[0]] && given[other] {
+				return fault.New(fault.Invalid, "%s and %s do not go together", spell(excludes[0]), spell(other))
+			}
+		}
+	}
+	switch {
+	case r.Verb == Recreate && r.At == instant.None:
+		return fault.New(fault.Invalid, "recreate needs %s", spell("valid_at"))
+	case r.Replace && !r.HasData:
+		return fault.New(fault.Invalid, "%s needs %s", spell("replace"), spell("data"))
+	case r.Kind() == 0 && !given["move_to"]:
+		return fault.New(fault.Invalid, "there is nothing to write: give %s or %s", spell("data"), spell("end"))
+	case given["until"] && r.Until <= r.At:
+		return fault.New(fault.Invalid, "%s is not after the valid time", spell("until"))
+	case given["move_to"] && r.MoveTo == r.At:
+		return fault.New(fault.Invalid, "%s names the time at which the point already is", spell("move_to"))
+	}
+	return nil
 }

@@ -3,8 +3,8 @@
 //
 // A timeline is a set of points, each with a list of changes. The state at time
 // X is what those changes that have not expired by X make of an absent entity,
-// point by point. Every write goes through [Timeline.Apply], and then
-// [Timeline.Settle] returns the entries to store. [Timeline.Restore] rebuilds a
+// point by point. Every write goes through [Timeline.ApplyAll] or a [Loader], and then
+// [Timeline.Settle] returns the entries to store. A [Window] rebuilds a
 // timeline from such entries. The package does no I/O, and the work of a write
 // is proportional to what it changes.
 package timeline
@@ -23,7 +23,7 @@ type Timeline struct {
 	dumps []Dump
 
 	dirty     []*node // to be evaluated
-	restored  []*node // given a snapshot by the current Restore
+	restored  []*node // given a snapshot by the current restore
 	evaluated []*node // since the last Settle
 	steps     []Step  // since the last Settle
 	pending   []Entry // the changes that those steps made
@@ -75,16 +75,6 @@ func (t *Timeline) Reset(dumps []Dump) {
 	}
 }
 
-// StartFrom lets a snapshot stand for everything up to its valid time, so that
-// a write need only restore the entries from some time S on. The snapshot must
-// be the one in force just before S, no change from before S may reach S, and
-// no step may come before S.
-func (t *Timeline) StartFrom(snapshot *Entry) {
-	n := t.nodeAt(snapshot.Valid)
-	t.add(n, change{Change: StateChange(snapshot.State)})
-	n.answer, n.snapshotSeq = snapshot.State, snapshot.Seq
-}
-
 // StateChange returns the change that gives a state whatever came before.
 func StateChange(state doc.Object) Change {
 	if state.Exists() {
@@ -93,8 +83,8 @@ func StateChange(state doc.Object) Change {
 	return Change{Kind: End}
 }
 
-// Restore replays stored entries, which are in the order in which they were written.
-func (t *Timeline) Restore(entries []*Entry) {
+// restore replays stored entries, which are in the order in which they were written.
+func (t *Timeline) restore(entries []*Entry) {
 	t.restored = t.restored[:0]
 	for _, e := range entries {
 		t.restoreChange(e)
@@ -111,13 +101,13 @@ func (t *Timeline) Restore(entries []*Entry) {
 	}
 }
 
-// RestoreUntil restores those of the sorted entries that were recorded by a time, and returns the rest.
-func (t *Timeline) RestoreUntil(entries []*Entry, recorded instant.Time) (rest []*Entry) {
+// restoreUntil restores those of the sorted entries that were recorded by a time, and returns the rest.
+func (t *Timeline) restoreUntil(entries []*Entry, recorded instant.Time) (rest []*Entry) {
 	known := 0
 	for known < len(entries) && entries[known].Recorded <= recorded {
 		known++
 	}
-	t.Restore(entries[:known])
+	t.restore(entries[:known])
 	return entries[known:]
 }
 

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"asof/internal/fault"
-	"asof/internal/instant"
 	"asof/internal/store"
 )
 
@@ -37,11 +36,7 @@ func ParseHash(text string) (string, error) {
 // Run checks the hash chain, SQLite's own structures, the derived trees, and that
 // the changes give the snapshots. Unless keptHash is "", some commit must have it.
 // Damage is a [fault.Damaged] that names the first damaged commit where it can.
-func Run(ctx context.Context, s *store.Store, keptHash string) (report Report, err error) {
-	view, err := s.View(instant.Forever)
-	if err != nil {
-		return report, err
-	}
+func Run(ctx context.Context, view *store.View, keptHash string) (report Report, err error) {
 	// SQLite's check has a connection of its own, and what it finds comes second.
 	ctx, cancel := context.WithCancel(ctx)
 	fileChecked := make(chan error, 1)
@@ -57,7 +52,7 @@ func Run(ctx context.Context, s *store.Store, keptHash string) (report Report, e
 	if _, err := view.CursorKey(); err != nil {
 		return report, err
 	}
-	if report.Snapshots, err = checkTrees(ctx, view); err != nil {
+	if report.Snapshots, err = view.CheckIndexes(ctx); err != nil {
 		return report, err
 	}
 	if err := replay(ctx, view); err != nil {
@@ -68,25 +63,14 @@ func Run(ctx context.Context, s *store.Store, keptHash string) (report Report, e
 }
 
 func checkChain(ctx context.Context, view *store.View, keptHash string) (anchor int64, err error) {
-	var previous store.Commit
-	err = view.WalkChain(ctx, store.ChainVisitor{End: func(c *store.Commit, _ *store.Contents) error {
-		if c.ProjectedAt <= previous.ProjectedAt || c.LastSeq < previous.LastSeq {
-			return fault.New(fault.Damaged, "it does not come after the commit before it")
-		}
-		if previous = *c; keptHash != "" && strings.HasPrefix(c.Hash, keptHash) {
+	err = view.CheckChain(ctx, func(c *store.Commit) {
+		if keptHash != "" && strings.HasPrefix(c.Hash, keptHash) {
 			anchor = c.No
 		}
-		return nil
-	}})
-	if err = cmp.Or(err, view.CheckStrays()); err != nil {
-		return 0, err
-	}
-	if view.Head.No == 0 {
-		return 0, fault.New(fault.Damaged, "commit 1 is the first that is damaged: it is missing")
-	}
-	if keptHash != "" && anchor == 0 {
+	})
+	if err == nil && keptHash != "" && anchor == 0 {
 		return 0, fault.New(fault.Damaged, "none of the %s has the hash %s: the register was cut off or rewritten, or is another one",
 			fault.Count(view.Head.No, "commit"), keptHash)
 	}
-	return anchor, nil
+	return anchor, err
 }

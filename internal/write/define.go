@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"asof/internal/doc"
 	"asof/internal/fault"
+	"asof/internal/field"
 	"asof/internal/instant"
 	"asof/internal/jq"
 	"asof/internal/jsonschema"
@@ -16,7 +18,6 @@ import (
 
 // Rebuilt says what a new version of a projection changes.
 type Rebuilt struct {
-	Outcome
 	Type                string
 	Version             int
 	Answers             int64 // of the type's snapshots, those that now project otherwise
@@ -26,43 +27,37 @@ type Rebuilt struct {
 
 // SetProjection defines a projection or a new version of it, and brings all its
 // history in line under a new projected time.
-func SetProjection(ctx context.Context, r Request, name, source string) (result Rebuilt, err error) {
+func (w *Writer) SetProjection(ctx context.Context, name, source string) (result Rebuilt, err error) {
 	program, err := jq.Compile(source)
 	if err = cmp.Or(checkName(store.KindProjection, name), err); err != nil {
 		return result, err
 	}
-	result.Outcome, err = r.run(ctx, false, func(w *writer) error {
-		stream, err := w.projectionStream(name)
-		if err != nil {
-			return err
-		}
-		versions := w.tx.Definitions(store.KindProjection, name)
-		if result.Type, result.Version = stream.Type, len(versions); len(versions) > 0 && versions[len(versions)-1].Body == source {
-			return nil
-		}
-		p := &pass{
-			typeName: stream.Type, everyEntity: true, rebuild: &projection{name: name, program: program},
-			earliest:  func(*task) instant.Time { return instant.First },
-			newEditor: func() func(*entity) error { return func(*entity) error { return nil } },
-		}
-		w.define(store.KindProjection, stream, source)
-		w.noteWrite(store.Stream{Name: stream.Type, Type: stream.Type}, 0, 0)
-		if err := w.runPass(ctx, p); err != nil {
-			return err
-		}
-		result.Version, result.Answers = result.Version+1, p.rebuild.answers.Load()
-		result.Entities, result.Snapshots, result.Examples = p.sinks[1].entities, p.sinks[1].operations.Total(), p.rebuild.examples
-		return nil
-	})
-	return result, err
+	stream, err := w.projectionStream(name)
+	versions := w.Tx.Definitions(store.KindProjection, name)
+	result.Type, result.Version = stream.Type, len(versions)
+	if err != nil || len(versions) > 0 && versions[len(versions)-1].Body == source {
+		return result, err
+	}
+	p := &Pass{
+		Type: stream.Type, EveryEntity: true, rebuild: &projection{name: name, program: program},
+		Earliest:  func(*Task) instant.Time { return instant.First },
+		NewEditor: func() Editor { return func(*Task, *timeline.Entity) error { return nil } },
+	}
+	w.Tx.SkipEntries = w.DryRun
+	w.Tx.Define(store.KindProjection, stream, source)
+	w.NoteWrite(store.Stream{Name: stream.Type, Type: stream.Type}, 0, 0)
+	if _, err := w.Run(ctx, p); err != nil {
+		return result, err
+	}
+	return Rebuilt{stream.Type, len(versions) + 1, p.rebuild.answers.Load(), p.sinks[1].Entities, p.sinks[1].Operations.Total(), p.rebuild.examples}, nil
 }
 
-func (w *writer) projectionStream(name string) (store.Stream, error) {
-	if _, exists := w.tx.Latest(store.KindProjection, name); exists {
-		return w.tx.Stream(w.Type, name)
+func (w *Writer) projectionStream(name string) (store.Stream, error) {
+	if _, exists := w.Tx.Latest(store.KindProjection, name); exists {
+		return w.Tx.Stream(w.Type, name)
 	}
-	source, err := w.tx.Stream(w.Type, "")
-	if err == nil && (name == source.Type || slices.Contains(w.tx.Names(store.KindType), name)) {
+	source, err := w.Tx.Stream(w.Type, "")
+	if err == nil && (name == source.Type || slices.Contains(w.Tx.Names(store.KindType), name)) {
 		err = fault.New(fault.Conflict, "%s is the name of a type", fault.Quote(name)).Hint("give the projection another name")
 	}
 	return store.Stream{Name: name, Type: source.Type}, err
@@ -70,36 +65,32 @@ func (w *writer) projectionStream(name string) (store.Stream, error) {
 
 // SetSchema gives a type a JSON Schema, if its states from now on all meet it.
 // It returns the name of the type.
-func SetSchema(ctx context.Context, r Request, text string) (typeName string, outcome Outcome, err error) {
+func (w *Writer) SetSchema(ctx context.Context, text string) (typeName string, err error) {
 	schema, err := jsonschema.Parse(text)
 	if err != nil {
-		return "", outcome, err
+		return "", err
 	}
-	outcome, err = r.run(ctx, true, func(w *writer) (err error) {
-		if typeName, err = w.typeToWrite(r.Type); err != nil {
-			return err
-		}
-		if current, _ := w.tx.Latest(store.KindSchema, typeName); current.Body == text {
-			return nil
-		}
-		stream := store.Stream{Name: typeName, Type: typeName}
-		w.noteWrite(stream, 0, 0)
-		w.define(store.KindSchema, stream, text)
-		return w.runPass(ctx, &pass{
-			typeName: typeName, everyEntity: true,
-			earliest:  func(*task) instant.Time { return w.outcome.Now },
-			newEditor: func() func(*entity) error { return func(e *entity) error { return w.checkFromNow(ctx, schema, e) } },
-		})
+	typeName, err = w.TypeToWrite(w.Type)
+	if current, _ := w.Tx.Latest(store.KindSchema, typeName); err != nil || current.Body == text {
+		return typeName, err
+	}
+	stream := store.Stream{Name: typeName, Type: typeName}
+	w.NoteWrite(stream, 0, 0)
+	w.Tx.Define(store.KindSchema, stream, text)
+	check := func(t *Task, e *timeline.Entity) error { return w.checkFromNow(ctx, schema, t.ID, e) }
+	_, err = w.Run(ctx, &Pass{
+		Type: typeName, EveryEntity: true,
+		Earliest: func(*Task) instant.Time { return w.Now }, NewEditor: func() Editor { return check },
 	})
-	return typeName, outcome, err
+	return typeName, err
 }
 
 // checkFromNow checks the current state of an entity, and those still to come.
-func (w *writer) checkFromNow(ctx context.Context, schema *jsonschema.Schema, e *entity) error {
-	line := e.timeline()
-	times := []instant.Time{w.outcome.Now}
-	for i := range e.byValid {
-		if valid := e.byValid[i].Valid; valid > times[len(times)-1] {
+func (w *Writer) checkFromNow(ctx context.Context, schema *jsonschema.Schema, id string, e *timeline.Entity) error {
+	line := e.Timeline()
+	times := []instant.Time{w.Now}
+	for i := range e.Records {
+		if valid := e.Records[i].Valid; valid > times[len(times)-1] {
 			times = append(times, valid)
 		}
 	}
@@ -108,7 +99,7 @@ func (w *writer) checkFromNow(ctx context.Context, schema *jsonschema.Schema, e 
 			if err := schema.Check(ctx, state); ctx.Err() != nil {
 				return context.Cause(ctx)
 			} else if err != nil {
-				return fault.New(fault.Conflict, "%w", w.stateError(e.id, &timeline.Entry{Valid: at}, err)).
+				return fault.New(fault.Conflict, "%w", w.stateError(id, &timeline.Entry{Valid: at}, err)).
 					Hint("correct the entity first, or loosen the schema")
 			}
 		}
@@ -127,4 +118,23 @@ func schemaOf(view *store.View, typeName string) (*jsonschema.Schema, error) {
 		return nil, fmt.Errorf("the schema of %s: %w", fault.Quote(typeName), err)
 	}
 	return schema, nil
+}
+
+// Guide is what a register knows that helps to read users' values.
+type Guide struct {
+	Fields  []field.Field
+	Accepts func(field string) doc.Forms // nil without a schema
+}
+
+// GuideFor returns the guide for a type.
+func GuideFor(view *store.View, typeName string) (g Guide, err error) {
+	schema, err := schemaOf(view, typeName)
+	if err != nil {
+		return g, err
+	}
+	if schema != nil {
+		g.Accepts = schema.Accepts
+	}
+	g.Fields, err = view.Fields(typeName)
+	return g, err
 }

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"asof/internal/doc"
 	"asof/internal/fault"
@@ -18,12 +20,11 @@ import (
 
 // Edit is one register, amend or recreate, as it was typed.
 type Edit struct {
-	ID                   string
-	Verb                 timeline.Verb
-	Kind                 timeline.Kind // none for a move alone
-	Assignments          []source.Assignment
+	ID string
+	// Request leaves its times to be resolved from those below.
+	Request              timeline.Request
 	Valid, Until, MoveTo instant.Expr
-	Spelling             Spelling
+	Assignments          []source.Assignment
 }
 
 // Event is a single edit, or the steps of a repair.
@@ -35,20 +36,23 @@ type Event struct {
 
 	Recorded  instant.Expr
 	ExpectSeq *int64
-	// Accept, if set, has the last word before the event is committed.
-	Accept func(*Written) error
 }
 
 // Written is what an event left behind.
 type Written struct {
-	Outcome
-	Snapshots []store.Snapshot
+	Snapshots []Snapshot
 	// Fields are those of the types that were written to, in order.
 	Fields []string
 	// Unsaid is what points used to say and no longer do.
 	Unsaid []Unsaid
 	// HasLongerUntil is set if the point of a step with an until has a change that expires later.
 	HasLongerUntil bool
+}
+
+// Snapshot is a record that holds a snapshot, and the type of its entity.
+type Snapshot struct {
+	Type string
+	timeline.Record
 }
 
 // Unsaid is what a recreate took away from a point.
@@ -59,49 +63,61 @@ type Unsaid struct {
 	End    bool
 }
 
+// ConflictError is a step that an entity's timeline refuses.
+type ConflictError struct {
+	*timeline.Conflict
+	Type, ID string
+	Timeline *timeline.Timeline // whole, as it was before the event
+	Place    string             // of the step, if it came from a file
+}
+
+// StaleError is an entity that has another latest snapshot than the event expects.
+type StaleError struct {
+	Type, ID         string
+	Latest, Expected int64
+}
+
+func (e *StaleError) Error() string {
+	return fmt.Sprintf("the latest snapshot of %s has seq %d, not the expected %d", fault.Quote(e.ID), e.Latest, e.Expected)
+}
+
 // Apply writes an event.
-func Apply(ctx context.Context, r Request, event Event) (written Written, err error) {
-	written.Outcome, err = r.run(ctx, true, func(w *writer) error {
-		ed := &eventEditor{w: w, Event: event, written: &written}
-		steps, err := ed.resolve()
+func (w *Writer) Apply(ctx context.Context, event Event) (*Written, error) {
+	ed := &eventEditor{w: w, Event: event}
+	steps, err := ed.resolve()
+	if err != nil {
+		return nil, err
+	}
+	if w.EventID != "" {
+		w.Tx.Pending.Fingerprint = ed.fingerprint(steps)
+	}
+	isRetry, err := w.IsRetry()
+	if err == nil && event.Edit != nil && !isRetry {
+		err = ed.completeEdit(&steps[0])
+	}
+	if err != nil {
+		return nil, err
+	}
+	ed.nextRewrite = len(steps)
+	slices.SortStableFunc(steps, func(a, b source.Step) int { return cmp.Compare(a.Type, b.Type) })
+	for ofType := range timeline.Runs(steps, func(s source.Step) string { return s.Type }) {
+		known, err := w.Tx.Fields(ofType[0].Type)
+		ed.Fields = append(ed.Fields, field.Names(known)...)
+		if err == nil && !isRetry {
+			err = ed.applyToType(ctx, ofType)
+		}
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if r.EventID != "" {
-			w.commit.Fingerprint = ed.fingerprint(steps)
-		}
-		isRetry, err := w.isRetry()
-		if err != nil {
-			return err
-		}
-		if event.Edit != nil && !isRetry {
-			if err := ed.completeEdit(&steps[0]); err != nil {
-				return err
-			}
-		}
-		ed.nextRewrite = len(steps)
-		slices.SortStableFunc(steps, func(a, b source.Step) int { return cmp.Compare(a.Type, b.Type) })
-		for ofType := range timeline.Runs(steps, func(s source.Step) string { return s.Type }) {
-			known, err := w.tx.Fields(ofType[0].Type)
-			if written.Fields = append(written.Fields, field.Names(known)...); err == nil && !isRetry {
-				err = ed.applyToType(ctx, ofType)
-			}
-			if err != nil {
-				return err
-			}
-		}
-		if written.Fields = field.Distinct(written.Fields, func(name string) string { return name }); event.Accept == nil {
-			return nil
-		}
-		return event.Accept(&written)
-	})
-	return written, err
+	}
+	ed.Fields = field.Distinct(ed.Fields, func(name string) string { return name })
+	return &ed.Written, nil
 }
 
 type eventEditor struct {
-	w *writer
+	w *Writer
 	Event
-	written     *Written
+	Written
 	recorded    instant.Time
 	steps       map[string][]timeline.Step // by id, for the type at hand
 	typeName    string
@@ -111,17 +127,19 @@ type eventEditor struct {
 // resolve returns the steps of the event with their types. That of an edit is still to be completed.
 func (ed *eventEditor) resolve() (steps []source.Step, err error) {
 	w := ed.w
-	if ed.recorded, err = recordedTime(w.Zone, ed.Recorded, w.outcome.Now); err != nil {
+	if ed.recorded, err = RecordedTime(w.Zone, ed.Recorded, w.Now); err != nil {
 		return nil, err
 	}
-	if steps = slices.Clone(ed.Steps); ed.Edit != nil {
-		steps = []source.Step{{ID: ed.Edit.ID, Step: timeline.Step{Verb: ed.Edit.Verb, Change: timeline.Change{Kind: ed.Edit.Kind}}}}
+	if ed.Edit != nil {
+		r := &ed.Edit.Request
+		steps = []source.Step{{ID: ed.Edit.ID, Step: timeline.Step{Verb: r.Verb, Change: timeline.Change{Kind: r.Kind()}}}}
 	} else {
-		w.setSources([]string{ed.File})
+		steps = slices.Clone(ed.Steps)
+		w.SetSources([]string{ed.File})
 	}
 	for i := range steps {
 		step := &steps[i]
-		if step.Type, err = w.typeToWrite(cmp.Or(step.Type, w.Type)); err != nil {
+		if step.Type, err = w.TypeToWrite(cmp.Or(step.Type, w.Type)); err != nil {
 			return nil, err
 		}
 		step.Step.Change.EventType = cmp.Or(step.Step.Change.EventType, w.EventType)
@@ -134,41 +152,40 @@ func (ed *eventEditor) resolve() (steps []source.Step, err error) {
 
 // completeEdit fills in what depends on the clock and the schema, which a retry must not.
 func (ed *eventEditor) completeEdit(step *source.Step) error {
-	w, edit, s := ed.w, ed.Edit, &step.Step
+	w, r, s := ed.w, ed.Edit.Request, &step.Step
 	var errs [3]error
-	s.At, errs[0] = w.Zone.Resolve(edit.Valid, w.outcome.Now)
-	s.Change.Until, errs[1] = w.Zone.Resolve(edit.Until, w.outcome.Now)
-	s.MoveTo, errs[2] = w.Zone.Resolve(edit.MoveTo, w.outcome.Now)
-	if err := cmp.Or(errs[:]...); err != nil {
+	r.At, errs[0] = w.Zone.Resolve(ed.Edit.Valid, w.Now)
+	r.Until, errs[1] = w.Zone.Resolve(ed.Edit.Until, w.Now)
+	r.MoveTo, errs[2] = w.Zone.Resolve(ed.Edit.MoveTo, w.Now)
+	if r.At == instant.None && r.Verb == timeline.Register {
+		r.At = w.Now
+	}
+	s.At, s.Change.Until, s.MoveTo = r.At, r.Until, r.MoveTo
+	if err := cmp.Or(cmp.Or(errs[:]...), r.Check(flagFor)); err != nil || !r.HasData {
 		return err
 	}
-	if s.At == instant.None && s.Verb == timeline.Register {
-		s.At = w.outcome.Now
-	}
-	switch {
-	case s.Change.Until != instant.None && s.Change.Until <= s.At:
-		return fault.New(fault.Invalid, "--until %s is not after the valid time %s", w.Zone.Format(s.Change.Until), w.Zone.Format(s.At))
-	case s.MoveTo != instant.None && s.MoveTo == s.At:
-		return fault.New(fault.Invalid, "--move-to names the time at which the point already is")
-	case edit.Kind != timeline.Patch && edit.Kind != timeline.Replace:
-		return nil
-	}
-	guide, err := guideFor(w.tx.View, step.Type)
+	guide, err := GuideFor(w.Tx.View, step.Type)
 	if err != nil {
 		return err
 	}
-	s.Change.Data, step.Fields, err = source.Assign(edit.Assignments, guide.fields, guide.accepts, edit.Kind)
+	s.Change.Data, step.Fields, err = source.Assign(ed.Edit.Assignments, guide.Fields, guide.Accepts, r.Kind())
 	return err
+}
+
+// flagFor returns how the command line gives a key of a step.
+func flagFor(key string) string {
+	if key == "data" {
+		return "fields (name=value or --data)"
+	}
+	return "--" + strings.ReplaceAll(key, "_", "-")
 }
 
 // applyToType applies the steps that concern one type.
 func (ed *eventEditor) applyToType(ctx context.Context, steps []source.Step) error {
 	ed.typeName, ed.steps = steps[0].Type, map[string][]timeline.Step{}
-	p := &pass{
-		typeName: ed.typeName, serial: true, keepSnapshots: true,
-		earliest:  ed.earliest,
-		newEditor: func() func(*entity) error { return ed.edit },
-		entities: func(visit func(string, []string) error) error {
+	p := &Pass{
+		Type: ed.typeName, Serial: true, Earliest: ed.earliest, NewEditor: func() Editor { return ed.edit },
+		Entities: func(visit func(string, []string) error) error {
 			for _, id := range slices.Sorted(maps.Keys(ed.steps)) {
 				if err := visit(id, nil); err != nil {
 					return err
@@ -178,71 +195,73 @@ func (ed *eventEditor) applyToType(ctx context.Context, steps []source.Step) err
 		},
 	}
 	for _, s := range steps {
-		ed.steps[s.ID], p.fields = append(ed.steps[s.ID], s.Step), append(p.fields, s.Fields...)
+		ed.steps[s.ID], p.Fields = append(ed.steps[s.ID], s.Step), append(p.Fields, s.Fields...)
 	}
-	if err := ed.w.runPass(ctx, p); err != nil {
+	ed.Fields = append(ed.Fields, p.Fields...)
+	tx, first := ed.w.Tx, ed.w.Tx.Pending.LastSeq+1
+	if _, err := ed.w.Run(ctx, p); err != nil {
 		return err
 	}
-	for _, record := range p.sinks[0].snapshots {
-		ed.written.Snapshots = append(ed.written.Snapshots, store.Snapshot{Type: ed.typeName, Record: record})
-	}
-	ed.written.Fields = append(ed.written.Fields, p.fields...)
-	return nil
+	return tx.EachRecord(ctx, store.LogRange{Stream: ed.typeName, First: first, Last: tx.LastSeq}, func(_ string, r *timeline.Record) error {
+		if r.IsSnapshot() {
+			ed.Snapshots = append(ed.Snapshots, Snapshot{ed.typeName, *r})
+		}
+		return nil
+	})
 }
 
-func (ed *eventEditor) earliest(t *task) instant.Time {
+func (ed *eventEditor) earliest(t *Task) instant.Time {
 	earliest := instant.Forever
-	for _, s := range ed.steps[t.id] {
+	for _, s := range ed.steps[t.ID] {
 		earliest = min(earliest, max(s.At, instant.First), cmp.Or(s.MoveTo, instant.Forever))
 	}
 	return earliest
 }
 
-func (ed *eventEditor) edit(e *entity) error {
-	if ed.ExpectSeq != nil && *ed.ExpectSeq != e.latestSnapshot {
-		return fault.New(fault.Conflict, "the latest snapshot of %s has seq %d, not the expected %d", fault.Quote(e.id), e.latestSnapshot, *ed.ExpectSeq).
-			Hint("see what was written meanwhile: %s", ed.spelling().Command("snapshots", []string{e.id}))
+func (ed *eventEditor) edit(t *Task, e *timeline.Entity) error {
+	if ed.ExpectSeq != nil && *ed.ExpectSeq != t.latestSnapshot {
+		return fault.New(fault.Conflict, "%w", &StaleError{ed.typeName, t.ID, t.latestSnapshot, *ed.ExpectSeq})
 	}
-	if ed.recorded < e.latestRecorded {
+	if ed.recorded < e.LatestRecorded {
 		return fault.New(fault.Conflict, "%s was last recorded at %s, so nothing can be recorded for it at %s",
-			fault.Quote(e.id), ed.w.Zone.Format(e.latestRecorded), ed.w.Zone.Format(ed.recorded)).
+			fault.Quote(t.ID), ed.w.Zone.Format(e.LatestRecorded), ed.w.Zone.Format(ed.recorded)).
 			Hint("leave out --recorded-at, or give a time that is not earlier")
 	}
-	line, steps := e.timeline(), slices.Clone(ed.steps[e.id])
+	line, steps := e.Timeline(), slices.Clone(ed.steps[t.ID])
 	said := map[instant.Time][]timeline.Change{}
 	for i := range steps {
 		s := &steps[i]
 		if s.At == instant.None {
-			s.At = cmp.Or(pointInForce(line.Points(), ed.w.outcome.Now), ed.w.outcome.Now)
-		}
-		if s.Verb == timeline.Recreate && s.MoveTo == instant.None && s.Change.Until == instant.None {
-			said[s.At] = line.ChangesAt(s.At)
+			s.At = cmp.Or(line.PointInForce(ed.w.Now), ed.w.Now)
 		}
 		if until := s.Change.Until; until != instant.None {
-			ed.written.HasLongerUntil = slices.ContainsFunc(line.ChangesAt(s.At), func(c timeline.Change) bool { return c.Until > until })
+			ed.HasLongerUntil = slices.ContainsFunc(line.ChangesAt(s.At), func(c timeline.Change) bool { return c.Until > until })
+		} else if s.Verb == timeline.Recreate && s.MoveTo == instant.None {
+			said[s.At] = line.ChangesAt(s.At)
 		}
 	}
-	if err := line.ApplyAll(steps); err != nil {
-		if conflict, ok := errors.AsType[*timeline.Conflict](err); ok {
-			return ed.explain(e, conflict)
-		}
-		return err
+	err := line.ApplyAll(steps)
+	if conflict, ok := errors.AsType[*timeline.Conflict](err); ok {
+		return ed.explain(t.ID, e.Dumps, conflict)
 	}
 	for _, at := range slices.Sorted(maps.Keys(said)) {
-		ed.noteUnsaid(e.id, at, said[at], line.ChangesAt(at))
+		ed.noteUnsaid(t.ID, at, said[at], line.ChangesAt(at))
 	}
-	e.log.Repair, e.log.NextRewrite = ed.Edit == nil, ed.nextRewrite
-	line.Settle(e.log, ed.recorded)
-	ed.nextRewrite = e.log.NextRewrite
-	return nil
+	e.Log.Repair, e.Log.NextRewrite = ed.Edit == nil, ed.nextRewrite
+	line.Settle(e.Log, ed.recorded)
+	ed.nextRewrite = e.Log.NextRewrite
+	return err
 }
 
-// pointInForce returns the last of the sorted points at or before a time, or None.
-func pointInForce(points []instant.Time, at instant.Time) instant.Time {
-	if i, _ := slices.BinarySearch(points, at+1); i > 0 {
-		return points[i-1]
+// explain adds the whole timeline to a conflict, as the write saw only a window of it.
+func (ed *eventEditor) explain(id string, dumps []timeline.Dump, conflict *timeline.Conflict) error {
+	tx := ed.w.Tx
+	records, err := tx.Records(ed.typeName, id, func(ref *timeline.Ref) bool { return tx.Stands(ref.Seq) })
+	if err != nil {
+		return err
 	}
-	return instant.None
+	whole := timeline.Window{Records: records, Dumps: dumps}
+	return fault.New(fault.Conflict, "%w", &ConflictError{conflict, ed.typeName, id, whole.Timeline(), ed.w.Place(conflict.Step.Origin)})
 }
 
 func (ed *eventEditor) noteUnsaid(id string, at instant.Time, before, after []timeline.Change) {
@@ -255,7 +274,7 @@ func (ed *eventEditor) noteUnsaid(id string, at instant.Time, before, after []ti
 		}
 	}
 	if unsaid.End || len(unsaid.Fields) > 0 {
-		ed.written.Unsaid = append(ed.written.Unsaid, unsaid)
+		ed.Unsaid = append(ed.Unsaid, unsaid)
 	}
 }
 

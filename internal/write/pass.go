@@ -6,34 +6,35 @@ import (
 	"sync"
 
 	"asof/internal/fault"
-
 	"asof/internal/instant"
 	"asof/internal/jq"
 	"asof/internal/jsonschema"
 	"asof/internal/parallel"
 	"asof/internal/store"
+	"asof/internal/timeline"
 )
 
-// pass takes entities of one type, by id, through the write pipeline:
+// Pass takes entities of one type, by id, through the write pipeline:
 //
-//  1. plan finds the stored entries that each needs;
-//  2. workers fetch those, let an editor change the timeline, check and project
-//     the new snapshots, and encode packs;
-//  3. sinks number the packs and store them.
-type pass struct {
-	typeName string
-	// entities visits the entities that the write names, each with its rows if it has any.
-	entities func(visit func(id string, rows []string) error) error
-	// everyEntity adds all the other entities of the type.
-	everyEntity bool
-	// earliest returns the first valid time that the editor will need.
-	earliest func(*task) instant.Time
-	// newEditor returns a function that edits entities on one goroutine. Calls never overlap.
-	newEditor func() func(*entity) error
-	// fields is the order in which new fields came.
-	fields []string
-	// serial keeps to one editor, and keepSnapshots has the type's sink return what was written.
-	serial, keepSnapshots bool
+//  1. the plan finds the window of stored entries that each needs;
+//  2. workers fetch those, let an editor change the timeline, and check and project
+//     the new snapshots;
+//  3. sinks store the new entries, and count them.
+type Pass struct {
+	Type string
+	// Entities visits the entities that the write names, each with its rows if it has any.
+	Entities func(visit func(id string, rows []string) error) error
+	// EveryEntity adds all the other entities of the type.
+	EveryEntity bool
+	// Earliest returns the first valid time that the editor will need.
+	Earliest func(*Task) instant.Time
+	// NewEditor returns an editor for one goroutine. Calls never overlap.
+	NewEditor func() Editor
+	// Fields is the order in which new fields came.
+	Fields []string
+	// Serial keeps to one editor.
+	Serial bool
+
 	// rebuild is a new version of a projection, to be run over all history.
 	rebuild *projection
 
@@ -44,37 +45,36 @@ type pass struct {
 	sinks       []*sink // of the type, and then of each projection
 }
 
-// task is one entity's share of a batch.
-type task struct {
-	id             string
-	rows           []string
-	latestRecorded instant.Time
+// Editor changes an entity, and logs the new entries.
+type Editor func(*Task, *timeline.Entity) error
+
+// Task is an entity that a pass is to edit.
+type Task struct {
+	ID   string
+	Rows []string
+	// LatestRecorded is as in [timeline.Entity].
+	LatestRecorded instant.Time
+
 	latestSnapshot int64
-	windows        []window // one for each sink
+	start          instant.Time // of its window
+	borders        []int        // where, among its records, those of each projection start
 }
 
-// window locates in a batch the entries of a stream from some valid time on.
-type window struct {
-	first, end int
-	hasBase    bool // the first is the snapshot in force before that time
+// share returns those of the task's records that belong to the stream of a sink.
+func (t *Task) share(records []timeline.Record, sink int) []timeline.Record {
+	if sink < len(t.borders) {
+		records = records[:t.borders[sink]]
+	}
+	if sink > 0 {
+		records = records[t.borders[sink-1]:]
+	}
+	return records
 }
 
-type batch struct {
-	tasks   []task
-	rows    []string
-	windows []window
-	wants   []store.Want
-	size    int
-	parts   []part // one for each sink
-}
-
-// taskOverhead is added to the size of an entity, so that tiny ones also fill a batch.
-const taskOverhead = 64
-
-// runPass leaves the counts of the pass in its sinks.
-func (w *writer) runPass(ctx context.Context, p *pass) error {
+// Run runs a pass, and returns what it added to its type.
+func (w *Writer) Run(ctx context.Context, p *Pass) (*Added, error) {
 	if err := w.prepare(p); err != nil {
-		return err
+		return nil, err
 	}
 	p.runner = jq.NewRunner()
 	defer p.runner.Close()
@@ -83,67 +83,64 @@ func (w *writer) runPass(ctx context.Context, p *pass) error {
 	defer abort(nil)
 	var starting sync.Mutex
 	var workers []*worker
-	var batches parallel.Pool[batch]
-	err := parallel.Pipeline[*batch, *batch]{
-		Serial:  p.serial,
-		Produce: func(emit func(*batch) error) error { return w.plan(p, &batches, emit) },
-		NewWorker: func() func(*batch) (*batch, error) {
+	err := parallel.Pipeline[*store.Batch[Task], []*part]{
+		Serial:  p.Serial,
+		Produce: func(emit func(*store.Batch[Task]) error) error { return plan(w.Tx.View, p, emit) },
+		NewWorker: func() func(*store.Batch[Task]) ([]*part, error) {
 			starting.Lock()
 			defer starting.Unlock()
 			worker := w.newWorker(p, abort)
 			workers = append(workers, worker)
-			return func(b *batch) (*batch, error) { return b, worker.process(ctx, b) }
+			return func(b *store.Batch[Task]) ([]*part, error) { return worker.process(ctx, b) }
 		},
-		Consume: func(b *batch) error {
-			defer batches.Put(b)
-			for i, s := range p.sinks {
-				if err := s.store(&b.parts[i]); err != nil {
-					return err
-				}
+		Consume: func(parts []*part) (err error) {
+			for i := 0; err == nil && i < len(parts); i++ {
+				err = p.sinks[i].store(parts[i])
 			}
-			return nil
+			return err
 		},
 	}.Run(ctx)
-	refused := problems{kind: fault.Invalid, noun: "state", summary: "that the schema refuses"}
+	var refused fault.Problems
 	for _, worker := range workers {
-		refused.merge(&worker.refused)
+		refused.Merge(&worker.refused)
 	}
-	if err = cmp.Or(err, refused.err()); err != nil {
-		return err
+	if err = cmp.Or(err, refused.Err(fault.Invalid, fault.Count(refused.Count, "state")+" that the schema refuses")); err != nil {
+		return nil, err
 	}
 	for _, s := range p.sinks {
-		if err := s.finish(); err != nil {
-			return err
+		if err := s.finish(w); err != nil {
+			return nil, err
 		}
 	}
-	return nil
+	return &p.sinks[0].Added, w.Tx.Flush(ctx)
 }
 
 // prepare reads what the register has to say about the type of a pass.
-func (w *writer) prepare(p *pass) (err error) {
-	if p.dumps, err = w.tx.Dumps(p.typeName); err != nil {
+func (w *Writer) prepare(p *Pass) (err error) {
+	if p.dumps, err = w.Tx.Dumps(p.Type); err != nil {
 		return err
 	}
-	if p.schema, err = schemaOf(w.tx.View, p.typeName); err != nil {
+	if p.schema, err = schemaOf(w.Tx.View, p.Type); err != nil {
 		return err
 	}
 	if p.rebuild != nil {
 		p.projections = []*projection{p.rebuild}
-	} else if p.projections, err = projectionsOf(w.tx.View, p.typeName); err != nil {
+	} else if p.projections, err = projectionsOf(w.Tx.View, p.Type); err != nil {
 		return err
 	}
-	typeSink, err := w.newSink(store.Stream{Name: p.typeName, Type: p.typeName})
+	typeSink, err := newSink(w.Tx, store.Stream{Name: p.Type, Type: p.Type})
 	if err != nil {
 		return err
 	}
-	typeSink.announced, p.sinks = p.fields, []*sink{typeSink}
+	typeSink.announced, p.sinks = p.Fields, []*sink{typeSink}
 	for _, projection := range p.projections {
-		s, err := w.newSink(store.Stream{Name: projection.name, Type: p.typeName})
+		s, err := newSink(w.Tx, store.Stream{Name: projection.name, Type: p.Type})
 		if err != nil {
 			return err
 		}
-		if s.sortFields, p.sinks = projection.program.FieldOrder, append(p.sinks, s); projection == p.rebuild {
-			s.known = nil // a version has fields of its own
+		s.sortFields, p.sinks = projection.program.FieldOrder, append(p.sinks, s)
+		if projection == p.rebuild {
+			s.Known = nil // a version has fields of its own
 		}
 	}
 	return nil

@@ -5,74 +5,58 @@ import (
 	"slices"
 
 	"asof/internal/instant"
-	"asof/internal/pack"
-	"asof/internal/parallel"
 	"asof/internal/store"
-	"asof/internal/tree"
+	"asof/internal/timeline"
 )
 
-// planner makes the batches of a pass.
+// planner makes the tasks of a pass.
 type planner struct {
-	*pass
-	view    *store.View
-	cursors []*tree.Cursor // one for each sink
-	batch   *batch
-	refs    []pack.Ref
+	*Pass
+	batches     *store.Planner[Task]
+	view        *store.View
+	directories []*store.Cursor // one for each sink
+	task        Task
+	refs        []timeline.Ref
+	rows        []string // the tasks' rows, a few thousand to an allocation
 }
 
-func (w *writer) plan(p *pass, batches *parallel.Pool[batch], emit func(*batch) error) error {
-	pl := planner{pass: p, view: w.tx.View}
-	for _, s := range p.sinks {
-		pl.cursors = append(pl.cursors, w.tx.Cursor(s.stream.Name))
-	}
-	send := func() error {
-		b := pl.batch
-		pl.batch = nil
-		return emit(b)
-	}
-	err := pl.eachEntity(func(id string, rows []string, refs []pack.Ref) error {
-		if pl.batch == nil {
-			b := batches.Get()
-			*b = batch{b.tasks[:0], b.rows[:0], b.windows[:0], b.wants[:0], 0, slices.Grow(b.parts[:0], len(p.sinks))[:len(p.sinks)]}
-			pl.batch = b
+func plan(view *store.View, p *Pass, emit func(*store.Batch[Task]) error) error {
+	return store.Read(view, store.Reading{Changes: p.rebuild == nil}, func(batches *store.Planner[Task]) error {
+		pl := planner{Pass: p, batches: batches, view: view}
+		for _, s := range p.sinks {
+			pl.directories = append(pl.directories, view.Directory(s.stream.Name))
 		}
-		if pl.add(id, rows, refs); pl.batch.size < pl.view.BatchSize() {
-			return nil
+		err := pl.addAll()
+		for _, directory := range pl.directories {
+			err = errors.Join(err, directory.Err())
 		}
-		return send()
-	})
-	for _, c := range pl.cursors {
-		err = errors.Join(err, c.Err())
-	}
-	if err != nil || pl.batch == nil {
 		return err
-	}
-	return send()
+	}, emit)
 }
 
-// eachEntity joins the entities of the pass with those of the directory.
-func (pl *planner) eachEntity(visit func(id string, rows []string, refs []pack.Ref) error) error {
-	directory := pl.cursors[0]
-	if !pl.everyEntity {
-		return pl.entities(func(id string, rows []string) error { return visit(id, rows, directory.Find(id)) })
+// addAll joins the entities of the pass with those of the directory.
+func (pl *planner) addAll() error {
+	directory := pl.directories[0]
+	if !pl.EveryEntity {
+		return pl.Entities(func(id string, rows []string) error { return pl.add(id, rows, directory.Find(id)) })
 	}
 	directory.Seek("")
 	more := directory.Next()
 	othersBefore := func(id string) (err error) {
 		for ; err == nil && more && directory.Key() < id; more = directory.Next() {
-			err = visit(directory.Key(), nil, directory.Refs())
+			err = pl.add(directory.Key(), nil, directory.Refs())
 		}
 		return err
 	}
-	if pl.entities != nil {
-		err := pl.entities(func(id string, rows []string) error {
+	if pl.Entities != nil {
+		err := pl.Entities(func(id string, rows []string) error {
 			if err := othersBefore(id); err != nil {
 				return err
 			}
 			if !more || directory.Key() != id {
-				return visit(id, rows, nil)
+				return pl.add(id, rows, nil)
 			}
-			err := visit(id, rows, directory.Refs())
+			err := pl.add(id, rows, directory.Refs())
 			more = directory.Next()
 			return err
 		})
@@ -80,78 +64,42 @@ func (pl *planner) eachEntity(visit func(id string, rows []string, refs []pack.R
 			return err
 		}
 	}
-	return othersBefore(tree.End)
+	return othersBefore(store.EndKey)
 }
 
-func (pl *planner) add(id string, rows []string, refs []pack.Ref) {
-	b := pl.batch
-	b.rows = append(b.rows, rows...)
-	t := task{id: id, rows: b.rows[len(b.rows)-len(rows):], latestRecorded: pl.dumps.Recorded}
+func (pl *planner) add(id string, rows []string, refs []timeline.Ref) error {
+	if cap(pl.rows)-len(pl.rows) < len(rows) {
+		pl.rows = make([]string, 0, max(len(rows), 4096))
+	}
+	pl.rows = append(pl.rows, rows...)
+	t, size := &pl.task, 0
+	*t = Task{ID: id, Rows: pl.rows[len(pl.rows)-len(rows):], LatestRecorded: pl.dumps.Recorded, start: instant.First}
 	for _, row := range rows {
-		b.size += len(row)
+		size += len(row)
 	}
 	refs = pl.standing(refs)
 	for i := range refs {
-		if t.latestRecorded = max(t.latestRecorded, refs[i].Recorded); refs[i].IsSnapshot {
+		t.LatestRecorded = max(t.LatestRecorded, refs[i].Recorded)
+		if refs[i].IsSnapshot {
 			t.latestSnapshot = max(t.latestSnapshot, refs[i].Seq)
 		}
 	}
-	b.tasks = append(b.tasks, t)
-	added := &b.tasks[len(b.tasks)-1]
-	from := instant.First
 	if len(refs) > 0 {
-		from = widen(refs, pl.earliest(added))
+		t.start = timeline.WindowStart(refs, pl.Earliest(t))
 	}
-	b.addWindow(id, refs, from)
-	for _, projected := range pl.cursors[1:] {
-		b.addWindow(id, pl.standing(projected.Find(id)), from)
+	timeline.InWindow(refs, t.start, pl.batches.Want)
+	for _, projected := range pl.directories[1:] {
+		t.borders = append(t.borders, pl.batches.Wanted())
+		timeline.InWindow(pl.standing(projected.Find(id)), t.start, pl.batches.Want)
 	}
-	added.windows = b.windows[len(b.windows)-len(pl.cursors):]
-	b.size += taskOverhead
+	return pl.batches.Add(id, *t, size)
 }
 
 // standing returns the refs that no revert has undone, until its next call.
-func (pl *planner) standing(refs []pack.Ref) []pack.Ref {
-	if len(pl.view.Reverts()) == 0 {
+func (pl *planner) standing(refs []timeline.Ref) []timeline.Ref {
+	if len(pl.view.Undone) == 0 {
 		return refs
 	}
-	pl.refs = slices.DeleteFunc(append(pl.refs[:0], refs...), func(r pack.Ref) bool { return !pl.view.Stands(r.Seq) })
+	pl.refs = slices.DeleteFunc(append(pl.refs[:0], refs...), func(r timeline.Ref) bool { return !pl.view.Stands(r.Seq) })
 	return pl.refs
-}
-
-// widen moves a valid time back until no change from before it reaches it. What
-// lies before that can be summed up in one snapshot, so a write at the end of a
-// long history reads little of it.
-func widen(refs []pack.Ref, from instant.Time) instant.Time {
-	for _, ref := range slices.Backward(refs) {
-		if ref.Reach >= from {
-			from = min(from, ref.Valid)
-		}
-	}
-	return from
-}
-
-func (b *batch) addWindow(id string, refs []pack.Ref, from instant.Time) {
-	start := len(refs)
-	for start > 0 && refs[start-1].Valid >= from {
-		start--
-	}
-	base := start - 1
-	for base >= 0 && !refs[base].IsSnapshot {
-		base--
-	}
-	w := window{first: len(b.wants), hasBase: base >= 0}
-	if w.hasBase {
-		b.want(id, &refs[base])
-	}
-	for i := start; i < len(refs); i++ {
-		b.want(id, &refs[i])
-	}
-	w.end = len(b.wants)
-	b.windows = append(b.windows, w)
-}
-
-func (b *batch) want(id string, ref *pack.Ref) {
-	b.wants = append(b.wants, store.Want{ID: id, Ref: *ref})
-	b.size += int(ref.Size)
 }

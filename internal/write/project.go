@@ -53,90 +53,30 @@ func projectionsOf(view *store.View, typeName string) ([]*projection, error) {
 // projector is a worker's part in a projection.
 type projector struct {
 	*projection
-	history  // of the projection
-	builder  *partBuilder
-	line     timeline.Timeline
-	former   timeline.Timeline // in a rebuild, as the older versions alone have it
-	w        *writer
-	results  []doc.Object // of the program, for the entries of the entity at hand that are still to be projected
-	examples int
-	changed  int64 // answers of the entity at hand
-}
-
-func (w *writer) newProjector(p *projection, builder *partBuilder) *projector {
-	return &projector{projection: p, builder: builder, w: w}
-}
-
-func recordedAt(e *timeline.Entry) instant.Time { return e.Recorded }
-
-// follow projects the entries that were just logged for an entity, beside its stored ones.
-func (p *projector) follow(id string, stored []store.Record, logged []*timeline.Entry) {
-	p.restore(&p.line, nil)
-	for i := range stored {
-		if old := &stored[i]; old.IsSnapshot() {
-			p.line.Hold(old.Valid)
-		}
-	}
-	for group := range timeline.Runs(logged, recordedAt) {
-		p.project(id, group)
-	}
-}
-
-// rebuild goes through an entity's whole history in the order in which it was
-// recorded, and adds a snapshot wherever those of older versions answer otherwise.
-func (p *projector) rebuild(id string, entries []*timeline.Entry) {
-	p.line.Reset(nil)
-	p.former.Reset(nil)
-	p.builder.log.Repair = true
-	older := p.inOrder()
-	for group := range timeline.Runs(entries, recordedAt) {
-		p.former.RestoreUntil(older, group[0].Recorded)
-		older = p.line.RestoreUntil(older, group[0].Recorded)
-		p.project(id, group)
-	}
-	p.answers.Add(p.changed)
-	p.changed = 0
-}
-
-// project logs what the projection makes of entries with one recorded time.
-func (p *projector) project(id string, group []*timeline.Entry) {
-	log := &p.builder.log
-	for i, source := range group {
-		if !source.IsSnapshot() {
-			continue
-		}
-		state := p.results[i]
-		if log.Repair {
-			p.noteResult(Example{id, source.Valid, source.Recorded, p.former.Answer(source.Valid), state})
-		}
-		p.line.Follow(source, state, p.w.EventType)
-	}
-	p.results = p.results[len(group):]
-	first := len(log.Entries)
-	log.NextRewrite = 1
-	p.line.Settle(log, group[0].Recorded)
-	if log.Repair {
-		for i := first; i < len(log.Entries); i++ {
-			log.Entries[i].Origin = timeline.Origin{} // the line belongs to another commit's file
-		}
-	}
+	eventType string
+	log       timeline.Log
+	part      *part
+	id        string          // of the entity at hand
+	window    timeline.Window // of its projection
+	examples  int
 }
 
 // noteResult sees each result of a new version, also where nothing is written.
-func (p *projector) noteResult(result Example) {
-	if result.To.Exists() {
-		p.builder.tally.add(result.To)
+func (p *projector) noteResult(source *timeline.Entry, from, to doc.Object) {
+	if to.Exists() {
+		p.part.tally.Add(to)
 	}
-	if result.To == result.From {
+	if to == from {
 		return
 	}
-	if p.changed++; p.examples == maxExamples {
+	p.answers.Add(1)
+	if p.examples == maxExamples {
 		return
 	}
 	p.examples++
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	all := slices.Concat(p.projection.examples, []Example{result})
+	all := slices.Concat(p.projection.examples, []Example{{p.id, source.Valid, source.Recorded, from, to}})
 	slices.SortStableFunc(all, func(a, b Example) int { return strings.Compare(a.ID, b.ID) })
 	p.projection.examples = all[:min(len(all), maxExamples)]
 }

@@ -1,0 +1,145 @@
+package extract
+
+import (
+	"slices"
+
+	"asof/internal/doc"
+	"asof/internal/field"
+	"asof/internal/store"
+	"asof/internal/timeline"
+)
+
+// Report says what a copy has.
+type Report struct {
+	Snapshots int64
+	// ErasedFrom are the types that lost entities to an erasure.
+	ErasedFrom []string
+	// LeftOut are the types, projections and indexes that only the dropped entities had.
+	LeftOut []string
+	// These stay though they concern dropped entities too, and so may mention them.
+	SharedReasons, SharedFiles, SharedEventIDs, SharedDefinitions []string
+}
+
+// redactor takes out of each commit in turn what only the dropped entities had.
+type redactor struct {
+	*survey
+	report Report
+}
+
+// KeepIndex is part of [store.Filter].
+func (r *redactor) KeepIndex(index store.Index) bool {
+	return !r.leftOut[store.Place{Commit: index.Commit}]
+}
+
+// KeepRecord also removes the empty cells of a kept row that name a field of dropped entities.
+func (r *redactor) KeepRecord(name string, record *timeline.Record) bool {
+	stream, c := r.streamAt(name, record.Commit), &record.Change
+	isKept := r.keeps(stream.Type, record.ID)
+	if !isKept || c.Kind != timeline.Patch || c.Data.Shape == record.State.Shape {
+		return isKept
+	}
+	var members []doc.Member
+	for name, value := range c.Data.Members() {
+		if !r.isPrivate(stream, name) {
+			members = append(members, doc.Member{Name: name, Value: value})
+		}
+	}
+	c.Data = doc.NewObject(members)
+	return true
+}
+
+// Redact is part of [store.Filter].
+func (r *redactor) Redact(c *store.Commit, contents *store.Contents) {
+	by := r.commitUsage(c, contents)
+	if r.commits[c.No]&byDropped != 0 || by == byDropped {
+		c.Fingerprint = ""
+	}
+	r.commits[c.No] = by
+
+	isLeftOut := func(name string) bool { return !r.streamStays(r.streamAt(name, c.No)) }
+	contents.Writes = slices.DeleteFunc(contents.Writes, func(w store.Write) bool { return isLeftOut(w.Stream) })
+	contents.Dumps = slices.DeleteFunc(contents.Dumps, func(d store.Dump) bool { return isLeftOut(d.Type) })
+	contents.Definitions = slices.DeleteFunc(contents.Definitions, func(d store.Definition) bool { return r.leftOut[d.Place] })
+	contents.Fields = slices.DeleteFunc(contents.Fields, func(f store.FieldChange) bool {
+		fieldBy := r.fields[streamField{r.streamAt(f.Stream, c.No), f.Name}]
+		return isLeftOut(f.Stream) || fieldBy == byDropped || fieldBy == 0 && by == byDropped
+	})
+	switch by {
+	case byDropped:
+		c.By, c.Reason, c.EventID, c.EventType, c.Sources = "", "", "", "", doc.TextList(nil)
+	case byKept | byDropped:
+		r.redactShared(c, len(contents.Dumps) > 0)
+	}
+}
+
+// commitUsage says whom a commit concerned.
+func (r *redactor) commitUsage(c *store.Commit, contents *store.Contents) usage {
+	by := r.commits[c.No]
+	for no := c.RevertsFrom; no != 0 && no <= c.RevertsTo; no++ {
+		by |= r.commits[no]
+	}
+	concernsAll := func(typeName string, stays bool) {
+		if !stays {
+			by |= byDropped
+			return
+		}
+		by |= byKept | r.streams[store.Stream{Name: typeName, Type: typeName}]
+	}
+	for _, d := range contents.Dumps {
+		concernsAll(d.Type, r.typeStays(d.Type))
+	}
+	for _, d := range contents.Definitions {
+		if d.Kind != store.KindType {
+			concernsAll(d.Type, !r.leftOut[d.Place])
+		}
+	}
+	return by
+}
+
+// redactShared keeps the words of a commit, but for the files that gave only dropped entities.
+func (r *redactor) redactShared(c *store.Commit, isDump bool) {
+	var files []string
+	for file := range c.Sources.Elements() {
+		name := file.Plain()
+		if !isDump && r.files[commitFile{c.No, len(files)}] == byDropped {
+			name = ""
+		}
+		files = append(files, name)
+	}
+	c.Sources = doc.TextList(files)
+	r.report.SharedFiles = append(r.report.SharedFiles, files...)
+	r.report.SharedReasons = append(r.report.SharedReasons, c.Reason)
+	r.report.SharedEventIDs = append(r.report.SharedEventIDs, c.EventID)
+}
+
+// finish completes the report.
+func (r *redactor) finish() Report {
+	e := &r.report
+	for _, d := range r.definitions {
+		lostEntities := r.streams[store.Stream{Name: d.Type, Type: d.Type}]&byDropped != 0
+		if d.Kind == store.KindType && lostEntities && r.erased != nil {
+			e.ErasedFrom = append(e.ErasedFrom, d.Type)
+		}
+		switch {
+		case r.leftOut[d.Place] && (d.Kind == store.KindType || r.typeStays(d.Type)):
+			e.LeftOut = append(e.LeftOut, r.describe(d))
+		case !r.leftOut[d.Place] && lostEntities && (d.Kind == store.KindProjection || d.Kind == store.KindSchema):
+			e.SharedDefinitions = append(e.SharedDefinitions, string(d.Kind)+" "+d.Stream)
+		}
+	}
+	for _, list := range []*[]string{&e.ErasedFrom, &e.LeftOut, &e.SharedReasons, &e.SharedFiles, &e.SharedEventIDs, &e.SharedDefinitions} {
+		*list = field.Distinct(slices.DeleteFunc(*list, func(text string) bool { return text == "" || text == "-" }), func(text string) string { return text })
+	}
+	return *e
+}
+
+func (r *redactor) describe(d store.Definition) string {
+	switch {
+	case d.IndexName() != "":
+		order, _ := field.DecodeOrder(d.Body) // the source was read through it
+		return "index " + order.String() + " of " + d.Stream
+	case d.Kind == store.KindProjection && r.streamStays(store.Stream{Name: d.Stream, Type: d.Type}):
+		return "earlier versions of projection " + d.Stream
+	}
+	return string(d.Kind) + " " + d.Stream
+}

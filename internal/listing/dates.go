@@ -1,0 +1,72 @@
+package listing
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"asof/internal/doc"
+	"asof/internal/fault"
+	"asof/internal/instant"
+	"asof/internal/store"
+)
+
+// dateOperand is the operand of a filter on data, where it is a time. Data holds
+// dates as text, whose spelling alone would put 23:30-05:00 before 00:30Z of the next day.
+type dateOperand struct {
+	at       instant.Time
+	zone     instant.Zone
+	spelling string         // for text that only resembles a date, such as the season 2012-13
+	foreign  *regexp.Regexp // dates that are not in ISO form
+}
+
+func newDateOperand(at instant.Time, zone instant.Zone, typed string) *dateOperand {
+	if !startsWithYear(typed) {
+		typed = zone.Format(at)
+	}
+	const numeric, named = `(\d\d?[-/.]|\d{4}[/.])\d\d?[-/.]\d`, `(\d\d?[-. ]+\pL{3,}\.?|\pL{3,}\.? \d\d?,?)[- ]\d{4}`
+	return &dateOperand{at, zone, typed, regexp.MustCompile(`^(` + numeric + `|` + named + `)`)}
+}
+
+func startsWithYear(text string) bool {
+	return len(text) > len("2006-") && text[4] == '-' && strings.Trim(text[:4], "0123456789") == ""
+}
+
+// timeOf returns the time that a text spells, with at least a year and a month.
+func (d *dateOperand) timeOf(text string) (at instant.Time, ok bool) {
+	if !startsWithYear(text) {
+		return instant.None, false
+	}
+	at, err := d.zone.Parse(text)
+	return at, err == nil
+}
+
+// compare orders a text against the operand. A word such as "unknown" has no place in that order.
+func (d *dateOperand) compare(text string) (order int, ok bool, err error) {
+	if at, isTime := d.timeOf(text); isTime {
+		return cmp.Compare(at, d.at), true, nil
+	}
+	if d.foreign.MatchString(text) {
+		return 0, false, fault.New(fault.Invalid, "%s cannot be compared with a time, as it is not written like 2024-03-01", fault.Quote(text)).
+			Hint("correct the value, or leave it out with another --where, such as 'FIELD~^[0-9]{4}-'")
+	}
+	return strings.Compare(text, d.spelling), startsWithYear(text), nil
+}
+
+// ranges returns the keys of the texts that an operator may match or refuse. They
+// leave out only dates that lie too far on the wrong side for any offset to matter.
+func (d *dateOperand) ranges(operator string, direction doc.Direction) []store.KeyRange {
+	const slack = 2 * instant.Day
+	day := func(at instant.Time) string { return at.String()[:len("2006-01-02")] }
+	first, last := day(max(d.at-slack, instant.First)), day(min(d.at+slack, instant.Last))+"~"
+	between := func(from, to string) store.KeyRange { return textRange(direction, from, to) }
+	switch operator[0] {
+	case '=':
+		return []store.KeyRange{between(first, last)}
+	case '>':
+		century := first[:2] + "0" // 20/3/2024 sorts before 200
+		return []store.KeyRange{between("", century), between(first, lastText)}
+	}
+	year, nextCentury := last[:4], last[:2]+":" // 2024.03.01 and 2024/03/01 sort after every 2024-
+	return []store.KeyRange{between("", last), between(year+".", year+"0"), between(nextCentury, lastText)}
+}

@@ -1,0 +1,130 @@
+package listing
+
+import (
+	"slices"
+	"strings"
+
+	"asof/internal/doc"
+	"asof/internal/instant"
+)
+
+// rowEncoder turns rows into cells for an output, on one goroutine.
+type rowEncoder struct {
+	columns []Column
+	zone    instant.Zone
+	out     Output
+
+	own     []slot           // the columns that are not data
+	byField map[string][]int // the columns that read each top-level field
+	plans   map[doc.Shape][]slot
+	shape   doc.Shape
+	plan    []slot
+
+	values  []doc.Value
+	cells   []doc.Cell
+	scratch []byte
+	texts   strings.Builder // holds ids and times, to spare an allocation for each
+}
+
+// slot is a column that rows of some shape have, and the index of its value in
+// their states, which is -1 for a column that is not data.
+type slot struct{ column, value int }
+
+const (
+	maxPlans  = 1024
+	textsSize = 16 << 10
+)
+
+func newRowEncoder(t *Table, out Output) *rowEncoder {
+	e := &rowEncoder{columns: t.Columns, zone: t.Zone, out: out, byField: map[string][]int{}, plans: map[doc.Shape][]slot{}}
+	for i, c := range t.Columns {
+		if c.Path == nil {
+			e.own = append(e.own, slot{i, -1})
+		} else {
+			e.byField[c.Path[0]] = append(e.byField[c.Path[0]], i)
+		}
+	}
+	e.plan = e.own
+	return e
+}
+
+func (e *rowEncoder) encode(dst []byte, r *Row) []byte {
+	e.cells = e.cells[:0]
+	for _, s := range e.slotsOf(r) {
+		if value := e.valueAt(s, r); value != doc.Missing {
+			e.cells = append(e.cells, doc.Cell{Column: s.column, Value: value})
+		}
+	}
+	return e.out.Encode(dst, e.cells)
+}
+
+// slotsOf splits a row's state for valueAt, and returns the columns that the row has.
+func (e *rowEncoder) slotsOf(r *Row) []slot {
+	if r.State.Shape != e.shape {
+		e.usePlan(r.State.Shape)
+	}
+	e.values = e.values[:0]
+	if len(e.plan) > len(e.own) {
+		e.values = r.State.AppendValues(e.values)
+	}
+	return e.plan
+}
+
+func (e *rowEncoder) valueAt(s slot, r *Row) doc.Value {
+	c := &e.columns[s.column]
+	if s.value < 0 {
+		return e.ownValue(c, r)
+	}
+	if s.value >= len(e.values) {
+		return doc.Missing
+	}
+	value := e.values[s.value]
+	for _, name := range c.Path[1:] {
+		value = value.Get(name)
+	}
+	return value
+}
+
+// usePlan matches names to columns once for each shape, and not for each row.
+func (e *rowEncoder) usePlan(shape doc.Shape) {
+	plan, known := e.plans[shape]
+	if !known {
+		plan = slices.Clone(e.own)
+		value := 0
+		for name := range shape.Names() {
+			for _, column := range e.byField[name] {
+				plan = append(plan, slot{column, value})
+			}
+			value++
+		}
+		slices.SortFunc(plan, func(a, b slot) int { return a.column - b.column })
+		if len(e.plans) == maxPlans {
+			clear(e.plans)
+		}
+		e.plans[shape] = plan
+	}
+	e.shape, e.plan = shape, plan
+}
+
+func (e *rowEncoder) ownValue(c *Column, r *Row) doc.Value {
+	switch {
+	case c.Value != nil:
+		return c.Value(r)
+	case c.Time == nil && r.ID == "":
+		return doc.Null
+	case c.Time == nil:
+		e.scratch = doc.AppendText(e.scratch[:0], r.ID)
+	default:
+		at := c.Time(r)
+		if !at.IsReal() {
+			return doc.Null
+		}
+		e.scratch = append(e.zone.Append(append(e.scratch[:0], '"'), at), '"')
+	}
+	if e.texts.Cap()-e.texts.Len() < len(e.scratch) {
+		e.texts.Reset()
+		e.texts.Grow(textsSize)
+	}
+	e.texts.Write(e.scratch)
+	return doc.Value(e.texts.String()[e.texts.Len()-len(e.scratch):])
+}

@@ -1,0 +1,115 @@
+package listing
+
+import (
+	"context"
+
+	"asof/internal/doc"
+	"asof/internal/extsort"
+	"asof/internal/parallel"
+)
+
+// Output takes the rows of a listing.
+type Output interface {
+	// Begin comes first, once.
+	Begin(columns []string) error
+	// Encode appends a row. Several goroutines call it at once.
+	Encode(dst []byte, row []doc.Cell) []byte
+	// Write takes a number of encoded rows, in order, and does not keep the slice.
+	Write(rows []byte, count int) error
+}
+
+// chunk is the encoded rows of one batch, and their keys if they are to be sorted.
+type chunk struct {
+	data, keys []byte
+	ends       []chunkEnd
+}
+
+type chunkEnd struct{ data, key int }
+
+// withRoom doubles a buffer that is nearly full, where append would add a quarter
+// and so leave five times as much garbage.
+func withRoom(buffer []byte) []byte {
+	if cap(buffer)-len(buffer) < len(buffer)/16 {
+		return append(make([]byte, 0, 2*len(buffer)), buffer...)
+	}
+	return buffer
+}
+
+// Encoding says how rows become a chunk.
+type Encoding struct {
+	NewEncoder func() func(dst []byte, r *Row) []byte
+	// Key, if set, appends a row's sort key, or reports that the row is not wanted.
+	Key func(dst []byte, r *Row) (_ []byte, wanted bool)
+}
+
+// collect encodes the rows that pass the filters, and hands them on in the order of the source.
+func (t *Table) collect(ctx context.Context, source Source, e Encoding, consume func(*chunk) error) error {
+	var chunks parallel.Pool[chunk]
+	return parallel.Pipeline[Job, *chunk]{
+		Produce: source,
+		NewWorker: func() func(Job) (*chunk, error) {
+			var c *chunk
+			encode := e.NewEncoder()
+			add := func(r *Row) error {
+				wanted, err := t.Admits(r)
+				if wanted && e.Key != nil {
+					var keys []byte
+					if keys, wanted = e.Key(c.keys, r); wanted {
+						c.keys = keys
+					}
+				}
+				if wanted {
+					c.data = encode(withRoom(c.data), r)
+					c.ends = append(c.ends, chunkEnd{len(c.data), len(c.keys)})
+				}
+				return err
+			}
+			return func(job Job) (*chunk, error) {
+				c = chunks.Get()
+				*c = chunk{c.data[:0], c.keys[:0], c.ends[:0]}
+				return c, job(add)
+			}
+		},
+		Consume: func(c *chunk) error {
+			defer chunks.Put(c)
+			return consume(c)
+		},
+	}.Run(ctx)
+}
+
+// Sorted encodes the rows that pass the filters, and visits them in the order of their keys.
+func (t *Table) Sorted(ctx context.Context, source Source, e Encoding, visit func(encoded string) error) error {
+	sorter := extsort.Sorter{Budget: extsort.DefaultBudget / 2}
+	defer sorter.Close()
+	err := t.collect(ctx, source, e, func(c *chunk) error {
+		var start chunkEnd
+		for _, end := range c.ends {
+			if err := sorter.Add(c.keys[start.key:end.key], c.data[start.data:end.data]); err != nil {
+				return err
+			}
+			start = end
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return sorter.Drain(func(_, encoded string) error { return visit(encoded) })
+}
+
+// Write sends the rows of a source to an output.
+func (t *Table) Write(ctx context.Context, source Source, out Output) error {
+	if err := out.Begin(Names(t.Columns)); err != nil {
+		return err
+	}
+	e := Encoding{NewEncoder: func() func([]byte, *Row) []byte { return newRowEncoder(t, out).encode }}
+	if len(t.Order) == 0 {
+		return t.collect(ctx, source, e, func(c *chunk) error { return out.Write(c.data, len(c.ends)) })
+	}
+	e.Key = func(dst []byte, r *Row) ([]byte, bool) { return t.AppendKey(dst, r), true }
+	return WriteBehind(ctx, out, func(b *Buffer) error {
+		return t.Sorted(ctx, source, e, func(encoded string) error {
+			return b.Add(func(dst []byte) []byte { return append(dst, encoded...) })
+		})
+	})
+}

@@ -1,0 +1,83 @@
+package load
+
+import (
+	"encoding/binary"
+
+	"asof/internal/doc"
+	"asof/internal/extsort"
+	"asof/internal/instant"
+	"asof/internal/source"
+	"asof/internal/timeline"
+)
+
+// sortedRows holds the rows of an import by id, in bounded memory.
+type sortedRows struct {
+	sorter      extsort.Sorter
+	count       int64
+	shapes      doc.ShapeTable
+	key, record []byte
+}
+
+// The layout of a record: flags, valid and recorded time, file and line; then
+// any period end; and the data.
+const (
+	validOffset, recordedOffset, fileOffset, lineOffset, restOffset = 1, 9, 17, 21, 25
+
+	kindMask, isImplied, hasPeriod = 0b11, 1 << 2, 1 << 3
+)
+
+func (s *sortedRows) add(r *source.Row) error {
+	flags := byte(r.Kind)
+	if r.Implied {
+		flags |= isImplied
+	}
+	if r.PeriodEnd != instant.None {
+		flags |= hasPeriod
+	}
+	b := binary.LittleEndian.AppendUint64(append(s.record[:0], flags), uint64(r.Valid))
+	b = binary.LittleEndian.AppendUint64(b, uint64(r.Recorded))
+	b = binary.LittleEndian.AppendUint32(b, uint32(r.Origin.File))
+	b = binary.LittleEndian.AppendUint32(b, uint32(r.Origin.Line))
+	if r.PeriodEnd != instant.None {
+		b = binary.LittleEndian.AppendUint64(b, uint64(r.PeriodEnd))
+	}
+	s.key, s.record = append(s.key[:0], r.ID...), s.shapes.AppendObject(b, r.Data)
+	s.count++
+	return s.sorter.Add(s.key, s.record)
+}
+
+func timeAt(record string, offset int) instant.Time {
+	return instant.Time(binary.LittleEndian.Uint64([]byte(record[offset : offset+8])))
+}
+
+func (s *sortedRows) decode(r *timeline.Row, record string) {
+	flags, rest := record[0], record[restOffset:]
+	*r = timeline.Row{Valid: timeAt(record, validOffset), Recorded: timeAt(record, recordedOffset), Implied: flags&isImplied != 0}
+	r.HasRecorded, r.Change.Kind = r.Recorded != instant.None, timeline.Kind(flags&kindMask)
+	r.Origin.File = int(binary.LittleEndian.Uint32([]byte(record[fileOffset:lineOffset])))
+	r.Origin.Line = int(binary.LittleEndian.Uint32([]byte(record[lineOffset:restOffset])))
+	if flags&hasPeriod != 0 {
+		r.Change.PeriodEnd, rest = timeAt(rest, 0), rest[8:]
+	}
+	r.Change.Data = s.shapes.Object(rest)
+}
+
+// eachEntity visits the records of each id, once. The slice holds only during the visit.
+func (s *sortedRows) eachEntity(visit func(id string, records []string) error) error {
+	var current string
+	var records []string
+	err := s.sorter.Drain(func(id, record string) error {
+		if id != current && len(records) > 0 {
+			if err := visit(current, records); err != nil {
+				return err
+			}
+			records = records[:0]
+		}
+		current, records = id, append(records, record)
+		return nil
+	})
+	if err != nil || len(records) == 0 {
+		return err
+	}
+	return visit(current, records)
+}

@@ -1,0 +1,73 @@
+package load
+
+import (
+	"maps"
+	"slices"
+
+	"asof/internal/doc"
+	"asof/internal/source"
+	"asof/internal/write"
+)
+
+// Summary says what an import did.
+type Summary struct {
+	write.Outcome
+	source.Report
+	Type       string
+	Duplicates int64 // of the skipped rows
+	Dropped    int64 // of the duplicates, those that said something else
+	Entities   int64 // that were written to
+	Ended      int64 // entities that a dump ended, or of which a vintage retracted points
+	Operations write.Operations
+	// FieldsAdded and FieldsGone are those that appeared and disappeared, in a type that had some.
+	FieldsAdded, FieldsGone []string
+	// Mixed are the fields that got both numbers and text, as a word such as NA makes them.
+	Mixed []string
+}
+
+func (im *importer) summarize(s *Summary, added *write.Added) {
+	s.Entities, s.Operations, s.Mixed = added.Entities, added.Operations, mixedFields(s.Fields, added)
+	replaced := map[string]doc.Forms{}
+	for _, ed := range im.editors {
+		s.Skipped += ed.loader.Skipped + ed.repeated
+		s.Duplicates += ed.repeated
+		s.Dropped += ed.dropped
+		maps.Copy(replaced, ed.replaced.Take())
+	}
+	for i := range im.load.Releases {
+		s.Ended += im.tallyOf(i).Ended
+	}
+	if added.Entities > 0 && len(added.Known) > 0 {
+		s.FieldsAdded, s.FieldsGone = fieldChanges(s.Fields, added, replaced)
+	}
+}
+
+// fieldChanges compares the columns of a file with the fields of its type, and
+// with those of the states that its rows replaced.
+func fieldChanges(columns []string, s *write.Added, replaced map[string]doc.Forms) (added, gone []string) {
+	known := map[string]bool{}
+	for _, f := range s.Known {
+		known[f.Name] = true
+	}
+	inFile := map[string]bool{}
+	for _, name := range columns {
+		_, wasThere := replaced[name]
+		inFile[name] = true
+		if !known[name] || len(replaced) > 0 && !wasThere && s.Forms[name] != 0 {
+			added = append(added, name)
+		}
+	}
+	for _, f := range s.Known {
+		if _, wasThere := replaced[f.Name]; wasThere && !inFile[f.Name] {
+			gone = append(gone, f.Name)
+		}
+	}
+	return added, gone
+}
+
+func mixedFields(columns []string, s *write.Added) []string {
+	const numbers = doc.FormInt | doc.FormWideInt | doc.FormFloat | doc.FormDecimal
+	return slices.DeleteFunc(slices.Clone(columns), func(name string) bool {
+		return s.Forms[name]&doc.FormText == 0 || s.Forms[name]&numbers == 0
+	})
+}

@@ -1,0 +1,205 @@
+package paging
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"asof/internal/field"
+	"asof/internal/listing"
+	"asof/internal/store"
+	"asof/internal/timeline"
+)
+
+// The ways to find a page. Each starts just beyond the pager's boundary.
+
+// beyond returns the part of a range that lies past a key.
+func beyond(r store.KeyRange, key string, backward bool) store.KeyRange {
+	if backward {
+		return r.Intersect(store.KeyRange{To: key})
+	}
+	return r.Intersect(store.KeyRange{From: key + "\x00", To: store.EndKey})
+}
+
+// byID yields the states of the entities with the given sorted ids, or of all.
+func (p *Pager) byID(ids []string) candidates {
+	descending := len(p.table.Order) > 0
+	r, backward := listing.IDRange(p.table.Filters), descending != p.walk.Backward
+	if p.boundary != nil {
+		r = beyond(r, p.boundary.ID, backward)
+	}
+	return func(yield func(string, *timeline.Ref) error) error {
+		visit := func(id string, refs []timeline.Ref) error {
+			if ref := p.Winner(refs); ref != nil && ref.HasState {
+				return yield(id, ref)
+			}
+			return nil
+		}
+		if ids == nil {
+			return p.Latest.Scan(p.Stream.Name, r, backward, visit)
+		}
+		ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !r.Contains(id) })
+		if backward {
+			slices.Reverse(ids)
+		}
+		directory := p.Latest.Directory(p.Stream.Name)
+		for _, id := range ids {
+			if err := cmp.Or(visit(id, directory.Find(id)), directory.Err()); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+func (p *Pager) findInIndex(ctx context.Context, plan *indexPlan, skip, limit int) (all []listing.Row, err error) {
+	if len(plan.segments) == 1 {
+		return p.take(ctx, p.inIndex(plan.index, plan.segments[0], limit), skip, limit)
+	}
+	keys := map[*timeline.Record]string{}
+	for _, segment := range plan.segments {
+		rows, err := p.take(ctx, p.inIndex(plan.index, segment, limit), 0, skip+limit)
+		if err != nil {
+			return nil, err
+		}
+		for i := range rows {
+			keys[rows[i].Record] = string(p.appendTravelKey(nil, &rows[i]))
+		}
+		all = append(all, rows...)
+	}
+	slices.SortFunc(all, func(a, b listing.Row) int { return strings.Compare(keys[a.Record], keys[b.Record]) })
+	return all[min(skip, len(all)):min(skip+limit, len(all))], nil
+}
+
+// candidate is a snapshot that an index holds.
+type candidate struct {
+	id  string
+	ref timeline.Ref
+}
+
+// inIndex yields the states in a segment of an index. An index holds every state
+// that an entity ever had, so each is checked against the directory, in batches
+// that start at a size and grow.
+func (p *Pager) inIndex(index *store.Index, s segment, batchLimit int) candidates {
+	const maxBatch = 1 << 15
+	if p.boundary != nil {
+		s.KeyRange = beyond(s.KeyRange, s.prefix+string(p.table.AppendKey(nil, p.boundary)), p.walk.Backward)
+	}
+	return func(yield func(string, *timeline.Ref) error) error {
+		var batch []candidate
+		flush := func() error {
+			answers, err := p.answeringSeqs(batch)
+			for i := 0; err == nil && i < len(batch); i++ {
+				if c := &batch[i]; answers[c.id] == c.ref.Seq {
+					err = yield(c.id, &c.ref)
+				} else {
+					p.rowsRead.Add(1)
+				}
+			}
+			batch, batchLimit = batch[:0], min(batchLimit+batchLimit/4+1, maxBatch)
+			return err
+		}
+		err := p.Latest.Scan(index.Name, s.KeyRange, p.walk.Backward, func(key string, refs []timeline.Ref) error {
+			if ref := p.Winner(refs); ref != nil {
+				batch = append(batch, candidate{field.IDOf(key), *ref})
+			}
+			if len(batch) < batchLimit {
+				return nil
+			}
+			return flush()
+		})
+		if err != nil {
+			return err
+		}
+		return flush()
+	}
+}
+
+// answeringSeqs returns the snapshots that the query rule picks for the entities of some candidates.
+func (p *Pager) answeringSeqs(batch []candidate) (map[string]int64, error) {
+	ids, seqs := make([]string, len(batch)), make(map[string]int64, len(batch))
+	for i := range batch {
+		ids[i] = batch[i].id
+	}
+	return seqs, p.Latest.Entities(p.Stream.Name, ids, func(id string, refs []timeline.Ref) error {
+		if ref := p.Winner(refs); ref != nil {
+			seqs[id] = ref.Seq
+		}
+		return nil
+	})
+}
+
+func (p *Pager) findBySeq(ctx context.Context, skip, limit int) ([]listing.Row, error) {
+	r := store.LogRange{First: 1, Last: p.View.LastSeq, Backward: !p.walk.Backward}
+	if p.boundary != nil && r.Backward {
+		r.Last = p.boundary.Record.Seq - 1
+	} else if p.boundary != nil {
+		r.First = p.boundary.Record.Seq + 1
+	}
+	g := gatherer{pager: p, skip: skip, limit: limit}
+	return g.result(p.LogSource(r, nil)(func(job listing.Job) error {
+		return cmp.Or(job(func(r *listing.Row) error { return g.add(r.Record) }), context.Cause(ctx))
+	}))
+}
+
+// appendTravelKey appends bytes that sort as rows come in the direction of travel.
+func (p *Pager) appendTravelKey(dst []byte, r *listing.Row) []byte {
+	start := len(dst)
+	dst = append(p.table.AppendKey(dst, r), 0)
+	for i := start; p.walk.Backward && i < len(dst); i++ {
+		dst[i] = ^dst[i]
+	}
+	return dst
+}
+
+// findSorted sorts bookmarks of the rows of a source, and reads only those of the page again.
+func (p *Pager) findSorted(source listing.Source) func(context.Context, int, int) ([]listing.Row, error) {
+	return func(ctx context.Context, skip, limit int) ([]listing.Row, error) {
+		var boundary []byte
+		if p.boundary != nil {
+			boundary = p.appendTravelKey(nil, p.boundary)
+		}
+		bookmarks := listing.Encoding{
+			Key: func(dst []byte, r *listing.Row) ([]byte, bool) {
+				key := p.appendTravelKey(dst, r)
+				return key, bytes.Compare(key[len(dst):], boundary) > 0
+			},
+			NewEncoder: func() func([]byte, *listing.Row) []byte {
+				return func(dst []byte, r *listing.Row) []byte { return store.AppendBookmark(dst, r.Record) }
+			},
+		}
+		rows, err := p.take(ctx, func(yield func(string, *timeline.Ref) error) error {
+			return p.table.Sorted(ctx, p.counted(source), bookmarks, func(bookmark string) error {
+				if skip > 0 {
+					skip--
+					return nil
+				}
+				id, ref, err := store.ParseBookmark(bookmark)
+				if err != nil {
+					return err
+				}
+				return yield(id, &ref)
+			})
+		}, 0, limit)
+		p.rowsRead.Add(-int64(len(rows))) // which were counted when they were sorted
+		return rows, err
+	}
+}
+
+// counted returns a source that also counts its rows as read.
+func (p *Pager) counted(source listing.Source) listing.Source {
+	return func(emit func(listing.Job) error) error {
+		return source(func(job listing.Job) error {
+			return emit(func(add listing.Adder) error {
+				var count int64
+				defer func() { p.rowsRead.Add(count) }()
+				return job(func(r *listing.Row) error {
+					count++
+					return add(r)
+				})
+			})
+		})
+	}
+}

@@ -1,0 +1,101 @@
+package store
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"asof/internal/fault"
+)
+
+// commitCache spares rows that name their commit a query each.
+type commitCache struct {
+	mu       sync.Mutex
+	byNumber map[int64]*Commit
+}
+
+const cachedCommits = 4096
+
+// Commit returns the commit with a number, which the caller must not change.
+func (v *View) Commit(no int64) (*Commit, error) {
+	if v.isPending && no == v.Head.No {
+		return &v.Head, nil
+	}
+	cache := v.commits
+	cache.mu.Lock()
+	defer cache.mu.Unlock()
+	if c := cache.byNumber[no]; c != nil {
+		return c, nil
+	}
+	c, err := lastCommit(v.session, "WHERE commit_no = ?", no)
+	if err != nil {
+		return nil, err
+	}
+	if c.No == 0 {
+		return nil, fault.New(fault.Damaged, "commit %d is missing", no)
+	}
+	if len(cache.byNumber)%cachedCommits == 0 {
+		cache.byNumber = map[int64]*Commit{}
+	}
+	cache.byNumber[no] = &c
+	return &c, nil
+}
+
+// Commits visits the commits of the view from a number on, reverted ones too.
+func (v *View) Commits(from int64, visit func(*Commit) error) error {
+	for {
+		batch, err := queryAll(v.session, (*Commit).columns,
+			"SELECT * FROM commits WHERE commit_no BETWEEN ? AND ? ORDER BY commit_no LIMIT 512", from, v.Head.No)
+		if err != nil || len(batch) == 0 {
+			return err
+		}
+		for i := range batch {
+			if batch[i].No < from {
+				return fault.New(fault.Damaged, "the commits are out of order")
+			}
+			if err := visit(&batch[i]); err != nil {
+				return err
+			}
+			from = batch[i].No + 1
+		}
+	}
+}
+
+// Event returns the standing commit that was given an event id, or nil.
+func (v *View) Event(id string) (*Commit, error) {
+	commits, err := queryAll(v.session, (*Commit).columns, "SELECT * FROM commits WHERE event_id = ? AND event_id <> ''", id)
+	for i, c := range commits {
+		if c.No <= v.Head.No && v.RevertedBy(c.No) == 0 {
+			return &commits[i], err
+		}
+	}
+	return nil, err
+}
+
+// Writes returns what a commit added to each stream.
+func (v *View) Writes(commit int64) ([]Write, error) {
+	return contentOf(v, "writes", (*Write).columns, commit)
+}
+
+// WroteTo reports whether any commit in a range wrote to a stream.
+func (v *View) WroteTo(stream string, from, to int64) (bool, error) {
+	return queryOne[bool](v.session, "SELECT true FROM writes WHERE commit_no BETWEEN ? AND ? AND stream = ? LIMIT 1", from, to, stream)
+}
+
+// contents returns all that a commit stored beside its packs.
+func (v *View) contents(commit int64) (*Contents, error) {
+	writes, writesErr := v.Writes(commit)
+	definitions, definitionsErr := contentOf(v, "definitions", (*Definition).columns, commit)
+	fields, fieldsErr := contentOf(v, "fields", (*FieldChange).columns, commit)
+	dumps, dumpsErr := contentOf(v, "dumps", (*Dump).columns, commit)
+	clocks, clocksErr := contentOf(v, "clocks", (*Clock).columns, commit)
+	return &Contents{writes, definitions, fields, dumps, clocks}, cmp.Or(writesErr, definitionsErr, fieldsErr, dumpsErr, clocksErr)
+}
+
+// contentOf returns the rows that a commit has in a table, which an older format may lack.
+func contentOf[T any](v *View, table string, columns func(*T) []any, commit int64) ([]T, error) {
+	if !slices.Contains(v.tables(), table) {
+		return nil, nil
+	}
+	return queryAll(v.session, columns, "SELECT * FROM "+table+" WHERE commit_no = ?", commit)
+}

@@ -1,0 +1,184 @@
+package tree
+
+import (
+	"slices"
+	"sort"
+	"strings"
+
+	"asof/internal/timeline"
+)
+
+// Reader gives a cursor the leaves of one tree, at most limit at a time.
+type Reader interface {
+	// From returns the last leaf that starts at or before a position, if there
+	// is one, and then those after it.
+	From(position string, limit int) ([]Leaf, error)
+	// After returns the leaves that start after a position.
+	After(position string, limit int) ([]Leaf, error)
+	// Before returns the leaves that start before a position, last first.
+	Before(position string, limit int) ([]Leaf, error)
+}
+
+// End comes after every key.
+const End = "\xff"
+
+const maxReadAhead = 64
+
+// pace reads further ahead the more of the last read was of use.
+type pace struct {
+	limit  int // leaves in the last read
+	opened int // of those
+}
+
+func (p *pace) nextLimit(least int) int {
+	if p.opened*2 > p.limit {
+		p.limit = min(p.limit*2, maxReadAhead)
+	} else {
+		p.limit = max(p.limit/2, least)
+	}
+	p.opened = 0
+	return p.limit
+}
+
+// Cursor steps through the keys of a tree. After an error it finds nothing more.
+type Cursor struct {
+	leaves   Reader
+	backward bool
+
+	ahead []Leaf // read, and not yet opened
+	last  string // where the last leaf that was read starts
+	atEnd bool   // no leaf follows that one
+	pace
+	buffer  []record
+	records []record // what is left of the open leaf, in the order of travel
+	sought  string
+
+	key  string
+	refs []timeline.Ref
+	err  error
+}
+
+// NewCursor returns a cursor that must first Seek or Find.
+func NewCursor(leaves Reader, backward bool) *Cursor {
+	return &Cursor{leaves: leaves, backward: backward}
+}
+
+// Key returns the current key.
+func (c *Cursor) Key() string { return c.key }
+
+// Refs returns the refs of the current key, sorted by [timeline.CompareRefs]. They hold
+// until the cursor moves.
+func (c *Cursor) Refs() []timeline.Ref { return c.refs }
+
+// Err returns the error that stopped the cursor, if one did.
+func (c *Cursor) Err() error { return c.err }
+
+// Seek makes Next go to the given key, or to the first one beyond it. Seeking a
+// little further on costs no read.
+func (c *Cursor) Seek(key string) {
+	onward := !c.backward && c.limit > 0 && key >= c.sought && key > c.key
+	c.sought = key
+	if onward {
+		for len(c.ahead) > 1 && KeyOf(c.ahead[1].First) < key {
+			c.ahead, c.records = c.ahead[1:], nil
+		}
+		for c.skipTo(key); len(c.records) == 0 && len(c.ahead) > 0; c.skipTo(key) {
+			c.open()
+		}
+		if len(c.records) > 0 || c.atEnd {
+			return
+		}
+	}
+	c.key, c.records, c.last = "", nil, ""
+	if c.backward {
+		c.read(c.leaves.Before, key+"\x01")
+	} else {
+		c.read(c.leaves.From, key)
+	}
+	for len(c.records) == 0 && c.open() {
+		c.skipTo(key)
+	}
+}
+
+func (c *Cursor) skipTo(key string) {
+	c.records = c.records[sort.Search(len(c.records), func(i int) bool { return !c.precedes(c.records[i].key, key) }):]
+}
+
+func (c *Cursor) precedes(a, b string) bool {
+	if c.backward {
+		return a > b
+	}
+	return a < b
+}
+
+// Find returns the refs of a key, which hold until the cursor moves.
+func (c *Cursor) Find(key string) []timeline.Ref {
+	if key == c.key {
+		return c.refs
+	}
+	c.Seek(key)
+	if len(c.records) > 0 && c.records[0].key == key && c.Next() {
+		return c.refs
+	}
+	return nil
+}
+
+// Next moves to the next key, and reports whether there is one.
+func (c *Cursor) Next() bool {
+	if c.err != nil || len(c.records) == 0 && !c.open() {
+		return false
+	}
+	if c.key != "" && !c.precedes(c.key, c.records[0].key) {
+		c.err = ErrMalformed
+	}
+	c.key, c.refs = c.records[0].key, c.refs[:0]
+	for c.err == nil && (len(c.records) > 0 || c.open()) && c.records[0].key == c.key {
+		if len(c.refs) == cap(c.refs) {
+			// Append would copy a deep history five times over, and touch all the room that it makes.
+			c.refs = append(make([]timeline.Ref, 0, 8*len(c.refs)+8), c.refs...)
+		}
+		c.refs = append(c.refs, timeline.Ref{})
+		c.err = ParseRef(&c.refs[len(c.refs)-1], c.records[0].ref)
+		c.records = c.records[1:]
+	}
+	if c.backward {
+		slices.Reverse(c.refs)
+	}
+	return c.err == nil
+}
+
+// open moves to the next leaf, and reports whether there is one.
+func (c *Cursor) open() bool {
+	if len(c.ahead) == 0 && !c.atEnd {
+		if c.backward {
+			c.read(c.leaves.Before, c.last)
+		} else {
+			c.read(c.leaves.After, c.last)
+		}
+	}
+	if c.err != nil || len(c.ahead) == 0 {
+		c.ahead, c.records = nil, nil
+		return false
+	}
+	c.buffer, c.err = split(c.buffer[:0], c.ahead[0].Body)
+	if c.backward {
+		slices.Reverse(c.buffer)
+	}
+	c.ahead, c.records = c.ahead[1:], c.buffer
+	c.opened++
+	return c.err == nil
+}
+
+func (c *Cursor) read(leaves func(string, int) ([]Leaf, error), position string) {
+	if c.err != nil {
+		return
+	}
+	c.ahead, c.err = leaves(position, c.nextLimit(1))
+	c.atEnd = len(c.ahead) < c.limit
+	for _, leaf := range c.ahead {
+		if c.last != "" && !c.precedes(c.last, leaf.First) || strings.IndexByte(leaf.First, 0) < 0 {
+			c.err = ErrMalformed // or a damaged file could keep us going round
+		}
+		c.last = leaf.First
+	}
+}

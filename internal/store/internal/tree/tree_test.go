@@ -1,0 +1,169 @@
+package tree
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"asof/internal/instant"
+	"asof/internal/store/internal/pack"
+	"asof/internal/timeline"
+)
+
+// memory is a Storage in a sorted list.
+type memory struct{ leaves []Leaf }
+
+func (m *memory) find(position string) (int, bool) {
+	return slices.BinarySearchFunc(m.leaves, position, func(l Leaf, p string) int { return strings.Compare(l.First, p) })
+}
+
+func first(leaves []Leaf, limit int) ([]Leaf, error) {
+	return slices.Clone(leaves[:min(limit, len(leaves))]), nil
+}
+
+func (m *memory) From(position string, limit int) ([]Leaf, error) {
+	i, _ := m.find(position + "\x00")
+	return first(m.leaves[max(i-1, 0):], limit)
+}
+
+func (m *memory) After(position string, limit int) ([]Leaf, error) {
+	i, _ := m.find(position + "\x00")
+	return first(m.leaves[i:], limit)
+}
+
+func (m *memory) Before(position string, limit int) ([]Leaf, error) {
+	i, _ := m.find(position)
+	before := slices.Clone(m.leaves[:i])
+	slices.Reverse(before)
+	return first(before, limit)
+}
+
+func (m *memory) Insert(leaf Leaf) error {
+	i, found := m.find(leaf.First)
+	if found {
+		return errors.New("two leaves start at one position")
+	}
+	m.leaves = slices.Insert(m.leaves, i, leaf)
+	return nil
+}
+
+func (m *memory) Replace(first string, with Leaf) error {
+	i, _ := m.find(first)
+	m.leaves = slices.Delete(m.leaves, i, i+1)
+	return m.Insert(with)
+}
+
+func randomKey(rng *rand.Rand) string {
+	if rng.IntN(5) == 0 {
+		return "k500" // deep enough to span many leaves
+	}
+	return fmt.Sprint("k", rng.IntN(1000))
+}
+
+// grow returns a tree that was written to many times, and what it should hold.
+func grow(t *testing.T, rng *rand.Rand) (*memory, map[string][]timeline.Ref) {
+	t.Helper()
+	storage, want, seq := new(memory), map[string][]timeline.Ref{}, int64(100)
+	for range 30 {
+		added := map[string][]timeline.Ref{}
+		for range 1 << rng.IntN(12) {
+			seq++
+			key := randomKey(rng)
+			added[key] = append(added[key], timeline.Ref{
+				Valid: instant.FromUnixMicro(rng.Int64N(50)*instant.Second/2 - 5*instant.Second), Recorded: instant.Last - instant.Time(rng.IntN(3)),
+				Seq: seq, Address: pack.Location{Pack: seq - rng.Int64N(100), Offset: rng.Uint32(), Size: rng.Uint32N(200)}.Address(),
+				Reach: instant.Forever * instant.Time(rng.IntN(2)), IsSnapshot: rng.IntN(2) == 0, HasState: rng.IntN(2) == 0,
+			})
+		}
+		writer := NewWriter(storage)
+		for _, key := range slices.Sorted(maps.Keys(added)) {
+			slices.SortFunc(added[key], timeline.CompareRefs)
+			for _, ref := range added[key] {
+				if err := writer.Add(key, &ref); err != nil {
+					t.Fatal(err)
+				}
+			}
+			want[key] = slices.SortedFunc(slices.Values(append(want[key], added[key]...)), timeline.CompareRefs)
+		}
+		if err := writer.Flush(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return storage, want
+}
+
+func checkSeeks(t *testing.T, rng *rand.Rand, c *Cursor, want map[string][]timeline.Ref) {
+	t.Helper()
+	keys := slices.Sorted(maps.Keys(want))
+	if c.backward {
+		slices.Reverse(keys)
+	}
+	for range 200 {
+		from := randomKey(rng)
+		rest := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return c.precedes(key, from) })
+		c.Seek(from)
+		for _, key := range rest[:min(len(rest), 1<<rng.IntN(11))] {
+			if !c.Next() || c.Key() != key || !slices.Equal(c.Refs(), want[key]) {
+				t.Fatalf("from %s, backward %t: got %s (%v), want %s", from, c.backward, c.Key(), c.Err(), key)
+			}
+		}
+	}
+}
+
+func TestCursorAgreesWithASortedList(t *testing.T) {
+	for seed := range uint64(4) {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		storage, want := grow(t, rng)
+		for _, leaf := range storage.leaves {
+			if size := len(leaf.Body); size < leafSize || size > 2*leafSize+100 {
+				t.Fatalf("seed %d: a leaf has %d bytes", seed, size)
+			}
+		}
+		if err := Walk(storage, func(string, *timeline.Ref) error { return nil }); err != nil {
+			t.Fatalf("seed %d: %v", seed, err)
+		}
+		checkSeeks(t, rng, NewCursor(storage, false), want)
+		checkSeeks(t, rng, NewCursor(storage, true), want)
+		var sought []string
+		for range 2000 {
+			sought = append(sought, randomKey(rng)+strings.Repeat("x", rng.IntN(2)))
+		}
+		slices.Sort(sought[:1500])
+		c := NewCursor(storage, false)
+		for _, key := range sought {
+			if got := c.Find(key); !slices.Equal(got, want[key]) {
+				t.Fatalf("seed %d: found %d refs for %s (%v), want %d", seed, len(got), key, c.Err(), len(want[key]))
+			}
+		}
+	}
+}
+
+// A cursor comes to an end in any leaves, and finds no fault in those that Walk accepts.
+func FuzzLeaves(f *testing.F) {
+	ref := timeline.Ref{Valid: instant.First, Recorded: instant.Last, Seq: 1, Address: pack.Location{Pack: 1}.Address()}
+	encoded := AppendRef(nil, &ref)
+	f.Add(string(AppendPosition(nil, "a", &ref)), "\x01a"+string(rune(len(encoded)))+string(encoded), "b\x00", "\x01b\x00")
+	f.Fuzz(func(t *testing.T, firstA, bodyA, firstB, bodyB string) {
+		storage := new(memory)
+		_, _ = storage.Insert(Leaf{firstA, bodyA}), storage.Insert(Leaf{firstB, bodyB})
+		isWhole := Walk(storage, func(key string, _ *timeline.Ref) error {
+			if strings.Contains(key, "\x00") {
+				return ErrMalformed // keys that only an index may have
+			}
+			return nil
+		}) == nil && firstA != "" && firstB != ""
+		for _, start := range []string{"", End} {
+			c := NewCursor(storage, start == End)
+			for c.Seek(start); c.Next(); {
+				timeline.CompareRefs(c.Refs()[0], ref)
+			}
+			if isWhole && c.Err() != nil {
+				t.Errorf("Walk accepts what a cursor does not: %v", c.Err())
+			}
+		}
+	})
+}

@@ -1,0 +1,151 @@
+package tree
+
+import (
+	"encoding/binary"
+
+	"asof/internal/timeline"
+)
+
+// Storage holds the leaves of one tree.
+type Storage interface {
+	Reader
+	Insert(Leaf) error
+	Replace(first string, with Leaf) error
+}
+
+// leafSize puts four new leaves on a page. A leaf may grow to twice that.
+const leafSize = 3950
+
+// Writer adds records to a tree, in order. It rewrites each leaf that they fall in once.
+type Writer struct {
+	storage Storage
+
+	isOpen   bool
+	old      []record // of the leaf being rewritten, and not yet copied
+	buffer   []record
+	replaces string // where that leaf starts, until the first new one has taken its place
+	ahead    []Leaf // those after it, of which there is at least one unless it is the last
+	pace
+
+	full     Leaf // held back, to take in a small remainder
+	first    string
+	body     []byte
+	key      string // of the last record in body
+	position []byte
+	ref      []byte
+}
+
+// NewWriter returns a writer for a tree.
+func NewWriter(storage Storage) *Writer { return &Writer{storage: storage} }
+
+// Add adds a record that comes after all those added so far.
+func (w *Writer) Add(key string, ref *timeline.Ref) error {
+	if !w.isOpen || len(w.ahead) > 0 {
+		w.position = AppendPosition(w.position[:0], key, ref)
+		if !w.isOpen || string(w.position) >= w.ahead[0].First {
+			if err := w.openLeaf(); err != nil {
+				return err
+			}
+		}
+	}
+	for ; len(w.old) > 0 && w.old[0].key <= key; w.old = w.old[1:] {
+		if w.old[0].key == key {
+			var old timeline.Ref
+			if err := ParseRef(&old, w.old[0].ref); err != nil {
+				return err
+			}
+			if timeline.CompareRefs(old, *ref) > 0 {
+				break
+			}
+		}
+		if err := w.copy(w.old[0]); err != nil {
+			return err
+		}
+	}
+	w.ref = AppendRef(w.ref[:0], ref)
+	return w.append(key)
+}
+
+// Flush stores what is pending. The writer can then start again at any key.
+func (w *Writer) Flush() error {
+	w.ahead = nil
+	return w.closeLeaf()
+}
+
+func (w *Writer) closeLeaf() error {
+	for _, r := range w.old {
+		if err := w.copy(r); err != nil {
+			return err
+		}
+	}
+	leaf := Leaf{w.first, w.full.Body + string(w.body)}
+	if w.full.Body != "" {
+		leaf.First = w.full.First
+	}
+	w.isOpen, w.old, w.full, w.body = false, nil, Leaf{}, w.body[:0]
+	if leaf.Body == "" {
+		return nil
+	}
+	return w.store(leaf)
+}
+
+func (w *Writer) store(leaf Leaf) error {
+	first := w.replaces
+	w.replaces = ""
+	if first == "" {
+		return w.storage.Insert(leaf)
+	}
+	return w.storage.Replace(first, leaf)
+}
+
+// openLeaf starts to rewrite the leaf that the current position falls in.
+func (w *Writer) openLeaf() (err error) {
+	if err := w.closeLeaf(); err != nil {
+		return err
+	}
+	for len(w.ahead) > 1 && w.ahead[1].First <= string(w.position) {
+		w.ahead = w.ahead[1:]
+	}
+	if len(w.ahead) < 2 {
+		w.ahead, err = w.storage.From(string(w.position), w.nextLimit(1)+1)
+	}
+	w.isOpen = true
+	if err != nil || len(w.ahead) == 0 {
+		return err
+	}
+	w.buffer, err = split(w.buffer[:0], w.ahead[0].Body)
+	w.old, w.replaces, w.ahead = w.buffer, w.ahead[0].First, w.ahead[1:]
+	w.opened++
+	return err
+}
+
+func (w *Writer) copy(r record) error {
+	w.ref = append(w.ref[:0], r.ref...)
+	return w.append(r.key)
+}
+
+// append writes a record with the ref in w.ref.
+func (w *Writer) append(key string) error {
+	if len(w.body) >= leafSize {
+		if w.full.Body != "" {
+			if err := w.store(w.full); err != nil {
+				return err
+			}
+		}
+		w.full, w.body = Leaf{w.first, string(w.body)}, w.body[:0]
+	}
+	if len(w.body) == 0 {
+		var ref timeline.Ref
+		if err := ParseRef(&ref, string(w.ref)); err != nil {
+			return err
+		}
+		w.first, w.key = string(AppendPosition(nil, key, &ref)), ""
+	}
+	if key == w.key {
+		w.body = append(w.body, 0)
+	} else {
+		w.body, w.key = append(binary.AppendUvarint(w.body, uint64(len(key))), key...), key
+	}
+	w.body = append(append(w.body, byte(len(w.ref))), w.ref...)
+	return nil
+}

@@ -1,0 +1,151 @@
+package store
+
+import (
+	"asof/internal/parallel"
+	"asof/internal/timeline"
+)
+
+// Reading says how [Read] reads.
+type Reading struct {
+	// Changes asks for the data of changes, which a reader of states does without.
+	Changes bool
+	// FirstCount, if set, limits the items in the first batch. The limit then doubles with each.
+	FirstCount int
+}
+
+// Read is the one way from refs to records. Its plan names items, such as entities
+// or questions, each with the refs that it needs. Emit gets them in batches, whose
+// records any goroutine may then fetch.
+func Read[Item any](v *View, reading Reading, plan func(*Planner[Item]) error, emit func(*Batch[Item]) error) error {
+	p := &Planner[Item]{Reading: reading, view: v, emit: emit}
+	p.batch = p.newBatch()
+	if err := plan(p); err != nil {
+		return err
+	}
+	return p.flush()
+}
+
+// Planner gathers items into batches.
+type Planner[Item any] struct {
+	Reading
+	view     *View
+	emit     func(*Batch[Item]) error
+	batch    *Batch[Item]
+	first    int // of the next item's refs in the batch
+	batches  parallel.Pool[Batch[Item]]
+	fetchers parallel.Pool[fetcher]
+}
+
+// Want adds a ref to the next item.
+func (p *Planner[Item]) Want(ref *timeline.Ref) {
+	p.batch.refs = append(p.batch.refs, *ref)
+	p.batch.size += sizeOf(ref)
+}
+
+// WantEach adds the refs that pass a test.
+func (p *Planner[Item]) WantEach(refs []timeline.Ref, test func(*timeline.Ref) bool) {
+	for i := range refs {
+		if test(&refs[i]) {
+			p.Want(&refs[i])
+		}
+	}
+}
+
+// Wanted returns how many refs the next item has.
+func (p *Planner[Item]) Wanted() int { return len(p.batch.refs) - p.first }
+
+// Add completes an item, whose refs are of the entity with an id. Size is the bytes that it holds itself.
+func (p *Planner[Item]) Add(id string, item Item, size int) error {
+	const overhead = 48 // so that tiny items also fill a batch
+	b := p.batch
+	p.first = len(b.refs)
+	b.Items, b.spans, b.size = append(b.Items, item), append(b.spans, idSpan{id, p.first}), b.size+size+overhead
+	if b.size < p.view.batchSize() && len(b.Items) != p.FirstCount {
+		return nil
+	}
+	return p.flush()
+}
+
+func (p *Planner[Item]) flush() error {
+	full := p.batch
+	if len(full.Items) == 0 {
+		return nil
+	}
+	p.batch, p.first, p.FirstCount = p.newBatch(), 0, min(2*p.FirstCount, 1<<20)
+	return p.emit(full)
+}
+
+func (p *Planner[Item]) newBatch() *Batch[Item] {
+	b := p.batches.Get()
+	*b = Batch[Item]{Items: b.Items[:0], spans: b.spans[:0], refs: b.refs[:0], planner: p}
+	return b
+}
+
+// batchSize returns how many bytes of entries are best fetched at once. A small
+// batch stays in the processor's cache. But neighbours by id lie in the packs of
+// many commits, each of which a batch reads only a part of at its two ends.
+func (v *View) batchSize() int {
+	const least, forEachCommit, most = 384 << 10, 6 << 10, 3 << 20
+	return int(min(max(least, v.Head.No*forEachCommit), most))
+}
+
+// Batch is items whose records are fetched together, once.
+type Batch[Item any] struct {
+	Items []Item
+
+	planner *Planner[Item]
+	spans   []idSpan // one for each item
+	refs    []timeline.Ref
+	size    int
+}
+
+// idSpan says whose the refs are from the span before up to end.
+type idSpan struct {
+	id  string
+	end int
+}
+
+// Fetch calls use with a function that gives each item's records, in the order in
+// which they were wanted. The strings in them last; the rest holds during the call.
+func (b *Batch[Item]) Fetch(use func(recordsOf func(item int) []timeline.Record) error) error {
+	p := b.planner
+	f := p.fetchers.Get()
+	defer p.fetchers.Put(f)
+	defer p.batches.Put(b)
+	f.decoder.SkipData = !p.Changes
+	records, err := f.fetch(p.view, b.refs, b.spans)
+	if err != nil {
+		return err
+	}
+	return use(func(item int) []timeline.Record {
+		if item == 0 {
+			return records[:b.spans[0].end]
+		}
+		return records[b.spans[item-1].end:b.spans[item].end]
+	})
+}
+
+// Each is like [Batch.Fetch], for items that are used one at a time.
+func (b *Batch[Item]) Each(visit func(*Item, []timeline.Record) error) error {
+	return b.Fetch(func(recordsOf func(int) []timeline.Record) (err error) {
+		for i := 0; err == nil && i < len(b.Items); i++ {
+			err = visit(&b.Items[i], recordsOf(i))
+		}
+		return err
+	})
+}
+
+// Records returns those of an entity's records whose refs pass a test, with their changes.
+func (v *View) Records(stream, id string, keep func(*timeline.Ref) bool) ([]timeline.Record, error) {
+	var refs []timeline.Ref
+	directory := v.Directory(stream)
+	for _, ref := range directory.Find(id) {
+		if keep(&ref) {
+			refs = append(refs, ref)
+		}
+	}
+	if err := directory.Err(); err != nil {
+		return nil, err
+	}
+	return new(fetcher).fetch(v, refs, []idSpan{{id, len(refs)}})
+}

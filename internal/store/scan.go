@@ -1,0 +1,84 @@
+package store
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"asof/internal/store/internal/tree"
+	"asof/internal/timeline"
+)
+
+// Cursor steps through keys in order, and gives the refs of each in the order of
+// the query rule. Those may be from after the view, or reverted, which Stands tells.
+type Cursor = tree.Cursor
+
+// Directory returns a cursor over the ids of a stream.
+func (v *View) Directory(stream string) *Cursor { return tree.NewCursor(v.tree(stream), false) }
+
+// Visitor takes a key, and its refs for as long as the call lasts.
+type Visitor func(key string, refs []timeline.Ref) error
+
+// KeyRange is the keys from one up to, and not including, another.
+type KeyRange struct{ From, To string }
+
+// EndKey comes after every key.
+const EndKey = tree.End
+
+// WithPrefix returns the range of the keys that start with a prefix.
+func WithPrefix(prefix string) KeyRange { return KeyRange{prefix, prefix + EndKey} }
+
+// Intersect returns the keys that both ranges have.
+func (r KeyRange) Intersect(other KeyRange) KeyRange {
+	return KeyRange{max(r.From, other.From), min(r.To, other.To)}
+}
+
+// Contains reports whether a key lies in the range.
+func (r KeyRange) Contains(key string) bool { return r.From <= key && key < r.To }
+
+// Entities visits the entities of a stream by id: those with the given ids, known or not, or all if ids is nil.
+func (v *View) Entities(stream string, ids []string, visit Visitor) (err error) {
+	if ids == nil {
+		return v.Scan(stream, WithPrefix(""), false, visit)
+	}
+	directory := v.Directory(stream)
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+		refs := directory.Find(id)
+		if err := directory.Err(); err != nil {
+			return err
+		}
+		if err := visit(id, refs); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Scan visits a range of the ids of a stream, or of the keys of an index, given its Name.
+func (v *View) Scan(name string, r KeyRange, backward bool, visit Visitor) (err error) {
+	c, start := tree.NewCursor(v.tree(name), backward), r.From
+	if backward {
+		start = r.To
+	}
+	for c.Seek(start); err == nil && c.Next(); {
+		if r.Contains(c.Key()) {
+			err = visit(c.Key(), c.Refs())
+		} else if !backward || c.Key() < r.From {
+			break
+		}
+	}
+	return cmp.Or(err, c.Err())
+}
+
+// AppendBookmark appends the bytes by which a record can be read again later.
+func AppendBookmark(dst []byte, r *timeline.Record) []byte {
+	ref := r.RefAt(r.Address)
+	return tree.AppendRef(append(append(dst, r.ID...), 0), &ref)
+}
+
+// ParseBookmark reads what [AppendBookmark] wrote.
+func ParseBookmark(bookmark string) (id string, ref timeline.Ref, err error) {
+	id, rest, _ := strings.Cut(bookmark, "\x00")
+	err = tree.ParseRef(&ref, rest)
+	return id, ref, err
+}

@@ -1,0 +1,59 @@
+package store
+
+import (
+	"context"
+	"encoding/binary"
+	"slices"
+
+	"asof/internal/extsort"
+	"asof/internal/store/internal/tree"
+	"asof/internal/timeline"
+)
+
+// sortedRefs adds refs to trees in any order, by sorting them first.
+type sortedRefs struct {
+	names      []string
+	sorter     extsort.Sorter
+	key, value []byte
+}
+
+// sortedBudget leaves room for the rows of an import, which are sorted at the same time.
+const sortedBudget = 48 << 20
+
+func (s *sortedRefs) add(name string, key []byte, ref *timeline.Ref) error {
+	number := slices.Index(s.names, name)
+	if number < 0 {
+		number, s.names = len(s.names), append(s.names, name)
+	}
+	s.sorter.Budget = sortedBudget
+	s.key = tree.AppendPosition(binary.BigEndian.AppendUint32(s.key[:0], uint32(number)), string(key), ref)
+	s.value = tree.AppendRef(s.value[:0], ref)
+	return s.sorter.Add(s.key, s.value)
+}
+
+func (s *sortedRefs) flush(ctx context.Context, tx *Tx) error {
+	writer, current, count := tx.treeWriter(""), -1, 0
+	var ref timeline.Ref
+	defer func() { *s = sortedRefs{} }()
+	defer s.sorter.Close()
+	err := s.sorter.Drain(func(key, value string) error {
+		count++
+		if count%4096 == 0 && ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		if number := int(binary.BigEndian.Uint32([]byte(key[:4]))); number != current {
+			if err := writer.Flush(); err != nil {
+				return err
+			}
+			writer, current = tx.treeWriter(s.names[number]), number
+		}
+		if err := tree.ParseRef(&ref, value); err != nil {
+			return err
+		}
+		return writer.Add(tree.KeyOf(key[4:]), &ref)
+	})
+	if err != nil {
+		return err
+	}
+	return writer.Flush()
+}

@@ -1,0 +1,108 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"asof/internal/doc"
+	"asof/internal/instant"
+	"asof/internal/store/internal/pack"
+	"asof/internal/store/internal/tree"
+	"asof/schema"
+)
+
+// Tx is a write transaction, which makes one commit. Its View is the register as it
+// was at the start, or at the last Flush. Its own methods are for one goroutine at a time.
+type Tx struct {
+	*View
+	// Pending and Contents are the commit, for the caller to fill until it seals it.
+	Pending  Commit
+	Contents Contents
+	// SkipEntries has entries numbered and not stored, for a dry run that will not read them.
+	SkipEntries bool
+
+	start       *View
+	writer      *session
+	link        *link
+	inserted    map[string]int // how many of the rows of Contents each table has
+	directories []*tree.Writer
+	sorted      sortedRefs
+	keep        bool
+}
+
+// begin starts a commit on top of a view.
+func (tx *Tx) begin(v *View) {
+	tx.View, tx.start, tx.link, tx.Contents, tx.inserted = v, v, newLink(v.Head.Hash), Contents{}, map[string]int{}
+	tx.Pending = Commit{No: v.Head.No + 1, LastSeq: v.Head.LastSeq, Sources: doc.TextList(nil)}
+}
+
+// Now is [View.Now] at the start of the transaction.
+func (tx *Tx) Now() (instant.Time, error) { return tx.start.Now() }
+
+// Flush ends the appenders, and lets the transaction's reads see all that it has added.
+func (tx *Tx) Flush(ctx context.Context) error {
+	for _, directory := range tx.directories {
+		if err := directory.Flush(); err != nil {
+			return err
+		}
+	}
+	if err := tx.sorted.flush(ctx, tx); err != nil {
+		return err
+	}
+	err := tx.insertContents()
+	v := *tx.start
+	v.Head, v.LastSeq, v.Format, v.session, v.isPending = tx.Pending, tx.Pending.LastSeq, schema.FormatVersion, tx.writer, true
+	v.definitions = slices.Concat(v.definitions, tx.Contents.Definitions)
+	tx.View, tx.directories = &v, nil
+	return err
+}
+
+// Seal ends the commit, and gives it its projected time and its hash.
+func (tx *Tx) Seal(ctx context.Context) error {
+	if err := tx.Flush(ctx); err != nil {
+		return err
+	}
+	tx.stamp()
+	return tx.insertCommit()
+}
+
+func (tx *Tx) insertCommit() error {
+	if err := tx.insertContents(); err != nil {
+		return err
+	}
+	tx.Pending.Hash, tx.keep = tx.link.finish(tx.Pending, &tx.Contents), true
+	return tx.insert("commits", tx.Pending.columns())
+}
+
+func (tx *Tx) insertContents() error {
+	for i, rows := range tx.Contents.rows() {
+		table := contentTables[i]
+		for position := tx.inserted[table]; position < len(rows); position++ {
+			*rows[position].place() = Place{tx.Pending.No, int64(position)}
+			if err := tx.insert(table, rows[position].columns()); err != nil {
+				return err
+			}
+		}
+		tx.inserted[table] = len(rows)
+	}
+	return nil
+}
+
+func (tx *Tx) insert(table string, columns []any) error {
+	return tx.writer.exec(fmt.Sprintf("INSERT INTO %s VALUES (?%s)", table, strings.Repeat(", ?", len(columns)-1)), columns...)
+}
+
+// addPack stores a pack in the pending commit. Seqs must rise.
+func (tx *Tx) addPack(stream string, p pack.Pack) error {
+	tx.link.addPack(&storedPack{Pack: p, commit: tx.Pending.No, stream: stream})
+	return tx.writer.exec("INSERT INTO packs VALUES (?, ?, ?, ?, ?)", p.Seq, tx.Pending.No, stream, p.Shapes, p.Body)
+}
+
+func (tx *Tx) treeWriter(name string) *tree.Writer { return tree.NewWriter(leaves{tx.writer, name}) }
+
+// Define adds a definition to the commit.
+func (tx *Tx) Define(kind Kind, stream Stream, body string) {
+	tx.Contents.Definitions = append(tx.Contents.Definitions, Definition{Kind: kind, Stream: stream.Name, Type: stream.Type, Body: body})
+}

@@ -1,0 +1,103 @@
+package timeline
+
+import (
+	"slices"
+	"sort"
+
+	"asof/internal/instant"
+)
+
+// A write reads only a window of an entity's history: the entries from some valid
+// time on, and the snapshot in force before it, which stands for all the rest. So
+// a write at the end of a long history reads little of it.
+
+// WindowStart returns where the window starts for a write from some valid time on.
+// It is earlier if a change reaches that far: a write in June needs one from March
+// that lasts until September.
+func WindowStart(refs []Ref, from instant.Time) instant.Time {
+	for _, ref := range slices.Backward(refs) {
+		if ref.Reach >= from {
+			from = min(from, ref.Valid)
+		}
+	}
+	return from
+}
+
+// InWindow calls want for each of an entity's sorted refs that a window has.
+func InWindow(refs []Ref, start instant.Time, want func(*Ref)) {
+	first := len(refs)
+	for first > 0 && refs[first-1].Valid >= start {
+		first--
+	}
+	for base := first - 1; base >= 0; base-- {
+		if refs[base].IsSnapshot {
+			want(&refs[base])
+			break
+		}
+	}
+	for i := first; i < len(refs); i++ {
+		want(&refs[i])
+	}
+}
+
+// Window is the records of a window, and the timeline that they make.
+type Window struct {
+	Records []Record // from the start on, in the order of the query rule
+	Dumps   []Dump   // of the entity's type
+
+	base     *Entry // the snapshot in force before the start, or nil
+	sorted   []*Entry
+	line     Timeline
+	past     Timeline // as it was recorded up to some time
+	restored bool
+}
+
+// Load takes the records for the refs that [InWindow] chose.
+func (w *Window) Load(records []Record, start instant.Time) {
+	w.base, w.Records, w.sorted, w.restored = nil, records, w.sorted[:0], false
+	if len(records) > 0 && records[0].Valid < start {
+		w.base, w.Records = &records[0].Entry, records[1:]
+	}
+}
+
+// InOrder returns the entries in the order in which they were recorded.
+func (w *Window) InOrder() []*Entry {
+	if len(w.sorted) != len(w.Records) {
+		for i := range w.Records {
+			w.sorted = append(w.sorted, &w.Records[i].Entry)
+		}
+		SortEntries(w.sorted)
+	}
+	return w.sorted
+}
+
+// at returns the records at a valid time, oldest first.
+func (w *Window) at(valid instant.Time) []Record {
+	first := sort.Search(len(w.Records), func(i int) bool { return w.Records[i].Valid >= valid })
+	end := sort.Search(len(w.Records), func(i int) bool { return w.Records[i].Valid > valid })
+	return w.Records[first:end]
+}
+
+// Timeline returns the timeline, which it restores on first use.
+func (w *Window) Timeline() *Timeline {
+	if !w.restored {
+		w.line.Reset(w.Dumps)
+		if w.base != nil {
+			n := w.line.nodeAt(w.base.Valid)
+			w.line.add(n, change{Change: StateChange(w.base.State)})
+			n.answer, n.snapshotSeq = w.base.State, w.base.Seq
+		}
+		w.line.restore(w.InOrder())
+		w.restored = true
+	}
+	return &w.line
+}
+
+// Entity is an entity that a write is editing.
+type Entity struct {
+	Window
+	// LatestRecorded is the recorded time of its latest event, or of its type's latest dump.
+	LatestRecorded instant.Time
+	// Log takes the new entries.
+	Log *Log
+}
