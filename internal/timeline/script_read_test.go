@@ -1,0 +1,176 @@
+package timeline_test
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"asof/internal/instant"
+	"asof/internal/timeline"
+)
+
+func (r *register) chosen(a args) stream {
+	if a.projection {
+		return r.projected
+	}
+	return r.ofType
+}
+
+// winner returns the snapshot that answers just after a commit, or the zero Record.
+func (r *register) winner(s stream, valid, recorded instant.Time, commit int64) timeline.Record {
+	then := timeline.Standing{LastSeq: r.lastSeqs[commit-1]}
+	then.Undone = slices.DeleteFunc(slices.Clone(r.standing.Undone), func(u timeline.Revert) bool { return u.Commit > commit })
+	if ref := then.Winner(s.refs(), valid, recorded); ref != nil {
+		return s.at(ref)
+	}
+	return timeline.Record{}
+}
+
+func (r *register) get(a args) {
+	for _, valid := range a.words {
+		found := r.winner(r.chosen(a), r.time(valid), cmp.Or(a.recorded, instant.Last), cmp.Or(a.commit, r.head()))
+		r.printf("%s: %s", valid, showState(found.State))
+	}
+}
+
+func (r *register) log(a args) {
+	written := r.chosen(a).where(func(record *timeline.Record) bool { return record.Commit == r.head() })
+	slices.SortFunc(written, func(a, b timeline.Record) int { return cmp.Compare(a.Seq, b.Seq) })
+	for _, e := range written {
+		r.printf("%s", showEntry(&e.Entry))
+	}
+}
+
+func showEntry(e *timeline.Entry) string {
+	text := fmt.Sprintf("#%d %s: ", e.Seq, showTime(e.Valid))
+	if !e.IsSnapshot() {
+		return text + "no snapshot"
+	}
+	text += showState(e.State) + " " + e.Operation.String()
+	if e.PreviousSeq != 0 {
+		text += fmt.Sprintf(" on #%d", e.PreviousSeq)
+	}
+	if e.Operation.IsUpend() {
+		text += strings.TrimSpace(fmt.Sprintf(", sub-event %d %s", e.SubEventIndex, e.SubEventType))
+	}
+	return text
+}
+
+func (r *register) window(a args) {
+	refs := r.stands(r.chosen(a)).refs()
+	start := timeline.WindowStart(refs, r.time(a.words[0]))
+	var seqs []string
+	timeline.InWindow(refs, start, func(ref *timeline.Ref) { seqs = append(seqs, fmt.Sprintf("#%d", ref.Seq)) })
+	r.printf("starts at %s, reads %s", showTime(start), strings.Join(seqs, " "))
+}
+
+func (r *register) history(a args) {
+	mode, valid := timeline.Points, instant.None
+	if a.changes {
+		mode = timeline.Changes
+	} else if a.revisions {
+		mode = timeline.Revisions
+	}
+	if len(a.words) > 0 {
+		valid = r.time(a.words[0])
+	}
+	var ofType stream // which gives a projection its points
+	if a.projection {
+		ofType = r.stands(r.ofType)
+	}
+	var w timeline.Window
+	w.Load(append(r.stands(r.chosen(a)), ofType...), instant.None)
+	for _, revision := range mode.Select(w.History(nil, len(ofType)), valid) {
+		row := showRange(revision.Valid, revision.ValidUntil) + ": " + showState(revision.State)
+		if a.revisions {
+			row += fmt.Sprintf(" revision %d, recorded %s", revision.Number, showRange(revision.Recorded, revision.RecordedUntil))
+		}
+		r.printf("%s", row)
+	}
+}
+
+func (r *register) blame(a args) {
+	state, sources := r.stands(r.chosen(a)).window(instant.First).Blame(r.time(a.words[0]), a.projection)
+	for name, value := range state.Members() {
+		r.printf("%s=%s: commit %d", name, value.Plain(), sources[name].Commit)
+	}
+}
+
+func (r *register) spans(a args) {
+	snapshots := r.chosen(a).where((*timeline.Record).IsSnapshot)
+	var spans []timeline.Span
+	err := new(timeline.Spanner).Spans(snapshots, &r.standing, func(span *timeline.Span) error {
+		spans = append(spans, *span)
+		return nil
+	})
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	r.checkSpans(snapshots, spans)
+	slices.SortFunc(spans, func(a, b timeline.Span) int {
+		return cmp.Or(cmp.Compare(a.Snapshot.Seq, b.Snapshot.Seq), cmp.Compare(a.Projected, b.Projected), cmp.Compare(a.Recorded, b.Recorded))
+	})
+	for _, s := range spans {
+		r.printf("%s valid %s recorded %s projected %s", showState(s.Snapshot.State),
+			showRange(s.Snapshot.Valid, s.ValidUntil), showRange(s.Recorded, s.RecordedUntil), showRange(s.Projected, s.ProjectedUntil))
+	}
+}
+
+// checkSpans holds spans to the query rule, on each side of every boundary.
+func (r *register) checkSpans(snapshots stream, spans []timeline.Span) {
+	var valids, recordeds []instant.Time
+	for _, s := range snapshots {
+		valids, recordeds = append(valids, s.Valid-1, s.Valid), append(recordeds, s.Recorded-1, s.Recorded)
+	}
+	slices.Sort(recordeds)
+	valids, recordeds = slices.Compact(valids), slices.Compact(recordeds)
+	for commit := int64(1); commit <= r.head(); commit++ {
+		for _, valid := range valids {
+			for _, recorded := range recordeds {
+				var want []int64
+				if found := r.winner(snapshots, valid, recorded, commit); found.State.Exists() {
+					want = append(want, found.Seq)
+				}
+				if got := seqsAt(spans, valid, recorded, r.madeAt(commit)); !slices.Equal(got, want) {
+					r.t.Fatalf("valid %s, recorded %s, commit %d: the spans have %v, and the query rule %v", valid, recorded, commit, got, want)
+				}
+			}
+		}
+	}
+}
+
+func seqsAt(spans []timeline.Span, valid, recorded, projected instant.Time) (seqs []int64) {
+	for _, s := range spans {
+		if s.Snapshot.Valid <= valid && valid < s.ValidUntil &&
+			s.Recorded <= recorded && recorded < s.RecordedUntil &&
+			s.Projected <= projected && projected < s.ProjectedUntil {
+			seqs = append(seqs, s.Snapshot.Seq)
+		}
+	}
+	return seqs
+}
+
+func (r *register) feed(a args) {
+	snapshots := r.chosen(a).where((*timeline.Record).IsSnapshot)
+	passes := make([]bool, len(snapshots))
+	for i, s := range snapshots {
+		passes[i] = s.State.Exists() && s.State.Merge(a.data) == s.State
+	}
+	for i, s := range snapshots {
+		place := "left out"
+		if seq := r.standing.FeedPlace(snapshots, passes, i); seq != timeline.Never {
+			place = fmt.Sprintf("at #%d", seq)
+		}
+		r.printf("#%d %s: %s %s", s.Seq, showTime(s.Valid), showState(s.State), place)
+	}
+}
+
+func (r *register) verify(a args) {
+	commit, err := new(timeline.Timeline).Verify(r.chosen(a), &r.standing, a.projection)
+	if err != nil {
+		r.printf("commit %d: %v", commit, err)
+		return
+	}
+	r.printf("ok")
+}
