@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"asof/internal/doc"
+	"asof/internal/formula"
 )
 
 // csvFormatter prints RFC 4180 with line feeds. encoding/csv would not do: it
@@ -48,10 +49,6 @@ func (f *csvFormatter) encode(dst []byte, row []doc.Cell) []byte {
 	return append(dst, '\n')
 }
 
-// innerBreaks are where a spreadsheet that splits at semicolons or tabs starts a new
-// cell. It does so even between our quotes, as those are then not at the start of one.
-const innerBreaks = ";\t\r\n"
-
 var needsQuotes = [256]bool{',': true, '"': true, '\n': true, '\r': true, ';': true, '\t': true}
 
 func (f *csvFormatter) appendCell(dst []byte, value doc.Value) []byte {
@@ -64,14 +61,12 @@ func (f *csvFormatter) appendCell(dst []byte, value doc.Value) []byte {
 		isPlain = !needsQuotes[text[i]]
 	}
 	if !f.raw {
-		size := len(text)
-		if !isPlain {
-			text = guardInside(text)
+		guard := formula.Guard
+		if isPlain {
+			guard = formula.GuardStart
 		}
-		if isFormula(text) {
-			text = "'" + text
-		}
-		if len(text) > size {
+		if guarded := guard(text); len(guarded) > len(text) {
+			text = guarded
 			f.guarded.Add(1)
 		}
 	}
@@ -79,35 +74,6 @@ func (f *csvFormatter) appendCell(dst []byte, value doc.Value) []byte {
 		return append(dst, text...)
 	}
 	return append(append(append(dst, '"'), strings.ReplaceAll(text, `"`, `""`)...), '"')
-}
-
-// guardInside disarms formulas after an inner break: a;=f(1) becomes a;'=f(1). A list such as
-// 1;-2 stays as it is, since without one of = ( | ! further on, it can call nothing.
-func guardInside(text string) string {
-	var guarded []byte
-	copied, lastCall := 0, strings.LastIndexAny(text, "=(|!")
-	for i := range max(lastCall, 0) {
-		if strings.IndexByte(innerBreaks, text[i]) < 0 {
-			continue
-		}
-		if rest := strings.TrimLeft(text[i+1:], ` "`); rest != "" && strings.IndexByte("=+-@", rest[0]) >= 0 {
-			guarded, copied = append(append(guarded, text[copied:i+1]...), '\''), i+1
-		}
-	}
-	if guarded == nil {
-		return text
-	}
-	return string(guarded) + text[copied:]
-}
-
-// isFormula looks past spaces, which some spreadsheets trim.
-func isFormula(text string) bool {
-	for _, c := range []byte(text) {
-		if c != ' ' && c != '\n' {
-			return c == '=' || c == '+' || c == '-' || c == '@' || c == '\t' || c == '\r'
-		}
-	}
-	return false
 }
 
 func (f *csvFormatter) write(w io.Writer, rows []byte) error {

@@ -1,0 +1,26 @@
+package formula
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestGuard(t *testing.T) {
+	for text, want := range map[string]string{
+		"=1+1": "'=1+1", "\n @a": "'\n @a", "\t=x": "'\t'=x", "＝SUM(A1)": "'＝SUM(A1)", "＋1": "'＋1", "－1": "'－1", "＠a": "'＠a",
+		"a;=b": "a;'=b", "a;＠f（1）": "a;'＠f（1）", "1;-2": "1;-2", "a=b": "a=b", "'s-Hertogenbosch": "'s-Hertogenbosch", "1;'-2": "1;'-2",
+	} {
+		if got := Guard(text); got != want || Unguard(got) != text {
+			t.Errorf("%q is guarded as %q, want %q, and comes back as %q", text, got, want, Unguard(got))
+		}
+	}
+}
+
+func FuzzUnguard(f *testing.F) {
+	f.Add("-a;\" =b\n+c(")
+	f.Fuzz(func(t *testing.T, text string) {
+		if got := Unguard(Guard(text)); got != text && !strings.Contains(text, "'") {
+			t.Errorf("%q comes back as %q", text, got)
+		}
+	})
+}
