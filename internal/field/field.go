@@ -5,6 +5,7 @@ package field
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"asof/internal/doc"
 	"asof/internal/fault"
@@ -35,20 +36,44 @@ func Distinct[T any](items []T, nameOf func(T) string) []T {
 	})
 }
 
+// Fold makes names equal that differ only in letter case and spaces, where a
+// space between words may stand for an underscore.
+func Fold(name string) string {
+	if strings.ContainsFunc(name, unicode.IsSpace) {
+		name = strings.Join(strings.Fields(name), "_")
+	}
+	return strings.ToLower(name)
+}
+
+// Match returns the index of the name, or else of the only one that folds alike, or else -1.
+func Match(name string, names []string) int {
+	if i := slices.Index(names, name); i >= 0 {
+		return i
+	}
+	folded := Fold(name)
+	isAlike := func(other string) bool { return Fold(other) == folded }
+	i := slices.IndexFunc(names, isAlike)
+	if slices.ContainsFunc(names[i+1:], isAlike) {
+		return -1
+	}
+	return i
+}
+
 // Path returns the path to the value that a name stands for: a top-level field if
-// there is one, and otherwise a dotted path into one. The error for an unknown
+// there is one, and otherwise a dotted path into one, as by [Match]. The error for an unknown
 // name suggests the nearest of the fields and the other columns.
 func Path(name string, fields []Field, others []string) ([]string, error) {
+	names := Names(fields)
 	for end := len(name); end >= 0; end = strings.LastIndexByte(name[:end], '.') {
-		i := slices.IndexFunc(fields, func(f Field) bool { return f.Name == name[:end] })
+		i := Match(name[:end], names)
 		switch {
 		case i >= 0 && end == len(name):
-			return []string{name}, nil
+			return []string{names[i]}, nil
 		case i >= 0 && fields[i].Forms&doc.FormNested != 0:
-			return append([]string{name[:end]}, strings.Split(name[end+1:], ".")...), nil
+			return append([]string{names[i]}, strings.Split(name[end+1:], ".")...), nil
 		}
 	}
-	known := append(Names(fields), others...)
+	known := slices.Concat(names, others)
 	return nil, fault.New(fault.Invalid, "there is no field %s", fault.Quote(name)).
 		Suggest(name, known).Hint("the fields are %s", fault.List(known))
 }

@@ -59,3 +59,12 @@ func FuzzOrder(f *testing.F) {
 		}
 	})
 }
+
+func TestMatch(t *testing.T) {
+	names := []string{"owner", "start_date", "city", "CITY"}
+	for name, want := range map[string]int{"Owner": 0, "Start Date": 1, "city": 2, "CITY": 3, "City": -1, "other": -1} {
+		if got := Match(name, names); got != want {
+			t.Errorf("Match(%q) is %d, want %d", name, got, want)
+		}
+	}
+}

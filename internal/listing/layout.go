@@ -2,6 +2,7 @@ package listing
 
 import (
 	"slices"
+	"strings"
 
 	"asof/internal/doc"
 	"asof/internal/fault"
@@ -45,14 +46,16 @@ func (l *Layout) OwnColumns() []Column { return slices.Concat(l.Before, l.After,
 // find returns the column that a user named.
 func (l *Layout) find(name string) (Column, error) {
 	own := l.OwnColumns()
+	names := append(Names(own), field.Names(l.Fields)...)
 	if l.Rename != nil {
 		own = append(own, l.DataColumns()...)
+		names = Names(own)
 	}
-	if i := slices.IndexFunc(own, func(c Column) bool { return c.Name == name }); i >= 0 {
+	if i := field.Match(name, names); i >= 0 && i < len(own) {
 		return own[i], nil
 	}
 	path, err := field.Path(name, l.Fields, Names(own))
-	return Column{Name: name, Path: path}, err
+	return Column{Name: strings.Join(path, "."), Path: path}, err
 }
 
 // Pick returns the columns for --fields and --meta. A column named twice shows once.

@@ -72,7 +72,7 @@ func New(env Env, l Layout, request Request) (t *Table, err error) {
 		if err != nil {
 			return nil, fault.New(fault.Invalid, "--sort: %w", err).Hint("keys look like city,-value, where - sorts downward")
 		}
-		t.Order[i].Path, t.keys = key.Path, append(t.keys, key)
+		t.Order[i].Name, t.Order[i].Path, t.keys = key.Name, key.Path, append(t.keys, key)
 	}
 	t.needsCommit = slices.ContainsFunc(append(used, t.keys...), func(c Column) bool { return c.needsCommit })
 	return t, nil

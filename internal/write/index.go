@@ -3,6 +3,7 @@ package write
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"asof/internal/fault"
 	"asof/internal/field"
@@ -20,6 +21,7 @@ func (w *Writer) AddIndex(ctx context.Context, projection string, keys []string)
 	for i := 0; err == nil && i < len(order); i++ {
 		if !slices.Contains(field.Own, order[i].Name) {
 			order[i].Path, err = field.Path(order[i].Name, fields, field.Own)
+			order[i].Name = strings.Join(order[i].Path, ".")
 		}
 	}
 	if err != nil || slices.ContainsFunc(indexes, func(x store.Index) bool { return x.Order.Equal(order) }) {
@@ -36,10 +38,10 @@ func (w *Writer) DropIndex(_ context.Context, projection string, keys []string) 
 	}
 	var names []string
 	for _, x := range indexes {
-		if x.Order.String() == order.String() {
-			return w.Tx.DropIndex(stream, x)
-		}
 		names = append(names, x.Order.String())
+	}
+	if i := field.Match(order.String(), names); i >= 0 {
+		return w.Tx.DropIndex(stream, indexes[i])
 	}
 	return fault.New(fault.NotFound, "%s has no index %s", fault.Quote(stream.Name), fault.Quote(order.String())).
 		Hint("its indexes are: %s", fault.List(names))
