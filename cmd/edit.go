@@ -22,9 +22,10 @@ import (
 // This file is what register, amend and recreate share.
 
 const (
-	fieldSyntaxHelp = `A FIELD is name=value, typed as a CSV cell would be, or name:=JSON. An empty value
-removes the field.`
-	fieldHelp = fieldSyntaxHelp + ` The change is a patch: fields that it does not name stay.`
+	fieldSyntaxHelp = `A FIELD is name=value, typed as a CSV cell would be, or name:=JSON. Names match in any
+letter case, and an empty value removes the field.`
+	fieldHelp = fieldSyntaxHelp + `
+The change is a patch: fields that it does not name stay.`
 )
 
 type editFlags struct {
@@ -147,6 +148,9 @@ func (a *app) applyEvent(c *cobra.Command, f *editFlags, event write.Event) (err
 	}
 	a.sayGuarded(out)
 	a.sayUnsaid(written.Unsaid)
+	if len(written.NewFields) > 0 {
+		a.say("new to the type: %s", fault.List(written.NewFields))
+	}
 	a.say("%s: %s", headline, fault.Count(len(written.Snapshots), "snapshot"))
 	if edit := event.Edit; edit != nil && len(written.Snapshots) == 0 && outcome.Commit.No != 0 {
 		if edit.Request.End {

@@ -85,6 +85,8 @@ func addDialectFlags(c *cobra.Command, d *source.Dialect) {
 	flags.StringVar(&d.Decimal, "decimal", "", "the decimal `MARK`: . or ,")
 	flags.StringVar(&d.Separator, "separator", "", "the `CHARACTER` between cells, or tab")
 	flags.StringVar(&d.Encoding, "encoding", "", "the `NAME` of the file's encoding, such as windows-1252 (default: UTF-8)")
+	flags.StringVar(&d.Quote, "quote", "", "the `KIND` of quotes around cells: double, or none if a \" is just text")
+	flags.StringVar(&d.SkipFooter, "skip-footer", "", "leave out the last `N` rows; 0 keeps one that looks like a total or a note")
 	flags.BoolVar(&d.Ragged, "ragged", false, "accept rows that are shorter or longer than the header")
 }
 
@@ -120,8 +122,8 @@ func (a *app) runImport(c *cobra.Command, f *importFlags, files []string) error 
 	default:
 		a.sayImport(headline, &summary)
 	}
-	if len(summary.AbsentEndColumns) > 0 {
-		a.say("hint: no row has the field %s that --end-when names", fault.List(summary.AbsentEndColumns))
+	if len(summary.UnmatchedEnds) > 0 {
+		a.say("hint: no row matched --end-when %s", fault.List(summary.UnmatchedEnds))
 	}
 	return a.result(a.importJSON(&summary)...)
 }
@@ -151,6 +153,9 @@ func (a *app) sayImport(headline string, s *load.Summary) {
 		labelled("entities ended or cut short", fmt.Sprint(s.Ended)))
 	line("new fields", slices.Clone(s.FieldsAdded)...)
 	line("fields gone", slices.Clone(s.FieldsGone)...)
+	if s.MissingCells > 0 {
+		line("empty", fault.Count(s.MissingCells, "cell")+" such as NA in "+fault.List(s.MissingFields))
+	}
 	if len(s.Mixed) > 0 {
 		line("mixed", "both numbers and text in "+fault.List(s.Mixed)+"; see --null, --decimal and --text")
 	}
@@ -171,5 +176,6 @@ func (a *app) importJSON(s *load.Summary) []doc.Member {
 		member("rows", doc.Int(s.Rows)), member("skipped", doc.Int(s.Skipped)), member("duplicates", doc.Int(s.Duplicates)), member("dropped", doc.Int(s.Dropped)),
 		member("entities", doc.Int(s.Entities)), member("ended", doc.Int(s.Ended)),
 		member("snapshots", doc.Int(s.Operations.Total())), member("operations", render.Object(operationCounts(&s.Operations)...)),
-		member("fields_added", doc.TextList(s.FieldsAdded)), member("fields_gone", doc.TextList(s.FieldsGone)), member("fields_mixed", doc.TextList(s.Mixed)))
+		member("fields_added", doc.TextList(s.FieldsAdded)), member("fields_gone", doc.TextList(s.FieldsGone)), member("fields_mixed", doc.TextList(s.Mixed)),
+		member("missing_cells", doc.Int(s.MissingCells)), member("unmatched_end_when", doc.TextList(s.UnmatchedEnds)))
 }

@@ -21,6 +21,9 @@ const (
 	FormNested // an array or an object
 )
 
+// NumberForms are all the forms of a number.
+const NumberForms = FormInt | FormWideInt | FormFloat | FormDecimal
+
 // exactDigits is how many decimal digits always survive a float64.
 const exactDigits = 15
 

@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"asof/internal/fault"
-	"asof/internal/field"
 	"asof/internal/instant"
 	"asof/internal/source"
 	"asof/internal/store"
@@ -120,8 +119,8 @@ func (im *importer) completeMapping(ctx context.Context, db *store.DB, r write.R
 		if now, err = view.Now(); err != nil {
 			return err
 		}
-		g, err := write.GuideFor(view, typeName)
-		m.Known, m.Accepts = field.Names(g.Fields), g.Accepts
+		// Each later look is a transaction of its own, so that none stays open while a pipe is read.
+		m.Known, err = write.KnownOf(view, typeName, func(read func(*store.View) error) error { return db.View(ctx, read) })
 		return err
 	})
 	if err != nil && fault.KindOf(err) != fault.NotFound {

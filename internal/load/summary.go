@@ -21,7 +21,7 @@ type Summary struct {
 	Operations write.Operations
 	// FieldsAdded and FieldsGone are those that appeared and disappeared, in a type that had some.
 	FieldsAdded, FieldsGone []string
-	// Mixed are the fields that got both numbers and text, as a word such as NA makes them.
+	// Mixed are the fields that got a value, and now hold both numbers and text.
 	Mixed []string
 }
 
@@ -66,8 +66,12 @@ func fieldChanges(columns []string, s *write.Added, replaced map[string]doc.Form
 }
 
 func mixedFields(columns []string, s *write.Added) []string {
-	const numbers = doc.FormInt | doc.FormWideInt | doc.FormFloat | doc.FormDecimal
+	held := map[string]doc.Forms{}
+	for _, f := range s.Known {
+		held[f.Name] = f.Forms
+	}
 	return slices.DeleteFunc(slices.Clone(columns), func(name string) bool {
-		return s.Forms[name]&doc.FormText == 0 || s.Forms[name]&numbers == 0
+		all := s.Forms[name] | held[name]
+		return s.Forms[name] == 0 || all&doc.FormText == 0 || all&doc.NumberForms == 0
 	})
 }

@@ -11,7 +11,7 @@ var (
 
 	// Values are few, so that a change often changes nothing.
 	cellValues = values(`1, 2, 1.0, 9223372036854775809, "x", "é", true, null`)
-	jsonValues = slices.Concat(cellValues, values(`"1", "two\nlines", [1, null], {}, {"x": 1}, {"y": {"z": 2}}, {"x": null}`))
+	jsonValues = slices.Concat(cellValues, values(`"1st", "two\nlines", [1, null], {}, {"x": 1}, {"y": {"z": 2}}, {"x": null}`))
 )
 
 func (sc *scenario) randomData() object {

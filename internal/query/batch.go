@@ -67,6 +67,7 @@ func (s *Scope) Batch(ctx context.Context, in source.Input, mapping source.Mappi
 	q := &questions{sorter: extsort.Sorter{Budget: extsort.DefaultBudget / 2}}
 	defer q.sorter.Close()
 	mapping.ValidAt = s.Pin.Valid
+	mapping.HasID = source.LookUpIn(func(visit func(id string)) error { return s.View.EachID(s.Stream.Name, visit) })
 	if err := q.read(ctx, in, mapping); err != nil {
 		return 0, err
 	}

@@ -16,7 +16,7 @@ import (
 // Assignment gives a field a value on the command line.
 type Assignment struct {
 	Name string
-	Cell string    // typed once the register is open, as its schema has a say
+	Cell string    // typed once the register is open, as the type has a say
 	JSON doc.Value // in place of Cell
 	// IsMember is set for a member of --data, whose name is never a path.
 	IsMember bool
@@ -60,16 +60,12 @@ func ParseData(from, text string) ([]Assignment, error) {
 }
 
 // Assign returns the data of a change, and its top-level names in the order
-// given. A name reaches into a nested field of the type by a dotted path.
-func Assign(assignments []Assignment, known []field.Field, accepts func(string) doc.Forms, kind timeline.Kind) (doc.Object, []string, error) {
+// given.
+func Assign(assignments []Assignment, k Known, kind timeline.Kind) (doc.Object, []string, error) {
+	known := k.prepare()
 	var members []doc.Member
 	for _, a := range assignments {
-		path := []string{a.Name}
-		if !a.IsMember && strings.Contains(a.Name, ".") {
-			if nested, err := field.Path(a.Name, known, nil); err == nil {
-				path = nested
-			}
-		}
+		path := a.path(known.Fields)
 		if slices.ContainsFunc(path[1:], isIndex) {
 			return doc.Object{}, nil, invalid("%s may be an element of an array, which a patch would lose as a whole", fault.Quote(a.Name)).
 				Hint("give all of it, as %s:=JSON", path[0])
@@ -79,14 +75,13 @@ func Assign(assignments []Assignment, known []field.Field, accepts func(string) 
 		}
 		value := a.JSON
 		if value == doc.Missing {
-			if a.Cell == "" && kind == timeline.Replace {
+			var err error
+			if value, err = known.typeCell(a.Cell, path); err != nil {
+				return doc.Object{}, nil, err
+			}
+			if value == doc.Null && kind == timeline.Replace {
 				continue
 			}
-			var forms doc.Forms
-			if accepts != nil && len(path) == 1 {
-				forms = accepts(a.Name)
-			}
-			value = doc.Value(refit(doc.AppendInferred(nil, a.Cell), 0, a.Cell, forms))
 		}
 		var ok bool
 		if members, ok = setMember(members, path, value); !ok {
@@ -99,6 +94,37 @@ func Assign(assignments []Assignment, known []field.Field, accepts func(string) 
 	data := doc.NewObject(members)
 	_, err := doc.Parse(string(data.JSON())) // for the limits, as a value lies deeper here than by itself
 	return data, doc.NamesOf(members), err
+}
+
+// path returns the field of the type that a name stands for, or else the name as a new one.
+func (a *Assignment) path(fields []field.Field) []string {
+	if !a.IsMember && !doc.IsReserved(a.Name) {
+		if path, err := field.Path(a.Name, fields, nil); err == nil {
+			return path
+		}
+	}
+	return []string{a.Name}
+}
+
+// typeCell types a value as the only cell of a column. With no others in view,
+// only a field of numbers makes a number of 1,5 or +31, and an empty cell of NA.
+func (k *Known) typeCell(cell string, path []string) (doc.Value, error) {
+	if cell == "" || len(path) > 1 {
+		return doc.Infer(cell), nil
+	}
+	column, t := k.column(path[0]), traitsOf(cell)
+	alone := tally{column: &column}
+	alone.add(t)
+	asText, err := k.keptAsText(&alone)
+	if !column.expects(doc.NumberForms) {
+		asText |= notJSON | missingWord
+	}
+	mark := decimalNamed(k.Decimal)
+	if t.has(doubtfulComma) && !t.has(asText) && mark == 0 {
+		return doc.Missing, invalid("field %s: %s may have a decimal or a thousands mark", fault.Quote(column.name), fault.Quote(cell)).
+			Hint("write %s or %s", appendNumber(nil, cell, t, false), appendNumber(nil, cell, t, true))
+	}
+	return doc.Value(column.appendCell(nil, cell, t, style{asText, t.has(doubtfulComma) && mark == ','})), err
 }
 
 func isIndex(name string) bool {

@@ -19,7 +19,8 @@ func assigned(kind timeline.Kind, texts ...string) (doc.Object, error) {
 		assignments = append(assignments, a)
 	}
 	accepts := func(name string) doc.Forms { return map[string]doc.Forms{"zip": doc.FormText}[name] }
-	data, _, err := Assign(assignments, []field.Field{{Name: "address", Forms: doc.FormNested}}, accepts, kind)
+	fields := []field.Field{{Name: "address", Forms: doc.FormNested}, {Name: "rent", Forms: doc.FormInt}}
+	data, _, err := Assign(assignments, Known{Fields: fields, Accepts: accepts}, kind)
 	return data, err
 }
 
@@ -28,6 +29,10 @@ func TestAssign(t *testing.T) {
 		`n=1.10 b=TRUE t=007 gone= eq=a=b`:  `{"b":true,"eq":"a=b","gone":null,"n":1.10,"t":"007"}`,
 		`j:={"b":1,"a":[]} t:="1" zip=1234`: `{"j":{"a":[],"b":1},"t":"1","zip":"1234"}`,
 		`address.city=A address.no=1 x.y=2`: `{"address":{"city":"A","no":1},"x.y":2}`,
+		`RENT=1,200.50 Address.no=1`:        `{"address":{"no":1},"rent":1200.50}`,
+		`rent=NA a=NA b=1,5 c=+5`:           `{"a":"NA","b":"1,5","c":"+5","rent":null}`,
+		`rent=1,200`:                        doc.Missing,
+		`rent=1 Rent=2`:                     doc.Missing,
 		`a=1 a=2`:                           doc.Missing,
 		`address=1 address.no=1`:            doc.Missing,
 		`_seq=1`:                            doc.Missing,

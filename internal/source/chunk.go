@@ -29,11 +29,11 @@ type syntax interface {
 // chunker cuts a text file into chunks of whole records.
 type chunker struct {
 	name    string
-	source  io.Reader
-	dialect *Dialect
+	source  *decoded
 	pending []byte // read, but not yet handed out
 	line    int    // on which pending starts
 	atEOF   bool
+	last    byte // that has been taken
 }
 
 func (c *chunker) text() string { return view(c.pending) }
@@ -63,11 +63,18 @@ func (c *chunker) growUntil(enough func() bool) error {
 // take returns the first n pending bytes, once they prove to be text.
 func (c *chunker) take(n int) ([]byte, error) {
 	taken := c.pending[:n]
-	if offset, err := c.dialect.checkText(view(taken)); err != nil {
+	if offset, err := c.source.check(view(taken)); err != nil {
 		return nil, c.errorAt(offset, err)
 	}
 	c.pending, c.line = c.pending[n:], c.line+countLines(view(taken))
+	c.last = taken[n-1]
 	return taken, nil
+}
+
+// table completes the table of a text file.
+func (c *chunker) table(t table, s syntax) *table {
+	t.next, t.endsInLineBreak = c.batches(s), func() bool { return isLineEnd(c.last) }
+	return &t
 }
 
 // batches returns what [table.next] is for a text file.
@@ -98,7 +105,7 @@ func (c *chunker) batches(s syntax) func(*[]byte) (batch, error) {
 }
 
 func (c *chunker) tooLong() error {
-	return c.errorAt(0, rowTooLong().Hint("a quote or a bracket that is never closed makes one row of all that follows"))
+	return c.errorAt(0, rowTooLong().Hint("a quote or a bracket that is never closed makes one row of all that follows; if quotes are just text, give --quote none"))
 }
 
 // errorAt gives an error the file and line of an offset in the pending text.

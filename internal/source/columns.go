@@ -3,13 +3,11 @@ package source
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"asof/internal/doc"
 	"asof/internal/fault"
 	"asof/internal/instant"
-	"asof/internal/timeline"
 )
 
 // role is a column with a meaning: the one that a flag names, or else the first
@@ -30,15 +28,16 @@ func (r role) names() []string {
 type roles struct {
 	id                     []role
 	valid, until, recorded role
-	ignored                []string
+	ignored, text          []string
 }
 
-func newRoles(m *Mapping) roles {
+func newRoles(m *Mapping, d *Dialect) roles {
 	r := roles{
 		valid:    role{"--valid-col", m.ValidCol, []string{"_valid_at", "valid_at", "valid_from"}},
 		until:    role{"--until-col", m.UntilCol, []string{"_valid_until", "valid_until", "valid_to"}},
 		recorded: role{"--recorded-col", m.RecordedCol, []string{"_recorded_at", "recorded_at"}},
 		ignored:  m.Ignore,
+		text:     d.Text,
 	}
 	for _, name := range m.ID {
 		r.id = append(r.id, role{flag: "--id", given: name})
@@ -64,13 +63,15 @@ type columns struct {
 	id                     []int
 	valid, until, recorded int
 	ignored                []int
-	isOwn                  bool // the rows are asof's own output
+	isOwn                  bool  // the rows are asof's own output
+	text                   []int // of --text
+	hasTextID              bool
 }
 
 // locate finds the roles in a header. A JSON object may lack a time that a flag
 // names, as it leaves out what is empty.
 func (r *roles) locate(h *header) (*columns, error) {
-	c := &columns{ignored: h.findAll(r.ignored), isOwn: h.find("_id") != absent && h.find("_valid_at") != absent}
+	c := &columns{ignored: h.findAll(r.ignored), text: h.findAll(r.text), isOwn: h.find("_id") != absent && h.find("_valid_at") != absent}
 	var found []int
 	for i, role := range r.all() {
 		column, isID := c.find(h, role), i < len(r.id)
@@ -86,6 +87,7 @@ func (r *roles) locate(h *header) (*columns, error) {
 	}
 	times := found[len(r.id):]
 	c.id, c.valid, c.until, c.recorded = found[:len(r.id)], times[0], times[1], times[2]
+	c.hasTextID = slices.ContainsFunc(c.id, func(column int) bool { return slices.Contains(c.text, column) })
 	return c, nil
 }
 
@@ -112,6 +114,19 @@ func noValidColumn(h *header) error {
 	return h.lacks("no column is named valid_at, valid_from or _valid_at, so give --valid-col or --valid-at")
 }
 
+// dataColumn describes a column that goes into an object under the given name.
+func (c *columns) dataColumn(h *header, column int, name string, known *Known) dataColumn {
+	d := dataColumn{name: name}
+	if !h.typed {
+		d = known.column(name)
+	}
+	d.column, d.isKey, d.isExported = column, slices.Contains(c.id, column), c.isOwn && h.separator == ','
+	if slices.Contains(c.text, column) {
+		d.accepts = doc.FormText
+	}
+	return d
+}
+
 func (c *columns) isTime(column int) bool {
 	return column == c.valid || column == c.until || column == c.recorded
 }
@@ -124,7 +139,7 @@ func (c *columns) readTimes(r *record, m *Mapping) (valid, recorded instant.Time
 	}
 	if valid == instant.None {
 		return valid, recorded, r.inColumn(c.valid, invalid("the valid time is empty; --valid-at gives a time for such rows").
-			Hint("--valid-at fills empty valid times; a row of totals, units or notes has to be taken out of the file"))
+			Hint("--valid-at fills empty valid times; a row of subtotals, units or notes has to be taken out of the file"))
 	}
 	recorded, err = r.time(c.recorded, m.RecordedAt)
 	return valid, recorded, err
@@ -146,32 +161,3 @@ func (c *columns) respellKeys(r *record) {
 		}
 	}
 }
-
-// readID returns the id of a record: one cell, or several joined.
-func (r *record) readID(columns []int) (string, error) {
-	start, isEmpty := len(r.arena), true
-	var id string
-	for i, column := range columns {
-		if kind := doc.Value(r.cells[column]).Kind(); r.header.typed && (kind == doc.KindBool || kind >= doc.KindArray) {
-			return "", r.inColumn(column, invalid("an id is text or a number, not %s", fault.Quote(r.cells[column])))
-		}
-		id = r.text(column)
-		isEmpty = isEmpty && isBlank(id)
-		if len(columns) > 1 {
-			if i > 0 {
-				r.arena = append(r.arena, '/')
-			}
-			r.arena = append(r.arena, idEscaper.Replace(id)...)
-			id = view(r.arena[start:])
-		}
-	}
-	if isEmpty {
-		id = ""
-	}
-	if err := timeline.CheckID(id); err != nil {
-		return "", r.inColumn(columns[0], err)
-	}
-	return id, nil
-}
-
-var idEscaper = strings.NewReplacer("%", "%25", "/", "%2F")

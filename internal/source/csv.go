@@ -19,6 +19,7 @@ const maxColumns = 1 << 15
 type csvSyntax struct {
 	separator byte
 	padded    bool // spaces before a cell are not part of it
+	unquoted  bool // a quote is never special
 }
 
 // wholeRows returns the length of the whole rows with which text starts.
@@ -27,6 +28,9 @@ func (s csvSyntax) wholeRows(text string, atEOF bool) int {
 		return len(text)
 	}
 	text = text[:wholeLines(text)]
+	if s.unquoted {
+		return len(text)
+	}
 	lines := findLines(text)
 	unquotedTo := 0 // the end of the last unquoted stretch that has a line end
 	for at := 0; at < len(text); {
@@ -102,7 +106,7 @@ func (s *splitter) split(r *record) (err error) {
 			at++
 		}
 		var cell string
-		if at < len(row) && row[at] == '"' {
+		if at < len(row) && row[at] == '"' && !s.unquoted {
 			var malformed error
 			cell, at, malformed = s.quoted(r, at, len(cells)+1)
 			err = cmp.Or(err, malformed)
@@ -163,6 +167,8 @@ type csvTable struct {
 	names  []string // "" for a column without a name
 	named  int      // the columns up to the last that has a name
 	ragged bool
+	// doubtsQuotes is set between tabs, which many programs write without any quoting.
+	doubtsQuotes bool
 }
 
 // maxRaggedCells bounds the cells in a chunk whose short rows are filled up to the
@@ -184,9 +190,14 @@ func (f *csvTable) cut(text string, atEOF bool) (int, error) {
 
 func (f *csvTable) records(text string, line int, r *record) iter.Seq[error] {
 	return func(yield func(error) bool) {
-		for err := range f.newSplitter(text, line).rows(r) {
+		s := f.newSplitter(text, line)
+		for err := range s.rows(r) {
 			if err == nil {
 				err = f.fit(r)
+			}
+			if f.doubtsQuotes && (err != nil || s.line > r.line+1) && f.isUnquotedRows(text[s.start:s.at]) {
+				err = invalid("a quote opens a cell, but the lines from here on are whole rows without it; if quotes are just text, give --quote none").
+					Hint("if they do enclose cells, give --quote double")
 			}
 			if !yield(err) {
 				return
@@ -195,13 +206,25 @@ func (f *csvTable) records(text string, line int, r *record) iter.Seq[error] {
 	}
 }
 
+// isUnquotedRows reports whether some text has a quote, and each of its lines is
+// as wide as the header if that is taken for a character like any other.
+func (f *csvTable) isUnquotedRows(text string) bool {
+	unquoted := csvSyntax{separator: f.separator, unquoted: true}
+	var r record
+	for err := range unquoted.newSplitter(text, 0).rows(&r) {
+		if err != nil || len(r.cells) < f.named || len(r.cells) > len(f.names) {
+			return false
+		}
+	}
+	return strings.Contains(text, `"`)
+}
+
 // fit makes a row and the header equally wide.
 func (f *csvTable) fit(r *record) error {
 	r.names = f.names
 	if len(r.cells) != len(f.names) {
 		if !f.ragged && (len(r.cells) < f.named || len(r.cells) > len(f.names)) {
-			return invalid("the row has %s and the header has %d; --ragged accepts that", fault.Count(len(r.cells), "cell"), len(f.names)).
-				Hint("check first that the file is not cut off, and that cells with a %q in them are quoted", f.separator)
+			return f.misfit(len(r.cells))
 		}
 		r.cells = widen(r.cells, len(f.names))
 		r.names = widen(slices.Clip(f.names), len(r.cells))
@@ -210,6 +233,15 @@ func (f *csvTable) fit(r *record) error {
 		return invalid("the row repeats the header").Hint("give files one by one, not joined together")
 	}
 	return nil
+}
+
+func (f *csvTable) misfit(cells int) error {
+	err := invalid("the row has %s and the header has %d; --ragged accepts that", fault.Count(cells, "cell"), len(f.names)).
+		Hint("check first that the file is not cut off, and that cells with a %q in them are quoted", f.separator)
+	if cells == 1 {
+		return err.Hint("a note below the table is no row: --skip-footer N leaves out the last N")
+	}
+	return err
 }
 
 // widen pads a row with empty cells to at least the given width.

@@ -49,14 +49,14 @@ func parseWritten(text string) (d writtenDate, ok bool) {
 	default:
 		d.unordered = monthNamed(month) == 0
 	}
-	d.year, d.month, d.day = number(year, 4), max(number(month, 2), monthNamed(month)), number(day, 2)
+	d.year, d.month, d.day = valueOf(year, 4), max(valueOf(month, 2), monthNamed(month)), valueOf(day, 2)
 	return d, len(year) == 4 && min(d.year, d.month, d.day) > 0 && d.parseClock(text)
 }
 
 func isDateGap(c byte) bool { return c == '-' || c == '/' || c == '.' || c == ' ' || c == ',' }
 
-// number returns the value of up to width digits, or -1.
-func number(digits string, width int) int {
+// valueOf returns the value of up to width digits, or -1.
+func valueOf(digits string, width int) int {
 	if digits == "" || len(digits) > width || !isDigit(digits[0]) {
 		return -1
 	}
@@ -84,7 +84,7 @@ func (d *writtenDate) parseClock(text string) bool {
 	}
 	gap, text := cutWhile(text, func(c byte) bool { return c == ' ' || c == ',' || c == 'T' })
 	hour, text := cutWhile(text, isDigit)
-	d.hour = number(hour, 2)
+	d.hour = valueOf(hour, 2)
 	d.clock, d.zone = cutWhile(text, func(c byte) bool { return isDigit(c) || c == ':' || isMark(c) })
 	if half := strings.TrimSpace(d.zone); len(half) >= 2 && half[1]|0x20 == 'm' {
 		isPM := half[0]|0x20 == 'p'
@@ -100,8 +100,8 @@ func (d *writtenDate) parseClock(text string) bool {
 	return gap != "" && d.hour >= 0 && d.clock != ""
 }
 
-// order returns the clue that an unordered date gives, which is none for 1-1-2024.
-func (d *writtenDate) order() clues {
+// order returns the trait of an unordered date, which is none for 1-1-2024.
+func (d *writtenDate) order() traits {
 	switch {
 	case !d.unordered || d.day == d.month || min(d.day, d.month) > 12:
 		return 0

@@ -21,8 +21,14 @@ const (
 	gzipMagic = "\x1f\x8b"
 )
 
-// decode returns the text in the bytes of a file.
-func (d *Dialect) decode(name string, raw io.Reader) (io.Reader, error) {
+// decoded is the text in the bytes of a file, once it has passed check.
+type decoded struct {
+	io.Reader
+	// damaged is the error for bytes that a decoder cannot read. UTF-8 has no decoder.
+	damaged error
+}
+
+func (d *Dialect) decode(name string, raw io.Reader) (*decoded, error) {
 	content, start, err := peek(raw)
 	if err == nil && strings.HasPrefix(start, gzipMagic) {
 		unpacked := unpacker{name: name}
@@ -37,7 +43,14 @@ func (d *Dialect) decode(name string, raw io.Reader) (io.Reader, error) {
 	if advice := foreignFormat(start); advice != "" {
 		return nil, invalid("%s is %s", name, advice)
 	}
-	return transform.NewReader(content, unicode.BOMOverride(d.encoding.NewDecoder())), nil
+	text := &decoded{Reader: transform.NewReader(content, unicode.BOMOverride(d.encoding.NewDecoder()))}
+	switch {
+	case strings.HasPrefix(start, "\xff\xfe"), strings.HasPrefix(start, "\xfe\xff"):
+		text.damaged = invalid("the UTF-16 text is damaged or cut off").Hint("save or download the file again")
+	case d.encoding != encoding.Nop:
+		text.damaged = invalid("the text is not in the encoding that --encoding names")
+	}
+	return text, nil
 }
 
 // peek returns a buffered r, and enough of its start to tell its format.
@@ -102,16 +115,19 @@ func foreignFormat(start string) (advice string) {
 	return ""
 }
 
-// checkText finds the first bytes of decoded text that the encoding does not explain.
-func (d *Dialect) checkText(text string) (offset int, err error) {
-	// Decoders put this character in place of what they cannot read.
-	if d.encoding != encoding.Nop && strings.Contains(text, string(utf8.RuneError)) {
-		return strings.Index(text, string(utf8.RuneError)), invalid("the text is not in the encoding that --encoding names")
+// check finds the first bytes in some of the text that its encoding does not explain.
+func (d *decoded) check(text string) (offset int, err error) {
+	const replacement = string(utf8.RuneError) // which decoders put in place of what they cannot read
+	if d.damaged != nil && strings.Contains(text, replacement) {
+		return strings.Index(text, replacement), d.damaged
 	}
 	if utf8.ValidString(text) {
 		return 0, nil
 	}
 	_, offset, _ = transform.String(encoding.UTF8Validator, text) // it stops at the first bad byte
-	return offset, invalid("the text is not UTF-8: it has the byte 0x%02X; name its --encoding", text[offset]).
-		Hint("a file saved on Windows in Western Europe or the Americas takes --encoding windows-1252")
+	refusal := invalid("the text is not UTF-8: it has the byte 0x%02X; name its --encoding", text[offset])
+	if valid := strings.ToValidUTF8(text, ""); utf8.RuneCountInString(valid) < len(valid) {
+		return offset, refusal.Hint("if the rest is UTF-8, as some of it seems to be, mend this line: another encoding would garble the others")
+	}
+	return offset, refusal.Hint("a file saved on Windows in Western Europe or the Americas takes --encoding windows-1252")
 }

@@ -1,7 +1,9 @@
 package source
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -15,19 +17,22 @@ import (
 
 // Dialect holds what a file cannot say for itself.
 type Dialect struct {
-	Encoding  string       // of a file without a byte order mark; default UTF-8
-	Separator string       // one character, or "tab"
-	Decimal   string       // "." or ","
-	DateOrder string       // "dmy" or "mdy"
-	Ragged    bool         // rows may be shorter or longer than the header
-	Text      []string     // columns whose cells are never numbers or booleans
-	Null      []string     // words that count as an empty cell
-	Zone      instant.Zone // of times without an offset
+	Encoding   string       // of a file without a byte order mark; default UTF-8
+	Separator  string       // one character, or "tab"
+	Decimal    string       // "." or ","
+	DateOrder  string       // "dmy" or "mdy"
+	Quote      string       // "double" or "none"; without either, a tab file that leaves it in doubt is refused
+	SkipFooter string       // how many last rows are no data; without it, a footer is refused
+	Ragged     bool         // rows may be shorter or longer than the header
+	Text       []string     // columns whose cells are never numbers or booleans
+	Null       []string     // words that count as an empty cell
+	Zone       instant.Zone // of times without an offset
 
 	// check fills these. What stays zero is for a file to show.
 	encoding           encoding.Encoding
 	separator, decimal byte
-	dateOrder          clues
+	dateOrder          traits
+	footerRows         int
 }
 
 func (d *Dialect) check() (err error) {
@@ -37,15 +42,31 @@ func (d *Dialect) check() (err error) {
 	if d.separator, err = separatorNamed(d.Separator); err != nil {
 		return err
 	}
-	d.decimal = map[string]byte{".": '.', "point": '.', ",": ',', "comma": ','}[strings.ToLower(d.Decimal)]
-	d.dateOrder = map[string]clues{"dmy": dayFirst, "mdy": monthFirst}[strings.ToLower(d.DateOrder)]
+	d.decimal = decimalNamed(d.Decimal)
+	d.dateOrder = map[string]traits{"dmy": dayFirst, "mdy": monthFirst}[strings.ToLower(d.DateOrder)]
+	d.footerRows, err = strconv.Atoi(cmp.Or(d.SkipFooter, "0"))
 	switch {
 	case d.Decimal != "" && d.decimal == 0:
 		return invalid(`--decimal is "." or ",", not %s`, fault.Quote(d.Decimal))
 	case d.DateOrder != "" && d.dateOrder == 0:
 		return invalid("--date-order is dmy or mdy, not %s", fault.Quote(d.DateOrder))
+	case !slices.Contains([]string{"", quoteDouble, `"`, quoteNone}, d.Quote):
+		return invalid("--quote is double or none, not %s", fault.Quote(d.Quote))
+	case err != nil || d.footerRows < 0:
+		return invalid("--skip-footer takes a number of rows, not %s", fault.Quote(d.SkipFooter))
 	}
 	return nil
+}
+
+// The values of [Dialect.Quote].
+const (
+	quoteDouble = "double"
+	quoteNone   = "none"
+)
+
+// decimalNamed returns a decimal mark, or 0.
+func decimalNamed(name string) byte {
+	return map[string]byte{".": '.', "point": '.', ",": ',', "comma": ','}[strings.ToLower(name)]
 }
 
 // encodingNamed returns no decoder for UTF-8, as the library's own would replace
@@ -82,17 +103,6 @@ func separatorNamed(name string) (byte, error) {
 
 func canSeparate(c byte) bool {
 	return 0 < c && c <= unicode.MaxASCII && c != '"' && !isLineEnd(c) && !isDigit(c) && !isLetter(c)
-}
-
-// given returns what the flags settle before a file is read.
-func (d *Dialect) given() clues {
-	switch d.decimal {
-	case '.':
-		return d.dateOrder | decimalPoint | groupingComma
-	case ',':
-		return d.dateOrder | decimalComma | groupingPoint
-	}
-	return d.dateOrder
 }
 
 // isEmpty reports whether a cell says nothing.

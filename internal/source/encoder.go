@@ -11,8 +11,11 @@ import (
 type dataColumn struct {
 	name    string
 	column  int
-	accepts doc.Forms // 0 for any
-	isKey   bool      // a --null word in it is a value like any other
+	accepts doc.Forms // by the schema or --text; 0 for any
+	holds   doc.Forms // in the type
+	isKey   bool      // a --null word or NA in it is a value like any other
+	// isExported is set in asof's own CSV, where text is never a number in disguise.
+	isExported bool
 	// optional leaves the field out where its cell is empty; otherwise it is null.
 	optional bool
 }
@@ -50,25 +53,18 @@ func newEncoder(fields []dataColumn) *encoder {
 func (e *encoder) encode(r *record) (doc.Object, error) {
 	out, start := r.arena, len(r.arena)
 	e.omitted = e.omitted[:0]
+	if !r.header.typed {
+		r.survey.widen(len(r.cells))
+	}
 	for i := range e.fields {
 		f := &e.fields[i]
-		cell := r.cells[f.column]
-		isEmpty := cell == string(doc.Null)
-		if !r.header.typed {
-			isEmpty = cell == "" || !f.isKey && r.dialect.isEmpty(cell)
+		before := len(out)
+		out = r.appendCell(out, f)
+		if f.optional && view(out[before:]) == string(doc.Null) {
+			out, e.omitted = out[:before], binary.BigEndian.AppendUint16(e.omitted, uint16(i))
+		} else {
+			out = append(out, ',')
 		}
-		switch {
-		case isEmpty && f.optional:
-			e.omitted = binary.BigEndian.AppendUint16(e.omitted, uint16(i))
-			continue
-		case isEmpty:
-			out = append(out, doc.Null...)
-		case r.header.typed:
-			out = append(out, cell...)
-		default:
-			out = r.appendCell(out, f)
-		}
-		out = append(out, ',')
 	}
 	r.arena = out
 	if e.last.shape == "" || string(e.omitted) != e.last.omitted {
@@ -79,6 +75,26 @@ func (e *encoder) encode(r *record) (doc.Object, error) {
 		return doc.Object{}, rowTooLong()
 	}
 	return object, nil
+}
+
+// appendCell appends the value of a cell, and tallies what its spelling shows.
+func (r *record) appendCell(dst []byte, c *dataColumn) []byte {
+	cell := r.cells[c.column]
+	switch {
+	case r.header.typed:
+		return append(dst, cell...)
+	case cell == "" || !c.isKey && r.dialect.isEmpty(cell):
+		return append(dst, doc.Null...)
+	case c.accepts == doc.FormText:
+		return doc.AppendText(dst, r.header.unguard(cell))
+	}
+	t, tally := traitsOf(cell), &r.survey.columns[c.column]
+	tally.column = c
+	tally.note(t, r, c.column)
+	if t.has(otherText) {
+		cell = r.header.unguard(cell)
+	}
+	return c.appendCell(dst, cell, t, r.guess.styleOf(c.column))
 }
 
 // changeShape finds the shape without the omitted fields.

@@ -2,8 +2,10 @@ package source
 
 import (
 	"fmt"
+	"strings"
 
 	"asof/internal/fault"
+	"asof/internal/printable"
 )
 
 func invalid(format string, args ...any) *fault.Error {
@@ -18,3 +20,11 @@ func located(file string, line int, err error) error {
 func rowTooLong() *fault.Error { return invalid("the row is past the limit of 16 MiB") }
 
 func tooManyFields() *fault.Error { return invalid("the fields are past the limit of 10,000") }
+
+// columnFlag spells a flag that takes a list of columns, which is written as a row of CSV.
+func columnFlag(flag, column string) string {
+	if strings.ContainsAny(column, ",\"\n") {
+		column = `"` + strings.ReplaceAll(column, `"`, `""`) + `"`
+	}
+	return printable.Command([]string{flag, column})
+}

@@ -5,6 +5,7 @@ import (
 
 	"asof/internal/doc"
 	"asof/internal/fault"
+	"asof/internal/field"
 	"asof/internal/timeline"
 )
 
@@ -16,7 +17,6 @@ func (im *importer) dataFields(h *header, c *columns, kind timeline.Kind) ([]dat
 	if !h.typed {
 		names = im.spellings.respell(h)
 	}
-	texts := h.findAll(im.text)
 	var fields []dataColumn
 	named := 0
 	for column, name := range names {
@@ -30,12 +30,8 @@ func (im *importer) dataFields(h *header, c *columns, kind timeline.Kind) ([]dat
 		case doc.IsReserved(name):
 			return nil, invalid("the name of the column %s is reserved; rename it, or drop it with --ignore %s", fault.Quote(name), name)
 		}
-		f := dataColumn{name: name, column: column, isKey: isKey, optional: !h.typed && (h.unnamed[column] || kind == timeline.Replace)}
-		if slices.Contains(texts, column) {
-			f.accepts = doc.FormText
-		} else if im.Accepts != nil && !h.typed {
-			f.accepts = im.Accepts(name)
-		}
+		f := c.dataColumn(h, column, name, im.known)
+		f.optional = !h.typed && (h.unnamed[column] || kind == timeline.Replace)
 		fields = append(fields, f)
 		if !h.unnamed[column] {
 			named++
@@ -52,7 +48,7 @@ type spellings map[string][]string
 
 func (s spellings) add(names []string) {
 	for _, name := range names {
-		if folded := fold(name); !slices.Contains(s[folded], name) {
+		if folded := field.Fold(name); !slices.Contains(s[folded], name) {
 			s[folded] = append(s[folded], name)
 		}
 	}

@@ -24,10 +24,10 @@ func FuzzImport(f *testing.F) {
 		gzipped(f, "id\na\n"),
 	) {
 		f.Add(seed, false, uint8(0))
-		f.Add(seed, true, uint8(numberForms|doc.FormNested))
+		f.Add(seed, true, uint8(doc.NumberForms|doc.FormNested))
 	}
 	f.Fuzz(func(t *testing.T, file string, lenient bool, accepts uint8) {
-		m := Mapping{ValidAt: in2024.ValidAt, Replace: lenient, Accepts: func(string) doc.Forms { return doc.Forms(accepts) }}
+		m := Mapping{ValidAt: in2024.ValidAt, Replace: lenient, Known: Known{Accepts: func(string) doc.Forms { return doc.Forms(accepts) }}}
 		rows, report, err := importRows(t, piped(file, Dialect{Ragged: lenient}), m)
 		if err != nil {
 			wantRefusal(t, err)

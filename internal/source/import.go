@@ -8,9 +8,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"asof/internal/doc"
 	"asof/internal/fault"
+	"asof/internal/field"
 	"asof/internal/instant"
 	"asof/internal/timeline"
 )
@@ -20,9 +22,11 @@ type Row struct {
 	ID              string
 	Valid, Recorded instant.Time // Recorded is None if nothing gives it
 	PeriodEnd       instant.Time // None without an until column, Forever if open
+	EndUnit         Unit         // in which the until is written
 	Kind            timeline.Kind
 	Implied         bool       // the end that a version's TO implies, unless another row starts there
 	Data            doc.Object // none for an end
+	Untyped         bool       // the values were cells of text, to which [Respells] applies
 	Origin          timeline.Origin
 }
 
@@ -34,19 +38,26 @@ type Report struct {
 	// The columns used, as the first file that has each spells it.
 	IDColumns                                []string
 	ValidColumn, UntilColumn, RecordedColumn string
-	// AbsentEndColumns are the columns of --end-when that no row has. In JSON that may be right.
-	AbsentEndColumns []string
+
+	// MissingCells counts the words such as NA that were read as empty cells, in MissingFields.
+	MissingCells  int64
+	MissingFields []string
+	// Decimal is the mark that the flag or the files themselves settled: ".", "," or "".
+	Decimal string
+	// UnmatchedEnds are the conditions of --end-when that no row met, as they were given.
+	UnmatchedEnds []string
+	// EndsInLineBreak is about the last file. One that is cut off seldom does.
+	EndsInLineBreak bool
 }
 
 // Import gives the sink the rows of the files. Bad rows are reported together at
 // the end, and an error voids the rows that came before it.
 func Import(ctx context.Context, in Input, m Mapping, sink Sink[Row]) (Report, error) {
-	im, err := newImporter(m)
+	im, err := newImporter(m, &in.Dialect)
 	if err != nil {
 		return Report{}, err
 	}
-	im.text = in.Dialect.Text
-	r := reader[Row]{Input: in, sink: sink, wanted: im.roles.wanted(), bind: im.bind}
+	r := reader[Row]{Input: in, sink: sink, known: im.known, wanted: im.roles.wanted(), bind: im.bind}
 	if err := r.run(ctx); err != nil {
 		return Report{}, err
 	}
@@ -54,17 +65,26 @@ func Import(ctx context.Context, in Input, m Mapping, sink Sink[Row]) (Report, e
 		return Report{}, err
 	}
 	im.report.Rows, im.report.Skipped, im.report.Fields = r.records, r.skipped, r.fields.names
+	im.report.MissingCells, im.report.MissingFields, im.report.EndsInLineBreak = r.missingCells, r.missingFields.names, r.endsInLineBreak
+	if r.decimal != 0 {
+		im.report.Decimal = string(r.decimal)
+	}
+	for i, when := range im.endWhen {
+		if !when.isMet.Load() {
+			im.report.UnmatchedEnds = append(im.report.UnmatchedEnds, m.EndWhen[i])
+		}
+	}
 	return im.report, nil
 }
 
 // importer is what all the files of an import share.
 type importer struct {
 	Mapping
-	text    []string // the columns of --text
+	known   *Known
 	roles   roles
-	endWhen []condition
+	endWhen []*condition
 
-	mutex     sync.Mutex // guards spellings, and calls of Accepts and Clock
+	mutex     sync.Mutex // guards spellings, and calls of Clock
 	spellings spellings
 
 	// Announcements fill these.
@@ -74,17 +94,20 @@ type importer struct {
 }
 
 // condition is one --end-when.
-type condition struct{ column, value string }
+type condition struct {
+	column, value string
+	isMet         atomic.Bool // by some row
+}
 
-func newImporter(m Mapping) (*importer, error) {
-	im := &importer{Mapping: m, roles: newRoles(&m), spellings: spellings{}}
-	im.spellings.add(m.Known)
+func newImporter(m Mapping, d *Dialect) (*importer, error) {
+	im := &importer{Mapping: m, known: m.prepare(), roles: newRoles(&m, d), spellings: spellings{}}
+	im.spellings.add(field.Names(m.Fields))
 	for _, text := range m.EndWhen {
 		column, value, ok := strings.Cut(text, "=")
 		if !ok || isBlank(column) {
 			return nil, invalid("--end-when takes COL=VALUE, not %s", fault.Quote(text))
 		}
-		im.endWhen = append(im.endWhen, condition{column, strings.TrimSpace(value)})
+		im.endWhen = append(im.endWhen, &condition{column: column, value: strings.TrimSpace(value)})
 	}
 	switch r := &im.roles; {
 	case len(m.SystemVersioned) > 0:
@@ -121,7 +144,7 @@ func (im *importer) bind(h *header) (binding[Row], error) {
 	if err != nil {
 		return binding[Row]{}, err
 	}
-	return binding[Row]{maker.appendRows, func() { im.announce(h, maker.columns) }}, nil
+	return binding[Row]{maker.appendRows, func() { im.announce(h, maker.columns) }, maker.id}, nil
 }
 
 func (im *importer) announce(h *header, c *columns) {
@@ -148,7 +171,7 @@ func (im *importer) checkFlagsUsed() error {
 		for _, name := range im.Ignore {
 			named = append(named, role{flag: "--ignore", given: name})
 		}
-		for _, name := range im.text {
+		for _, name := range im.roles.text {
 			named = append(named, role{flag: "--text", given: name})
 		}
 	}
@@ -156,11 +179,6 @@ func (im *importer) checkFlagsUsed() error {
 	for _, r := range named {
 		if r.given != "" && all.find(r.given) == absent {
 			return noSuchColumn(all, r.flag, r.given)
-		}
-	}
-	for _, when := range im.endWhen {
-		if all.find(when.column) == absent {
-			im.report.AbsentEndColumns = append(im.report.AbsentEndColumns, when.column)
 		}
 	}
 	return nil

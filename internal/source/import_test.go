@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"asof/internal/doc"
+	"asof/internal/field"
 	"asof/internal/instant"
 	"asof/internal/timeline"
 )
@@ -39,8 +40,8 @@ func TestColumns(t *testing.T) {
 		{name: "replace", file: "id,valid_at,x,y\na,2020,,1\nb,2020,2,\nc,2020,,\n", mapping: Mapping{Replace: true}, want: list(`a 2020-01-01 ={"y":1}`, `b 2020-01-01 ={"x":2}`, `c 2020-01-01 ={}`)},
 		{name: "a dump's times are data", file: "id,valid_at,recorded_at\na,2020,x\n", mapping: Mapping{Sync: true, ValidAt: in2024.ValidAt}, want: list(`a 2024-01-01 ={"recorded_at":"x","valid_at":2020}`)},
 		{
-			name: "end when", file: "id,valid_at,op,gone\na,2020,D,\nb,2020,U,TRUE\nc,2020,d,false\n", mapping: Mapping{EndWhen: list("op=D", "gone=true")},
-			want: list(`a 2020-01-01 end`, `b 2020-01-01 end`, `c 2020-01-01 {"gone":false,"op":"d"}`),
+			name: "end when", file: "id,valid_at,op,gone\na,2020,D,\nb,2020,U,TRUE\nc,2020,d,false\nd,2020,U,false\n", mapping: Mapping{EndWhen: list("op=D", "gone=true")},
+			want: list(`a 2020-01-01 end`, `b 2020-01-01 end`, `c 2020-01-01 end`, `d 2020-01-01 {"gone":false,"op":"U"}`),
 		},
 		{name: "no id", file: "code,valid_at\na,2020\n", refusal: list("stdin line 1", "--id", `"code", "valid_at"`)},
 		{name: "no valid time", file: "id,day\na,2020\n", refusal: list("--valid-col", `"id", "day"`)},
@@ -76,6 +77,7 @@ func TestPeriods(t *testing.T) {
 	runCases(t, []importCase{
 		{name: "near the greatest timestamp", file: "id,valid_at,valid_to\na,2020,2038-01-19\n", want: list("a 2020-01-01..2038-01-19 {}")},
 		{name: "empty period", file: "id,valid_at,valid_to\na,2020,2020\n"},
+		{name: "no time", file: "id,valid_at,valid_to\na,2020,9999-banana\nb,2020,9999-99-99\n", refusal: list("2 bad rows", "9999-banana", "--null 9999-banana")},
 		{name: "backwards", file: "id,valid_at,valid_to\na,2020,2019\n", refusal: list(`column "valid_to"`, "before it starts")},
 		{name: "left out of JSON", file: `{"id":1,"valid_at":2020}` + "\n" + `{"id":2,"valid_at":2020,"to":2021}`, mapping: Mapping{UntilCol: "to"}, want: list("1 2020-01-01..forever {}", "2 2020-01-01..2021-01-01 {}")},
 		{name: "in no JSON row", file: `{"id":1,"valid_at":2020}`, mapping: Mapping{UntilCol: "to"}, refusal: list("--until-col")},
@@ -94,13 +96,13 @@ func TestTyping(t *testing.T) {
 		accepts doc.Forms
 		want    doc.Value
 	}{
-		{"1.10", 0, "1.10"}, {"007", 0, `"007"`}, {"NA", 0, `"NA"`}, {"tRuE", 0, "true"}, {"null", 0, `"null"`}, {" 1", 0, `" 1"`},
+		{"1.10", 0, "1.10"}, {"007", 0, `"007"`}, {"NA", 0, `"NA"`}, {"tRuE", 0, "true"}, {"null", 0, `"null"`}, {" 1", 0, "1"},
 		{"123", doc.FormText, `"123"`}, {"true", doc.FormText, `"true"`}, {"true", doc.FormText | doc.FormBool, "true"},
-		{"007", numberForms, "7"}, {"+.50", numberForms, "0.50"}, {"-00", numberForms, "-0"}, {"7x", numberForms, `"7x"`}, {"-", numberForms, `"-"`},
-		{"007", numberForms | doc.FormText, `"007"`}, {"5", doc.FormBool, "5"},
+		{"007", doc.NumberForms, "7"}, {"+.50", doc.NumberForms, "0.50"}, {"-00", doc.NumberForms, "-0"}, {"7x", doc.NumberForms, `"7x"`}, {"-", doc.NumberForms, `"-"`},
+		{"007", doc.NumberForms | doc.FormText, `"007"`}, {"5", doc.FormBool, "5"},
 		{"[ 1 ]", doc.FormNested, "[1]"}, {"[1", doc.FormNested, `"[1"`},
 	} {
-		m := Mapping{ValidAt: in2024.ValidAt, Accepts: func(string) doc.Forms { return c.accepts }}
+		m := Mapping{ValidAt: in2024.ValidAt, Known: Known{Accepts: func(string) doc.Forms { return c.accepts }}}
 		if rows, _ := mustImport(t, piped("id,x\na,"+c.cell, Dialect{}), m); rows[0].Data.Get("x") != c.want {
 			t.Errorf("%q as forms %b is %s, want %s", c.cell, c.accepts, rows[0].Data.Get("x"), c.want)
 		}
@@ -119,9 +121,9 @@ func TestSeveralFiles(t *testing.T) {
 		"\n"+`{"id":"d","valid_at":"2020","ZONE":6}`)
 	var done, total int64
 	in.Progress = func(d, t int64) { done, total = d, t }
-	rows, report := mustImport(t, in, Mapping{Known: list("owner", "City")})
+	rows, report := mustImport(t, in, Mapping{Known: Known{Fields: []field.Field{{Name: "owner"}, {Name: "City"}}}})
 	wantRows(t, rows, `a 2020-01-01 {"CITY":"C","Zone":1,"city":"c","owner":"x"}`,
-		`b 2020-01-01..forever {"Zone":"2\n","area":3}`, `c 2020-01-01..forever {"Zone":4,"area":5}`, `d 2020-01-01 {"ZONE":6}`)
+		`b 2020-01-01..forever {"Zone":2,"area":3}`, `c 2020-01-01..forever {"Zone":4,"area":5}`, `d 2020-01-01 {"ZONE":6}`)
 	var origins []timeline.Origin
 	for _, row := range rows {
 		origins = append(origins, row.Origin)
@@ -167,4 +169,37 @@ func TestRowRecordedWhileThePipeIsOpen(t *testing.T) {
 	}()
 	rows, _ := mustImport(t, Input{Files: list("-"), Stdin: pipe}, Mapping{Clock: clock})
 	wantRows(t, rows, "a 2020-01-01 @2025-01-01 {}")
+}
+
+func TestInclusiveEnds(t *testing.T) {
+	amsterdam, err := instant.LoadZone("Europe/Amsterdam")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct {
+		cell, want string
+		unit       Unit
+	}{
+		{"2024-01-01", "2024-01-01T23:00:00Z", Day},
+		{"31-3-2024", "2024-03-31T22:00:00Z", Day}, // of 23 hours
+		{"2024-02", "2024-02-29T23:00:00Z", Month},
+		{"2024", "2024-12-31T23:00:00Z", Year},
+		{"2024-01-31 23:59:59", "2024-01-31T23:00:00Z", Second},
+		{"2024-01-31T23:59:59.997Z", "2024-02-01", Second},
+		{"9999-12-31", "forever", NoUnit},
+		{"", "forever", NoUnit},
+	} {
+		rows, _ := mustImport(t, piped("id,valid_at,valid_to\na,2024-01-01,"+c.cell, Dialect{Zone: amsterdam}), Mapping{EndsInclusive: true})
+		if got := shortTime(rows[0].PeriodEnd); got != c.want || rows[0].EndUnit != c.unit {
+			t.Errorf("%q ends at %s with the unit %d, want %s and %d", c.cell, got, rows[0].EndUnit, c.want, c.unit)
+		}
+	}
+}
+
+func TestEndsInLineBreak(t *testing.T) {
+	for last, want := range map[string]bool{"id\na\n": true, "id\ra\r": true, "{\"id\":1}\n": true, gzipped(t, "id\na\n"): true, "id\na": false, `{"id":1}`: false} {
+		if _, report := mustImport(t, saved(t, "id\nfirst\n", last), in2024); report.EndsInLineBreak != want {
+			t.Errorf("%q: got %v", last, report.EndsInLineBreak)
+		}
+	}
 }

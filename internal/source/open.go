@@ -30,7 +30,9 @@ type file struct {
 	spool      *spool // of a stream that has been opened
 
 	isSampled bool
-	guess     clues
+	guess     guess
+	survey    survey // of the last pass
+	separator byte
 }
 
 // Name is what messages call the input at a path.
@@ -86,6 +88,9 @@ func (f *file) open(ctx context.Context, stdin io.Reader) (io.ReadCloser, error)
 		opened, err := os.Open(f.path)
 		if err != nil {
 			return nil, cannotOpen(f.path, err)
+		}
+		if !f.isStream {
+			_, _ = opened.Seek(0, io.SeekStart) // on macOS, /dev/stdin opens where the last pass ended
 		}
 		return opened, nil
 	}
@@ -148,6 +153,9 @@ func ReadText(ctx context.Context, path string, stdin io.Reader) (string, error)
 		return "", invalid("%s is past the limit of 16 MiB", f.name)
 	case !utf8.Valid(text):
 		return "", invalid("%s is not UTF-8 text", f.name)
+	}
+	if offset, err := decoded.check(view(text)); err != nil {
+		return "", located(f.name, 1+countLines(view(text[:offset])), err)
 	}
 	return string(text), nil
 }

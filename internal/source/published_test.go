@@ -43,7 +43,7 @@ func TestCSVSpectrum(t *testing.T) {
 			t.Fatal(err)
 		}
 		key := slices.Sorted(maps.Keys(want[0]))
-		rows, _ := mustImport(t, Input{Files: list(path)}, Mapping{ID: key, ValidAt: in2024.ValidAt, Accepts: allText})
+		rows, _ := mustImport(t, Input{Files: list(path)}, Mapping{ID: key, ValidAt: in2024.ValidAt, Known: Known{Accepts: allText}})
 		var got []map[string]string
 		for _, row := range rows {
 			cells := map[string]string{}

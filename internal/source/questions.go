@@ -23,11 +23,11 @@ type Question struct {
 
 // Questions gives the sink the rows of a point-in-time join, on the terms of
 // [Import], and returns the names in their Own objects in the order first seen.
-// Of the mapping, it uses the id, the valid and recorded times, and Ignore.
+// Of the mapping, it uses the id, the valid and recorded times, Ignore and HasID.
 func Questions(ctx context.Context, in Input, m Mapping, sink Sink[Question]) (columns []string, err error) {
-	roles := newRoles(&m)
+	roles := newRoles(&m, &in.Dialect)
 	roles.until = role{}
-	r := reader[Question]{Input: in, sink: sink, wanted: roles.wanted()}
+	r := reader[Question]{Input: in, sink: sink, known: m.prepare(), wanted: roles.wanted()}
 	r.bind = func(h *header) (binding[Question], error) {
 		c, err := roles.locate(h)
 		if err != nil {
@@ -36,10 +36,10 @@ func Questions(ctx context.Context, in Input, m Mapping, sink Sink[Question]) (c
 		if c.valid == absent && m.ValidAt == instant.None {
 			return binding[Question]{}, noValidColumn(h)
 		}
-		maker := newQuestionMaker(h, c, &m, h.findAll(in.Dialect.Text))
+		maker := newQuestionMaker(h, c, &m)
 		maker.lacksTime = c.valid == absent && m.ValidCol != "" || c.recorded == absent && m.RecordedCol != ""
 		// A table has its columns even without rows.
-		return binding[Question]{maker.appendQuestion, func() { r.fields.add(maker.named...) }}, nil
+		return binding[Question]{maker.appendQuestion, func() { r.fields.add(maker.named...) }, c.id}, nil
 	}
 	if err := r.run(ctx); err != nil {
 		return nil, err
@@ -57,15 +57,16 @@ type questionMaker struct {
 	lacksTime bool  // a JSON object leaves out a time that a flag names
 }
 
-func newQuestionMaker(h *header, c *columns, m *Mapping, texts []int) *questionMaker {
+func newQuestionMaker(h *header, c *columns, m *Mapping) *questionMaker {
 	maker := &questionMaker{columns: c, mapping: m}
 	var fields []dataColumn
 	for column, name := range h.names {
 		if slices.Contains(c.ignored, column) {
 			continue
 		}
-		f := dataColumn{name: name, column: column, isKey: slices.Contains(c.id, column), optional: true}
-		if f.isKey || c.isTime(column) || slices.Contains(texts, column) {
+		f := c.dataColumn(h, column, name, new(Known)) // the row's own columns are no fields of the type
+		f.optional = true
+		if f.isKey || c.isTime(column) || f.accepts == doc.FormText {
 			f.accepts = doc.FormText
 			if h.typed {
 				maker.asText = append(maker.asText, column)
@@ -98,7 +99,7 @@ func (m *questionMaker) appendQuestion(questions []Question, r *record) (_ []Que
 		return questions, err
 	}
 	m.respellKeys(r)
-	if q.ID, err = r.readID(m.id); err != nil {
+	if q.ID, err = m.readID(r); err != nil {
 		return questions, err
 	}
 	return append(questions, q), nil

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -13,14 +14,15 @@ import (
 	"asof/internal/parallel"
 )
 
-// maxPasses is more than files need that stay as they are. A second pass reads
-// the dates right, and may reach cells that wrong dates had kept from the first.
-const maxPasses = 4
+// maxPasses is more than files need that stay as they are. A pass may set right
+// the footer, then the order of dates, and then the styles of the columns.
+const maxPasses = 5
 
 // reader reads files as items of one kind.
 type reader[T any] struct {
 	Input
-	sink Sink[T]
+	sink  Sink[T]
+	known *Known
 	// wanted lists the columns by which a header is known, each by the names that
 	// it may go by.
 	wanted [][]string
@@ -39,6 +41,7 @@ type binding[T any] struct {
 	convert func(items []T, r *record) ([]T, error)
 	// announce runs on the caller's goroutine, in the order in which headers first occur.
 	announce func()
+	id       []int // the key columns, if a footer could pass for an entity
 }
 
 // totals is what one pass over the files came to.
@@ -47,6 +50,11 @@ type totals struct {
 	fields           nameList
 	problems         fault.Problems
 	guessedWrong     bool
+
+	missingCells    int64
+	missingFields   nameList
+	decimal         byte
+	endsInLineBreak bool
 }
 
 // nameList is names in the order in which they were first added.
@@ -109,10 +117,18 @@ func (r *reader[T]) pass(ctx context.Context, files []*file) error {
 			return err
 		}
 	}
-	if r.guessedWrong {
+	isUnsound := r.guessedWrong // so that its errors may be no errors
+	styles, refusal, err := r.settleColumns(files)
+	if err != nil {
+		return err
+	}
+	for i, f := range files {
+		r.confirmStyles(f, styles[i])
+	}
+	if isUnsound {
 		return nil
 	}
-	return r.badRows()
+	return cmp.Or(r.badRows(), refusal)
 }
 
 func (r *reader[T]) badRows() error {
@@ -137,34 +153,47 @@ func (r *reader[T]) readFile(ctx context.Context, f *file) error {
 	if t == nil {
 		return err
 	}
+	if t.names == nil && r.Dialect.footerRows > 0 {
+		return invalid("%s has no header, and so no footer for --skip-footer", f.name)
+	}
+	f.survey, f.separator = survey{}, t.separator
+	header := t.newHeader(t.names)
+	var bound binding[T]
 	if t.names != nil { // refuse it once, where each of its rows would be refused alike
-		bound, err := r.bind(t.newHeader(t.names))
-		if err != nil {
+		if bound, err = r.bind(header); err != nil {
 			return located(f.name, t.line, err)
 		}
 		bound.announce()
 	}
-	found := evidence{clues: r.Dialect.given()}
 	var problems fault.Problems
+	var tail tail[T]
 	err = r.pipeline(f, t, func(out *output[T]) error {
-		found.merge(&out.evidence)
+		f.survey.merge(&out.survey)
 		problems.Merge(&out.problems)
 		err := r.deliver(f, out, problems.Count == 0)
 		if err != nil {
 			stop() // to wake a producer that waits for input
 		}
+		if done := tail.add(out, max(longestFooter, r.Dialect.footerRows)); done != nil {
+			r.outputs.Put(done)
+		}
 		return err
 	}).Run(ctx)
-	if err == nil {
-		err = found.conclude(f.name)
+	if err != nil {
+		_ = r.confirmDates(f, &problems) // the part that was not read might settle them
+		return err
 	}
-	// Under a wrong guess a good row may seem bad, as a period that runs backwards.
-	if f.guess.reading(found.clues) == found.clues.reading(found.clues) && found.clues.settles(found.clues) {
-		r.problems.Merge(&problems)
-	} else {
-		f.guess, r.guessedWrong = found.clues, true
+	r.endsInLineBreak = t.endsInLineBreak != nil && t.endsInLineBreak()
+	if line := tail.lineOf(r.Dialect.footerRows); line != f.guess.footerLine {
+		f.guess.footerLine, r.guessedWrong = line, true
+		return nil
 	}
-	return err
+	if r.Dialect.SkipFooter == "" && bound.id != nil && !t.typed {
+		if err := tail.refuseFooter(f.name, &record{header: header, known: r.known}, bound.id); err != nil {
+			return err
+		}
+	}
+	return r.confirmDates(f, &problems)
 }
 
 func (r *reader[T]) pipeline(f *file, t *table, consume func(*output[T]) error) parallel.Pipeline[*output[T], *output[T]] {
@@ -172,14 +201,13 @@ func (r *reader[T]) pipeline(f *file, t *table, consume func(*output[T]) error) 
 		Produce: func(emit func(*output[T]) error) (err error) {
 			for err == nil {
 				out := r.outputs.Get().(*output[T])
-				if out.batch, err = t.next(&out.buffer); err != nil {
-					break
+				out.batch, err = t.next(&out.buffer)
+				if err == nil && !f.isSampled {
+					err = r.sample(f, t, out)
 				}
-				if !f.isSampled {
-					r.newWorker(f, t).read(out)
-					f.guess, f.isSampled = out.evidence.clues|r.Dialect.given(), true
+				if err == nil {
+					err = emit(out)
 				}
-				err = emit(out)
 			}
 			if errors.Is(err, io.EOF) {
 				return nil
@@ -188,10 +216,7 @@ func (r *reader[T]) pipeline(f *file, t *table, consume func(*output[T]) error) 
 		},
 		NewWorker: func() func(*output[T]) (*output[T], error) {
 			w := r.newWorker(f, t)
-			return func(out *output[T]) (*output[T], error) {
-				w.read(out)
-				return out, nil
-			}
+			return func(out *output[T]) (*output[T], error) { return out, w.read(out) }
 		},
 		Consume: consume,
 	}
@@ -199,7 +224,6 @@ func (r *reader[T]) pipeline(f *file, t *table, consume func(*output[T]) error) 
 
 // deliver takes note of what a batch gave, and hands on its items unless they are void already.
 func (r *reader[T]) deliver(f *file, out *output[T], isSound bool) error {
-	defer r.outputs.Put(out)
 	r.reportProgress()
 	for _, announce := range out.announcements {
 		announce()

@@ -20,11 +20,10 @@ type rowMaker struct {
 	now      instant.Time // what the clock last said
 }
 
-// endTest makes a row an end if a column has a value.
+// endTest makes a row an end if a column meets a condition.
 type endTest struct {
 	column int
-	value  string
-	isBool bool // and so matches in any letter case
+	*condition
 }
 
 func (im *importer) newRowMaker(h *header) (*rowMaker, error) {
@@ -47,38 +46,39 @@ func (im *importer) newRowMaker(h *header) (*rowMaker, error) {
 		if column == absent && !h.typed {
 			return nil, noSuchColumn(h, "--end-when", when.column)
 		}
-		m.ends = append(m.ends, endTest{column, when.value, doc.Infer(when.value).Kind() == doc.KindBool})
+		m.ends = append(m.ends, endTest{column, when})
 	}
 	if c.isOwn {
-		m.ends = append(m.ends, endTest{h.find("_ended"), string(doc.True), true})
+		m.ends = append(m.ends, endTest{h.find("_ended"), &condition{value: string(doc.True)}})
 	}
 	fields, err := im.dataFields(h, c, m.kind)
 	m.data = newEncoder(fields)
 	return m, err
 }
 
-func (m *rowMaker) isEnd(r *record) bool {
+func (m *rowMaker) isEnd(r *record) (isEnd bool) {
 	for _, test := range m.ends {
 		cell := strings.TrimSpace(r.text(test.column))
-		if cell == test.value || test.isBool && strings.EqualFold(cell, test.value) || test.value == "" && r.dialect.isEmpty(cell) {
-			return true
+		if strings.EqualFold(cell, test.value) || test.value == "" && r.dialect.isEmpty(cell) {
+			test.isMet.Store(true)
+			isEnd = true
 		}
 	}
-	return false
+	return isEnd
 }
 
 func (m *rowMaker) appendRows(rows []Row, r *record) (_ []Row, err error) {
-	row := Row{Kind: m.kind, Origin: timeline.Origin{File: r.file, Line: r.line}}
+	row := Row{Kind: m.kind, Untyped: !r.header.typed, Origin: timeline.Origin{File: r.file, Line: r.line}}
 	if row.Valid, row.Recorded, err = m.readTimes(r, m.mapping); err != nil {
 		return rows, err
 	}
 	if m.isPeriod {
-		if row.PeriodEnd, err = r.until(m.until); err != nil {
+		if row.PeriodEnd, row.EndUnit, err = r.until(m.until, m.mapping.EndsInclusive); err != nil {
 			return rows, err
 		}
 	}
 	m.respellKeys(r)
-	if row.ID, err = r.readID(m.id); err != nil {
+	if row.ID, err = m.readID(r); err != nil {
 		return rows, err
 	}
 	if m.isEnd(r) {
@@ -86,8 +86,8 @@ func (m *rowMaker) appendRows(rows []Row, r *record) (_ []Row, err error) {
 	} else if row.Data, err = m.data.encode(r); err != nil {
 		return rows, err
 	}
-	// Times are compared last: a doubtful date must not keep the other cells of
-	// its row from giving their clues.
+	// Times are compared last: a wrong guess at the order of dates must not keep
+	// the other cells of the row from being tallied.
 	switch {
 	case m.isFuture(row.Recorded):
 		return rows, r.inColumn(m.recorded, inFuture(r, row.Recorded))
@@ -105,7 +105,7 @@ func (m *rowMaker) appendRows(rows []Row, r *record) (_ []Row, err error) {
 // appendVersion appends a row of a system-versioned table, and its end if it has one.
 func (m *rowMaker) appendVersion(rows []Row, row Row, r *record) ([]Row, error) {
 	to := row.PeriodEnd
-	row.PeriodEnd = instant.None
+	row.PeriodEnd, row.EndUnit = instant.None, NoUnit
 	switch {
 	case to == instant.Forever:
 		return append(rows, row), nil

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"asof/internal/fault"
+	"asof/internal/field"
 )
 
 // sampleRows is how far down a header is looked for.
@@ -20,12 +21,12 @@ func openTable(name string, raw io.Reader, d *Dialect, wanted [][]string) (*tabl
 	if err != nil {
 		return nil, err
 	}
-	c := &chunker{name: name, source: text, dialect: d, line: 1}
+	c := &chunker{name: name, source: text, line: 1}
 	if err := c.growUntil(func() bool { return isFilled(c.text()) }); err != nil {
 		return nil, err
 	}
 	if s := sniffJSON(c.text()); s != nil && d.separator == 0 {
-		return &table{typed: true, next: c.batches(s)}, nil
+		return c.table(table{typed: true}, s), nil
 	}
 	if err := c.growUntil(func() bool { return countLines(c.text()) >= sampleRows }); err != nil {
 		return nil, err
@@ -41,7 +42,8 @@ func openCSV(c *chunker, d *Dialect, wanted [][]string) (*table, error) {
 	if d.separator != 0 {
 		separators = []byte{d.separator}
 	}
-	best, rival := chooseHeader(c, separators, wanted)
+	unquoted := d.Quote == quoteNone
+	best, rival := chooseHeader(c, separators, unquoted, wanted)
 	if best == nil {
 		if c.atEOF {
 			return nil, nil
@@ -67,7 +69,8 @@ func openCSV(c *chunker, d *Dialect, wanted [][]string) (*table, error) {
 	if rival != nil {
 		return nil, here(invalid("both %q and %q could separate the columns; say which with --separator", best.separator, rival.separator))
 	}
-	f := &csvTable{csvSyntax: csvSyntax{best.separator, best.isPadded(text)}, ragged: d.Ragged}
+	f := &csvTable{csvSyntax: csvSyntax{best.separator, best.isPadded(text), unquoted}, ragged: d.Ragged}
+	f.doubtsQuotes = d.Quote == "" && f.separator == '\t' && len(best.cells) > 1
 	taken := map[string]bool{}
 	for _, cell := range best.cells {
 		name := strings.Clone(strings.TrimSpace(cell))
@@ -79,7 +82,7 @@ func openCSV(c *chunker, d *Dialect, wanted [][]string) (*table, error) {
 			taken[name], f.named = true, len(f.names)
 		}
 	}
-	return &table{names: f.names, line: best.line, separator: f.separator, next: c.batches(f)}, nil
+	return c.table(table{names: f.names, line: best.line, separator: f.separator}, f), nil
 }
 
 // separatorLine reads the first line with which Excel is told the separator.
@@ -108,9 +111,9 @@ type candidate struct {
 // chooseHeader returns the first row that names the most wanted columns, and any
 // rival that does as well with another separator. If no row names one, it
 // returns the likeliest header, whose columns the error will list.
-func chooseHeader(c *chunker, separators []byte, wanted [][]string) (best, rival *candidate) {
+func chooseHeader(c *chunker, separators []byte, unquoted bool, wanted [][]string) (best, rival *candidate) {
 	for _, separator := range separators {
-		rows, above, named := sample(c, separator, wanted), 0, 0
+		rows, above, named := sample(c, csvSyntax{separator, separator != ' ', unquoted}, wanted), 0, 0
 		if len(rows) == 0 && c.atEOF {
 			return nil, nil // the file has only empty rows
 		}
@@ -147,13 +150,12 @@ func (c *candidate) beats(other *candidate) bool {
 }
 
 // sample splits the first rows of the file.
-func sample(c *chunker, separator byte, wanted [][]string) (rows []*candidate) {
-	syntax := csvSyntax{separator, separator != ' '}
+func sample(c *chunker, syntax csvSyntax, wanted [][]string) (rows []*candidate) {
 	s := syntax.newSplitter(c.text()[:syntax.wholeRows(c.text(), c.atEOF)], c.line)
 	widths := map[int]int{}
 	var r record
 	for err := range s.rows(&r) {
-		row := &candidate{separator: separator, cells: slices.Clone(r.cells), err: err, line: r.line, start: s.start, end: s.at}
+		row := &candidate{separator: syntax.separator, cells: slices.Clone(r.cells), err: err, line: r.line, start: s.start, end: s.at}
 		row.score(wanted)
 		rows = append(rows, row)
 		widths[len(row.cells)]++
@@ -171,12 +173,12 @@ func (c *candidate) score(wanted [][]string) {
 	var folded []string
 	for _, cell := range c.cells {
 		if isFilled(cell) {
-			folded = append(folded, fold(cell))
+			folded = append(folded, field.Fold(cell))
 		}
 	}
 	c.filled = len(folded)
 	for _, names := range wanted {
-		if slices.ContainsFunc(names, func(name string) bool { return slices.Contains(folded, fold(name)) }) {
+		if slices.ContainsFunc(names, func(name string) bool { return slices.Contains(folded, field.Fold(name)) }) {
 			c.matches++
 		}
 	}

@@ -6,14 +6,14 @@
 // caller receives the rows in file order.
 //
 // What a cell means can depend on the whole file: 1-3-2024 is in March if a
-// 13-1-2024 follows. The first batch gives a guess, and if the rest of the file
-// proves it wrong, the input is read again.
+// 13-1-2024 follows, and 12345 is text if a 01234 does. So each cell's traits are
+// tallied by column as it is read. The first batch gives a guess at how to read
+// the file, and if the whole tally proves that wrong, the input is read again.
 package source
 
 import (
 	"io"
 
-	"asof/internal/doc"
 	"asof/internal/instant"
 )
 
@@ -46,14 +46,14 @@ type Mapping struct {
 	EndWhen                         []string     // COL=VALUE, any of which makes a row an end
 	Ignore                          []string
 	Replace, Sync                   bool
+	// EndsInclusive makes a period run through the [Unit] in which its until is written.
+	EndsInclusive bool
 
 	// Clock, if set, refuses a row that is recorded later than it says once the
 	// row has been read. Calls never overlap.
 	Clock instant.Clock
-	// Known lists the fields that the type has. A CSV column that differs from
-	// one only in letter case or spaces takes its spelling.
-	Known []string
-	// Accepts, if set, returns the forms that a field may take, or 0 for any.
-	// Cells are typed to fit where they can. Calls never overlap.
-	Accepts func(field string) doc.Forms
+
+	// Known is the type that the rows are for. A CSV column that differs from one
+	// of its fields only in letter case or spaces takes that spelling.
+	Known
 }

@@ -16,7 +16,7 @@ import (
 
 // Step is one line of a repair.
 type Step struct {
-	Type, ID string // Type is "" if the line gives none
+	Type, ID string // Type is "" if the line gives none; ID is as written, for [Known.MatchID]
 	Step     timeline.Step
 	Fields   []string // of the data, in written order
 }
@@ -34,7 +34,7 @@ func Steps(ctx context.Context, in Input) ([]Step, error) {
 		return nil
 	}
 	sink := Sink[Step]{add, func() { steps = nil }}
-	r := reader[Step]{Input: in, sink: sink, wanted: [][]string{{"id"}, {"valid_at"}, {"data"}}, bind: bindSteps}
+	r := reader[Step]{Input: in, sink: sink, known: new(Known), wanted: [][]string{{"id"}, {"valid_at"}, {"data"}}, bind: bindSteps}
 	if err := r.run(ctx); err != nil {
 		return nil, err
 	}
@@ -55,7 +55,7 @@ func bindSteps(h *header) (binding[Step], error) {
 	if h.find("id") == absent {
 		return binding[Step]{}, h.lacks("a step needs an id")
 	}
-	return binding[Step]{appendStep, func() {}}, nil
+	return binding[Step]{convert: appendStep, announce: func() {}}, nil
 }
 
 // stepLine is a step as it was written.
@@ -103,8 +103,10 @@ func readStepLine(r *record) (*stepLine, error) {
 		}
 	}
 	s := stepReader{record: r}
-	id, err := r.readID([]int{r.header.find("id")})
-	s.err = err
+	column := r.header.find("id")
+	key, err := r.readKey([]int{column})
+	id := key.id()
+	s.err = cmp.Or(err, r.inColumn(column, timeline.CheckID(id)))
 	line := &stepLine{
 		id: strings.Clone(id), op: cmp.Or(strings.ToLower(s.word("op")), timeline.Recreate.String()),
 		entityType: s.word("type"), eventType: s.word("event_type"),

@@ -6,10 +6,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"asof/internal/doc"
 	"asof/internal/fault"
+	"asof/internal/field"
+	"asof/internal/formula"
 )
 
 // table is the content of one file. It is all that a format has to provide.
@@ -24,6 +25,8 @@ type table struct {
 	// next returns the next batch, or [io.EOF]. The batch may keep its cells in
 	// the buffer, which is handed in again once they are no longer needed.
 	next func(buffer *[]byte) (batch, error)
+	// endsInLineBreak, if set, may be asked once next has come to the end.
+	endsInLineBreak func() bool
 }
 
 // batch is some records of a table. It fills r with each in turn, and yields nil
@@ -39,32 +42,35 @@ type header struct {
 	names   []string // with column_N for those that the file leaves unnamed
 	folded  []string
 	unnamed []bool
+	// isGuarded is set for text that asof wrote, as it has one of its own columns.
+	isGuarded bool
 }
 
 // newHeader keeps none of the memory of names.
 func (t *table) newHeader(names []string) *header {
-	h := &header{table: t}
+	h := &header{table: t, isGuarded: !t.typed && slices.ContainsFunc(names, doc.IsReserved)}
+	var taken nameList
+	taken.add(t.names...)
 	for i, name := range names {
 		unnamed := name == "" && t.names != nil
 		if unnamed {
 			name = "column_" + strconv.Itoa(i+1)
-			for slices.Contains(t.names, name) {
+			for taken.has[name] {
 				name += "_"
 			}
 		}
-		name = strings.Clone(name)
-		h.names, h.folded, h.unnamed = append(h.names, name), append(h.folded, fold(name)), append(h.unnamed, unnamed)
+		name = strings.Clone(h.unguard(name))
+		h.names, h.folded, h.unnamed = append(h.names, name), append(h.folded, field.Fold(name)), append(h.unnamed, unnamed)
 	}
 	return h
 }
 
-// fold makes names equal that differ only in letter case and spaces, where a
-// space between words may stand for an underscore.
-func fold(name string) string {
-	if strings.ContainsFunc(name, unicode.IsSpace) {
-		name = strings.Join(strings.Fields(name), "_")
+// unguard takes off the ' that asof's own CSV puts before a formula.
+func (h *header) unguard(cell string) string {
+	if h.isGuarded {
+		return formula.Unguard(cell)
 	}
-	return strings.ToLower(name)
+	return cell
 }
 
 // find returns the column with the name, else the first that folds alike, else absent.
@@ -73,7 +79,7 @@ func (h *header) find(name string) int {
 	if i := slices.Index(h.names, name); i >= 0 || h.typed && doc.IsReserved(name) {
 		return i
 	}
-	return slices.Index(h.folded, fold(name))
+	return slices.Index(h.folded, field.Fold(name))
 }
 
 func (h *header) findAll(names []string) (columns []int) {
@@ -118,13 +124,15 @@ type record struct {
 	names []string // one for each cell
 	json  string   // the text of a JSON object
 
-	header   *header
-	dialect  *Dialect
-	file     int
-	arena    []byte   // holds the strings that are made for the records of a batch
-	fields   []string // that the batch's objects have
-	guess    clues    // how to read what is doubtful
-	evidence evidence
+	header  *header
+	dialect *Dialect
+	known   *Known
+	file    int
+	guess   guess
+	survey  *survey  // of the batch
+	fields  []string // that the batch's objects have
+	arena   []byte   // holds the strings that are made for the records of a batch
+	key     key
 }
 
 // text returns a cell as text, which is empty for null or an absent column.
@@ -146,9 +154,9 @@ func (r *record) setText(column int, text string) {
 	r.cells[column] = text
 }
 
-// inColumn puts the name of a column before an error.
+// inColumn puts the name of a column before an error, if there is one.
 func (r *record) inColumn(column int, err error) error {
-	if column == absent {
+	if err == nil || column == absent {
 		return err
 	}
 	return fmt.Errorf("column %s: %w", fault.Quote(r.header.names[column]), err)

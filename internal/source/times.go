@@ -6,6 +6,7 @@ import (
 
 	"asof/internal/fault"
 	"asof/internal/instant"
+	"asof/internal/printable"
 )
 
 // time returns the time in a cell, or otherwise if the cell is empty.
@@ -17,24 +18,80 @@ func (r *record) time(column int, otherwise instant.Time) (instant.Time, error) 
 	return r.parseTime(column, text)
 }
 
+// Unit is the last part of a time that a cell spells out.
+type Unit uint8
+
+// The units. An until that is open, or not there, has none.
+const (
+	NoUnit Unit = iota
+	Second      // 2024-01-31 23:59:59, and any other time of day
+	Day         // 2024-01-31
+	Month       // 2024-01
+	Year        // 2024
+)
+
+// unitOf looks at a time in the form of RFC 3339.
+func unitOf(text string) Unit {
+	switch {
+	case text[0] == '@' || len(text) > len(time.DateOnly):
+		return Second
+	case len(text) == len("2006"):
+		return Year
+	case len(text) == len("2006-01"):
+		return Month
+	}
+	return Day
+}
+
+// After returns when the unit that holds t is over, in a zone.
+func (u Unit) After(t instant.Time, zone instant.Zone) (instant.Time, error) {
+	if u == Second {
+		return instant.Of(t.Std().Truncate(time.Second).Add(time.Second)), nil
+	}
+	// Days differ in length, so the zone has to say when the next one starts.
+	day, err := time.Parse(time.DateOnly, zone.Format(t)[:len(time.DateOnly)])
+	if err != nil {
+		return instant.None, err
+	}
+	switch u {
+	case Year:
+		day = day.AddDate(1, 0, 0)
+	case Month:
+		day = day.AddDate(0, 1, 0)
+	default:
+		day = day.AddDate(0, 0, 1)
+	}
+	return zone.Parse(day.Format(time.DateOnly))
+}
+
 // until returns the end of a period, which is Forever in any of the ways that
 // databases say that it has none.
-func (r *record) until(column int) (instant.Time, error) {
+func (r *record) until(column int, isInclusive bool) (instant.Time, Unit, error) {
 	text, err := r.timeText(column)
 	if text == "" || isOpenText(text) {
-		return instant.Forever, err
+		return instant.Forever, NoUnit, err
 	}
 	t, err := r.parseTime(column, text)
-	if isOpenTime(t) {
-		return instant.Forever, nil
+	if err != nil || isOpenTime(t) {
+		return instant.Forever, NoUnit, err
 	}
-	return t, err
+	unit := unitOf(text)
+	if isInclusive {
+		t, err = unit.After(t, r.dialect.Zone)
+	}
+	return t, unit, r.inColumn(column, err)
 }
 
 func isOpenText(text string) bool {
-	// In a zone east of UTC, the end of the year 9999 prints as the year 10000.
-	return strings.HasPrefix(text, "9999-") || strings.HasPrefix(strings.TrimPrefix(text, "+"), "10000-01-01") ||
-		strings.EqualFold(text, "infinity") || strings.EqualFold(text, "forever")
+	// The end of the year 9999 may lie out of range: in a zone east of UTC it prints as
+	// the year 10000. With another year in its place, it must still be a time.
+	for _, start := range [...]string{"9999-", "10000-01-01", "+10000-01-01"} {
+		if strings.HasPrefix(text, start) {
+			_, err := instant.UTC.Parse("1999" + text[strings.IndexByte(text, '-'):])
+			return err == nil
+		}
+	}
+	return strings.EqualFold(text, "infinity") || strings.EqualFold(text, "forever")
 }
 
 var year9999 = instant.Of(time.Date(9999, time.January, 1, 0, 0, 0, 0, time.UTC))
@@ -70,9 +127,9 @@ func (r *record) timeText(column int) (string, error) {
 		return "", r.inColumn(column, invalid("%s is not a day of the calendar in the order that --date-order gives", fault.Quote(text)))
 	}
 	if order != 0 {
-		r.note(order, column)
+		r.survey.dates.note(order, r, column)
 	}
-	if order == monthFirst || order == doubtfulDate && r.guess.has(monthFirst) {
+	if order == monthFirst || order == doubtfulDate && r.guess.dateOrder == monthFirst {
 		date.day, date.month = date.month, date.day
 	}
 	start := len(r.arena)
@@ -92,8 +149,9 @@ func (r *record) parseTime(column int, text string) (instant.Time, error) {
 		err = invalid("reading %s: %w", fault.Quote(written), err)
 	case len(digits) > 4 && (rest == "" || isMark(rest[0])):
 		err = invalid("%w", err).Hint("have a spreadsheet show the column as dates before it is saved; write seconds since 1970 as @1709251200")
-	case !isISO(text):
-		err = invalid("%w", err).Hint("dates may also look like 1-3-2024 or 1 Mar 2024, with a year of four digits; --null WORD makes a word count as an empty cell")
+	case !isISO(text), strings.HasPrefix(text, "9999-"), strings.HasPrefix(text, "0000-"):
+		err = invalid("%w", err).Hint("dates may also look like 1-3-2024 or 1 Mar 2024, with a year of four digits; if this one stands for no time, give %s",
+			printable.Command([]string{"--null", fault.Shorten(written)}))
 	}
 	return instant.None, r.inColumn(column, err)
 }

@@ -2,51 +2,37 @@ package source
 
 import (
 	"slices"
-	"strings"
 
 	"asof/internal/doc"
 )
 
-const numberForms = doc.FormInt | doc.FormWideInt | doc.FormFloat | doc.FormDecimal
-
-// appendCell appends the value of a cell that is not empty.
-func (r *record) appendCell(dst []byte, f *dataColumn) []byte {
-	cell, start, isNumber := r.cells[f.column], len(dst), false
-	// What text looks like is no clue about how the file writes numbers.
-	if isText := f.accepts&(doc.FormText|numberForms) == doc.FormText; (r.dialect.decimal != 0 || r.header.separator == ';') && !isText {
-		bare := cell
-		if f.accepts&numberForms != 0 && f.accepts&doc.FormText == 0 { // or refit would read its marks as JSON's
-			bare = strings.TrimPrefix(strings.TrimSpace(cell), "+")
-		}
-		dst, isNumber = r.appendLocalNumber(dst, bare, f.column)
-	}
-	if !isNumber {
-		dst = doc.AppendInferred(dst, cell)
-	}
-	if f.accepts == 0 {
-		return dst
-	}
-	return refit(dst, start, cell, f.accepts)
+// style is how the cells of one column are read. The zero style reads all that it can.
+type style struct {
+	asText         traits // cells with any of these stay text
+	commaIsDecimal bool   // in 1.234 and 1,234
 }
 
-// refit types a cell again, if its usual value in typed[start:] has none of the
-// accepted forms and another reading has.
-func refit(typed []byte, start int, cell string, accepts doc.Forms) []byte {
-	usual, dst := doc.Value(view(typed[start:])), typed[:start]
+// agrees reports whether two styles make the same of cells with the traits seen.
+func (s style) agrees(other style, seen traits) bool {
+	return !seen.has(s.asText^other.asText) && (s.commaIsDecimal == other.commaIsDecimal || !seen.has(doubtful))
+}
+
+// appendValue appends the value of a cell that has the given traits.
+func (s style) appendValue(dst []byte, cell string, t traits) []byte {
 	switch {
-	case usual == doc.Null || usual.Form()&accepts != 0:
-		return typed
-	case accepts&doc.FormText != 0:
+	case t.has(otherText | s.asText):
 		return doc.AppendText(dst, cell)
-	case usual.Kind() != doc.KindText:
-		return typed
+	case t.has(missingWord):
+		return append(dst, doc.Null...)
+	case t.has(boolean):
+		return append(dst, doc.Bool(len(cell) == len(doc.True))...)
 	}
-	if accepts&numberForms != 0 {
-		if out, ok := appendLooseNumber(dst, cell); ok {
-			return out
-		}
-	}
-	if accepts&doc.FormNested != 0 {
+	return appendNumber(dst, cell, t, s.commaIsDecimal)
+}
+
+// appendCell appends the value of a cell that is not empty, to fit the schema where it can.
+func (c *dataColumn) appendCell(dst []byte, cell string, t traits, s style) []byte {
+	if t.has(otherText) && c.expects(doc.FormNested) {
 		// Parsed inside an array, the value is as deep as it will be in its state.
 		if wrapped, err := doc.Parse("[" + cell + "]"); err == nil {
 			if values := slices.Collect(wrapped.Elements()); len(values) == 1 && values[0].Form() == doc.FormNested {
@@ -54,28 +40,77 @@ func refit(typed []byte, start int, cell string, accepts doc.Forms) []byte {
 			}
 		}
 	}
-	return doc.AppendText(dst, cell)
+	typed := s.appendValue(dst, cell, t)
+	if c.accepts&doc.FormText != 0 && doc.Value(view(typed[len(dst):])).Form()&^c.accepts != 0 {
+		return doc.AppendText(dst, cell)
+	}
+	return typed
 }
 
-// appendLooseNumber appends a number that JSON would spell otherwise, such as
-// 007, +5 or .5, and reports whether the cell is one.
-func appendLooseNumber(dst []byte, cell string) ([]byte, bool) {
-	cell = strings.TrimSpace(cell)
-	start := len(dst)
-	unsigned, negative := strings.CutPrefix(cell, "-")
-	if negative {
-		dst = append(dst, '-')
-	} else {
-		unsigned = strings.TrimPrefix(cell, "+")
+// expects reports whether the field is for values of the forms, and not for text.
+// A schema says so, or else what the type holds.
+func (c *dataColumn) expects(forms doc.Forms) bool {
+	known := c.accepts
+	if known == 0 {
+		known = c.holds
 	}
-	whole, rest := cutWhile(unsigned, isDigit)
-	significant := strings.TrimLeft(whole, "0")
-	if significant == "" && (whole != "" || strings.HasPrefix(rest, ".")) {
-		significant = "0"
+	return known&forms != 0 && known&doc.FormText == 0
+}
+
+// keptAsText returns the traits of the cells that stay text in a column.
+func (k *Known) keptAsText(t *tally) (asText traits, err error) {
+	c := t.column
+	isCode, err := k.isCode(t)
+	switch {
+	case err != nil:
+		return 0, err
+	case isCode && c.accepts&doc.FormBool != 0:
+		return number | missingWord, nil
+	case isCode:
+		return number | boolean | missingWord, nil
 	}
-	dst = append(append(dst, significant...), rest...)
-	if significant == "" || !doc.IsNumber(view(dst[start:])) {
-		return dst[:start], false
+	expectsNumbers := c.expects(doc.NumberForms)
+	if c.isExported && !expectsNumbers {
+		return notJSON | missingWord, nil // asof writes numbers in no other way
 	}
-	return dst, true
+	// +31600000001 and 612 345 678 are phone numbers, unless their column shows otherwise.
+	if !expectsNumbers && !t.seen.has(fitsPoint|fitsComma|doubtful|minusSign) {
+		asText = plusSign
+		if t.count(number) <= t.count(plusSign|spacedGroups) {
+			asText |= spacedGroups
+		}
+	}
+	// NA is no value among numbers, and Namibia among text.
+	numbers, others := max(0, t.count(number)-t.count(asText)), t.count(otherText|boolean)
+	isNumeric := numbers >= others && (numbers > 0 || expectsNumbers || c.holds&doc.NumberForms != 0)
+	if c.isKey || !isNumeric {
+		asText |= missingWord
+	}
+	return asText, nil
+}
+
+// isCode reports whether a column holds codes, of which some only look like numbers.
+func (k *Known) isCode(t *tally) (bool, error) {
+	c := t.column
+	holdsOnlyText := c.holds == doc.FormText
+	switch {
+	case c.accepts != 0 && c.accepts&doc.FormText == 0:
+		return false, nil
+	case c.accepts != 0 && c.accepts&doc.NumberForms == 0:
+		return true, nil
+	case !t.seen.has(number):
+		return false, nil
+	case t.seen.has(leadingZero),
+		t.seen.has(bareExponent) && (holdsOnlyText || t.seen.has(lettersAndDigits) && t.isMostly(lettersAndDigits|bareExponent)):
+		return true, nil
+	case c.holds&doc.FormText == 0 || k.HasText == nil:
+		return false, nil
+	}
+	// Earlier loads had codes if they left text that would otherwise be a number.
+	// Text such as "unknown" is no sign of that.
+	sign := leadingZero
+	if holdsOnlyText {
+		sign = number
+	}
+	return k.HasText(c.name, func(text string) bool { return text != "" && traitsOf(text).has(sign) })
 }

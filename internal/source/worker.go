@@ -17,9 +17,10 @@ type output[T any] struct {
 	buffer, arena []byte
 	items         []T
 
+	scanned          int64 // records, with those of a footer
 	records, skipped int64
 	problems         fault.Problems
-	evidence         evidence
+	survey           survey
 	announcements    []func()
 	fields           []string
 }
@@ -46,35 +47,44 @@ type boundHeader[T any] struct {
 func (r *reader[T]) newWorker(f *file, t *table) *worker[T] {
 	return &worker[T]{
 		bind: r.bind, file: f, table: t,
-		record:  record{dialect: &r.Dialect, file: f.index, guess: f.guess},
+		record:  record{dialect: &r.Dialect, known: r.known, file: f.index, guess: f.guess},
 		byNames: map[string]*boundHeader[T]{},
 	}
 }
 
-// read fills an output from its batch.
-func (w *worker[T]) read(out *output[T]) {
-	*out = output[T]{batch: out.batch, buffer: out.buffer, arena: out.arena, items: out.items[:0]}
+// read fills an output from its batch. An error is no fault of the input.
+func (w *worker[T]) read(out *output[T]) error {
+	*out = output[T]{batch: out.batch, buffer: out.buffer, items: out.items[:0], arena: out.arena, survey: survey{columns: out.survey.columns[:0]}}
 	r := &w.record
-	r.arena, r.fields, r.evidence = out.arena[:0], nil, evidence{}
+	r.arena, r.fields, r.survey = out.arena[:0], nil, &out.survey
 	for err := range out.batch(r) {
+		out.scanned++
+		if r.guess.isFooter(r.line) {
+			continue
+		}
 		before := len(out.items)
 		if err == nil {
 			err = w.convert(out)
 		}
 		out.records++
-		if err != nil {
-			out.problems.Add(fault.Place{File: r.file, Line: r.line}, func() error { return located(w.file.name, r.line, err) })
-		} else if len(out.items) == before {
+		switch {
+		case err == nil && len(out.items) == before:
 			out.skipped++
+		case err == nil:
+		case fault.KindOf(err) == fault.Invalid:
+			out.problems.Add(fault.Place{File: r.file, Line: r.line}, func() error { return located(w.file.name, r.line, err) })
+		default:
+			return err
 		}
 	}
-	out.arena, out.fields, out.evidence = r.arena, r.fields, r.evidence
+	out.arena, out.fields = r.arena, r.fields
+	return nil
 }
 
 // convert adds the items of the current record.
 func (w *worker[T]) convert(out *output[T]) (err error) {
 	r := &w.record
-	if w.current == nil || !slices.Equal(r.names, w.current.written) {
+	if !w.isBoundTo(r.names) {
 		w.current = w.bindNames(r.names, out)
 	}
 	if w.current.err != nil {
@@ -83,6 +93,12 @@ func (w *worker[T]) convert(out *output[T]) (err error) {
 	r.header = w.current.header
 	out.items, err = w.current.convert(out.items, r)
 	return err
+}
+
+// isBoundTo reports whether names are those of the current header. Under a table's
+// own header, they differ only where a row is wider.
+func (w *worker[T]) isBoundTo(names []string) bool {
+	return w.current != nil && len(names) == len(w.current.written) && (w.table.names != nil || slices.Equal(names, w.current.written))
 }
 
 func (w *worker[T]) bindNames(names []string, out *output[T]) *boundHeader[T] {

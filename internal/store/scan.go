@@ -54,6 +54,16 @@ func (v *View) Entities(stream string, ids []string, visit Visitor) (err error) 
 	return nil
 }
 
+// EachID visits the id of every entity of a stream that has a standing entry.
+func (v *View) EachID(stream string, visit func(id string)) error {
+	return v.Entities(stream, nil, func(id string, refs []timeline.Ref) error {
+		if slices.ContainsFunc(refs, func(ref timeline.Ref) bool { return v.Stands(ref.Seq) }) {
+			visit(id)
+		}
+		return nil
+	})
+}
+
 // Scan visits a range of the ids of a stream, or of the keys of an index, given its Name.
 func (v *View) Scan(name string, r KeyRange, backward bool, visit Visitor) (err error) {
 	c, start := tree.NewCursor(v.tree(name), backward), r.From

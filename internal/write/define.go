@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"asof/internal/doc"
 	"asof/internal/fault"
-	"asof/internal/field"
 	"asof/internal/instant"
 	"asof/internal/jq"
 	"asof/internal/jsonschema"
@@ -118,23 +116,4 @@ func schemaOf(view *store.View, typeName string) (*jsonschema.Schema, error) {
 		return nil, fmt.Errorf("the schema of %s: %w", fault.Quote(typeName), err)
 	}
 	return schema, nil
-}
-
-// Guide is what a register knows that helps to read users' values.
-type Guide struct {
-	Fields  []field.Field
-	Accepts func(field string) doc.Forms // nil without a schema
-}
-
-// GuideFor returns the guide for a type.
-func GuideFor(view *store.View, typeName string) (g Guide, err error) {
-	schema, err := schemaOf(view, typeName)
-	if err != nil {
-		return g, err
-	}
-	if schema != nil {
-		g.Accepts = schema.Accepts
-	}
-	g.Fields, err = view.Fields(typeName)
-	return g, err
 }

@@ -43,6 +43,8 @@ type Written struct {
 	Snapshots []Snapshot
 	// Fields are those of the types that were written to, in order.
 	Fields []string
+	// NewFields are those of them that are new to a type that had others.
+	NewFields []string
 	// Unsaid is what points used to say and no longer do.
 	Unsaid []Unsaid
 	// HasLongerUntil is set if the point of a step with an until has a change that expires later.
@@ -83,7 +85,7 @@ func (e *StaleError) Error() string {
 
 // Apply writes an event.
 func (w *Writer) Apply(ctx context.Context, event Event) (*Written, error) {
-	ed := &eventEditor{w: w, Event: event}
+	ed := &eventEditor{w: w, Event: event, known: map[string]source.Known{}}
 	steps, err := ed.resolve()
 	if err != nil {
 		return nil, err
@@ -119,6 +121,7 @@ type eventEditor struct {
 	Event
 	Written
 	recorded    instant.Time
+	known       map[string]source.Known    // by type
 	steps       map[string][]timeline.Step // by id, for the type at hand
 	typeName    string
 	nextRewrite int
@@ -143,11 +146,32 @@ func (ed *eventEditor) resolve() (steps []source.Step, err error) {
 			return nil, err
 		}
 		step.Step.Change.EventType = cmp.Or(step.Step.Change.EventType, w.EventType)
+		if err := ed.matchID(step); err != nil {
+			return nil, err
+		}
 		if ed.ExpectSeq != nil && (step.ID != steps[0].ID || step.Type != steps[0].Type) {
 			return nil, fault.New(fault.Invalid, "--expect-seq is about one entity, and the steps are about several")
 		}
 	}
 	return steps, nil
+}
+
+// matchID gives a step from a file the id of the entity that it means.
+func (ed *eventEditor) matchID(step *source.Step) (err error) {
+	if ed.Edit != nil {
+		return nil
+	}
+	known, ok := ed.known[step.Type]
+	if !ok {
+		if known, err = ed.w.known(step.Type); err != nil {
+			return err
+		}
+		ed.known[step.Type] = known
+	}
+	if step.ID, err = known.MatchID(step.ID); err != nil {
+		return fmt.Errorf("%s: %w", ed.w.Place(step.Step.Origin), err)
+	}
+	return nil
 }
 
 // completeEdit fills in what depends on the clock and the schema, which a retry must not.
@@ -164,11 +188,11 @@ func (ed *eventEditor) completeEdit(step *source.Step) error {
 	if err := cmp.Or(cmp.Or(errs[:]...), r.Check(flagFor)); err != nil || !r.HasData {
 		return err
 	}
-	guide, err := GuideFor(w.Tx.View, step.Type)
+	known, err := w.known(step.Type)
 	if err != nil {
 		return err
 	}
-	s.Change.Data, step.Fields, err = source.Assign(ed.Edit.Assignments, guide.Fields, guide.Accepts, r.Kind())
+	s.Change.Data, step.Fields, err = source.Assign(ed.Edit.Assignments, known, r.Kind())
 	return err
 }
 
@@ -199,9 +223,11 @@ func (ed *eventEditor) applyToType(ctx context.Context, steps []source.Step) err
 	}
 	ed.Fields = append(ed.Fields, p.Fields...)
 	tx, first := ed.w.Tx, ed.w.Tx.Pending.LastSeq+1
-	if _, err := ed.w.Run(ctx, p); err != nil {
+	added, err := ed.w.Run(ctx, p)
+	if err != nil {
 		return err
 	}
+	ed.NewFields = append(ed.NewFields, added.newFields()...)
 	return tx.EachRecord(ctx, store.LogRange{Stream: ed.typeName, First: first, Last: tx.LastSeq}, func(_ string, r *timeline.Record) error {
 		if r.IsSnapshot() {
 			ed.Snapshots = append(ed.Snapshots, Snapshot{ed.typeName, *r})

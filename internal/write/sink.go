@@ -31,6 +31,18 @@ type Added struct {
 	Known      []field.Field        // the fields that the stream had before
 }
 
+// newFields returns, by name, the fields that are new to a stream that had others.
+func (a *Added) newFields() []string {
+	if len(a.Known) == 0 {
+		return nil
+	}
+	fresh := maps.Clone(a.Forms)
+	for _, f := range a.Known {
+		delete(fresh, f.Name)
+	}
+	return slices.Sorted(maps.Keys(fresh))
+}
+
 // part is what one batch adds to one stream.
 type part struct {
 	Added

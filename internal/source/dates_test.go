@@ -1,0 +1,58 @@
+package source
+
+import (
+	"strings"
+	"testing"
+
+	"asof/internal/instant"
+)
+
+func TestDates(t *testing.T) {
+	amsterdam, err := instant.LoadZone("Europe/Amsterdam")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct {
+		cells   string // with | between them
+		dialect Dialect
+		want    string
+		refusal string
+	}{
+		{cells: "1-3-2024|13-1-2024", want: "2024-03-01|2024-01-13"},
+		{cells: "3/1/2024|1/13/2024", want: "2024-03-01|2024-01-13"},
+		{cells: "01.03.2024", dialect: Dialect{DateOrder: "dmy"}, want: "2024-03-01"},
+		{cells: "01.03.2024", dialect: Dialect{DateOrder: "mdy"}, want: "2024-01-03"},
+		{cells: "3/3/2024|2024/3/1|2024-3-1| 2024-03 |@0", want: "2024-03-03|2024-03-01|2024-03-01|2024-03-01|1970-01-01"},
+		{cells: "1 Mar 2024|01-MAR-2024|Sept. 2, 2024|2 June 2024", want: "2024-03-01|2024-03-01|2024-09-02|2024-06-02"},
+		{cells: "1/13/2024 12:05 AM|1/13/2024 12:05:06.5pm|1/13/2024, 1 PM", want: "2024-01-13T00:05:00Z|2024-01-13T12:05:06.500000Z|2024-01-13T13:00:00Z"},
+		{cells: "2024-03-01 9:30|2024-03-01 09:30 PM|13-1-2024 9:30 +02:00", want: "2024-03-01T09:30:00Z|2024-03-01T21:30:00Z|2024-01-13T07:30:00Z"},
+		{cells: "13-1-2024 9:30", dialect: Dialect{Zone: amsterdam}, want: "2024-01-13T08:30:00Z"},
+		{cells: "31-3-2024 2:30", dialect: Dialect{Zone: amsterdam}, refusal: "clock change"},
+		{cells: "3/3/2024|1-3-2024|1 Mar 2024", refusal: `line 3: column "valid_at": "1-3-2024" may have the day or the month first; say which with --date-order`},
+		{cells: "13-1-2024|1-13-2024", refusal: `"13-1-2024" on line 2 has the day first`},
+		{cells: "1-13-2024", dialect: Dialect{DateOrder: "dmy"}, refusal: "--date-order"},
+		{cells: "30-2-2024", refusal: `"30-2-2024"`},
+		{cells: "13-13-2024", refusal: "not a day"},
+		{cells: "22-11-24", refusal: "four digits"},
+		{cells: "14-02-205", refusal: "four digits"},
+		{cells: "31-01-2025.", refusal: "not a time"},
+		{cells: "1/13/2024 13:00 PM", refusal: "not a time"},
+		{cells: "45352", refusal: "spreadsheet"},
+	} {
+		t.Run(c.cells, func(t *testing.T) {
+			file := "id\tvalid_at\na\t" + strings.ReplaceAll(c.cells, "|", "\na\t")
+			rows, _, err := importRows(t, piped(file, c.dialect), Mapping{})
+			if c.refusal != "" {
+				wantRefusal(t, err, c.refusal)
+				return
+			}
+			var got []string
+			for _, row := range rows {
+				got = append(got, shortTime(row.Valid))
+			}
+			if strings.Join(got, "|") != c.want || err != nil {
+				t.Errorf("got %q and the error %v, want %s", got, err, c.want)
+			}
+		})
+	}
+}

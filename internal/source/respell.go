@@ -1,0 +1,44 @@
+package source
+
+import (
+	"asof/internal/doc"
+	"asof/internal/formula"
+)
+
+// Respells reports whether two values can be readings of the same cell of text,
+// so that loading the one over the other says nothing new. The text "1,200.50"
+// and the number 1200.50 are; 12.500 and 12500 are not, as one corrects the other.
+// Null and [doc.Missing] both stand for an empty cell. It is for the values of
+// rows that are [Row.Untyped].
+func Respells(stored, given doc.Value) bool {
+	isStoredText, isGivenText := stored.Kind() == doc.KindText, given.Kind() == doc.KindText
+	switch {
+	case stored == given:
+		return true
+	case isStoredText && isGivenText:
+		return formula.Unguard(stored.Plain()) == formula.Unguard(given.Plain())
+	case isStoredText:
+		return spells(stored.Plain(), given)
+	case stored.Kind() == doc.KindNull:
+		return given.Kind() == doc.KindNull // a field that gains the text NA has changed
+	}
+	return isGivenText && spells(given.Plain(), stored)
+}
+
+// spells reports whether a cell can be read as a value that is not text.
+func spells(cell string, value doc.Value) bool {
+	switch {
+	case value.Kind() == doc.KindNull:
+		return cell == "" || traitsOf(cell) == missingWord
+	case cell == "":
+		return false
+	case value.Kind() >= doc.KindArray:
+		parsed, err := doc.Parse(cell)
+		return err == nil && parsed == value
+	}
+	t := traitsOf(cell)
+	readsAs := func(commaIsDecimal bool) bool {
+		return view(style{leadingZero, commaIsDecimal}.appendValue(nil, cell, t)) == string(value)
+	}
+	return readsAs(false) || readsAs(true)
+}
