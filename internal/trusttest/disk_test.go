@@ -170,7 +170,7 @@ func TestFullTemporaryFolderLeavesAllAsItWas(t *testing.T) {
 		first, next string
 		count       int
 	}{
-		{"rows that wait for a date order", "import -", header, "a,1/2/2024," + owner + "\n", 100},
+		{"a pipe that is read again", "import - --skip-footer 1", header, "a,2024-01-02," + owner + "\n", 100},
 		{"rows that are sorted", "import -", header, "a,2024-01-02," + owner + "\n", 2000},
 		{"questions that are sorted", "query --batch - -o csv", "id,valid_at,remark\n", "a,2024-01-02," + owner + "\n", 1000},
 		{"sql", "sql -", "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 1000) SELECT i, printf('%.100000c', 'x') FROM n ORDER BY -i", "", 0},
