@@ -105,7 +105,7 @@ func (t *Timeline) describe(i int, e *Entry, cause *Step, log *Log) {
 			e.Operation = NewToUpend
 		}
 		if e.SubEventType, e.SubEventIndex = cause.Change.EventType, cause.Index; n.step == 0 {
-			e.SubEventType, e.SubEventIndex = cmp.Or(t.madeBy(i), e.SubEventType), log.NextRewrite
+			e.SubEventType, e.SubEventIndex = cmp.Or(t.madeBy(i, cause), e.SubEventType), log.NextRewrite
 			log.NextRewrite++
 		}
 	}
@@ -122,8 +122,9 @@ func (t *Timeline) snapshotInForce(i int) int64 {
 }
 
 // madeBy returns the type of the event that made node i matter or, if it no
-// longer does, the node before it.
-func (t *Timeline) madeBy(i int) string {
+// longer does, the node before it. It looks back no further than the step that
+// caused the rewrite, as a window may start there.
+func (t *Timeline) madeBy(i int, cause *Step) string {
 	for _, n := range slices.Backward(t.nodes[:i+1]) {
 		for c := range n.changes {
 			if change := &n.changes[c]; !change.isRepeat() {
@@ -132,6 +133,9 @@ func (t *Timeline) madeBy(i int) string {
 		}
 		if n.isEdge() {
 			return n.endType
+		}
+		if n.at == cause.At {
+			break
 		}
 	}
 	return ""
