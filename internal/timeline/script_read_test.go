@@ -17,25 +17,28 @@ func (r *register) chosen(a args) stream {
 	return r.ofType
 }
 
-// winner returns the snapshot that answers just after a commit, or the zero Record.
-func (r *register) winner(s stream, valid, recorded instant.Time, commit int64) timeline.Record {
-	then := timeline.Standing{LastSeq: r.lastSeqs[commit-1]}
+// asOf returns the query rule just after a commit. It gives the zero Record where no snapshot answers.
+func (r *register) asOf(s stream, commit int64) func(valid, recorded instant.Time) timeline.Record {
+	refs, then := s.refs(), timeline.Standing{LastSeq: r.lastSeqs[commit-1]}
 	then.Undone = slices.DeleteFunc(slices.Clone(r.standing.Undone), func(u timeline.Revert) bool { return u.Commit > commit })
-	if ref := then.Winner(s.refs(), valid, recorded); ref != nil {
-		return s.at(ref)
+	return func(valid, recorded instant.Time) timeline.Record {
+		if ref := then.Winner(refs, valid, recorded); ref != nil {
+			return s.at(ref)
+		}
+		return timeline.Record{}
 	}
-	return timeline.Record{}
 }
 
 func (r *register) get(a args) {
+	query := r.asOf(r.chosen(a), cmp.Or(a.commit, r.head()))
 	for _, valid := range a.words {
-		found := r.winner(r.chosen(a), r.time(valid), cmp.Or(a.recorded, instant.Last), cmp.Or(a.commit, r.head()))
+		found := query(r.time(valid), cmp.Or(a.recorded, instant.Last))
 		r.printf("%s: %s", valid, showState(found.State))
 	}
 }
 
 func (r *register) log(a args) {
-	written := r.chosen(a).where(func(record *timeline.Record) bool { return record.Commit == r.head() })
+	written := r.chosen(a).where(madeBy(r.head()))
 	slices.SortFunc(written, func(a, b timeline.Record) int { return cmp.Compare(a.Seq, b.Seq) })
 	for _, e := range written {
 		r.printf("%s", showEntry(&e.Entry))
@@ -123,16 +126,20 @@ func (r *register) checkSpans(snapshots stream, spans []timeline.Span) {
 	for _, s := range snapshots {
 		valids, recordeds = append(valids, s.Valid-1, s.Valid), append(recordeds, s.Recorded-1, s.Recorded)
 	}
+	slices.Sort(valids)
 	slices.Sort(recordeds)
 	valids, recordeds = slices.Compact(valids), slices.Compact(recordeds)
 	for commit := int64(1); commit <= r.head(); commit++ {
+		query, projected := r.asOf(snapshots, commit), r.madeAt(commit)
 		for _, valid := range valids {
 			for _, recorded := range recordeds {
 				var want []int64
-				if found := r.winner(snapshots, valid, recorded, commit); found.State.Exists() {
+				found := query(valid, recorded)
+				if found.State.Exists() {
 					want = append(want, found.Seq)
 				}
-				if got := seqsAt(spans, valid, recorded, r.madeAt(commit)); !slices.Equal(got, want) {
+				got := seqsAt(spans, valid, recorded, projected)
+				if !slices.Equal(got, want) {
 					r.t.Fatalf("valid %s, recorded %s, commit %d: the spans have %v, and the query rule %v", valid, recorded, commit, got, want)
 				}
 			}

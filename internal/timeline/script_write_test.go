@@ -41,6 +41,10 @@ func (s stream) where(keep func(*timeline.Record) bool) stream {
 	return slices.DeleteFunc(slices.Clone(s), func(r timeline.Record) bool { return !keep(&r) })
 }
 
+func madeBy(commit int64) func(*timeline.Record) bool {
+	return func(r *timeline.Record) bool { return r.Commit == commit }
+}
+
 func (s stream) sort() {
 	slices.SortFunc(s, func(a, b timeline.Record) int { return timeline.CompareRefs(a.RefAt(a.Address), b.RefAt(b.Address)) })
 }
@@ -191,17 +195,22 @@ func (r *register) project(a args) {
 	r.commit(outcome{projected: log.Entries})
 }
 
-// results projects the state of each entry. One that has none of the fields is left out.
 func (r *register) results(sources []*timeline.Entry) []doc.Object {
 	results := make([]doc.Object, len(sources))
 	for i, source := range sources {
-		for _, name := range r.keeps {
-			if value := source.State.Get(name); value != doc.Missing {
-				results[i] = results[i].Merge(doc.NewObject([]doc.Member{{Name: name, Value: value}}))
-			}
-		}
+		results[i] = r.result(source.State)
 	}
 	return results
+}
+
+// result is the projection's program. It gives nothing for a state with none of its fields.
+func (r *register) result(state doc.Object) (result doc.Object) {
+	for _, name := range r.keeps {
+		if value := state.Get(name); value != doc.Missing {
+			result = result.Merge(doc.NewObject([]doc.Member{{Name: name, Value: value}}))
+		}
+	}
+	return result
 }
 
 func (r *register) tamper(a args) {
