@@ -35,22 +35,30 @@ func (t *Timeline) Verify(records []Record, standing *Standing, mayBeProjection 
 }
 
 func (t *Timeline) replay(records []*Record) (commit int64, err error) {
-	type event struct {
-		commit   int64
-		recorded instant.Time
-	}
 	t.Reset(nil)
 	latest := instant.None
-	for group := range Runs(records, func(r *Record) event { return event{r.Commit, r.Recorded} }) {
+	for len(records) > 0 {
+		group := firstEvent(records)
 		if group[0].Recorded < latest {
 			return group[0].Commit, errors.New("its recorded time goes back")
 		}
 		if err := t.check(group); err != nil {
 			return group[0].Commit, err
 		}
-		latest = group[0].Recorded
+		latest, records = group[0].Recorded, records[len(group):]
 	}
 	return 0, nil
+}
+
+// firstEvent returns the records that the first call of Settle logged: those of one
+// commit and one recorded time, up to a gap in their seqs.
+func firstEvent(records []*Record) []*Record {
+	for i, r := range records {
+		if r.Commit != records[0].Commit || r.Recorded != records[0].Recorded || r.Seq != records[0].Seq+int64(i) {
+			return records[:i]
+		}
+	}
+	return records
 }
 
 // check replays the entries that one call of Settle logged. It returns an error

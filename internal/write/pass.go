@@ -3,6 +3,7 @@ package write
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 
 	"asof/internal/fault"
@@ -73,6 +74,9 @@ func (t *Task) share(records []timeline.Record, sink int) []timeline.Record {
 
 // Run runs a pass, and returns what it added to its type.
 func (w *Writer) Run(ctx context.Context, p *Pass) (*Added, error) {
+	if slices.ContainsFunc(w.Tx.Contents.Writes, func(earlier store.Write) bool { return earlier.Stream == p.Type && earlier.Entities > 0 }) {
+		w.Tx.Pending.LastSeq++ // the gap tells a replay where the earlier event ends
+	}
 	if err := w.prepare(p); err != nil {
 		return nil, err
 	}
