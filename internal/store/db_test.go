@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"os"
@@ -17,32 +18,46 @@ import (
 	"asof/internal/store"
 )
 
-// rivalVariable makes the test binary a second process, which commits to the register that it names.
+// rivalVariable makes the test binary a second process. It is commit or lock, and the argument is a register.
 const rivalVariable = "ASOF_TEST_RIVAL"
 
 func TestMain(m *testing.M) {
-	path := os.Getenv(rivalVariable)
-	if path == "" {
-		os.Exit(m.Run())
+	switch os.Getenv(rivalVariable) {
+	case "commit":
+		ctx := context.Background()
+		db := store.Open(store.Options{Path: os.Args[1], Create: true, Clock: func() instant.Time { return year(2030) }})
+		fmt.Print(db.Update(ctx, func(tx *store.Tx) error { return tx.Seal(ctx) }))
+	case "lock":
+		fmt.Print(lockWholeFile(os.Args[1]))
+	default:
+		m.Run()
 	}
-	ctx := context.Background()
-	db := store.Open(store.Options{Path: path, Create: true, Clock: func() instant.Time { return year(2030) }})
-	fmt.Print(db.Update(ctx, func(tx *store.Tx) error { return tx.Seal(ctx) }))
 }
 
-// rivalCommits reports whether another process can commit without waiting.
-func (r *register) rivalCommits() bool {
+// lockWholeFile takes the lock by which SQLite decides that nobody else uses the file.
+func lockWholeFile(path string) error {
+	db, err := sql.Open("sqlite", path)
+	if err != nil {
+		return err
+	}
+	_, err = db.Exec("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; ROLLBACK")
+	return errors.Join(err, db.Close())
+}
+
+// rivalCan reports whether another process can commit or lock without waiting.
+func (r *register) rivalCan(action string) bool {
 	r.t.Helper()
 	binary, err := os.Executable()
 	r.must(err)
-	rival := exec.CommandContext(r.t.Context(), binary)
-	rival.Env = append(os.Environ(), rivalVariable+"="+r.Path)
+	rival := exec.CommandContext(r.t.Context(), binary, r.Path)
+	rival.Env = append(os.Environ(), rivalVariable+"="+action)
 	out, err := rival.Output()
 	r.must(err)
-	if string(out) != "<nil>" && !strings.Contains(string(out), "still writing") {
-		r.t.Fatalf("the other process said: %s", out)
+	said := string(out)
+	if said != "<nil>" && !strings.Contains(said, "still writing") && !strings.Contains(said, "SQLITE_BUSY") {
+		r.t.Fatalf("the other process said: %s", said)
 	}
-	return string(out) == "<nil>"
+	return said == "<nil>"
 }
 
 func (r *register) files() (names []string) {
@@ -163,30 +178,31 @@ func TestUpdateKeepsItsLockAcrossAView(t *testing.T) {
 	r.commit(func(tx *store.Tx) {
 		r.add(tx, "lot", 2021, "a")
 		r.holds("a@2020")
-		equal(t, "another process commits in the middle", r.rivalCommits(), false)
+		equal(t, "another process commits in the middle", r.rivalCan("commit"), false)
+		equal(t, "another process locks the file in the middle", r.rivalCan("lock"), false)
 	})
 	r.holds("a@2020", "a@2021")
-	equal(t, "another process commits afterwards", r.rivalCommits(), true)
+	equal(t, "another process commits afterwards", r.rivalCan("commit"), true)
 }
 
-// A process that finds no lock on the file takes itself for the last user, and removes the log.
 func TestViewKeepsItsLockAcrossOtherTransactions(t *testing.T) {
 	r := newRegister(t)
 	r.put(2020, "a")
 	r.view(func(outer *store.View) {
 		r.holds("a@2020")
 		r.put(2021, "a")
-		equal(t, "another process commits beside a reader", r.rivalCommits(), true)
-		sameList(t, "files", r.files(), []string{"r.db", "r.db-shm", "r.db-wal"})
+		equal(t, "another process commits beside a reader", r.rivalCan("commit"), true)
+		equal(t, "another process locks the file beside a reader", r.rivalCan("lock"), false)
 		sameList(t, "records", r.byID(outer), []string{"a@2020"})
 	})
+	equal(t, "another process locks the file afterwards", r.rivalCan("lock"), true)
 }
 
 func TestNewRegisterIsLockedWhileItIsMade(t *testing.T) {
 	r := newRegister(t)
 	r.commit(func(tx *store.Tx) {
 		r.add(tx, "lot", 2020, "a")
-		equal(t, "another process commits in the middle", r.rivalCommits(), false)
+		equal(t, "another process commits in the middle", r.rivalCan("commit"), false)
 	})
 	r.holds("a@2020")
 }
@@ -197,7 +213,7 @@ func TestUpdateWithinAnUpdateIsRefused(t *testing.T) {
 	r.commit(func(tx *store.Tx) {
 		r.add(tx, "lot", 2021, "a")
 		failsAs(t, r.Update(t.Context(), func(inner *store.Tx) error { return inner.Seal(t.Context()) }), fault.Failure)
-		equal(t, "another process commits in the middle", r.rivalCommits(), false)
+		equal(t, "another process commits in the middle", r.rivalCan("commit"), false)
 	})
 	r.holds("a@2020", "a@2021")
 }

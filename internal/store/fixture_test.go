@@ -26,13 +26,14 @@ func year(n int) instant.Time { return instant.Of(time.Date(n, 1, 1, 0, 0, 0, 0,
 // register is a handle on a real file, with a clock that the test sets.
 type register struct {
 	*store.DB
-	t     *testing.T
-	clock instant.Time
+	t         *testing.T
+	clock     instant.Time
+	blockSize int // how many entities add puts in a block, which starts a new pack
 }
 
 // newRegister returns a register that does not exist yet, and is verified when the test ends.
 func newRegister(t *testing.T) *register {
-	r := &register{t: t, clock: year(2030)}
+	r := &register{t: t, clock: year(2030), blockSize: 300}
 	r.DB = store.Open(store.Options{Path: filepath.Join(t.TempDir(), "r.db"), Create: true, Clock: func() instant.Time { return r.clock }})
 	t.Cleanup(r.verify)
 	return r
@@ -103,7 +104,7 @@ func (r *register) add(tx *store.Tx, stream string, validYear int, ids ...string
 	appender, err := tx.NewAppender(stream)
 	r.must(err)
 	directory := tx.Directory(stream)
-	for chunk := range slices.Chunk(ids, 300) {
+	for chunk := range slices.Chunk(ids, r.blockSize) {
 		block := appender.NewBlock()
 		for i, id := range chunk {
 			state := stateOf(id, validYear)

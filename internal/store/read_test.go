@@ -177,6 +177,7 @@ func TestLogVisitsARangeBothWays(t *testing.T) {
 	ids := manyIDs(1000, 1)
 	r.put(2020, ids...)
 	r.commit(func(tx *store.Tx) { r.add(tx, "party", 2021, "p", "q") })
+	r.blockSize = 1 // so that runs also end beside packs of one entry
 	r.put(2022, ids...)
 	r.revert(3, 3) // which the log ignores
 	all := slices.Concat(labels(2020, ids), []string{"p@2021", "q@2021"}, labels(2022, ids))

@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"asof/internal/instant"
@@ -74,6 +75,24 @@ func TestTxReadsTheRegisterAsItWasUntilFlush(t *testing.T) {
 		writes, err := tx.Writes(2)
 		r.must(err)
 		equal(t, "writes", len(writes), 2)
+	})
+}
+
+func TestAppendingDoesNotDisturbAScan(t *testing.T) {
+	r := newRegister(t)
+	ids := manyIDs(2000, 2)
+	r.commit(func(tx *store.Tx) {
+		r.add(tx, "lot", 2020, ids...)
+		r.must(tx.Flush(t.Context()))
+		var scanned []string
+		r.must(tx.Scan("lot", store.WithPrefix(""), false, func(id string, _ []timeline.Ref) error {
+			if scanned == nil {
+				r.add(tx, "lot", 2021, manyIDs(2000, 1)...)
+			}
+			scanned = append(scanned, strings.Clone(id))
+			return nil
+		}))
+		sameList(t, "ids", scanned, ids)
 	})
 }
 
