@@ -17,7 +17,8 @@ type Appender struct {
 	eventType string
 	indexes   []Index
 	// directory is nil once the transaction reads its own writes: its cursors
-	// must not see a tree change, so the refs then wait for Flush.
+	// must not see a tree change, so the refs then wait for Flush. So do those of
+	// a second appender to a stream, which would overwrite the leaves of the first.
 	directory *tree.Writer
 	blocks    parallel.Pool[Block]
 }
@@ -25,9 +26,10 @@ type Appender struct {
 // NewAppender returns an appender for a stream.
 func (tx *Tx) NewAppender(stream string) (a *Appender, err error) {
 	a = &Appender{tx: tx, stream: stream, firstSeq: tx.Pending.LastSeq + 1, eventType: tx.Pending.EventType}
-	if !tx.isPending {
+	if !tx.isPending && !slices.Contains(tx.appendedTo, stream) {
 		a.directory = tx.treeWriter(stream)
 		tx.directories = append(tx.directories, a.directory)
+		tx.appendedTo = append(tx.appendedTo, stream)
 	}
 	a.indexes, err = tx.Indexes(stream)
 	return a, err

@@ -28,6 +28,7 @@ type Tx struct {
 	link        *link
 	inserted    map[string]int // how many of the rows of Contents each table has
 	directories []*tree.Writer
+	appendedTo  []string // the streams of those directories
 	sorted      sortedRefs
 	keep        bool
 }

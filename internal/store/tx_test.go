@@ -141,3 +141,13 @@ func TestIndexesAreDroppedAndRebuilt(t *testing.T) {
 		equal(t, "indexes", len(indexes), 0)
 	})
 }
+
+func TestTwoAppendersShareAStream(t *testing.T) {
+	r := newRegister(t)
+	r.put(2020, "b")
+	r.commit(func(tx *store.Tx) {
+		r.add(tx, "lot", 2021, "c")
+		r.add(tx, "lot", 2021, "a")
+	})
+	r.holds("a@2021", "b@2020", "c@2021")
+}
