@@ -1,6 +1,7 @@
 package write
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -27,11 +28,14 @@ func (w *Writer) AddIndex(ctx context.Context, projection string, keys []string)
 	if err != nil || slices.ContainsFunc(indexes, func(x store.Index) bool { return x.Order.Equal(order) }) {
 		return err
 	}
-	return w.Tx.AddIndex(ctx, stream, order)
+	if err := w.Tx.AddIndex(ctx, stream, order); err != nil {
+		return err
+	}
+	return w.Tx.Flush(ctx) // so that the rest of the commit keeps the index up
 }
 
 // DropIndex removes a sort index.
-func (w *Writer) DropIndex(_ context.Context, projection string, keys []string) error {
+func (w *Writer) DropIndex(ctx context.Context, projection string, keys []string) error {
 	stream, order, indexes, err := w.indexArguments(projection, keys)
 	if err != nil {
 		return err
@@ -41,7 +45,7 @@ func (w *Writer) DropIndex(_ context.Context, projection string, keys []string) 
 		names = append(names, x.Order.String())
 	}
 	if i := field.Match(order.String(), names); i >= 0 {
-		return w.Tx.DropIndex(stream, indexes[i])
+		return cmp.Or(w.Tx.DropIndex(stream, indexes[i]), w.Tx.Flush(ctx))
 	}
 	return fault.New(fault.NotFound, "%s has no index %s", fault.Quote(stream.Name), fault.Quote(order.String())).
 		Hint("its indexes are: %s", fault.List(names))

@@ -63,3 +63,11 @@ func TestIndexNeedsAKnownField(t *testing.T) {
 	r.refuses(fault.Invalid, addsIndex("", "rnet"))
 	r.refuses(fault.Invalid, addsIndex("", "_id"))
 }
+
+func TestIndexChangesCountWithinTheirOwnCommit(t *testing.T) {
+	r := newRegister(t)
+	r.commit(registers(2020, "rent=900"), addsIndex("", "rent"), registers(2021, "rent=700"))
+	expect(t, r.indexedYears("lot"), "[2021 2020]")
+	r.commit(dropsIndex("rent"), registers(2022, "rent=800"))
+	expect(t, r.indexedYears("lot"), "[]")
+}
