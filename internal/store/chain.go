@@ -60,14 +60,6 @@ func (l *link) addLine(table string, columns []any) {
 	l.hash.Write(l.buffer)
 }
 
-// chainVisitor sees the commits of a view in order, each around its packs.
-type chainVisitor struct {
-	begin func(*Commit)
-	pack  func(*storedPack) error
-	// end is only called for a commit that matches its hash.
-	end func(*Commit, *Contents) error
-}
-
 // DamageIn names the commit in which damage was found.
 func DamageIn(commit int64, err error) error {
 	return fault.New(fault.Damaged, "commit %d is the first that is damaged: %w", commit, err)
@@ -77,84 +69,57 @@ func DamageIn(commit int64, err error) error {
 // nothing is stored outside them. The view must be the latest. It visits the commits in order.
 func (v *View) CheckChain(ctx context.Context, visit func(*Commit)) error {
 	var previous Commit
-	err := v.walkChain(ctx, chainVisitor{func(*Commit) {}, func(*storedPack) error { return nil }, func(c *Commit, _ *Contents) error {
+	err := v.walkChain(ctx, func(*storedPack) error { return nil }, func(c *Commit, _ *Contents) error {
 		if c.ProjectedAt <= previous.ProjectedAt || c.LastSeq < previous.LastSeq {
 			return fault.New(fault.Damaged, "it does not come after the commit before it")
 		}
 		previous = *c
 		visit(c)
 		return nil
-	}})
+	})
 	if err = cmp.Or(err, v.checkStrays()); err == nil && v.Head.No == 0 {
 		return DamageIn(1, errors.New("it is missing"))
 	}
 	return err
 }
 
-// walkChain reads all that the view's commits stored, and stops at the first
-// commit that is damaged, with an error that names it.
-func (v *View) walkChain(ctx context.Context, visitor chainVisitor) error {
-	c := chain{chainVisitor: visitor, view: v, commit: new(Commit)}
-	err := v.Log(LogRange{First: 1, Last: v.LastSeq}, func(run *Run) error {
-		for i := range run.packs {
-			if err := c.add(ctx, &run.packs[i]); err != nil {
-				return err
+// walkChain visits each commit's packs, and then the commit if it matches its hash.
+// It stops at the first commit that is damaged, with an error that names it.
+func (v *View) walkChain(ctx context.Context, visitPack func(*storedPack) error, visitCommit func(*Commit, *Contents) error) error {
+	for previous := new(Commit); previous.No < v.Head.No; {
+		commit, contents, err := v.readCommitAfter(ctx, previous, visitPack)
+		if err == nil {
+			err = visitCommit(commit, contents)
+		}
+		if fault.KindOf(err) == fault.Damaged {
+			return DamageIn(previous.No+1, err)
+		} else if err != nil {
+			return err
+		}
+		previous = commit
+	}
+	return nil
+}
+
+// readCommitAfter reads all that one commit stored, and checks that against its hash.
+func (v *View) readCommitAfter(ctx context.Context, previous *Commit, visit func(*storedPack) error) (*Commit, *Contents, error) {
+	commit, err := v.Commit(previous.No + 1)
+	if err = cmp.Or(err, context.Cause(ctx)); err != nil {
+		return nil, nil, err
+	}
+	link := newLink(previous.Hash)
+	err = v.Log(LogRange{First: previous.LastSeq + 1, Last: commit.LastSeq}, func(run *Run) (err error) {
+		for i := 0; err == nil && i < len(run.packs); i++ {
+			if p := &run.packs[i]; p.Seq > previous.LastSeq { // a run may start with an earlier pack
+				link.addPack(p)
+				err = visit(p)
 			}
 		}
-		return context.Cause(ctx)
+		return cmp.Or(err, context.Cause(ctx))
 	})
-	for err == nil && c.commit.No <= v.Head.No {
-		err = c.next(ctx)
+	contents, contentsErr := v.contents(commit.No)
+	if err = cmp.Or(err, contentsErr); err == nil && link.finish(*commit, contents) != commit.Hash {
+		err = fault.New(fault.Damaged, "what it stored does not match its hash")
 	}
-	if fault.KindOf(err) == fault.Damaged {
-		return DamageIn(max(c.commit.No, 1), err)
-	}
-	return err
-}
-
-type chain struct {
-	chainVisitor
-	view   *View
-	commit *Commit
-	link   *link
-}
-
-func (c *chain) add(ctx context.Context, p *storedPack) error {
-	for p.Seq > c.commit.LastSeq && c.commit.No < c.view.Head.No {
-		if err := c.next(ctx); err != nil {
-			return err
-		}
-	}
-	if c.link == nil {
-		return fault.New(fault.Damaged, "the pack with seq %d belongs to no commit", p.Seq)
-	}
-	c.link.addPack(p)
-	return c.pack(p)
-}
-
-// next ends the current commit, and begins the one after it, if there is one.
-func (c *chain) next(ctx context.Context) error {
-	if c.commit.No > 0 {
-		contents, err := c.view.contents(c.commit.No)
-		if err != nil {
-			return err
-		}
-		if c.link.finish(*c.commit, contents) != c.commit.Hash {
-			return fault.New(fault.Damaged, "what it stored does not match its hash")
-		}
-		if err := c.end(c.commit, contents); err != nil {
-			return err
-		}
-	}
-	c.commit, c.link = &Commit{No: c.commit.No + 1}, newLink(c.commit.Hash)
-	if c.commit.No > c.view.Head.No {
-		return nil
-	}
-	commit, err := c.view.Commit(c.commit.No)
-	if err = cmp.Or(err, context.Cause(ctx)); err != nil {
-		return err
-	}
-	c.commit = commit
-	c.begin(commit)
-	return nil
+	return commit, contents, err
 }

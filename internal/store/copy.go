@@ -22,7 +22,7 @@ type Filter interface {
 // CopyTo makes a new register with the commits of the view, and the permissions of
 // its file. Without a filter it has the same hashes. It returns the number of snapshots.
 func (v *View) CopyTo(ctx context.Context, path string, filter Filter) (snapshots int64, err error) {
-	c := &copier{filter: filter, decoder: pack.Decoder{SkipData: filter == nil}}
+	c := &copier{filter: filter, decoder: pack.Decoder{SkipData: filter == nil}, counts: map[string]Write{}}
 	if c.keys.indexes, err = v.Indexes(""); err != nil {
 		return 0, err
 	}
@@ -32,7 +32,7 @@ func (v *View) CopyTo(ctx context.Context, path string, filter Filter) (snapshot
 	err = create(ctx, options, v.conn.Path, func(tx *Tx) error {
 		c.tx = tx
 		// The copy gets new hashes, so the walk's check keeps them from vouching for tampering.
-		if err := v.walkChain(ctx, chainVisitor{begin: c.begin, pack: c.copyPack, end: c.seal}); err != nil {
+		if err := v.walkChain(ctx, c.copyPack, c.seal); err != nil {
 			return err
 		}
 		return tx.sorted.flush(ctx, tx)
@@ -57,11 +57,6 @@ type copier struct {
 	counts  map[string]Write
 }
 
-func (c *copier) begin(commit *Commit) {
-	c.counts, c.lastID = map[string]Write{}, ""
-	c.encoder.EventType, c.encoder.FirstSeq = commit.EventType, c.tx.Head.LastSeq+1
-}
-
 func (c *copier) copyPack(p *storedPack) error {
 	if p.stream != c.stream {
 		if err := c.store(c.encoder.Finish()); err != nil {
@@ -69,6 +64,7 @@ func (c *copier) copyPack(p *storedPack) error {
 		}
 		c.stream, c.lastID = p.stream, ""
 	}
+	c.encoder.EventType, c.encoder.FirstSeq = p.eventType, c.tx.Head.LastSeq+1
 	add := c.tx.sorted.add
 	err := p.records(&c.decoder, func(r *timeline.Record) error {
 		if c.filter != nil {
@@ -127,5 +123,6 @@ func (c *copier) seal(original *Commit, contents *Contents) error {
 	err := tx.insertCommit()
 	tx.Head = tx.Pending
 	tx.begin(tx.View)
+	c.counts, c.lastID = map[string]Write{}, ""
 	return err
 }
