@@ -17,8 +17,6 @@ type fetcher struct {
 	records []timeline.Record
 	byPack  []packPlace
 	list    []byte
-
-	shapes, eventType string // of the last pack
 }
 
 type packPlace struct {
@@ -46,7 +44,7 @@ func (f *fetcher) fetch(v *View, refs []timeline.Ref, spans []idSpan) ([]timelin
 	todo := f.byPack
 	err := v.lendPacks(f.list, size, func(p *storedPack) error {
 		v.complete(p)
-		f.use(p)
+		f.decoder.Use(&p.Pack, p.eventType)
 		for ; len(todo) > 0 && todo[0].pack == p.Seq; todo = todo[1:] {
 			ref, record := &refs[todo[0].index], &f.records[todo[0].index]
 			text, err := p.Text(ref)
@@ -68,17 +66,6 @@ func (f *fetcher) fetch(v *View, refs []timeline.Ref, spans []idSpan) ([]timelin
 		err = missingEntry(refs[todo[0].index].Seq)
 	}
 	return f.records, err
-}
-
-// use prepares the decoder for a lent pack, of which it may keep nothing.
-func (f *fetcher) use(p *storedPack) {
-	if p.Shapes != f.shapes {
-		f.shapes = strings.Clone(p.Shapes)
-	}
-	if p.eventType != f.eventType {
-		f.eventType = strings.Clone(p.eventType)
-	}
-	f.decoder.Use(&pack.Pack{Shapes: f.shapes}, f.eventType)
 }
 
 func missingEntry(seq int64) error {

@@ -19,13 +19,16 @@ type Decoder struct {
 }
 
 // Use prepares for the entries of a pack, whose commit has the given event type.
+// It copies what it keeps, as the pack may only be lent.
 func (d *Decoder) Use(p *Pack, eventType string) {
-	d.eventType = eventType
+	if eventType != d.eventType {
+		d.eventType = strings.Clone(eventType)
+	}
 	if p.Shapes == d.shapesText {
 		return // the same strings as before let callers compare shapes by pointer
 	}
-	d.shapesText, d.shapes = p.Shapes, d.shapes[:0]
-	for shape := range doc.Value(p.Shapes).Elements() {
+	d.shapesText, d.shapes = strings.Clone(p.Shapes), d.shapes[:0]
+	for shape := range doc.Value(d.shapesText).Elements() {
 		d.shapes = append(d.shapes, doc.Shape(shape))
 	}
 }
