@@ -47,7 +47,8 @@ func (w *Writer) SetProjection(ctx context.Context, name, source string) (result
 	if _, err := w.Run(ctx, p); err != nil {
 		return result, err
 	}
-	return Rebuilt{stream.Type, len(versions) + 1, p.rebuild.answers.Load(), p.sinks[1].Entities, p.sinks[1].Operations.Total(), p.rebuild.examples}, nil
+	added := &p.sinks[1].Added
+	return Rebuilt{stream.Type, len(versions) + 1, added.answers, added.Entities, added.Operations.Total(), added.examples}, nil
 }
 
 func (w *Writer) projectionStream(name string) (store.Stream, error) {

@@ -2,27 +2,18 @@ package write
 
 import (
 	"fmt"
-	"slices"
-	"strings"
-	"sync"
-	"sync/atomic"
 
 	"asof/internal/doc"
 	"asof/internal/fault"
 	"asof/internal/instant"
 	"asof/internal/jq"
 	"asof/internal/store"
-	"asof/internal/timeline"
 )
 
 // projection is a version of a projection that a pass keeps up.
 type projection struct {
 	name    string
 	program *jq.Program
-
-	answers  atomic.Int64 // that a new version changes: one for each snapshot of the type
-	mu       sync.Mutex
-	examples []Example // of what a new version changes: the first few by id
 }
 
 // Example is an answer that a new version of a projection changes.
@@ -50,33 +41,18 @@ func projectionsOf(view *store.View, typeName string) ([]*projection, error) {
 	return projections, nil
 }
 
-// projector is a worker's part in a projection.
-type projector struct {
-	*projection
-	eventType string
-	log       timeline.Log
-	part      *part
-	id        string          // of the entity at hand
-	window    timeline.Window // of its projection
-	examples  int
+// noteResult sees each result of a projection's new version, also where nothing is written.
+func (p *part) noteResult(e Example) {
+	if e.To.Exists() {
+		p.tally.Add(e.To)
+	}
+	if e.To != e.From {
+		p.addAnswers(1, e)
+	}
 }
 
-// noteResult sees each result of a new version, also where nothing is written.
-func (p *projector) noteResult(source *timeline.Entry, from, to doc.Object) {
-	if to.Exists() {
-		p.part.tally.Add(to)
-	}
-	if to == from {
-		return
-	}
-	p.answers.Add(1)
-	if p.examples == maxExamples {
-		return
-	}
-	p.examples++
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	all := slices.Concat(p.projection.examples, []Example{{p.id, source.Valid, source.Recorded, from, to}})
-	slices.SortStableFunc(all, func(a, b Example) int { return strings.Compare(a.ID, b.ID) })
-	p.projection.examples = all[:min(len(all), maxExamples)]
+// addAnswers counts answers that a new version changes, and keeps the first few examples.
+func (a *Added) addAnswers(count int64, examples ...Example) {
+	a.answers += count
+	a.examples = append(a.examples, examples[:min(len(examples), maxExamples-len(a.examples))]...)
 }

@@ -29,6 +29,9 @@ type Added struct {
 	Operations Operations
 	Forms      map[string]doc.Forms // of the fields in the new states
 	Known      []field.Field        // the fields that the stream had before
+
+	answers  int64 // that a new version of a projection changes
+	examples []Example
 }
 
 // newFields returns, by name, the fields that are new to a stream that had others.
@@ -94,6 +97,7 @@ func (s *sink) newPart(log *timeline.Log) *part {
 
 func (s *sink) store(p *part) error {
 	s.Entities += p.Entities
+	s.addAnswers(p.answers, p.examples...)
 	for operation, n := range p.Operations {
 		s.Operations[operation] += n
 	}

@@ -17,18 +17,18 @@ import (
 // worker is the middle of the pipeline.
 type worker struct {
 	*Pass
-	abort      context.CancelCauseFunc
-	w          *Writer
-	edit       Editor
-	entity     timeline.Entity
-	projectors []*projector
-	refused    fault.Problems // by the schema
+	abort   context.CancelCauseFunc
+	w       *Writer
+	edit    Editor
+	entity  timeline.Entity
+	refused fault.Problems // by the schema
 
 	// The projections run once for a whole batch, on these.
-	edited  []editedEntity
-	sources []*timeline.Entry // of all the edited entities, one after another
-	logged  []timeline.Entry  // copies of new entries, as the log is emptied after each entity
-	states  []doc.Object      // of sources
+	edited    []editedEntity
+	sources   []*timeline.Entry // of all the edited entities, one after another
+	logged    []timeline.Entry  // copies of new entries, as the log is emptied after each entity
+	states    []doc.Object      // of sources
+	projected timeline.Entity   // one entity at a time, in one projection
 }
 
 // editedEntity is an entity whose entries wait to be projected.
@@ -40,20 +40,14 @@ type editedEntity struct {
 
 func (w *Writer) newWorker(p *Pass, abort context.CancelCauseFunc) *worker {
 	wk := &worker{Pass: p, abort: abort, w: w, edit: p.NewEditor()}
-	wk.entity.Dumps, wk.entity.Log = p.dumps.Points, new(timeline.Log)
-	for _, projection := range p.projections {
-		wk.projectors = append(wk.projectors, &projector{projection: projection, eventType: w.EventType})
-	}
+	wk.entity.Dumps, wk.entity.Log, wk.projected.Log = p.dumps.Points, new(timeline.Log), new(timeline.Log)
 	return wk
 }
 
 // process returns a part for each sink.
 func (wk *worker) process(ctx context.Context, b *store.Batch[Task]) ([]*part, error) {
-	parts := []*part{wk.sinks[0].newPart(wk.entity.Log)}
-	for i, p := range wk.projectors {
-		p.part = wk.sinks[1+i].newPart(&p.log)
-		parts = append(parts, p.part)
-	}
+	parts := make([]*part, len(wk.sinks))
+	parts[0] = wk.sinks[0].newPart(wk.entity.Log)
 	wk.edited, wk.sources, wk.logged = wk.edited[:0], wk.sources[:0], wk.logged[:0]
 	return parts, b.Fetch(func(recordsOf func(int) []timeline.Record) error {
 		for i := range b.Items {
@@ -61,7 +55,7 @@ func (wk *worker) process(ctx context.Context, b *store.Batch[Task]) ([]*part, e
 				return err
 			}
 		}
-		if err := wk.project(ctx); err != nil {
+		if err := wk.project(ctx, parts); err != nil {
 			wk.abort(err)
 			return context.Cause(ctx)
 		}
@@ -85,7 +79,7 @@ func (wk *worker) processEntity(ctx context.Context, t *Task, records []timeline
 		e.Log.Entries = e.Log.Entries[:0]
 		return nil
 	}
-	if len(wk.projectors) > 0 {
+	if len(wk.projections) > 0 {
 		wk.queueForProjection(t, records)
 	}
 	into.take(t.ID, e.Log)
@@ -126,13 +120,13 @@ func (wk *worker) queueForProjection(t *Task, records []timeline.Record) {
 	}
 }
 
-// project runs each projection on the queued entries, and logs what comes of them.
-func (wk *worker) project(ctx context.Context) error {
+// project runs each projection on the queued entries, and makes its part.
+func (wk *worker) project(ctx context.Context, parts []*part) error {
 	wk.states = wk.states[:0]
 	for _, source := range wk.sources {
 		wk.states = append(wk.states, source.State)
 	}
-	for i, p := range wk.projectors {
+	for i, p := range wk.projections {
 		results, err := wk.runner.Run(ctx, p.program, wk.states)
 		if failed, ok := errors.AsType[*jq.StateError](err); ok {
 			owner := slices.IndexFunc(wk.edited, func(e editedEntity) bool { return failed.Index < e.end })
@@ -141,17 +135,20 @@ func (wk *worker) project(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("projection %s: %w", fault.Quote(p.name), err)
 		}
+		parts[1+i] = wk.sinks[1+i].newPart(wk.projected.Log)
+		part, projected := parts[1+i], &wk.projected
 		for _, e := range wk.edited {
-			p.id = e.ID
-			p.window.Load(e.share(e.records, 1+i), e.start)
+			projected.Load(e.share(e.records, 1+i), e.start)
 			sources, results := wk.sources[e.first:e.end], results[e.first:e.end]
 			if wk.rebuild != nil {
-				p.window.Reproject(&p.log, sources, results, p.eventType, p.noteResult)
+				projected.Reproject(projected.Log, sources, results, wk.w.EventType, func(source *timeline.Entry, from, to doc.Object) {
+					part.noteResult(Example{e.ID, source.Valid, source.Recorded, from, to})
+				})
 			} else {
 				wk.entity.Load(e.share(e.records, 0), e.start)
-				p.window.Project(&p.log, wk.entity.Records, sources, results, p.eventType)
+				projected.Project(projected.Log, wk.entity.Records, sources, results, wk.w.EventType)
 			}
-			p.part.take(e.ID, &p.log)
+			part.take(e.ID, projected.Log)
 		}
 	}
 	return nil
