@@ -100,11 +100,11 @@ func (s *Sorter) awaitSpill() (err error) {
 	return err
 }
 
-// Close frees the records and any temporary files.
+// Close frees the records and any temporary files, and leaves the sorter empty.
 func (s *Sorter) Close() {
 	_ = s.awaitSpill() // its run is no longer wanted
 	for _, r := range s.runs {
 		_ = r.file.Close() // nor is anything in these
 	}
-	*s = Sorter{}
+	*s = Sorter{Budget: s.Budget}
 }

@@ -45,9 +45,8 @@ func (q *questions) read(ctx context.Context, in source.Input, mapping source.Ma
 		return nil
 	}
 	reset := func() {
-		budget := q.sorter.Budget
 		q.sorter.Close()
-		*q = questions{sorter: extsort.Sorter{Budget: budget}}
+		q.shapes = doc.ShapeTable{}
 	}
 	q.columns, err = source.Questions(ctx, in, mapping, source.Sink[source.Question]{Add: add, Reset: reset})
 	return err

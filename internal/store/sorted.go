@@ -34,7 +34,6 @@ func (s *sortedRefs) add(name string, key []byte, ref *timeline.Ref) error {
 func (s *sortedRefs) flush(ctx context.Context, tx *Tx) error {
 	writer, current, count := tx.treeWriter(""), -1, 0
 	var ref timeline.Ref
-	defer func() { *s = sortedRefs{} }()
 	defer s.sorter.Close()
 	err := s.sorter.Drain(func(key, value string) error {
 		count++
