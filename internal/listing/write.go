@@ -22,6 +22,7 @@ type Output interface {
 type chunk struct {
 	data, keys []byte
 	ends       []chunkEnd
+	read       int64 // rows, wanted or not
 }
 
 type chunkEnd struct{ data, key int }
@@ -51,6 +52,7 @@ func (t *Table) collect(ctx context.Context, source Source, e Encoding, consume 
 			var c *chunk
 			encode := e.NewEncoder()
 			add := func(r *Row) error {
+				c.read++
 				wanted, err := t.Admits(r)
 				if wanted && e.Key != nil {
 					var keys []byte
@@ -66,7 +68,7 @@ func (t *Table) collect(ctx context.Context, source Source, e Encoding, consume 
 			}
 			return func(job Job) (*chunk, error) {
 				c = chunks.Get()
-				*c = chunk{c.data[:0], c.keys[:0], c.ends[:0]}
+				*c = chunk{c.data[:0], c.keys[:0], c.ends[:0], 0}
 				return c, job(add)
 			}
 		},
@@ -78,10 +80,12 @@ func (t *Table) collect(ctx context.Context, source Source, e Encoding, consume 
 }
 
 // Sorted encodes the rows that pass the filters, and visits them in the order of their keys.
-func (t *Table) Sorted(ctx context.Context, source Source, e Encoding, visit func(encoded string) error) error {
+// It returns how many rows the source had.
+func (t *Table) Sorted(ctx context.Context, source Source, e Encoding, visit func(encoded string) error) (read int64, err error) {
 	sorter := extsort.Sorter{Budget: extsort.DefaultBudget / 2}
 	defer sorter.Close()
-	err := t.collect(ctx, source, e, func(c *chunk) error {
+	err = t.collect(ctx, source, e, func(c *chunk) error {
+		read += c.read
 		var start chunkEnd
 		for _, end := range c.ends {
 			if err := sorter.Add(c.keys[start.key:end.key], c.data[start.data:end.data]); err != nil {
@@ -92,9 +96,9 @@ func (t *Table) Sorted(ctx context.Context, source Source, e Encoding, visit fun
 		return nil
 	})
 	if err != nil {
-		return err
+		return read, err
 	}
-	return sorter.Drain(func(_, encoded string) error { return visit(encoded) })
+	return read, sorter.Drain(func(_, encoded string) error { return visit(encoded) })
 }
 
 // Write sends the rows of a source to an output.
@@ -108,8 +112,9 @@ func (t *Table) Write(ctx context.Context, source Source, out Output) error {
 	}
 	e.Key = func(dst []byte, r *Row) ([]byte, bool) { return t.AppendKey(dst, r), true }
 	return WriteBehind(ctx, out, func(b *Buffer) error {
-		return t.Sorted(ctx, source, e, func(encoded string) error {
+		_, err := t.Sorted(ctx, source, e, func(encoded string) error {
 			return b.Add(func(dst []byte) []byte { return append(dst, encoded...) })
 		})
+		return err
 	})
 }

@@ -43,7 +43,7 @@ type gatherer struct {
 
 // add returns errEnough once the page is full.
 func (g *gatherer) add(record *timeline.Record) error {
-	g.pager.rowsRead.Add(1)
+	g.pager.rowsRead++
 	var r listing.Row
 	r.SetRecord(record)
 	if ok, err := g.pager.table.Admits(&r); !ok {

@@ -53,7 +53,7 @@ func (p *Pager) Find(ctx context.Context) (*Page, error) {
 		slices.Reverse(rows)
 		hasNext, hasPrevious = hasPrevious, hasNext
 	}
-	page := &Page{Plan: plan, Size: w.Size, RowsRead: p.rowsRead.Load(), rows: rows}
+	page := &Page{Plan: plan, Size: w.Size, RowsRead: p.rowsRead, rows: rows}
 	if w.Live {
 		page.HasNewColumns, w.Columns = w.Columns != p.columnsSum(), p.columnsSum()
 	}

@@ -95,7 +95,7 @@ func (p *Pager) inIndex(index *store.Index, s segment, batchLimit int) candidate
 				if c := &batch[i]; answers[c.id] == c.ref.Seq {
 					err = yield(c.id, &c.ref)
 				} else {
-					p.rowsRead.Add(1)
+					p.rowsRead++
 				}
 			}
 			batch, batchLimit = batch[:0], min(batchLimit+batchLimit/4+1, maxBatch)
@@ -171,7 +171,7 @@ func (p *Pager) findSorted(source listing.Source) func(context.Context, int, int
 			},
 		}
 		rows, err := p.take(ctx, func(yield func(string, *timeline.Ref) error) error {
-			return p.table.Sorted(ctx, p.counted(source), bookmarks, func(bookmark string) error {
+			read, err := p.table.Sorted(ctx, source, bookmarks, func(bookmark string) error {
 				if skip > 0 {
 					skip--
 					return nil
@@ -182,24 +182,10 @@ func (p *Pager) findSorted(source listing.Source) func(context.Context, int, int
 				}
 				return yield(id, &ref)
 			})
+			p.rowsRead += read
+			return err
 		}, 0, limit)
-		p.rowsRead.Add(-int64(len(rows))) // which were counted when they were sorted
+		p.rowsRead -= int64(len(rows)) // which were counted when they were sorted
 		return rows, err
-	}
-}
-
-// counted returns a source that also counts its rows as read.
-func (p *Pager) counted(source listing.Source) listing.Source {
-	return func(emit func(listing.Job) error) error {
-		return source(func(job listing.Job) error {
-			return emit(func(add listing.Adder) error {
-				var count int64
-				defer func() { p.rowsRead.Add(count) }()
-				return job(func(r *listing.Row) error {
-					count++
-					return add(r)
-				})
-			})
-		})
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"hash/crc32"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"asof/internal/cursor"
@@ -45,7 +44,7 @@ type Pager struct {
 	offset int
 	// boundary is the row just beyond which the page starts, or nil for the first.
 	boundary *listing.Row
-	rowsRead atomic.Int64
+	rowsRead int64
 }
 
 const headPrefix = 12
