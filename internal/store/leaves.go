@@ -15,7 +15,7 @@ type leaves struct {
 // tree returns the leaves of a directory or an index.
 func (v *View) tree(name string) tree.Reader {
 	if v.Head.No == 0 {
-		return noLeaves{}
+		name = "" // which no tree has: in a new register, the session sees those being written
 	}
 	return leaves{v.session, name}
 }
@@ -54,9 +54,3 @@ func (l leaves) Replace(first string, leaf tree.Leaf) error {
 	}
 	return cmp.Or(l.session.exec("DELETE FROM leaves WHERE tree = ? AND first = CAST(? AS BLOB)", l.tree, first), l.Insert(leaf))
 }
-
-type noLeaves struct{}
-
-func (noLeaves) From(string, int) ([]tree.Leaf, error)   { return nil, nil }
-func (noLeaves) After(string, int) ([]tree.Leaf, error)  { return nil, nil }
-func (noLeaves) Before(string, int) ([]tree.Leaf, error) { return nil, nil }
