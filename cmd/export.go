@@ -65,7 +65,8 @@ func (a *app) runExport(c *cobra.Command, f *readFlags, path string, ids []strin
 		if len(leftOut) > 0 {
 			a.say("an export has one type, so it leaves out %s", fault.List(leftOut))
 		}
-		if a.say("pin: %s", a.pinLine(s.Pin)); path == "-" {
+		a.say("pin: %s", a.pinLine(s.Pin))
+		if path == "-" {
 			return nil
 		}
 		a.stored = path + " is written"

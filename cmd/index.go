@@ -32,13 +32,10 @@ past pin, and every write keeps it up. Answers are the same without it.`,
 		a.newIndexList(), a.newIndexRebuild())
 }
 
-// takesKeys marks the commands whose argument may start with a dash.
-const takesKeys = "takes keys"
-
 // protectKeys moves an argument such as -value behind a --, so that it is not taken for flags.
 func protectKeys(root *cobra.Command, args []string) []string {
 	c, _, err := root.Find(args)
-	if err != nil || c.Annotations[takesKeys] == "" || slices.Contains(args, "--") || slices.Contains(args, cobra.ShellCompRequestCmd) {
+	if err != nil || !strings.HasSuffix(c.Use, " KEYS") || slices.Contains(args, "--") || slices.Contains(args, cobra.ShellCompRequestCmd) {
 		return args
 	}
 	for i := slices.Index(args, c.Name()) + 1; i < len(args); i++ {
@@ -59,7 +56,7 @@ func isShortFlag(arg string) bool {
 func (a *app) withIndexChange(change func(*write.Writer, context.Context, string, []string) error, c *cobra.Command) *cobra.Command {
 	var f commitFlags
 	var target readFlags
-	c.Args, c.Annotations = cobra.ExactArgs(1), map[string]string{takesKeys: "yes"}
+	c.Args = cobra.ExactArgs(1)
 	c.RunE = func(c *cobra.Command, args []string) error {
 		// Keys are a line of CSV, as in --sort.
 		keys, err := csv.NewReader(strings.NewReader(args[0])).Read()

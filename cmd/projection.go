@@ -21,7 +21,16 @@ func (a *app) newProjection() *cobra.Command {
 		`A projection maps each state of a type to an object, or to nothing, with a jq
 program. Its results are stored, so fixing the program leaves the old answers
 where they were: under an earlier --projected-at. Read one with --projection NAME.`,
-		a.newProjectionSet(), a.newProjectionList(), a.newProjectionShow(), a.newProjectionHistory())
+		a.newProjectionSet(),
+		a.withVersionsListing(&cobra.Command{
+			Use: "list", Short: "List the projections, each at its version in force", Args: cobra.NoArgs,
+			Example: "  asof projection list",
+		}),
+		a.newProjectionShow(),
+		a.withVersionsListing(&cobra.Command{
+			Use: "history NAME", Short: "List the versions of a projection", Args: cobra.ExactArgs(1),
+			Example: "  asof projection set bill --jq '{owner}'\n  asof projection history bill",
+		}))
 }
 
 func (a *app) newProjectionSet() *cobra.Command {
@@ -79,20 +88,6 @@ func (a *app) reportRebuilt(name string, outcome write.Outcome, r *write.Rebuilt
 		rows = append(rows, []doc.Value{doc.Text(e.ID), a.timeJSON(e.Valid), a.timeJSON(e.Recorded), e.From.JSON(), e.To.JSON()})
 	}
 	return render.Rows(a.stdout, options, []string{"_id", "_valid_at", "_recorded_at", "from", "to"}, rows)
-}
-
-func (a *app) newProjectionList() *cobra.Command {
-	return a.withVersionsListing(&cobra.Command{
-		Use: "list", Short: "List the projections, each at its version in force", Args: cobra.NoArgs,
-		Example: "  asof projection list",
-	})
-}
-
-func (a *app) newProjectionHistory() *cobra.Command {
-	return a.withVersionsListing(&cobra.Command{
-		Use: "history NAME", Short: "List the versions of a projection", Args: cobra.ExactArgs(1),
-		Example: "  asof projection set bill --jq '{owner}'\n  asof projection history bill",
-	})
 }
 
 func (a *app) withVersionsListing(c *cobra.Command) *cobra.Command {

@@ -69,7 +69,7 @@ Exit status: 0 done, 1 failure, 2 bad usage or input, 3 not found, 4 conflict,
 	root.SetIn(a.Stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.Stderr)
-	addSettingFlags(root)
+	a.addFlags(root)
 
 	addSection(root, "Write:", a.newRegister(), a.newAmend(), a.newRecreate(), a.newImport(), a.newRevert())
 	addSection(root, "Read:", a.newQuery(), a.newPage(), a.newHistory(), a.newSnapshots(), a.newDiff(), a.newBlame(), a.newTimeline(), a.newSQL())

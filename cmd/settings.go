@@ -30,7 +30,7 @@ type settings struct {
 
 var settingNames = []string{"db", "type", "output", "tz", "by", "wait"}
 
-func addSettingFlags(root *cobra.Command) {
+func (s *settings) addFlags(root *cobra.Command) {
 	flags := root.PersistentFlags()
 	flags.String("db", "asof.db", "the register's `FILE`")
 	flags.String("type", "", "the `TYPE` of the entities (default: \"default\", or the only type)")
@@ -39,12 +39,12 @@ func addSettingFlags(root *cobra.Command) {
 	flags.String("by", "", "the `NAME` of whoever makes a commit (default: the OS user)")
 	flags.String("wait", "60s", "`DURATION` to wait for other writers")
 	flags.String("config", "", "read these settings from `FILE` (default: asof/config.yaml in the user's config folder)")
-	flags.BoolP("quiet", "q", false, "print only errors on stderr")
-	flags.Bool("raw", false, "in CSV, leave text that a spreadsheet would run as a formula as it is")
+	flags.BoolVarP(&s.quiet, "quiet", "q", false, "print only errors on stderr")
+	flags.BoolVar(&s.raw, "raw", false, "in CSV, leave text that a spreadsheet would run as a formula as it is")
 }
 
 func (s *settings) load(c *cobra.Command) (err error) {
-	flags, v := c.Flags(), viper.New()
+	v := viper.New()
 	v.SetEnvPrefix("asof")
 	for _, name := range settingNames {
 		if err := cmp.Or(v.BindPFlag(name, c.Flag(name)), v.BindEnv(name)); err != nil {
@@ -58,8 +58,6 @@ func (s *settings) load(c *cobra.Command) (err error) {
 		return err
 	}
 	s.db, s.typeName, s.by, s.hasZone = v.GetString("db"), v.GetString("type"), v.GetString("by"), v.IsSet("tz")
-	s.quiet, _ = flags.GetBool("quiet")
-	s.raw, _ = flags.GetBool("raw")
 	if s.db == "" {
 		return usage("--db is empty")
 	}
