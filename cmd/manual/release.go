@@ -17,16 +17,14 @@ import (
 
 // writeRelease starts afresh, so that the page of a command that is gone is not shipped.
 func writeRelease(folder string) error {
-	if err := os.RemoveAll(folder); err != nil {
+	completions, man := filepath.Join(folder, "completions"), filepath.Join(folder, "man")
+	if err := errors.Join(os.RemoveAll(folder), os.MkdirAll(completions, 0o755), os.MkdirAll(man, 0o755)); err != nil {
 		return err
 	}
-	return errors.Join(writeCompletions(filepath.Join(folder, "completions")), writeManPages(filepath.Join(folder, "man")))
+	return errors.Join(writeCompletions(completions), writeManPages(man))
 }
 
 func writeCompletions(folder string) error {
-	if err := os.MkdirAll(folder, 0o755); err != nil {
-		return err
-	}
 	const withDescriptions = true
 	root := newRoot()
 	path := filepath.Join(folder, root.Name())
@@ -39,9 +37,6 @@ func writeCompletions(folder string) error {
 }
 
 func writeManPages(folder string) error {
-	if err := os.MkdirAll(folder, 0o755); err != nil {
-		return err
-	}
 	for _, c := range withDescendants(newRoot()) {
 		var page bytes.Buffer
 		compressed := gzip.NewWriter(&page)
