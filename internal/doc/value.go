@@ -115,12 +115,7 @@ func AppendText(dst []byte, s string) []byte {
 func Int[N int | int64](n N) Value { return Value(strconv.FormatInt(int64(n), 10)) }
 
 // Bool returns the value for a boolean.
-func Bool(b bool) Value {
-	if b {
-		return True
-	}
-	return False
-}
+func Bool(b bool) Value { return Value(strconv.FormatBool(b)) }
 
 // TextList returns the array that holds the strings.
 func TextList(list []string) Value {
