@@ -11,19 +11,11 @@ import (
 	"asof/internal/instant"
 )
 
-// Cell is what a row has in one column. A column for which a row has no cell is null.
-type Cell struct {
-	Column int
-	Value  doc.Value
-	Time   instant.Time // in place of Value, in a column of times; null unless it is real
-}
-
-// Batch is a run of rows, held by column.
+// Batch is a run of rows, held by column. A column that is not set in a row is null.
 type Batch struct {
 	columns []Column
 	vectors []vector // one for each column
 	text    []byte   // the bytes of the values that are text
-	blocks  []block
 	rows    int
 }
 
@@ -37,10 +29,8 @@ type entry struct {
 	bits int64 // a boolean, a number or a time, or where a text starts in Batch.text
 }
 
-// block is the rows that a column writer gets in one call. It can end a page only
-// between calls, so a block ends on reaching blockRows, or pageBytes of text.
-type block struct{ rows, textStart int }
-
+// A column writer can end a page only between calls, so it gets a block at a
+// time, which ends on reaching blockRows, or pageBytes of text.
 const blockRows = 512
 
 func (b *Batch) reset(columns []Column) {
@@ -54,42 +44,39 @@ func (b *Batch) reset(columns []Column) {
 		}
 		b.vectors[i] = v[:0]
 	}
-	*b = Batch{columns: columns, vectors: b.vectors, text: b.text[:0], blocks: append(b.blocks[:0], block{})}
+	*b = Batch{columns: columns, vectors: b.vectors, text: b.text[:0]}
 }
 
 // Len returns the number of rows.
 func (b *Batch) Len() int { return b.rows }
 
-// Add appends a copy of a row. After an error, the batch must not be written.
-func (b *Batch) Add(row []Cell) error {
-	last := b.blocks[len(b.blocks)-1]
-	if last.rows == blockRows || len(b.text)-last.textStart >= pageBytes {
-		b.blocks = append(b.blocks, block{textStart: len(b.text)})
+// EndRow completes a row, and starts the next.
+func (b *Batch) EndRow() { b.rows++ }
+
+// SetTime sets a column of times, which stays null unless the time is real.
+func (b *Batch) SetTime(column int, t instant.Time) {
+	if t.IsReal() {
+		b.vectors[column] = append(b.vectors[column], entry{row: int32(b.rows), bits: t.UnixMicro()})
 	}
-	for i := range row {
-		cell := &row[i]
-		if cell.Value.Kind() == doc.KindNull && !cell.Time.IsReal() {
-			continue
-		}
-		e, fits := b.convert(cell)
-		if !fits {
-			return fault.New(fault.Failure, "the value %s does not fit the type of column %s",
-				fault.Quote(string(cell.Value)), fault.Quote(b.columns[cell.Column].Name))
-		}
-		e.row = int32(b.rows)
-		b.vectors[cell.Column] = append(b.vectors[cell.Column], e)
+}
+
+// Set sets a column of any other type to a copy of a value.
+func (b *Batch) Set(column int, v doc.Value) error {
+	if v.Kind() == doc.KindNull {
+		return nil
 	}
-	b.blocks[len(b.blocks)-1].rows++
-	b.rows++
+	e, fits := b.convert(v, b.columns[column].Type)
+	if !fits {
+		return fault.New(fault.Failure, "the value %s does not fit the type of column %s", fault.Quote(string(v)), fault.Quote(b.columns[column].Name))
+	}
+	e.row = int32(b.rows)
+	b.vectors[column] = append(b.vectors[column], e)
 	return nil
 }
 
-// convert returns the entry for a cell that is not null, and whether it is of its column's type.
-func (b *Batch) convert(cell *Cell) (e entry, fits bool) {
-	v := cell.Value
-	switch b.columns[cell.Column].Type {
-	case doc.ColumnTime:
-		return entry{bits: cell.Time.UnixMicro()}, cell.Time.IsReal()
+// convert returns the entry for a value that is not null, and whether it is of a column's type.
+func (b *Batch) convert(v doc.Value, to doc.ColumnType) (e entry, fits bool) {
+	switch to {
 	case doc.ColumnBool:
 		if v == doc.True {
 			e.bits = 1
@@ -104,7 +91,7 @@ func (b *Batch) convert(cell *Cell) (e entry, fits bool) {
 	case doc.ColumnText:
 		return b.addText(v.Plain()), v.Kind() == doc.KindText
 	default:
-		return b.addText(string(v)), true
+		return b.addText(string(v)), to == doc.ColumnJSON
 	}
 }
 
@@ -117,11 +104,10 @@ func (b *Batch) addText(text string) entry {
 // writeColumn writes a column with its nulls filled in. The buffer has room for any block.
 func (b *Batch) writeColumn(w *parquet.ColumnWriter, column int, buffer []parquet.Value) error {
 	const notNull = 1 // the definition level of a value in an optional column
-	entries, firstRow := b.vectors[column], 0
-	for _, block := range b.blocks {
-		values := buffer[:block.rows]
+	for entries, firstRow := b.vectors[column], 0; firstRow < b.rows; {
+		values, size := buffer[:min(blockRows, b.rows-firstRow)], 0
 		clear(values) // the zero value is null
-		for ; len(entries) > 0 && int(entries[0].row) < firstRow+block.rows; entries = entries[1:] {
+		for ; len(entries) > 0 && int(entries[0].row) < firstRow+len(values); entries = entries[1:] {
 			e := entries[0]
 			value := &values[int(e.row)-firstRow]
 			switch b.columns[column].Type {
@@ -133,13 +119,17 @@ func (b *Batch) writeColumn(w *parquet.ColumnWriter, column int, buffer []parque
 				*value = parquet.DoubleValue(math.Float64frombits(uint64(e.bits)))
 			case doc.ColumnText, doc.ColumnJSON:
 				*value = parquet.ByteArrayValue(b.text[e.bits:][:e.size])
+				size += int(e.size)
 			}
 			value.SetDefinitionLevel(notNull)
+			if size >= pageBytes {
+				values = values[:int(e.row)-firstRow+1]
+			}
 		}
 		if _, err := w.WriteRowValues(values); err != nil {
 			return err
 		}
-		firstRow += block.rows
+		firstRow += len(values)
 	}
 	return nil
 }

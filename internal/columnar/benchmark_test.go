@@ -42,7 +42,7 @@ func properties(n int) batch {
 	for i := range rows {
 		cells := row(doc.Text(fmt.Sprintf("P%07d", i/10)), doc.Text(fmt.Sprint("owner-", random.IntN(100_000))),
 			doc.Text([]string{"Utrecht", "Delft", "Zwolle"}[random.IntN(3)]), doc.Int(1000*random.IntN(900)))
-		rows[i] = append(cells, columnar.Cell{Column: len(cells), Time: instant.FromUnixMicro(random.Int64N(1e9) * instant.Second)})
+		rows[i] = append(cells, cell{Column: len(cells), Time: instant.FromUnixMicro(random.Int64N(1e9) * instant.Second)})
 	}
 	return rows
 }

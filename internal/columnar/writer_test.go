@@ -17,27 +17,38 @@ import (
 	"asof/internal/instant"
 )
 
+// cell has a value, or else a time.
+type cell struct {
+	Column int
+	Value  doc.Value
+	Time   instant.Time
+}
+
 // row returns the cells for JSON values, of which those that are "" are left out.
-func row(values ...doc.Value) []columnar.Cell {
-	var cells []columnar.Cell
+func row(values ...doc.Value) []cell {
+	var cells []cell
 	for i, value := range values {
 		if value != doc.Missing {
-			cells = append(cells, columnar.Cell{Column: i, Value: value})
+			cells = append(cells, cell{Column: i, Value: value})
 		}
 	}
 	return cells
 }
 
-type batch = [][]columnar.Cell
+type batch = [][]cell
 
 func write(out io.Writer, columns []columnar.Column, batches ...batch) error {
 	w := columnar.NewWriter(out, columns)
 	for _, rows := range batches {
 		b := w.NewBatch()
 		for _, cells := range rows {
-			if err := b.Add(cells); err != nil {
-				return err
+			for _, c := range cells {
+				b.SetTime(c.Column, c.Time)
+				if err := b.Set(c.Column, c.Value); err != nil {
+					return err
+				}
 			}
+			b.EndRow()
 		}
 		if err := w.Write(b); err != nil {
 			return err
@@ -107,7 +118,7 @@ var allTypes = []columnar.Column{
 	{Name: "float", Type: doc.ColumnFloat}, {Name: "json.x", Type: doc.ColumnJSON}, {Name: "time", Type: doc.ColumnTime},
 }
 
-func at(t instant.Time) []columnar.Cell { return []columnar.Cell{{Column: 5, Time: t}} }
+func at(t instant.Time) []cell { return []cell{{Column: 5, Time: t}} }
 
 func TestEmptyFileHasTheSchema(t *testing.T) {
 	file := export(t, allTypes, nil)
@@ -218,12 +229,12 @@ func TestNamesDifferByMoreThanCase(t *testing.T) {
 }
 
 func TestValuesOfAnotherTypeAreRefused(t *testing.T) {
-	for _, cell := range []columnar.Cell{
+	for _, c := range []cell{
 		{Column: 0, Value: `1`}, {Column: 1, Value: `"true"`}, {Column: 2, Value: `1.5`},
 		{Column: 3, Value: `"1"`}, {Column: 3, Value: `1e999`}, {Column: 5, Value: `1`},
 	} {
-		if err := write(io.Discard, allTypes, batch{{cell}}); err == nil {
-			t.Errorf("%s was written as %s", cell.Value, allTypes[cell.Column].Name)
+		if err := write(io.Discard, allTypes, batch{{c}}); err == nil {
+			t.Errorf("%s was written as %s", c.Value, allTypes[c.Column].Name)
 		}
 	}
 }

@@ -20,14 +20,14 @@ func (t *Table) WriteParquet(ctx context.Context, source Source, w io.Writer) (r
 	err = parallel.Pipeline[Job, *columnar.Batch]{
 		Produce: source,
 		NewWorker: func() func(Job) (*columnar.Batch, error) {
-			encoder := parquetEncoder{rows: newRowEncoder(t, nil)}
+			encoder := newRowEncoder(t, nil)
 			return func(job Job) (*columnar.Batch, error) {
 				batch := file.NewBatch()
 				return batch, job(func(r *Row) error {
 					if ok, err := t.Admits(r); !ok {
 						return err
 					}
-					return batch.Add(encoder.cellsOf(r))
+					return encoder.addTo(batch, r)
 				})
 			}
 		},
@@ -42,24 +42,17 @@ func (t *Table) WriteParquet(ctx context.Context, source Source, w io.Writer) (r
 	return rows, file.Close()
 }
 
-// parquetEncoder is a rowEncoder that leaves times as they are, and does not spell them.
-type parquetEncoder struct {
-	rows  *rowEncoder
-	cells []columnar.Cell
-}
-
-func (e *parquetEncoder) cellsOf(r *Row) []columnar.Cell {
-	e.cells = e.cells[:0]
-	for _, s := range e.rows.slotsOf(r) {
-		cell := columnar.Cell{Column: s.column}
-		if timeOf := e.rows.columns[s.column].Time; timeOf != nil {
-			cell.Time = timeOf(r)
-		} else {
-			cell.Value = e.rows.valueAt(s, r)
+// addTo adds a row to a batch. It leaves times as they are, and does not spell them.
+func (e *rowEncoder) addTo(batch *columnar.Batch, r *Row) error {
+	for _, s := range e.slotsOf(r) {
+		if timeOf := e.columns[s.column].Time; timeOf != nil {
+			batch.SetTime(s.column, timeOf(r))
+		} else if err := batch.Set(s.column, e.valueAt(s, r)); err != nil {
+			return err
 		}
-		e.cells = append(e.cells, cell)
 	}
-	return e.cells
+	batch.EndRow()
+	return nil
 }
 
 func columnType(c Column, fields []field.Field) doc.ColumnType {
