@@ -81,8 +81,8 @@ func TestTxReadsTheRegisterAsItWasUntilFlush(t *testing.T) {
 func TestAppendingDoesNotDisturbAScan(t *testing.T) {
 	r := newRegister(t)
 	ids := manyIDs(2000, 2)
+	r.put(2020, ids...)
 	r.commit(func(tx *store.Tx) {
-		r.add(tx, "lot", 2020, ids...)
 		r.must(tx.Flush(t.Context()))
 		var scanned []string
 		r.must(tx.Scan("lot", store.WithPrefix(""), false, func(id string, _ []timeline.Ref) error {
