@@ -82,16 +82,16 @@ func (s *Scope) Info(ctx context.Context, name string, request listing.Request, 
 	if err := s.View.CheckName(name); err != nil {
 		return err
 	}
+	streams, err := s.View.Describe()
+	if err != nil {
+		return err
+	}
 	var rows []listing.Row
-	for _, stream := range s.View.Streams() {
+	for _, stream := range streams {
 		if name != "" && name != stream.Name && name != stream.Type {
 			continue
 		}
-		scope, err := s.Of(stream)
-		if err != nil {
-			return err
-		}
-		r, err := scope.infoRow(ctx)
+		r, err := s.infoRow(ctx, stream)
 		if err != nil {
 			return err
 		}
@@ -105,10 +105,10 @@ func (s *Scope) Info(ctx context.Context, name string, request listing.Request, 
 	return s.listRows(ctx, listing.Layout{Before: slices.Concat(own[:6], ranges, own[6:])}, request, rows, out)
 }
 
-func (s *Scope) infoRow(ctx context.Context) (listing.Row, error) {
+func (s *Scope) infoRow(ctx context.Context, stream store.Description) (listing.Row, error) {
 	r := listing.Row{Valid: instant.Forever, Recorded: instant.Forever}
 	var entities, present, snapshots int64
-	err := s.View.Entities(s.Stream.Name, nil, func(_ string, refs []timeline.Ref) error {
+	err := s.View.Entities(stream.Name, nil, func(_ string, refs []timeline.Ref) error {
 		before := snapshots
 		for i := range refs {
 			if ref := &refs[i]; ref.IsSnapshot && s.knows(ref) {
@@ -125,23 +125,16 @@ func (s *Scope) infoRow(ctx context.Context) (listing.Row, error) {
 		}
 		return ctx.Err()
 	})
-	indexes, indexErr := s.View.Indexes(s.Stream.Name)
-	var orders, projections []string
-	for _, x := range indexes {
+	var orders []string
+	for _, x := range stream.Indexes {
 		orders = append(orders, x.Order.String())
 	}
-	for _, other := range s.View.Streams() {
-		if other.IsProjection() && other.Type == s.Stream.Name {
-			projections = append(projections, other.Name)
-		}
-	}
-	_, hasSchema := s.View.Latest(store.KindSchema, s.Stream.Name)
 	r.Own = []doc.Value{
-		doc.Text(s.Stream.Type), projectionName(s.Stream), doc.TextList(field.Names(s.fields)),
-		doc.Int(entities), doc.Int(present), doc.Int(snapshots), doc.TextList(projections), doc.TextList(orders), doc.Bool(hasSchema),
+		doc.Text(stream.Type), projectionName(stream.Stream), doc.TextList(field.Names(stream.Fields)),
+		doc.Int(entities), doc.Int(present), doc.Int(snapshots), doc.TextList(stream.Projections), doc.TextList(orders), doc.Bool(stream.HasSchema),
 		doc.Int(s.View.Head.No), doc.Int(s.View.Format), doc.Text(s.View.Head.Hash),
 	}
-	return r, cmp.Or(context.Cause(ctx), err, indexErr)
+	return r, cmp.Or(context.Cause(ctx), err)
 }
 
 func projectionName(stream store.Stream) doc.Value {

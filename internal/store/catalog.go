@@ -132,10 +132,15 @@ func (v *View) Fields(stream string) ([]field.Field, error) {
 func (v *View) FieldsSince(stream string, commit int64) ([]field.Field, error) {
 	changes, err := queryAll(v.session, (*FieldChange).columns,
 		"SELECT * FROM fields WHERE commit_no BETWEEN ? AND ? AND stream = ?", commit, v.Head.No, stream)
+	return v.foldFields(changes, commit), err
+}
+
+// foldFields returns the fields that a stream's standing changes give, from a commit on.
+func (v *View) foldFields(changes []FieldChange, commit int64) []field.Field {
 	var fields []field.Field
 	place := map[string]int{}
 	for _, c := range changes {
-		if v.RevertedBy(c.Commit) != 0 {
+		if c.Commit < commit || v.RevertedBy(c.Commit) != 0 {
 			continue
 		}
 		if i, known := place[c.Name]; known {
@@ -144,7 +149,7 @@ func (v *View) FieldsSince(stream string, commit int64) ([]field.Field, error) {
 			place[c.Name], fields = len(fields), append(fields, c.Field)
 		}
 	}
-	return fields, err
+	return fields
 }
 
 // Dumps is what the standing dumps and vintages of a type mean for a write.
