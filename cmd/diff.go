@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"asof/internal/fault"
+	"asof/internal/listing"
 	"asof/internal/query"
 	"asof/internal/render"
 	"asof/internal/store"
@@ -34,6 +35,7 @@ compare only those, or only entities that meet a condition on either side.`,
 	}
 	c.Flags().BoolVar(&exitCode, "exit-code", false, "exit 7 if anything differs")
 	f.addAll(c)
+	f.addPivot(c)
 	return c
 }
 
@@ -56,7 +58,8 @@ func (a *app) runDiff(c *cobra.Command, f *readFlags, ids []string, exitCode boo
 		options.Head = append(options.Head, member("from", a.pinJSON(sides.From.Pin)))
 		out := render.New(a.stdout, options)
 		pin := a.pinTimes("from-", sides.From.Pin) + " " + a.pinTimes("to-", sides.To.Pin) + a.pinSettings(sides.To.Pin)
-		err = a.finish(out, sides.Diff(c.Context(), ids, f.request, out), pin)
+		err = f.pivoted(c, out, func(out listing.Output) error { return sides.Diff(c.Context(), ids, f.request, out) })
+		err = a.finish(out, err, pin)
 		if others := otherTypes(sides.Types(), sides.To); err == nil && out.Rows() == 0 && target.Type == "" && f.projection == "" && len(others) > 0 {
 			a.say("hint: that is only the type %s; --type compares %s", fault.Quote(sides.To.Stream.Type), fault.List(others))
 		}

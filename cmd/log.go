@@ -29,5 +29,6 @@ lists the commits that wrote to that type, and the reverts.`,
 	}
 	f.addCommitPin(c)
 	f.addListing(c)
+	f.addPivot(c)
 	return c
 }

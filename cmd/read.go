@@ -24,6 +24,7 @@ import (
 type readFlags struct {
 	projection string
 	request    listing.Request
+	pivot      string
 	// allValidTimes is set by a command that spans valid time unless it is given.
 	allValidTimes bool
 	onlyCommits   bool
@@ -73,6 +74,23 @@ func (f *readFlags) addListing(c *cobra.Command) {
 	c.Flags().StringSliceVar(&f.request.Sort, "sort", nil, "order by `KEYS` such as a,-b,c:nulls-first")
 	f.addFields(c)
 	c.Flags().BoolVar(&f.request.Meta, "meta", false, "add the columns that say how each row came to be")
+}
+
+func (f *readFlags) addPivot(c *cobra.Command) {
+	c.Flags().StringVar(&f.pivot, "pivot", "", "give each value of `COLUMN` a column, filled from the last column")
+}
+
+// pivoted sends the rows that list gives to an output, turned as --pivot asks.
+func (f *readFlags) pivoted(c *cobra.Command, out listing.Output, list func(listing.Output) error) error {
+	if !c.Flags().Changed("pivot") {
+		return list(out)
+	}
+	pivot := listing.NewPivot(f.pivot)
+	err := list(pivot)
+	if err != nil && (fault.KindOf(err) != fault.NotFound || !pivot.HasRows()) {
+		return err
+	}
+	return cmp.Or(pivot.Flush(c.Context(), out), err)
 }
 
 func (f *readFlags) addAll(c *cobra.Command) {
@@ -134,7 +152,7 @@ type lister func(context.Context, *query.Scope, listing.Output) error
 func (a *app) list(c *cobra.Command, f *readFlags, open opener, rows lister) error {
 	return a.withScope(c, f, open, func(scope *query.Scope) error {
 		out := render.New(a.stdout, a.renderOptions(scope.Pin))
-		err := rows(c.Context(), scope, out)
+		err := f.pivoted(c, out, func(out listing.Output) error { return rows(c.Context(), scope, out) })
 		err = a.finish(out, err, a.pinLine(scope.Pin))
 		a.sayDoubts(out, scope)
 		return err

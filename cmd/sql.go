@@ -34,5 +34,6 @@ The query cannot write, or touch another file. The type "default" needs its quot
 		},
 	}
 	f.addPin(c)
+	f.addPivot(c)
 	return c
 }

@@ -31,7 +31,7 @@ func (z Zone) ParseExpr(text string) (Expr, error) {
 	t, err := z.Parse(text)
 	if err != nil {
 		return Expr{}, fault.New(fault.Invalid, "%w", err).
-			Hint(`times look like 2024-03-01T09:30:00+01:00, "2024-03-01 09:30", 2024-03-01, 2024-03, 2024, now, "3 days ago" or @1709251200`)
+			Hint(`times look like 2024-03-01T09:30:00+01:00, "2024-03-01 09:30", 2024-03-01, 2024-03, 2024, "end of 2024-03", now, "3 days ago" or @1709251200`)
 	}
 	return At(t), nil
 }

@@ -9,12 +9,15 @@ import (
 )
 
 // Parse reads a time that means the same whenever it is read: RFC 3339, where a
-// space may stand for the T and everything after the year is optional; or @ and
-// seconds since 1970.
+// space may stand for the T and everything after the year is optional; @ and
+// seconds since 1970; or "end of" and a day, a month or a year.
 func (z Zone) Parse(text string) (Time, error) {
 	text = strings.TrimSpace(text)
 	if seconds, ok := strings.CutPrefix(text, "@"); ok {
 		return parseUnix(text, seconds)
+	}
+	if period, ok := cutEndOf(text); ok {
+		return z.parseEndOf(period)
 	}
 	s := scanner{rest: text}
 	year, month, day, clock, dateOnly := s.digits(4), 1, 1, Time(0), true

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"asof/internal/doc"
+	"asof/internal/fault"
 	"asof/internal/field"
 	"asof/internal/instant"
 	"asof/internal/listing"
@@ -13,26 +14,96 @@ import (
 	"asof/internal/timeline"
 )
 
+// HistoryRequest says which rows a history has.
+type HistoryRequest struct {
+	Mode timeline.HistoryMode
+	// Compared names the only fields that Changes looks at and shows, or is nil for all.
+	Compared []string
+	// First and Last are the ends of the period that rows must overlap. Each may be left out.
+	First, Last instant.Expr
+}
+
 // HistoryLayout returns the columns of a history.
 func (s *Scope) HistoryLayout(mode timeline.HistoryMode) listing.Layout {
-	if mode == timeline.Revisions {
+	switch mode {
+	case timeline.Revisions:
 		return s.StateLayout(listing.ValidUntil, listing.RecordedUntil, listing.OwnColumn("_revision", 0), listing.Ended)
+	case timeline.Releases:
+		return s.StateLayout(listing.OwnColumn("_release", 0), listing.Ended)
+	default:
+		return s.StateLayout(listing.ValidUntil, listing.Ended)
 	}
-	return s.StateLayout(listing.ValidUntil, listing.Ended)
 }
 
 // History lists whole timelines as they were known at the pin, or just the point
 // in force at its valid time if it has one.
-func (s *Scope) History(ctx context.Context, ids []string, mode timeline.HistoryMode, request listing.Request, out listing.Output) error {
-	t, err := s.NewTable(s.HistoryLayout(mode), request)
+func (s *Scope) History(ctx context.Context, ids []string, rows HistoryRequest, request listing.Request, out listing.Output) error {
+	selection, err := s.selection(rows)
+	if err != nil {
+		return err
+	}
+	layout := s.HistoryLayout(rows.Mode)
+	if len(request.Fields) == 0 && rows.Compared != nil { // the other fields need not hold throughout a row
+		request.Fields = append(listing.Names(layout.Before), rows.Compared...)
+	}
+	t, err := s.NewTable(layout, request)
 	if err != nil {
 		return err
 	}
 	if t.Order.String() == field.ID {
 		t.Order = nil // which is how the rows come
 	}
+	wereNamed := ids != nil
+	if !wereNamed {
+		ids = onlyID(t.Filters)
+	}
+	reader, err := s.histories(ids, selection)
+	if err != nil {
+		return err
+	}
+	if wereNamed {
+		return s.list(ctx, t, reader, "history", out)
+	}
+	return t.Write(ctx, s.source(reader), out)
+}
+
+// HistorySource is the source for whole timelines: of the entities with the given ids, or of all.
+func (s *Scope) HistorySource(ids []string, mode timeline.HistoryMode) (listing.Source, error) {
+	reader, err := s.histories(ids, timeline.Selection{Mode: mode})
+	return s.source(reader), err
+}
+
+// selection resolves a request. Relative times count from the pin's recorded time, as in a filter.
+func (s *Scope) selection(rows HistoryRequest) (timeline.Selection, error) {
+	first, firstErr := s.Zone.Resolve(rows.First, s.Pin.Recorded)
+	last, lastErr := s.Zone.Resolve(rows.Last, s.Pin.Recorded)
+	selection := timeline.Selection{Mode: rows.Mode, Valid: s.Pin.Valid, First: first, Last: last}
+	if err := cmp.Or(firstErr, lastErr); err != nil {
+		return selection, err
+	}
+	if last != instant.None && last < first {
+		return selection, fault.New(fault.Invalid, "--during: the period ends before it starts")
+	}
+	for _, name := range rows.Compared {
+		path, err := field.Path(name, s.fields, nil)
+		if err != nil {
+			return selection, fault.New(fault.Invalid, "--changes: %w", err)
+		}
+		selection.Compared = append(selection.Compared, path)
+	}
+	return selection, nil
+}
+
+func (s *Scope) histories(ids []string, selection timeline.Selection) (*entityReader, error) {
+	var vintagesOf func(id string) []instant.Time
+	if selection.Mode == timeline.Releases {
+		var err error
+		if vintagesOf, err = s.vintages(); err != nil {
+			return nil, err
+		}
+	}
 	ofType := s.Latest.Directory(s.Stream.Type)
-	return s.list(ctx, t, &entityReader{
+	return &entityReader{
 		ids: ids,
 		choose: func(p *store.Planner[int], id string, refs []timeline.Ref) (int, error) {
 			p.WantEach(refs, s.knows)
@@ -42,19 +113,31 @@ func (s *Scope) History(ctx context.Context, ids []string, mode timeline.History
 			}
 			return p.Wanted() - own, ofType.Err()
 		},
-		newRowMaker: func() rowMaker { return (&historian{scope: s, mode: mode}).rows },
-	}, "history", out)
+		newRowMaker: func() rowMaker { return (&historian{selection: selection, vintagesOf: vintagesOf}).rows },
+	}, nil
+}
+
+// vintages returns a function that gives the recorded times of the vintages that
+// the pin knows and that speak of an entity.
+func (s *Scope) vintages() (func(id string) []instant.Time, error) {
+	times, err := s.View.VintageTimes(s.Stream.Type)
+	times = slices.DeleteFunc(times, func(recorded instant.Time) bool { return recorded > s.Pin.Recorded })
+	if len(times) == 0 {
+		s.Doubts = append(s.Doubts, fault.Quote(s.Stream.Type)+" has no vintages at these times, and so no releases; its revisions show each change")
+	}
+	return func(string) []instant.Time { return times }, err
 }
 
 // historian makes the rows of histories, on one goroutine.
 type historian struct {
-	scope     *Scope
-	mode      timeline.HistoryMode
-	window    timeline.Window
-	revisions []timeline.Revision
-	bySeq     []*timeline.Record
-	row       listing.Row
-	own       [1]doc.Value
+	selection  timeline.Selection
+	vintagesOf func(id string) []instant.Time
+
+	window              timeline.Window
+	revisions, releases []timeline.Revision
+	bySeq               []*timeline.Record
+	row                 listing.Row
+	own                 [1]doc.Value
 }
 
 func (h *historian) rows(records []timeline.Record, ofType int, add listing.Adder) error {
@@ -65,17 +148,29 @@ func (h *historian) rows(records []timeline.Record, ofType int, add listing.Adde
 	}
 	slices.SortFunc(h.bySeq, func(a, b *timeline.Record) int { return cmp.Compare(a.Seq, b.Seq) })
 
-	for _, revision := range h.mode.Select(h.revisions, h.scope.Pin.Valid) {
-		r := &h.row
-		*r = listing.Row{ID: records[0].ID, Own: h.own[:]}
-		if i, found := slices.BinarySearchFunc(h.bySeq, revision.Seq, func(r *timeline.Record, seq int64) int { return cmp.Compare(r.Seq, seq) }); found {
-			r.SetRecord(h.bySeq[i])
+	id, shown := records[0].ID, h.selection.Select(h.revisions)
+	if h.selection.Mode == timeline.Releases {
+		h.releases = timeline.AppendReleases(h.releases[:0], shown, h.vintagesOf(id))
+		shown = h.releases
+	}
+	for i := range shown {
+		if !h.selection.Overlaps(&shown[i]) {
+			continue
 		}
-		r.State, r.Valid, r.ValidUntil = revision.State, revision.Valid, revision.ValidUntil
-		r.Recorded, r.RecordedUntil, h.own[0] = revision.Recorded, revision.RecordedUntil, doc.Int(revision.Number)
-		if err := add(r); err != nil {
+		if err := add(h.rowOf(id, &shown[i])); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (h *historian) rowOf(id string, revision *timeline.Revision) *listing.Row {
+	r := &h.row
+	*r = listing.Row{ID: id, Own: h.own[:]}
+	if i, found := slices.BinarySearchFunc(h.bySeq, revision.Seq, func(r *timeline.Record, seq int64) int { return cmp.Compare(r.Seq, seq) }); found {
+		r.SetRecord(h.bySeq[i])
+	}
+	r.State, r.Valid, r.ValidUntil = revision.State, revision.Valid, revision.ValidUntil
+	r.Recorded, r.RecordedUntil, h.own[0] = revision.Recorded, revision.RecordedUntil, doc.Int(revision.Number)
+	return r
 }

@@ -23,8 +23,8 @@ var errTooMany = errors.New("too many entities")
 
 // Narrow looks for a filter that the directory or an index answers with few entities.
 func (s *Scope) Narrow(filters []listing.Filter) (Narrowing, error) {
-	if r := listing.IDRange(filters); r.To == r.From+listing.PastID {
-		return Narrowing{IDs: []string{r.From}}, nil
+	if ids := onlyID(filters); ids != nil {
+		return Narrowing{IDs: ids}, nil
 	}
 	indexes, err := s.Latest.Indexes(s.Stream.Name)
 	for i := 0; err == nil && i < len(indexes); i++ {
@@ -35,6 +35,14 @@ func (s *Scope) Narrow(filters []listing.Filter) (Narrowing, error) {
 		}
 	}
 	return Narrowing{}, err
+}
+
+// onlyID returns the one id that some filters leave, or nil if they leave more.
+func onlyID(filters []listing.Filter) []string {
+	if r := listing.IDRange(filters); r.To == r.From+listing.PastID {
+		return []string{r.From}
+	}
+	return nil
 }
 
 // candidates returns the ids in ranges of an index.

@@ -25,7 +25,7 @@ func Run(ctx context.Context, s *query.Scope, text string, out listing.Output) e
 		whole.Pin.Valid = instant.None
 		history := func(mode timeline.HistoryMode) func(listing.Request, listing.Output) error {
 			return func(request listing.Request, out listing.Output) error {
-				return whole.History(ctx, nil, mode, request, out)
+				return whole.History(ctx, nil, query.HistoryRequest{Mode: mode}, request, out)
 			}
 		}
 		tables = append(tables, sqlTable(stream.Name, scope.StateLayout(), func(request listing.Request, out listing.Output) error {

@@ -119,33 +119,3 @@ func (t *Timeline) nextShown(i int) instant.Time {
 	}
 	return instant.Forever
 }
-
-// HistoryMode says what a row of a history is.
-type HistoryMode uint8
-
-// The modes.
-const (
-	Points    HistoryMode = iota // a point or an expiry
-	Changes                      // a run of those with equal states
-	Revisions                    // a state that one of them has had
-)
-
-// Select keeps, in place, those of an entity's revisions that a mode shows: all, or
-// unless valid is None, only those of the point that is in force then.
-func (mode HistoryMode) Select(revisions []Revision, valid instant.Time) []Revision {
-	kept, inForce := revisions[:0], instant.None
-	for _, r := range revisions {
-		isCurrent, last := r.RecordedUntil == instant.Forever, len(kept)-1
-		switch {
-		case !isCurrent && mode != Revisions:
-		case mode == Changes && last >= 0 && kept[last].State == r.State:
-			kept[last].ValidUntil = r.ValidUntil
-		default:
-			kept = append(kept, r)
-			if isCurrent && r.Valid <= valid {
-				inForce = r.Valid
-			}
-		}
-	}
-	return slices.DeleteFunc(kept, func(r Revision) bool { return valid != instant.None && r.Valid != inForce })
-}

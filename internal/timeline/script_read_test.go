@@ -84,7 +84,8 @@ func (r *register) history(a args) {
 	}
 	var w timeline.Window
 	w.Load(append(r.stands(r.chosen(a)), ofType...), instant.None)
-	for _, revision := range mode.Select(w.History(nil, len(ofType)), valid) {
+	selection := timeline.Selection{Mode: mode, Valid: valid}
+	for _, revision := range selection.Select(w.History(nil, len(ofType))) {
 		row := showRange(revision.Valid, revision.ValidUntil) + ": " + showState(revision.State)
 		if a.revisions {
 			row += fmt.Sprintf(" revision %d, recorded %s", revision.Number, showRange(revision.Recorded, revision.RecordedUntil))

@@ -1,0 +1,166 @@
+package listing
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"asof/internal/doc"
+	"asof/internal/fault"
+	"asof/internal/instant"
+)
+
+// Pivot is an output that gives each value of one column a column of its own, filled
+// from the last column. Rows that agree in all the others become one, so it holds
+// the whole answer until [Pivot.Flush].
+type Pivot struct {
+	heading string // the name of the column whose values become columns
+
+	names    []string // of the columns that come in
+	at       int      // the place of the heading among those
+	headings map[string]*pivotColumn
+	rows     []*pivotRow // in the order in which they first came
+	byKey    map[string]*pivotRow
+}
+
+type pivotColumn struct {
+	name  string
+	order []byte
+}
+
+type pivotRow struct {
+	key   string // the cells that stay, encoded
+	cells map[*pivotColumn]doc.Value
+}
+
+// NewPivot returns a pivot on the column with a name.
+func NewPivot(column string) *Pivot {
+	return &Pivot{heading: column, headings: map[string]*pivotColumn{}, byKey: map[string]*pivotRow{}}
+}
+
+// Begin implements [Output].
+func (p *Pivot) Begin(columns []string) error {
+	p.names, p.at = columns, slices.Index(columns, p.heading)
+	switch p.at {
+	case -1:
+		return fault.New(fault.Invalid, "--pivot: the rows have no column %s", fault.Quote(p.heading)).
+			Suggest(p.heading, columns).Hint("their columns are %s", fault.List(columns))
+	case len(columns) - 1:
+		return fault.New(fault.Invalid, "--pivot: %s is the last column, which is the one that fills the cells", fault.Quote(p.heading)).
+			Hint("put the column with the values after it")
+	}
+	return nil
+}
+
+// Encode implements [Output].
+func (*Pivot) Encode(dst []byte, row []doc.Cell) []byte { return doc.AppendRow(dst, row) }
+
+// Write implements [Output].
+func (p *Pivot) Write(rows []byte, _ int) error {
+	var cells []doc.Cell
+	for rest := string(rows); rest != ""; {
+		cells, rest = doc.CutRow(cells[:0], rest)
+		if err := p.add(cells); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *Pivot) add(cells []doc.Cell) error {
+	heading, value, staying := doc.Null, doc.Null, cells[:0]
+	for _, cell := range cells {
+		switch {
+		case cell.Column == p.at:
+			heading = cell.Value
+		case cell.Column == len(p.names)-1:
+			value = cell.Value
+		case cell.Value != doc.Null: // so that null and missing make one row
+			staying = append(staying, cell)
+		}
+	}
+	column, err := p.columnFor(heading)
+	if err != nil {
+		return err
+	}
+	key := string(doc.AppendRow(nil, staying))
+	row := p.byKey[key]
+	if row == nil {
+		row = &pivotRow{key, map[*pivotColumn]doc.Value{}}
+		p.byKey[key], p.rows = row, append(p.rows, row)
+	}
+	if _, isFilled := row.cells[column]; isFilled {
+		var place []string
+		for _, cell := range append(staying, doc.Cell{Column: p.at, Value: heading}) {
+			place = append(place, p.names[cell.Column]+"="+cell.Value.Plain())
+		}
+		return fault.New(fault.Invalid, "--pivot: two rows fill the cell for %s", fault.List(place)).
+			Hint("add a column that tells them apart, or add them up in sql")
+	}
+	row.cells[column] = value
+	return nil
+}
+
+func (p *Pivot) columnFor(heading doc.Value) (*pivotColumn, error) {
+	name := cmp.Or(heading.Plain(), string(heading))
+	if column := p.headings[name]; column != nil {
+		return column, nil
+	}
+	if len(p.headings) == doc.MaxFields {
+		return nil, fault.New(fault.Invalid, "--pivot: %s has over %d values", fault.Quote(p.heading), doc.MaxFields)
+	}
+	if slices.Contains(p.stayingNames(), name) {
+		return nil, fault.New(fault.Invalid, "--pivot: the value %s is also the name of a column that stays", fault.Quote(name))
+	}
+	// Times sort as times: as text, 09:00:00.5Z would come before 09:00:00Z.
+	if at, err := instant.UTC.Parse(name); err == nil && len(name) > len("2006-01-02") {
+		heading = doc.Text(at.Std().Format("2006-01-02T15:04:05.000000"))
+	}
+	p.headings[name] = &pivotColumn{name, doc.Direction{}.AppendKey(nil, heading)}
+	return p.headings[name], nil
+}
+
+func (p *Pivot) stayingNames() []string {
+	return slices.Concat(p.names[:p.at], p.names[p.at+1:len(p.names)-1])
+}
+
+// HasRows reports whether any rows came in.
+func (p *Pivot) HasRows() bool { return len(p.rows) > 0 }
+
+// Flush writes the turned rows, with the new columns in the order of their values.
+func (p *Pivot) Flush(ctx context.Context, out Output) error {
+	columns := slices.SortedFunc(maps.Values(p.headings), func(a, b *pivotColumn) int {
+		return cmp.Or(bytes.Compare(a.order, b.order), cmp.Compare(a.name, b.name))
+	})
+	names := p.stayingNames()
+	firstNew := len(names)
+	for _, c := range columns {
+		names = append(names, c.name)
+	}
+	if err := out.Begin(names); err != nil {
+		return err
+	}
+	return WriteBehind(ctx, out, func(b *Buffer) (err error) {
+		var staying []doc.Cell
+		cells := make([]doc.Cell, len(names))
+		for i := 0; err == nil && i < len(p.rows); i++ {
+			for place := range cells {
+				cells[place] = doc.Cell{Column: place, Value: doc.Null}
+			}
+			staying, _ = doc.CutRow(staying[:0], p.rows[i].key)
+			for _, cell := range staying {
+				if cell.Column > p.at {
+					cell.Column--
+				}
+				cells[cell.Column] = cell
+			}
+			for place, c := range columns {
+				cells[firstNew+place].Value = cmp.Or(p.rows[i].cells[c], doc.Null)
+			}
+			err = b.Add(func(dst []byte) []byte { return out.Encode(dst, cells) })
+		}
+		return err
+	})
+}
