@@ -56,7 +56,7 @@ func (p *Parser) Parse(text string) (Value, error) {
 	if err := p.value(1); err != nil {
 		return Missing, err
 	}
-	return p.result(), nil
+	return Value(p.out), nil
 }
 
 // AppendMembers appends what [ParseMembers] returns.
@@ -70,20 +70,12 @@ func (p *Parser) AppendMembers(dst []Member, text string) ([]Member, error) {
 	if err := p.list(1); err != nil {
 		return dst, err
 	}
-	out := p.result()
+	out := Value(p.out)
 	for _, m := range p.members {
 		dst = append(dst, Member{out[m.start:m.colon].Plain(), out[m.colon+1 : m.end]})
 	}
 	_, err := p.sortMembers(p.members)
 	return dst, err
-}
-
-// result returns the input itself if that was canonical, to spare a copy.
-func (p *Parser) result() Value {
-	if string(p.out) == p.text {
-		return Value(p.text)
-	}
-	return Value(p.out)
 }
 
 // start has the library check the syntax, so that the walk below need not.
