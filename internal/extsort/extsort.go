@@ -21,8 +21,7 @@ type Sorter struct {
 
 	filling memory
 	runs    []*run
-	// While a spill is under way, only its goroutine may touch written and the last run.
-	written   memory
+	// While a spill is under way, only its goroutine may touch the last run.
 	spilling  chan error
 	isDrained bool
 }
@@ -64,7 +63,6 @@ func (s *Sorter) each(isLast bool, visit func(key, value string) error) error {
 	if err := cmp.Or(s.spill(), s.awaitSpill()); err != nil {
 		return err
 	}
-	s.filling, s.written = memory{}, memory{}
 	return merge(s.runs, isLast, visit)
 }
 
@@ -77,20 +75,14 @@ func (s *Sorter) spill() error {
 	if err != nil {
 		return err
 	}
-	next, done := &run{file: file}, make(chan error, 1)
-	s.filling, s.written = s.written.emptied(), s.filling
+	full, next, done := s.filling, &run{file: file}, make(chan error, 1)
+	s.filling = memory{}
 	s.runs, s.spilling = append(s.runs, next), done
-	go func() { done <- next.write(&s.written) }()
-	if len(s.runs) > 1 {
-		return nil
+	go func() { done <- next.write(&full) }()
+	if len(s.runs) == 1 { // it took the whole budget, so nothing can be added until it is written
+		return s.awaitSpill()
 	}
-	// The first run took the whole budget, so nothing can be added until it is written.
-	// Its blocks are then shared between the two halves.
-	err = s.awaitSpill()
-	s.filling = s.written.emptied()
-	half := len(s.filling.free) / 2
-	s.filling.free, s.written = s.filling.free[half:], memory{free: s.filling.free[:half:half]}
-	return err
+	return nil
 }
 
 func (s *Sorter) awaitSpill() (err error) {

@@ -53,8 +53,7 @@ func TestSortsStablyInMemoryAndOnDisk(t *testing.T) {
 	}
 }
 
-// Only blocks of full size are used again, which takes runs of many megabytes.
-func TestLaterRunsReuseMemoryWithoutHarm(t *testing.T) {
+func TestRunsSpanBlocksAndFrames(t *testing.T) {
 	const records, valueSize = 2000, 64 << 10
 	sorter := Sorter{Budget: 5 * blockSize}
 	defer sorter.Close()

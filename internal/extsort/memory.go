@@ -15,12 +15,9 @@ const (
 
 // memory is records that have not gone to a file.
 type memory struct {
-	blocks [][]byte
-	open   []byte   // the block being filled
-	free   [][]byte // blocks of an earlier run
+	blocks [][]byte // of which the last is being filled
 	size   int
 	items  []item // one for each record
-	spare  []item
 	// windowsMoved is set once the items no longer hold the start of their keys.
 	windowsMoved bool
 	prefetched   byte // keeps the compiler from dropping the reads in prefetch
@@ -28,54 +25,28 @@ type memory struct {
 
 func (m *memory) add(key, value []byte) {
 	size := headerSize + len(key) + len(value)
-	if cap(m.open)-len(m.open) < size {
-		m.seal()
-		m.open = m.newBlock(size)
+	last := len(m.blocks) - 1
+	if last < 0 || cap(m.blocks[last])-len(m.blocks[last]) < size {
+		m.blocks = append(m.blocks, make([]byte, 0, max(size, min(blockSize, max(firstBlockSize, m.size)))))
+		last++
 	}
 	if len(m.items) == cap(m.items) {
 		m.items = append(make([]item, 0, 2*len(m.items)+1), m.items...)
 	}
-	m.items = append(m.items, item{window(key), uint32(len(m.blocks)), uint32(len(m.open))})
-	m.open = binary.LittleEndian.AppendUint32(m.open, uint32(len(key)))
-	m.open = binary.LittleEndian.AppendUint32(m.open, uint32(len(value)))
-	m.open = append(append(m.open, key...), value...)
+	m.items = append(m.items, item{window(key), uint32(last), uint32(len(m.blocks[last]))})
+	block := binary.LittleEndian.AppendUint32(m.blocks[last], uint32(len(key)))
+	block = binary.LittleEndian.AppendUint32(block, uint32(len(value)))
+	m.blocks[last] = append(append(block, key...), value...)
 	m.size += size + recordOverhead
 }
 
 // textSize is the size of the records alone.
 func (m *memory) textSize() int { return m.size - len(m.items)*recordOverhead }
 
-func (m *memory) newBlock(least int) (block []byte) {
-	if last := len(m.free) - 1; last >= 0 && cap(m.free[last]) >= least {
-		block, m.free = m.free[last], m.free[:last]
-		return block
-	}
-	return make([]byte, 0, max(least, min(blockSize, max(firstBlockSize, m.size))))
-}
-
-// emptied returns an empty memory that reuses the blocks of m, as fresh ones are slow to
-// touch. None of the records in m may be in use.
-func (m *memory) emptied() memory {
-	free := m.free
-	for _, block := range m.blocks {
-		if cap(block) == blockSize {
-			free = append(free, block[:0])
-		}
-	}
-	return memory{free: free, items: m.items[:0], spare: m.spare}
-}
-
-func (m *memory) seal() {
-	if len(m.open) > 0 {
-		m.blocks = append(m.blocks, m.open)
-	}
-	m.open = nil
-}
-
 // each visits the records in order. Each comes with the rest of its block, for cutRecord.
 func (m *memory) each(visit func(record string) error) error {
-	return m.sort(func(visitSorted []item) error {
-		for items := range slices.Chunk(visitSorted, prefetchItems) {
+	return m.sort(func(sorted []item) error {
+		for items := range slices.Chunk(sorted, prefetchItems) {
 			m.prefetch(items, 2*cacheLine)
 			for _, it := range items {
 				if err := visit(m.at(it)); err != nil {
@@ -101,7 +72,7 @@ func (m *memory) prefetch(items []item, upTo int) {
 	m.prefetched = sum
 }
 
-// at returns the text that starts with a record. It is valid until the memory is emptied.
+// at returns the text that starts with a record.
 func (m *memory) at(it item) string { return asString(m.blocks[it.block][it.offset:]) }
 
 func asString(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }

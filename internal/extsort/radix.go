@@ -22,10 +22,7 @@ const (
 // keys, and so on. It hands items on as soon as they are in their final place: their records
 // are then still in the cache, and the caller can work on them while the rest is sorted.
 func (m *memory) sort(visitSorted func([]item) error) error {
-	m.seal()
-	if cap(m.spare) < len(m.items) {
-		m.spare = make([]item, len(m.items))
-	}
+	spare := make([]item, len(m.items))
 
 	// A list instead of recursion, as keys can be megabytes long.
 	type task struct{ start, end, depth int }
@@ -44,7 +41,7 @@ func (m *memory) sort(visitSorted func([]item) error) error {
 		if t.depth > 0 || wasSorted {
 			m.moveWindows(items, t.depth)
 		}
-		sortByWindow(items, m.spare[:len(items)])
+		sortByWindow(items, spare[:len(items)])
 		for start, end := len(items), len(items); end > 0; end = start {
 			shared := items[end-1].window
 			for start > 0 && items[start-1].window == shared {
