@@ -28,11 +28,6 @@ func (l leaves) query(clauses, position string, limit int) ([]tree.Leaf, error) 
 }
 
 func (l leaves) From(position string, limit int) ([]tree.Leaf, error) {
-	if limit == 1 { // one seek instead of two
-		if found, err := l.query("first <= ?2 ORDER BY first DESC", position, limit); err != nil || len(found) > 0 {
-			return found, err
-		}
-	}
 	return l.query("first >= coalesce((SELECT max(first) FROM leaves WHERE tree = ?1 AND first <= ?2), x'') ORDER BY first", position, limit)
 }
 
