@@ -1,7 +1,9 @@
 package jsonschema
 
 import (
+	"math"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -52,16 +54,12 @@ func (d decimal) isMultipleOf(divisor decimal) bool {
 	}
 	var modulus, rest, term big.Int
 	modulus.SetString(divisor.digits, 10)
-	const chunk = 18 // digits that fit an int64
-	for digits := d.digits; digits != ""; {
-		n, scale, part := min(len(digits), chunk), int64(1), int64(0)
-		for _, digit := range digits[:n] {
-			scale, part = scale*10, part*10+int64(digit-'0')
-		}
-		rest.Mul(&rest, term.SetInt64(scale))
+	const fitInt64 = 18
+	for digits := range slices.Chunk([]byte(d.digits), fitInt64) {
+		part, _ := strconv.ParseInt(string(digits), 10, 64)
+		rest.Mul(&rest, term.SetInt64(int64(math.Pow10(len(digits)))))
 		rest.Add(&rest, term.SetInt64(part))
 		rest.Mod(&rest, &modulus)
-		digits = digits[n:]
 	}
 	rest.Mul(&rest, term.Exp(big.NewInt(10), big.NewInt(d.exponent-divisor.exponent), &modulus))
 	return rest.Mod(&rest, &modulus).Sign() == 0
