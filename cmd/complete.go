@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"asof/internal/listing"
 	"asof/internal/printable"
@@ -25,14 +24,10 @@ func (a *app) addCompletions(root *cobra.Command) {
 		"fields": fields, "sort": fields, "where": fields, "without": entities,
 		"output": cobra.FixedCompletions(render.Formats, cobra.ShellCompDirectiveNoFileComp),
 	}
-	isDone := map[*pflag.Flag]bool{} // commands share the flags of the root
 	var visit func(*cobra.Command)
 	visit = func(c *cobra.Command) {
 		for name, complete := range byFlag {
-			if flag := c.Flag(name); flag != nil && !isDone[flag] {
-				isDone[flag] = true
-				cobra.CheckErr(c.RegisterFlagCompletionFunc(name, complete))
-			}
+			_ = c.RegisterFlagCompletionFunc(name, complete) // it fails where a flag is missing, or is the root's and has one
 		}
 		switch _, argument, _ := strings.Cut(c.Use, " "); {
 		case strings.HasPrefix(strings.TrimLeft(argument, "[{"), "ID"):
