@@ -12,7 +12,8 @@ import (
 
 // InheritPermissions gives a private file the permissions and group of the source
 // that it was made from. It lets in nobody whom the source keeps out, or the file
-// at target that it is to replace. What the system refuses leaves it more private.
+// at target that it is to replace. What the system refuses leaves it more private,
+// and so does a source that is not there.
 func InheritPermissions(f *os.File, source, target string) {
 	original, err := os.Stat(source)
 	if err != nil {

@@ -53,7 +53,7 @@ func create(ctx context.Context, options Options, original string, write func(*T
 	if err := checkAbsent(options.Path); err != nil {
 		return err
 	}
-	if kept, err := buildDraft(ctx, options, path+draftSuffix, original, write); !kept {
+	if kept, err := buildDraft(ctx, options, path+draftSuffix, original, write); err != nil || !kept {
 		return err
 	}
 	if checkAbsent(path) != nil { // not errExists, as write cannot be run again
@@ -121,14 +121,11 @@ func buildDraft(ctx context.Context, options Options, path, original string, wri
 	stopSyncing := syncEarly(file)
 	defer func() {
 		syncErr := stopSyncing()
-		if kept && original != "" {
+		if kept && err == nil {
 			scratch.InheritPermissions(file, original, options.Path)
-		}
-		if kept {
 			err = cmp.Or(syncErr, file.Sync())
 		}
 		err = cmp.Or(err, file.Close())
-		kept = kept && err == nil
 	}()
 	c := &connection{Options: options}
 	db, err := c.connect(path, "mode=rw&_synchronous=OFF&_pragma=page_size(16384)&_journal_mode=OFF")
@@ -148,8 +145,7 @@ func buildDraft(ctx context.Context, options Options, path, original string, wri
 		}
 		return useLog(context.WithoutCancel(ctx), conn, options.Path)
 	})
-	err = cmp.Or(err, Explain(db.Close()))
-	return kept && err == nil, err
+	return kept, cmp.Or(err, Explain(db.Close()))
 }
 
 // syncEarly lets the disk work while a large file is still being written, so that
