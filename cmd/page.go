@@ -86,7 +86,8 @@ func (a *app) pageRequest(c *cobra.Command, f *pageFlags) (r paging.Request, err
 		return r, usage("--offset must be 0 or more")
 	}
 	if c.Flags().Changed("ttl") {
-		if r.TTL, err = parseDuration("--ttl", f.ttl); err != nil || r.TTL < time.Microsecond {
+		r.TTL, err = parseDuration("--ttl", f.ttl)
+		if err != nil || r.TTL < time.Microsecond {
 			return r, cmp.Or[error](err, usage("--ttl must be more than 0"))
 		}
 	}
@@ -100,7 +101,8 @@ func (a *app) pageRequest(c *cobra.Command, f *pageFlags) (r paging.Request, err
 		return r, err
 	}
 	var isFinished bool
-	if r.Cursor, isFinished, err = cursor.Load(f.cursorFile); isFinished && r.Cursor == nil && err == nil {
+	r.Cursor, isFinished, err = cursor.Load(f.cursorFile)
+	if isFinished && r.Cursor == nil && err == nil {
 		return r, fault.New(fault.NotFound, "%w", errSilent)
 	}
 	if r.Cursor != nil {
@@ -128,7 +130,8 @@ func (a *app) runPage(c *cobra.Command, f *pageFlags) (page *paging.Page, err er
 		if page, err = pager.Find(c.Context()); err != nil {
 			return err
 		}
-		if next = page.Next; next == "" && f.cursorFile != "" {
+		next = page.Next
+		if next == "" && f.cursorFile != "" {
 			if next, err = pager.Finished(); err != nil {
 				return err
 			}

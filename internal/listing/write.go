@@ -56,7 +56,8 @@ func (t *Table) collect(ctx context.Context, source Source, e Encoding, consume 
 				wanted, err := t.Admits(r)
 				if wanted && e.Key != nil {
 					var keys []byte
-					if keys, wanted = e.Key(c.keys, r); wanted {
+					keys, wanted = e.Key(c.keys, r)
+					if wanted {
 						c.keys = keys
 					}
 				}

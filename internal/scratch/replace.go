@@ -38,7 +38,8 @@ func Replace(path, source string, write func(io.Writer) error) (err error) {
 			_ = os.Remove(f.Name()) // the first error is the one to report
 		}
 	}()
-	if err = write(f); err == nil {
+	err = write(f)
+	if err == nil {
 		InheritPermissions(f, source, target)
 		err = f.Sync()
 	}

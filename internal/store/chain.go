@@ -77,7 +77,8 @@ func (v *View) CheckChain(ctx context.Context, visit func(*Commit)) error {
 		visit(c)
 		return nil
 	})
-	if err = cmp.Or(err, v.checkStrays()); err == nil && v.Head.No == 0 {
+	err = cmp.Or(err, v.checkStrays())
+	if err == nil && v.Head.No == 0 {
 		return DamageIn(1, errors.New("it is missing"))
 	}
 	return err
@@ -118,7 +119,8 @@ func (v *View) readCommitAfter(ctx context.Context, previous *Commit, visit func
 		return cmp.Or(err, context.Cause(ctx))
 	})
 	contents, contentsErr := v.contents(commit.No)
-	if err = cmp.Or(err, contentsErr); err == nil && link.finish(*commit, contents) != commit.Hash {
+	err = cmp.Or(err, contentsErr)
+	if err == nil && link.finish(*commit, contents) != commit.Hash {
 		err = fault.New(fault.Damaged, "what it stored does not match its hash")
 	}
 	return commit, contents, err

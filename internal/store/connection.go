@@ -59,7 +59,8 @@ func (c *connection) beginSession() error {
 		return Explain(err)
 	}
 	c.session = newSession(tx)
-	if c.format, err = queryOne[int64](c.session, "PRAGMA user_version"); err == nil {
+	c.format, err = queryOne[int64](c.session, "PRAGMA user_version")
+	if err == nil {
 		err = checkFormat(c.Path, c.format)
 	}
 	if err != nil {
@@ -92,7 +93,7 @@ func (c *connection) close() error {
 }
 
 // foldInLog covers two commands that close at the same moment, where each leaves
-// it to the other to move the log into the file. It is only ever a second try.
+// it to the other to move the log into the file. If it fails, the next command does that.
 func (c *connection) foldInLog() {
 	for try := 0; try < 2 && c.hasSideFile("-wal"); try++ {
 		time.Sleep(rand.N(2 * time.Millisecond))

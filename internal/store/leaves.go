@@ -44,7 +44,7 @@ func (l leaves) Insert(leaf tree.Leaf) error {
 }
 
 func (l leaves) Replace(first string, leaf tree.Leaf) error {
-	if first == leaf.First { // which spares the index
+	if first == leaf.First { // an update of the body alone spares SQLite's index
 		return l.session.exec("UPDATE leaves SET body = CAST(?3 AS BLOB) WHERE tree = ?1 AND first = CAST(?2 AS BLOB)", l.tree, first, leaf.Body)
 	}
 	return cmp.Or(l.session.exec("DELETE FROM leaves WHERE tree = ? AND first = CAST(? AS BLOB)", l.tree, first), l.Insert(leaf))

@@ -35,8 +35,9 @@ func (o Options) Owns(path string) bool {
 	return false
 }
 
-// checkSideFiles keeps a new register from costing anyone a file, now or when
-// another is made later. What a deleted register left behind may go.
+// checkSideFiles refuses a name for a new register if SQLite would overwrite someone's
+// file, such as a text called r.db-wal, or would later take the register for a side
+// file. The log of a register that was deleted may go.
 func checkSideFiles(path string) error {
 	for _, suffix := range sqliteSuffixes {
 		if strings.HasSuffix(path, suffix) {

@@ -99,7 +99,7 @@ type Batch[Item any] struct {
 	size    int
 }
 
-// idSpan says whose the refs are from the span before up to end.
+// idSpan is one entity's share of a list of refs. It starts where the one before ends.
 type idSpan struct {
 	id  string
 	end int

@@ -70,7 +70,8 @@ func (v *View) Scan(name string, r KeyRange, backward bool, visit Visitor) (err 
 	if backward {
 		start = r.To
 	}
-	for c.Seek(start); err == nil && c.Next(); {
+	c.Seek(start)
+	for err == nil && c.Next() {
 		if r.Contains(c.Key()) {
 			err = visit(c.Key(), c.Refs())
 		} else if !backward || c.Key() < r.From {

@@ -20,7 +20,8 @@ func (db *DB) Update(ctx context.Context, write func(*Tx) error) error {
 	options := db.Options
 	file, err := db.enter()
 	if db.Create && fault.KindOf(err) == fault.NotFound {
-		if err = create(ctx, options, "", write); !errors.Is(err, errExists) {
+		err = create(ctx, options, "", write)
+		if !errors.Is(err, errExists) {
 			return err
 		}
 		file, err = db.enter() // another command was first

@@ -33,7 +33,7 @@ func ParseHash(text string) (string, error) {
 	return hash, nil
 }
 
-// Run checks the hash chain, SQLite's own structures, the derived trees, and that
+// Run checks the hash chain, SQLite's own structures, the derived indexes, and that
 // the changes give the snapshots. Unless keptHash is "", some commit must have it.
 // Damage is a [fault.Damaged] that names the first damaged commit where it can.
 func Run(ctx context.Context, view *store.View, keptHash string) (report Report, err error) {

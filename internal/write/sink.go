@@ -88,7 +88,7 @@ func newSink(tx *store.Tx, stream store.Stream) (s *sink, err error) {
 	return s, err
 }
 
-// newPart starts a part, and has a log number its entries.
+// newPart starts a part, and sets the seq from which a log numbers the entries for it.
 func (s *sink) newPart(log *timeline.Log) *part {
 	p := &part{block: s.appender.NewBlock()}
 	log.NextSeq = p.block.FirstSeq

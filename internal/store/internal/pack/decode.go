@@ -49,7 +49,8 @@ func (d *Decoder) Decode(e *timeline.Entry, seq int64, text string) error {
 	r.rest = r.inside(text, '[')
 	*e = timeline.Entry{Seq: seq, Valid: r.time(), Recorded: r.time()}
 	e.Operation = timeline.Operation(r.upTo(int64(timeline.NewToUpend)))
-	if e.PreviousSeq = r.integer(); e.PreviousSeq < 0 {
+	e.PreviousSeq = r.integer()
+	if e.PreviousSeq < 0 { // counted back from the entry, within its commit
 		e.PreviousSeq += seq
 	}
 	e.Origin.Line = int(r.integer())

@@ -82,8 +82,10 @@ func (c *Cursor) Seek(key string) {
 		for len(c.ahead) > 1 && KeyOf(c.ahead[1].First) < key {
 			c.ahead, c.records = c.ahead[1:], nil
 		}
-		for c.skipTo(key); len(c.records) == 0 && len(c.ahead) > 0; c.skipTo(key) {
+		c.skipTo(key)
+		for len(c.records) == 0 && len(c.ahead) > 0 {
 			c.open()
+			c.skipTo(key)
 		}
 		if len(c.records) > 0 || c.atEnd {
 			return

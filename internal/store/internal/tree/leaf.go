@@ -50,11 +50,13 @@ func split(dst []record, body string) ([]record, error) {
 		if start >= len(body) || size >= uint64(len(body)-start) {
 			return dst, ErrMalformed
 		}
-		if at = start + int(size); size > 0 {
+		at = start + int(size)
+		if size > 0 {
 			key = body[start:at]
 		}
 		start = at + 1
-		if at = start + int(body[at]); at > len(body) || key == "" {
+		at = start + int(body[at])
+		if at > len(body) || key == "" {
 			return dst, ErrMalformed
 		}
 		dst = append(dst, record{key, body[start:at]})
@@ -129,7 +131,8 @@ func uvarint(text string, at int) (n uint64, next int) {
 	for shift := uint(0); uint(at) < uint(len(text)); shift += 7 {
 		b := text[at]
 		at++
-		if n |= uint64(b&0x7f) << (shift & 63); b < 0x80 {
+		n |= uint64(b&0x7f) << (shift & 63)
+		if b < 0x80 {
 			return n, at
 		}
 	}
