@@ -47,9 +47,12 @@ func NewWriter(w io.Writer, columns []Column) *Writer {
 		parquet.Compression(&zstd.Codec{Level: zstd.SpeedFastest}),
 		parquet.PageBufferSize(min(pageBytes, allPagesBytes/len(columns))),
 		parquet.ColumnPageBuffers(parquet.NewChunkBufferPool(bufferChunk)),
-		// Every reader understands the first version of pages, and plain values.
+		// Every reader understands the first version of pages.
 		parquet.DataPageVersion(1),
-		parquet.DefaultEncoding(&parquet.Plain),
+		// Packed integers, and texts with their lengths apart, leave zstd the least to do.
+		parquet.DefaultEncodingFor(parquet.Int64, &parquet.DeltaBinaryPacked),
+		parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.DeltaLengthByteArray),
+		parquet.DataPageStatistics(false), // the page index has them
 	)}
 }
 

@@ -17,7 +17,7 @@ type rowEncoder struct {
 	own     []slot           // the columns that are not data
 	byField map[string][]int // the columns that read each top-level field
 	plans   map[doc.Shape][]slot
-	shape   doc.Shape
+	state   doc.Object // of the last row
 	plan    []slot
 
 	values  []doc.Value
@@ -60,10 +60,13 @@ func (e *rowEncoder) encode(dst []byte, r *Row) []byte {
 
 // slotsOf splits a row's state for valueAt, and returns the columns that the row has.
 func (e *rowEncoder) slotsOf(r *Row) []slot {
-	if r.State.Shape != e.shape {
+	if r.State == e.state { // as in an export, which has a row for each span of a state
+		return e.plan
+	}
+	if r.State.Shape != e.state.Shape {
 		e.usePlan(r.State.Shape)
 	}
-	e.values = e.values[:0]
+	e.state, e.values = r.State, e.values[:0]
 	if len(e.plan) > len(e.own) {
 		e.values = r.State.AppendValues(e.values)
 	}
@@ -103,7 +106,7 @@ func (e *rowEncoder) usePlan(shape doc.Shape) {
 		}
 		e.plans[shape] = plan
 	}
-	e.shape, e.plan = shape, plan
+	e.plan = plan
 }
 
 func (e *rowEncoder) ownValue(c *Column, r *Row) doc.Value {
