@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"os"
 	"strings"
 
 	"asof/internal/scratch"
@@ -15,15 +14,12 @@ const finished = "finished"
 
 // Load reads a cursor file. A walk starts where there is none, or an empty one.
 func Load(path string) (token Token, isFinished bool, err error) {
-	f, err := os.Open(path)
+	content, err := scratch.ReadStart(path, 2*MaxLength)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, false, nil
-	} else if err != nil {
-		return nil, false, err
 	}
-	content, err := io.ReadAll(io.LimitReader(f, 2*MaxLength))
 	text, isFinished := strings.CutPrefix(strings.TrimSpace(string(content)), finished)
-	if err = errors.Join(err, f.Close()); err != nil || text == "" {
+	if err != nil || text == "" {
 		return nil, isFinished, err
 	}
 	token, err = Parse(strings.TrimSpace(text))

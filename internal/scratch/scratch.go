@@ -5,6 +5,7 @@ package scratch
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 )
 
@@ -30,4 +31,14 @@ func (f *File) Close() error {
 		return f.File.Close()
 	}
 	return errors.Join(f.File.Close(), os.Remove(f.Name()))
+}
+
+// ReadStart returns the first bytes of a file, or all of a shorter one.
+func ReadStart(path string, size int64) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	start, err := io.ReadAll(io.LimitReader(f, size))
+	return start, errors.Join(err, f.Close())
 }

@@ -3,11 +3,11 @@ package store
 import (
 	"encoding/binary"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 
 	"asof/internal/fault"
+	"asof/internal/scratch"
 	"asof/schema"
 )
 
@@ -30,18 +30,12 @@ func identify(path string) (identity, error) {
 	case !info.Mode().IsRegular():
 		return identity{}, fault.New(fault.Invalid, "%s is not a file", path)
 	}
-	f, err := os.Open(path)
+	var header [100]byte
+	start, err := scratch.ReadStart(path, int64(len(header)))
 	if err != nil {
 		return identity{}, err
 	}
-	var header [100]byte
-	n, err := io.ReadFull(f, header[:])
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		err = nil
-	}
-	if err := errors.Join(err, f.Close()); err != nil {
-		return identity{}, err
-	}
+	n := copy(header[:], start)
 	const magic, versionAt, applicationAt = "SQLite format 3\x00", 60, 68
 	if string(header[:len(magic)]) != magic || binary.BigEndian.Uint32(header[applicationAt:]) != schema.ApplicationID {
 		return identity{}, fault.New(fault.Invalid, "%s is not an asof register, and was left untouched", path)

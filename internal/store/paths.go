@@ -2,7 +2,6 @@ package store
 
 import (
 	"cmp"
-	"io"
 	"os"
 	"strings"
 
@@ -54,11 +53,6 @@ func checkSideFiles(path string) error {
 // isLog reports whether a file is a write-ahead log, which may be empty.
 func isLog(path string) bool {
 	const magic = "\x37\x7f\x06"
-	f, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = f.Close() }() // it was only read
-	start, err := io.ReadAll(io.LimitReader(f, int64(len(magic))))
+	start, err := scratch.ReadStart(path, int64(len(magic)))
 	return err == nil && strings.HasPrefix(magic, string(start))
 }
