@@ -109,25 +109,23 @@ func (a *app) newProjectionShow() *cobra.Command {
 		Example: "  asof projection set bill --jq '{owner}'\n  asof projection show bill",
 		RunE: func(c *cobra.Command, args []string) error {
 			f.projection = args[0]
-			return a.showDefinition(c, &f, func(s *query.Scope, program string) error {
-				return a.result(member("as_of", a.pinJSON(s.Pin)), member("name", doc.Text(s.Stream.Name)),
-					member("type", doc.Text(s.Stream.Type)), member("jq", doc.Text(program)))
-			})
+			return a.showDefinition(c, &f)
 		},
 	}
 	f.addCommitPin(c)
 	return c
 }
 
-// showDefinition prints a program or schema as it was given, or has asJSON print it.
-func (a *app) showDefinition(c *cobra.Command, f *readFlags, asJSON func(*query.Scope, string) error) error {
+// showDefinition prints a program or schema as it was given. A schema is JSON already.
+func (a *app) showDefinition(c *cobra.Command, f *readFlags) error {
 	return a.withScope(c, f, query.Open, func(s *query.Scope) error {
 		text, err := s.Definition()
 		if err != nil {
 			return err
 		}
-		if a.printsJSON() && asJSON != nil {
-			return asJSON(s, text)
+		if a.printsJSON() && s.Stream.IsProjection() {
+			return a.result(member("as_of", a.pinJSON(s.Pin)), member("name", doc.Text(s.Stream.Name)),
+				member("type", doc.Text(s.Stream.Type)), member("jq", doc.Text(text)))
 		}
 		if terminalWidth(a.Stdout) > 0 {
 			text = printable.EscapeLines(strings.NewReplacer("\t", "    ", "\r\n", "\n").Replace(text))

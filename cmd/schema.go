@@ -54,7 +54,7 @@ func (a *app) newSchemaShow() *cobra.Command {
 	c := &cobra.Command{
 		Use: "show", Short: "Print the JSON Schema of a type, as it was given", Args: cobra.NoArgs,
 		Example: schemaExample + "\n  asof schema show",
-		RunE:    func(c *cobra.Command, _ []string) error { return a.showDefinition(c, &f, nil) },
+		RunE:    func(c *cobra.Command, _ []string) error { return a.showDefinition(c, &f) },
 	}
 	f.addCommitPin(c)
 	return c
