@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"asof/internal/fault"
+	"asof/internal/load"
 	"asof/internal/printable"
 	"asof/internal/store"
 	"asof/internal/write"
@@ -23,6 +24,9 @@ func (a *app) hints(err error) []string {
 	var hints []string
 	if blocked, ok := errors.AsType[*write.LaterWritesError](err); ok {
 		hints = append(hints, "to undo the "+fault.Count(len(blocked.Later), "later write")+" too: "+a.revertCommands(slices.Concat(blocked.Asked, blocked.Later)))
+	}
+	if contradiction, ok := errors.AsType[*load.ContradictionError](err); ok {
+		hints = append(hints, "if that commit was a mistake, undo it first: "+a.revertCommands([]int64{contradiction.Commit}))
 	}
 	if remedy := fault.RemedyFor(err); remedy != 0 {
 		hints = append(hints, remedies[remedy])

@@ -2,19 +2,12 @@ package cmd
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"asof/internal/doc"
 	"asof/internal/fault"
 	"asof/internal/load"
-	"asof/internal/render"
 	"asof/internal/source"
-	"asof/internal/timeline"
-	"asof/internal/write"
 )
 
 type importFlags struct {
@@ -39,7 +32,8 @@ Each row needs an id and a valid time. Columns are found by these names:
   until     _valid_until, valid_until, valid_to   (optional: a row is a period)
   recorded  _recorded_at, recorded_at             (optional: now)
 
-A row is a patch of all its columns, and an empty cell removes the field.
+A row is a patch of all its columns, and an empty cell removes the field. A value
+that an import already gave never undoes a later correction; a new value does.
 
 With --sync the file is everything that the type holds at --valid-at: rows
 replace, and entities that it lacks end. With --sync and --valid-col, the rows of
@@ -50,19 +44,27 @@ each recorded time are all timelines as known then.`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(c *cobra.Command, args []string) error { return a.runImport(c, &f, args) },
 	}
-	flags, m := c.Flags(), &f.options.Mapping
+	flags, o, m := c.Flags(), &f.options, &f.options.Mapping
 	addColumnFlags(c, m)
 	flags.String("valid-at", "", "the valid `TIME` of rows that have none, or of a dump")
-	flags.StringVar(&m.UntilCol, "until-col", "", "the `COLUMN` at which a row's period ends")
-	flags.StringSliceVar(&m.SystemVersioned, "system-versioned", nil, "the columns `FROM,TO` of a dbt snapshot or system-versioned table")
-	flags.StringArrayVar(&m.EndWhen, "end-when", nil, "a row with `COLUMN=VALUE` ends its entity; can repeat")
 	flags.StringSliceVar(&m.Ignore, "ignore", nil, "`COLUMNS` to leave out")
+	flags.StringVar(&o.OnDuplicate, "on-duplicate", "", "`WHICH` of two rows counts where they disagree: first, last or error (default)")
 	flags.BoolVar(&m.Replace, "replace", false, "make each row the whole state, in place of a patch")
+	flags.StringArrayVar(&m.EndWhen, "end-when", nil, "a row with `COLUMN=VALUE` ends its entity; can repeat")
+	flags.StringVar(&o.OnEnded, "on-ended", "", "`WHAT` a row with only some fields does to an ended entity: revive, skip or error (default)")
+	flags.StringVar(&m.UntilCol, "until-col", "", "the `COLUMN` at which a row's period ends")
+	flags.StringVar(&o.Ends, "ends", "", "the `KIND` of those ends: inclusive for a last day or second, or exclusive (default)")
+	flags.StringSliceVar(&m.SystemVersioned, "system-versioned", nil, "the columns `FROM,TO` of a dbt snapshot or system-versioned table")
 	flags.BoolVar(&m.Sync, "sync", false, "the file is a full dump or, with --valid-col, holds vintages")
+	flags.StringVar(&m.DumpCol, "dump-col", "", "the file has a dump for each time in this `COLUMN`")
+	flags.BoolVar(&o.Partial, "partial", false, "a vintage speaks only of the entities that it has")
 	flags.StringVar(&f.maxEnds, "max-ends", "", "let --sync end at most `N|P%` entities (default: 10% or 10, whichever is more)")
-	flags.StringVar(&f.options.OnDuplicate, "on-duplicate", load.DuplicateError, "`WHICH` of two rows counts where they disagree: first, last or error")
 	addDialectFlags(c, &f.dialect)
 	f.addEvent(c)
+	groupFlags(c, map[string]string{
+		"id": "For any file", "replace": "For a log of changes", "until-col": "For periods, with a start and an end",
+		"sync": "For full dumps, or releases of whole timelines", "text": "If cells are misread", "recorded-at": "For the commit",
+	})
 	c.MarkFlagsMutuallyExclusive("recorded-col", "recorded-at")
 	for _, flag := range []string{"sync", "valid-col", "valid-at", "until-col", "recorded-col", "recorded-at"} {
 		c.MarkFlagsMutuallyExclusive("system-versioned", flag)
@@ -126,56 +128,4 @@ func (a *app) runImport(c *cobra.Command, f *importFlags, files []string) error 
 		a.say("hint: no row matched --end-when %s", fault.List(summary.UnmatchedEnds))
 	}
 	return a.result(a.importJSON(&summary)...)
-}
-
-func (a *app) sayImport(headline string, s *load.Summary) {
-	a.say("%s: %s read, %d skipped; %s for %s of type %s", headline, fault.Count(s.Rows, "row"), s.Skipped,
-		fault.Count(s.Operations.Total(), "snapshot"), fault.Count(s.Entities, "entity"), fault.Quote(s.Type))
-	line := func(label string, parts ...string) {
-		if parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" }); len(parts) > 0 {
-			a.say("  %-12s%s", label, strings.Join(parts, ", "))
-		}
-	}
-	labelled := func(label, value string) string {
-		if value == "" || value == "0" {
-			return ""
-		}
-		return label + ": " + value
-	}
-	line("columns", labelled("id", strings.Join(s.IDColumns, "+")), labelled("valid", s.ValidColumn),
-		labelled("until", s.UntilColumn), labelled("recorded", s.RecordedColumn))
-	var operations []string
-	for _, m := range operationCounts(&s.Operations) {
-		operations = append(operations, labelled(m.Name, string(m.Value)))
-	}
-	line("snapshots", operations...)
-	line("also", labelled("duplicate rows", fmt.Sprint(s.Duplicates)), labelled("of which dropped though they differ", fmt.Sprint(s.Dropped)),
-		labelled("entities ended or cut short", fmt.Sprint(s.Ended)))
-	line("new fields", slices.Clone(s.FieldsAdded)...)
-	line("fields gone", slices.Clone(s.FieldsGone)...)
-	if s.MissingCells > 0 {
-		line("empty", fault.Count(s.MissingCells, "cell")+" such as NA in "+fault.List(s.MissingFields))
-	}
-	if len(s.Mixed) > 0 {
-		line("mixed", "both numbers and text in "+fault.List(s.Mixed)+"; see --null, --decimal and --text")
-	}
-}
-
-func operationCounts(counts *write.Operations) (members []doc.Member) {
-	for op := timeline.NewToInsert; op <= timeline.NewToUpend; op++ {
-		members = append(members, member(op.String(), doc.Int(counts[op])))
-	}
-	return members
-}
-
-func (a *app) importJSON(s *load.Summary) []doc.Member {
-	return append(a.outcomeJSON(s.Outcome),
-		member("type", doc.Text(s.Type)),
-		member("columns", render.Object(member("id", doc.TextList(s.IDColumns)), member("valid", doc.TextOrNull(s.ValidColumn)),
-			member("until", doc.TextOrNull(s.UntilColumn)), member("recorded", doc.TextOrNull(s.RecordedColumn)))),
-		member("rows", doc.Int(s.Rows)), member("skipped", doc.Int(s.Skipped)), member("duplicates", doc.Int(s.Duplicates)), member("dropped", doc.Int(s.Dropped)),
-		member("entities", doc.Int(s.Entities)), member("ended", doc.Int(s.Ended)),
-		member("snapshots", doc.Int(s.Operations.Total())), member("operations", render.Object(operationCounts(&s.Operations)...)),
-		member("fields_added", doc.TextList(s.FieldsAdded)), member("fields_gone", doc.TextList(s.FieldsGone)), member("fields_mixed", doc.TextList(s.Mixed)),
-		member("missing_cells", doc.Int(s.MissingCells)), member("unmatched_end_when", doc.TextList(s.UnmatchedEnds)))
 }

@@ -63,7 +63,7 @@ var samples = []sample{
 	{schema: "write", args: "amend mill v=1"},
 	{schema: "write", args: "recreate mill --end --valid-at 2999"},
 	{schema: "import", args: "import - --dry-run", stdin: "id,valid_from,valid_to,recorded_at\nlock,2020,2021,2020\n"},
-	{schema: "import", args: "import - --sync --valid-at 2024", stdin: "id,depth\nlock,4\n", spoil: []string{`"rows":1`, `"rows":-1`, `"newToUpend"`, `"other"`}},
+	{schema: "import", args: "import - --sync --valid-at 2024 --type default --max-ends 9", stdin: "id,depth\nlock,4\n", spoil: []string{`"rows":1`, `"rows":-1`, `"newToUpend"`, `"other"`}},
 	{schema: "summary", args: "revert 11", spoil: []string{`"reverts":"11"`, `"reverts":"last"`}},
 	{schema: "summary", args: "schema set -", stdin: "{}"},
 	{schema: "summary", args: "index add owner", spoil: []string{`"keys"`, `"key"`}},

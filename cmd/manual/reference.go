@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"asof/cmd"
+
 	"github.com/spf13/cobra"
 )
 
@@ -49,7 +51,7 @@ func section(c *cobra.Command) []string {
 	}
 	usage := c.UseLine()
 	if c.HasAvailableLocalFlags() {
-		usage += "\n\n" + outdent(c.LocalFlags().FlagUsages())
+		usage += "\n\n" + outdent(cmd.FlagUsages(c))
 	}
 	blocks = append(blocks, codeBlock("text", usage))
 	if c.HasExample() {

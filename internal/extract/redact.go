@@ -59,6 +59,7 @@ func (r *redactor) Redact(c *store.Commit, contents *store.Contents) {
 	isLeftOut := func(name string) bool { return !r.streamStays(r.streamAt(name, c.No)) }
 	contents.Writes = slices.DeleteFunc(contents.Writes, func(w store.Write) bool { return isLeftOut(w.Stream) })
 	contents.Dumps = slices.DeleteFunc(contents.Dumps, func(d store.Dump) bool { return isLeftOut(d.Type) })
+	contents.Loads = slices.DeleteFunc(contents.Loads, func(l store.Load) bool { return isLeftOut(l.Type) })
 	contents.Definitions = slices.DeleteFunc(contents.Definitions, func(d store.Definition) bool { return r.leftOut[d.Place] })
 	contents.Fields = slices.DeleteFunc(contents.Fields, func(f store.FieldChange) bool {
 		fieldBy := r.fields[streamField{r.streamAt(f.Stream, c.No), f.Name}]

@@ -40,7 +40,7 @@ func LoadZone(name string) (Zone, error) {
 		return UTC, nil
 	}
 	if strings.EqualFold(name, "Local") {
-		return machineZone(), nil
+		return machineZone()
 	}
 	if offset, ok := parseOffset(name); ok {
 		return Zone{time.FixedZone(name, offset)}, nil
@@ -134,7 +134,7 @@ func formatOffset(seconds int) string {
 }
 
 // machineZone returns the zone of the machine, by its name if it has one, so that a pin can carry it to another.
-func machineZone() Zone {
+func machineZone() (Zone, error) {
 	name, isSet := os.LookupEnv("TZ")
 	if !isSet {
 		name, _ = os.Readlink("/etc/localtime")
@@ -144,8 +144,12 @@ func machineZone() Zone {
 	}
 	if name = strings.TrimPrefix(name, ":"); name == "UTC" || strings.Contains(name, "/") {
 		if zone, err := LoadZone(name); err == nil {
-			return zone
+			return zone, nil
 		}
 	}
-	return Zone{time.Local}
+	if isSet && name != "" && time.Local.String() == "UTC" { // which is what Go makes of a TZ that it cannot read
+		return UTC, fault.New(fault.Invalid, "TZ is %s, which names no zone that asof knows", fault.Quote(os.Getenv("TZ"))).
+			Hint("give --tz a name such as Europe/Amsterdam, or an offset such as +01:00")
+	}
+	return Zone{time.Local}, nil
 }

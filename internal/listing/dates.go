@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"strings"
+	"sync"
 
 	"asof/internal/doc"
 	"asof/internal/fault"
@@ -16,16 +17,27 @@ import (
 type dateOperand struct {
 	at       instant.Time
 	zone     instant.Zone
-	spelling string         // for text that only resembles a date, such as the season 2012-13
-	foreign  *regexp.Regexp // dates that are not in ISO form
+	spelling string // for text that only resembles a date, such as the season 2012-13
 }
 
 func newDateOperand(at instant.Time, zone instant.Zone, typed string) *dateOperand {
 	if !startsWithYear(typed) {
 		typed = zone.Format(at)
 	}
+	return &dateOperand{at, zone, typed}
+}
+
+// foreignDate matches the start of a date that is not in ISO form.
+var foreignDate = sync.OnceValue(func() *regexp.Regexp {
 	const numeric, named = `(\d\d?[-/.]|\d{4}[/.])\d\d?[-/.]\d`, `(\d\d?[-. ]+\pL{3,}\.?|\pL{3,}\.? \d\d?,?)[- ]\d{4}`
-	return &dateOperand{at, zone, typed, regexp.MustCompile(`^(` + numeric + `|` + named + `)`)}
+	return regexp.MustCompile(`^(` + numeric + `|` + named + `)`)
+})
+
+// looksLikeTime reports whether an operand that is no time was surely meant as one. A version such as 1.2.3 was not.
+func looksLikeTime(operand string) bool {
+	hasYear := regexp.MustCompile(`(^|\D)\d{4}(\D|$)|^\d\d?/\d\d?/\d\d$`).MatchString(operand)
+	return hasYear && foreignDate().MatchString(operand) ||
+		regexp.MustCompile(`(?i)^(\d{4}-\d\d?-\d\d?([ T].*)?|today|yesterday|tomorrow)$`).MatchString(operand)
 }
 
 func startsWithYear(text string) bool {
@@ -46,9 +58,9 @@ func (d *dateOperand) compare(text string) (order int, ok bool, err error) {
 	if at, isTime := d.timeOf(text); isTime {
 		return cmp.Compare(at, d.at), true, nil
 	}
-	if d.foreign.MatchString(text) {
+	if foreignDate().MatchString(text) {
 		return 0, false, fault.New(fault.Invalid, "%s cannot be compared with a time, as it is not written like 2024-03-01", fault.Quote(text)).
-			Hint("correct the value, or leave it out with another --where, such as 'FIELD~^[0-9]{4}-'")
+			Hint("write such values as 2024-03-01, with amend or a projection; if only a few are odd, --where 'FIELD~^[0-9]{4}-' leaves them out")
 	}
 	return strings.Compare(text, d.spelling), startsWithYear(text), nil
 }

@@ -102,7 +102,7 @@ func (f *Filter) doubt(fields []field.Field) string {
 		return "the quotes in " + fault.Shorten(operand) + " count as part of the value"
 	case strings.Contains(lower, " and ") || strings.Contains(lower, " or "):
 		return "all of " + fault.Quote(operand) + " counts as one value; give --where once for each condition, or use ~ with a|b"
-	case strings.ContainsAny(f.Operator, "<>") && len(f.Column.Path) == 1 && f.typed.Kind() != doc.KindText && formsOf(f.Column, fields) == doc.FormText:
+	case strings.ContainsAny(f.Operator, "<>") && len(f.Column.Path) == 1 && f.typed.Kind() == doc.KindBool && formsOf(f.Column, fields) == doc.FormText:
 		return fault.Quote(f.Column.Name) + " holds only text, and " + operand + " is not text"
 	case len(f.Column.Path) > 1:
 		return "of " + fault.Quote(f.Column.Name) + " only the field " + fault.Quote(f.Column.Path[0]) + " is known to exist; check the spelling of the rest"
@@ -127,7 +127,11 @@ func (f *Filter) timeOf(operand string) (instant.Time, error) {
 // A bare year is one only for < and >, as year=2024 asks for the number.
 func (f *Filter) setDate(operand string, fields []field.Field) (err error) {
 	holdsText := f.Column.Path == nil || formsOf(f.Column, fields)&(doc.FormText|doc.FormNested) != 0
-	if _, err := f.env.FilterZone.ParseExpr(operand); err != nil || !holdsText || f.isEquality() && f.typed.Kind() == doc.KindNumber {
+	_, err = f.env.FilterZone.ParseExpr(operand)
+	if err != nil && !f.isEquality() && looksLikeTime(operand) {
+		return err
+	}
+	if err != nil || !holdsText || f.isEquality() && f.typed.Kind() == doc.KindNumber {
 		return nil //nolint:nilerr // the operand is just no time
 	}
 	at, err := f.timeOf(operand)
@@ -164,10 +168,26 @@ func (f *Filter) compare(value doc.Value, r *Row) (order int, ok bool, err error
 	case f.Column.Time != nil: // an open until is Forever
 		at := f.Column.Time(r)
 		return cmp.Compare(at, f.at), at != instant.None, nil
-	case f.date != nil && value.Kind() == doc.KindText:
+	case f.date != nil && value.Kind() == doc.KindText && (!f.comparesNumbers() || spelledNumber(value.Plain()) == doc.Null):
 		return f.date.compare(value.Plain())
 	}
+	if f.comparesNumbers() && value.Kind() == doc.KindText {
+		value = spelledNumber(value.Plain())
+	}
 	return f.compareKeys(value), value.Kind() == f.typed.Kind(), nil
+}
+
+func (f *Filter) comparesNumbers() bool { return !f.isEquality() && f.typed.Kind() == doc.KindNumber }
+
+// spelledNumber returns the number that a text such as 500 or 03 spells, or Null.
+func spelledNumber(text string) doc.Value {
+	for len(text) > 1 && text[0] == '0' && '0' <= text[1] && text[1] <= '9' {
+		text = text[1:]
+	}
+	if !doc.IsNumber(text) {
+		return doc.Null
+	}
+	return doc.Value(text)
 }
 
 func (f *Filter) compareKeys(value doc.Value) int {

@@ -61,7 +61,7 @@ func TestFilters(t *testing.T) {
 	for condition, want := range map[string][]doc.Value{
 		"v=1": {"1", "1.0", `"1"`}, "v = 1.0": {"1", "1.0"}, "v=true": {doc.True, `"true"`}, "v=b c": {`"b c"`}, "v=[ 1 ]": {`[1]`},
 		"v=": {doc.Missing, doc.Null}, "v!=": values[2:], "v!=1": {doc.Missing, doc.Null, doc.True, "20", `""`, `"true"`, `"b c"`, `[1]`},
-		"v>1": {"20"}, "v<=1": {"1", "1.0"}, "v>=b": {`"true"`, `"b c"`}, "v~^1": {"1", "1.0", `"1"`},
+		"v>1": {"20"}, "v<=1": {"1", "1.0", `"1"`}, "v>=b": {`"true"`, `"b c"`}, "v~^1": {"1", "1.0", `"1"`},
 		"_id<9": values, "_valid_at<3 days ago": values, "_recorded_at<2024": nil,
 	} {
 		f, err := parse(condition)
@@ -73,7 +73,7 @@ func TestFilters(t *testing.T) {
 	if f, err := parse("age<65=true"); err != nil || !passes(f, rowWith("age<65", doc.True)) {
 		t.Errorf("a name with an operator in it: %v", err)
 	}
-	for _, condition := range []string{"v", "=1", "w=1", "v<", "v~(", "_valid_at>soon"} {
+	for _, condition := range []string{"v", "=1", "w=1", "v<", "v~(", "_valid_at>soon", "v<1/3/2020", "v>1 Mar 2020", "v>2020-3-1", "v<2020/03/01", "v>yesterday"} {
 		if _, err := parse(condition); err == nil {
 			t.Errorf("%s was accepted", condition)
 		}
@@ -84,6 +84,9 @@ func TestFilters(t *testing.T) {
 func FuzzFilter(f *testing.F) {
 	f.Add("v>=1.5", "2")
 	f.Add("v=true", `"true"`)
+	f.Add("v>2", `"03"`)
+	f.Add("v<2", `"-5.5"`)
+	f.Add("v<2024", `"99"`)
 	f.Add("_id<=10", "null")
 	for _, operator := range operators {
 		for _, operand := range []string{"2024-03-01", "2024-03", "2024", "now", "2024-03-01T00:00+14:00"} {

@@ -79,6 +79,9 @@ func (f *Filter) ranges(direction doc.Direction) (ranges []store.KeyRange) {
 	if f.date != nil && f.typed.Kind() == doc.KindText {
 		return ranges
 	}
+	if f.comparesNumbers() {
+		ranges = append(ranges, textRange(direction, "-", ":")) // texts that may spell one
+	}
 	equal := store.WithPrefix(string(direction.AppendKey(nil, f.typed)))
 	kind := equal.From[0]
 	if (f.Operator[0] == '<') != direction.Descending {

@@ -21,32 +21,64 @@ type editor struct {
 	task   *write.Task
 	buffer []timeline.Row
 	rows   []*timeline.Row
+
+	replaced     field.Tally
+	lastReplaced doc.Shape
 }
 
-// tally is what an editor has counted.
+// tally is what an editor has counted, or all of them.
 type tally struct {
-	repeated              int64
-	dropped               int64 // of the repeated rows, those that said something else
-	duplicates, conflicts fault.Problems
-	disputed              map[string]bool // the fields in which duplicates differ
-	replaced              field.Tally     // the fields of the states that rows replaced
-	lastReplaced          doc.Shape
+	timeline.Tally
+	empty, repeated int64 // rows
+	dropped         int64 // of the repeated rows, those that said something else
+	duplicates      fault.Problems
+	disputed        map[string]bool // the fields in which duplicates differ
+	refused         [timeline.NumCauses]fault.Problems
+	contradicted    int64 // the latest commit that a row contradicts
+
+	followed  int64          // periods with an end and a successor
+	shortEnds fault.Problems // those of them that end one unit before it
+
+	replacedFields map[string]doc.Forms // of the states that rows replaced
 }
 
 func (im *importer) newEditor() write.Editor {
 	ed := &editor{importer: im, tally: tally{disputed: map[string]bool{}}}
-	ed.loader = timeline.Loader{Load: &im.load, TooLate: ed.tooLate, Replaced: ed.noteReplaced, Tallies: make([]timeline.ReleaseTally, len(im.load.Releases))}
+	ed.loader = timeline.Loader{Load: &im.load, Refuse: ed.refuse, Replaced: ed.noteReplaced}
+	ed.loader.PerRelease = make([]timeline.ReleaseTally, len(im.load.Releases))
 	im.editors = append(im.editors, ed)
 	return func(t *write.Task, e *timeline.Entity) error {
 		ed.task = t
-		return ed.loader.Apply(e, ed.rowsOf(t))
+		ed.sortRows()
+		ed.countShortEnds()
+		return ed.loader.Apply(e, ed.distinctRows())
 	}
 }
 
-// rowsOf returns an entity's rows in the order in which they apply, without duplicates.
-func (ed *editor) rowsOf(t *write.Task) []*timeline.Row {
-	ed.buffer, ed.rows = slices.Grow(ed.buffer[:0], len(t.Rows))[:len(t.Rows)], ed.rows[:0]
-	for i, record := range t.Rows {
+// total adds up what the editors counted.
+func (im *importer) total() *tally {
+	t := &tally{disputed: map[string]bool{}, replacedFields: map[string]doc.Forms{}}
+	t.PerRelease = make([]timeline.ReleaseTally, len(im.load.Releases))
+	for _, ed := range im.editors {
+		t.Add(&ed.loader.Tally)
+		t.empty, t.repeated, t.dropped, t.followed = t.empty+ed.empty, t.repeated+ed.repeated, t.dropped+ed.dropped, t.followed+ed.followed
+		t.contradicted = max(t.contradicted, ed.contradicted)
+		t.duplicates.Merge(&ed.duplicates)
+		t.shortEnds.Merge(&ed.shortEnds)
+		for cause := range t.refused {
+			t.refused[cause].Merge(&ed.refused[cause])
+		}
+		maps.Copy(t.disputed, ed.disputed)
+		maps.Copy(t.replacedFields, ed.replaced.Take())
+	}
+	return t
+}
+
+// sortRows puts the rows of the task in the order in which they apply.
+func (ed *editor) sortRows() {
+	records := ed.task.Rows
+	ed.buffer, ed.rows = slices.Grow(ed.buffer[:0], len(records))[:len(records)], ed.rows[:0]
+	for i, record := range records {
 		r := &ed.buffer[i]
 		ed.sorted.decode(r, record)
 		r.Recorded = cmp.Or(r.Recorded, ed.w.Now)
@@ -57,13 +89,44 @@ func (ed *editor) rowsOf(t *write.Task) []*timeline.Row {
 		if a.Recorded != b.Recorded {
 			return cmp.Compare(a.Recorded, b.Recorded)
 		}
-		return cmp.Or(cmp.Compare(a.Valid, b.Valid), a.Origin.File-b.Origin.File, a.Origin.Line-b.Origin.Line)
+		return cmp.Or(cmp.Compare(a.Valid, b.Valid), a.Origin.Compare(b.Origin))
 	})
+}
+
+// countShortEnds looks for periods that name their last day or second, and not the first one after.
+func (ed *editor) countShortEnds() {
+	if ed.Ends != "" || ed.UntilColumn == "" {
+		return
+	}
+	zone := ed.w.Zone
+	for i := 1; i < len(ed.rows); i++ {
+		r, next := ed.rows[i-1], ed.rows[i]
+		end := r.Change.PeriodEnd
+		if !end.IsReal() || next.Valid <= r.Valid {
+			continue
+		}
+		ed.followed++
+		if end >= next.Valid {
+			continue
+		}
+		if after, _ := r.EndUnit.After(end, zone); after == next.Valid {
+			ed.shortEnds.Add(fault.Place(r.Origin), func() error {
+				return fmt.Errorf("%s: %s ends at %s, and starts again at %s", ed.w.Place(r.Origin), fault.Quote(ed.task.ID), zone.Format(end), zone.Format(after))
+			})
+		}
+	}
+}
+
+// distinctRows leaves out duplicates and empty periods.
+func (ed *editor) distinctRows() []*timeline.Row {
 	kept := ed.rows[:0]
 	for _, r := range ed.rows {
-		if last := len(kept) - 1; last >= 0 && kept[last].Recorded == r.Recorded && kept[last].Valid == r.Valid {
+		switch last := len(kept) - 1; {
+		case r.Change.PeriodEnd == r.Valid:
+			ed.empty++
+		case last >= 0 && kept[last].Recorded == r.Recorded && kept[last].Valid == r.Valid:
 			kept[last] = ed.choose(kept[last], r)
-		} else {
+		default:
 			kept = append(kept, r)
 		}
 	}
@@ -72,21 +135,19 @@ func (ed *editor) rowsOf(t *write.Task) []*timeline.Row {
 
 // choose returns the one of two rows for the same times that counts.
 func (ed *editor) choose(first, second *timeline.Row) *timeline.Row {
-	switch {
-	case second.Implied:
-		return first
-	case first.Implied:
-		return second
-	}
 	ed.repeated++
+	if ed.load.Shape == timeline.Versions && first.Change.Data == second.Change.Data { // one that is still open is current
+		first.Change.PeriodEnd = max(first.Change.PeriodEnd, second.Change.PeriodEnd)
+		return first
+	}
 	if first.Change.SaysSame(&second.Change) {
 		return first
 	}
 	ed.dropped++
 	switch ed.OnDuplicate {
-	case DuplicateFirst:
+	case keepFirst:
 		return first
-	case DuplicateLast:
+	case keepLast:
 		return second
 	}
 	disagreement := ""
@@ -106,37 +167,4 @@ func (ed *editor) noteReplaced(state doc.Object) {
 		ed.replaced.Add(state)
 		ed.lastReplaced = state.Shape
 	}
-}
-
-func (ed *editor) tooLate(r *timeline.Row) {
-	ed.conflicts.Add(fault.Place(r.Origin), func() error {
-		zone := ed.w.Zone
-		return fmt.Errorf("%s: %s at %s is recorded at %s, but was last recorded at %s",
-			ed.w.Place(r.Origin), fault.Quote(ed.task.ID), zone.Format(r.Valid), zone.Format(r.Recorded), zone.Format(ed.task.LatestRecorded))
-	})
-}
-
-// refusal returns the error for the rows that the editors refused, if there are any.
-func (im *importer) refusal() error {
-	total := tally{disputed: map[string]bool{}}
-	for _, ed := range im.editors {
-		total.duplicates.Merge(&ed.duplicates)
-		total.conflicts.Merge(&ed.conflicts)
-		maps.Copy(total.disputed, ed.disputed)
-	}
-	if n := total.duplicates.Count; n > 0 {
-		advice := "add a column to --id, or drop all but one of each with --on-duplicate first or --on-duplicate last"
-		if im.load.Shape == timeline.FullDump && len(im.Input.Files) > 1 {
-			advice = "all the files of one call are one dump, so load dumps of different times one by one; or " + advice
-		}
-		if len(total.disputed) > 0 {
-			advice += "; the rows differ in " + fault.List(slices.Sorted(maps.Keys(total.disputed)))
-		}
-		return total.duplicates.List(fault.Invalid, fault.Count(n, "row")+" with the id, valid time and recorded time of another, but other content").Hint("%s", advice)
-	}
-	if n := total.conflicts.Count; n > 0 {
-		return total.conflicts.List(fault.Conflict, fault.Count(n, "row")+" recorded before what the register already knows, and saying something else").
-			Hint("what was recorded cannot change: load this as recorded now, or revert the later commits and load in order")
-	}
-	return nil
 }

@@ -5,11 +5,14 @@ package load
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"maps"
+	"errors"
 	"slices"
+	"strings"
+	"sync/atomic"
 
+	"asof/internal/doc"
 	"asof/internal/fault"
+	"asof/internal/field"
 	"asof/internal/instant"
 	"asof/internal/source"
 	"asof/internal/store"
@@ -17,56 +20,51 @@ import (
 	"asof/internal/write"
 )
 
-// What to do with rows that have the same id and times, and do not agree.
-const (
-	DuplicateError = "error"
-	DuplicateFirst = "first"
-	DuplicateLast  = "last"
-)
-
-// Options describe an import.
-type Options struct {
-	Input source.Input
-	// Mapping leaves its times, and what depends on the register, to Import.
-	Mapping             source.Mapping
-	ValidAt, RecordedAt instant.Expr
-	OnDuplicate         string
-	MaxEnds             MaxEnds
-	// Progress, if set, is told how many of the rows have been handed on to be written.
-	Progress func(done, total int64)
-}
-
 // importer is an import in progress.
 type importer struct {
 	Options
-	sorted   sortedRows
-	releases map[instant.Time]bool // the recorded times of the rows, under --sync
+	Summary
+	sorted sortedRows
 
-	w        *write.Writer
-	typeName string
-	load     timeline.Load
-	editors  []*editor
+	// These are kept under --sync.
+	releases    map[timeline.Release]bool
+	lastRelease timeline.Release
+	lastRow     timeline.Origin
+	isTable     bool // that row was cells of text
+
+	w       *write.Writer
+	earlier earlier
+	load    timeline.Load
+	editors []*editor
+	failure atomic.Pointer[error] // of a lookup that the model asked for
+}
+
+// earlier is what the register has of the type.
+type earlier struct {
+	dumps  store.Dumps
+	load   store.Load
+	fields []string
 }
 
 // Import loads files in one commit. It reads them all before it takes its turn
 // to write, so that a slow pipe holds up no other command.
-func Import(ctx context.Context, db *store.DB, r write.Request, options Options) (summary Summary, err error) {
-	im := &importer{Options: options, releases: map[instant.Time]bool{}}
+func Import(ctx context.Context, db *store.DB, r write.Request, options Options) (_ Summary, err error) {
+	im := &importer{Options: options, releases: map[timeline.Release]bool{}}
 	defer im.reset()
 	if err := cmp.Or(im.check(), im.completeMapping(ctx, db, r)); err != nil {
-		return summary, err
+		return Summary{}, err
 	}
-	if summary.Report, err = source.Import(ctx, im.Input, im.Mapping, source.Sink[source.Row]{Add: im.add, Reset: im.reset}); err != nil {
-		return summary, err
+	if im.Report, err = source.Import(ctx, im.Input, im.Mapping, source.Sink[source.Row]{Add: im.add, Reset: im.reset}); err != nil {
+		return Summary{}, err
 	}
-	summary.Outcome, err = write.Commit(ctx, db, r, func(w *write.Writer) error { return im.write(ctx, w, &summary) })
-	return summary, err
+	im.Outcome, err = write.Commit(ctx, db, r, func(w *write.Writer) error { return im.write(ctx, w) })
+	return im.Summary, err
 }
 
 func (im *importer) add(rows []source.Row) error {
 	for i := range rows {
-		if im.Mapping.Sync && (i == 0 || rows[i].Recorded != rows[i-1].Recorded) {
-			im.releases[rows[i].Recorded] = true
+		if im.Mapping.Sync {
+			im.noteRelease(&rows[i])
 		}
 		if err := im.sorted.add(&rows[i]); err != nil {
 			return err
@@ -79,32 +77,6 @@ func (im *importer) reset() {
 	im.sorted.sorter.Close()
 	im.sorted = sortedRows{}
 	clear(im.releases)
-}
-
-func (o *Options) shape() timeline.Shape {
-	switch {
-	case !o.Mapping.Sync:
-		return timeline.ChangeLog
-	case o.Mapping.ValidCol == "":
-		return timeline.FullDump
-	}
-	return timeline.Vintages
-}
-
-func (o *Options) check() error {
-	isDump := o.shape() == timeline.FullDump
-	switch {
-	case !slices.Contains([]string{DuplicateError, DuplicateFirst, DuplicateLast}, o.OnDuplicate):
-		return fault.New(fault.Invalid, "--on-duplicate takes first, last or error, not %s", fault.Quote(o.OnDuplicate))
-	case o.MaxEnds.isSet && !o.Mapping.Sync:
-		return fault.New(fault.Invalid, "--max-ends goes with --sync")
-	case isDump && o.ValidAt.IsZero():
-		return fault.New(fault.Invalid, "--sync needs to know when the file held").
-			Hint("give --valid-at for a dump, or --valid-col for vintages")
-	case isDump && o.Mapping.UntilCol != "":
-		return fault.New(fault.Invalid, "a dump holds at one time, so --sync takes --until-col only with --valid-col")
-	}
-	return nil
 }
 
 // completeMapping takes a look at the register, if there is one.
@@ -127,86 +99,116 @@ func (im *importer) completeMapping(ctx context.Context, db *store.DB, r write.R
 		return err
 	}
 	m.Clock = func() instant.Time { return max(now, db.Clock()) }
+	m.EndsInclusive, m.SetsRecorded = im.Ends == inclusiveEnds, !im.RecordedAt.IsZero()
 	if m.ValidAt, err = r.Zone.Resolve(im.ValidAt, now); err != nil {
 		return err
 	}
 	// "now" is the default, which is read once it is our turn to write.
-	if !im.RecordedAt.IsZero() && im.RecordedAt.Relative != "now" {
+	if m.SetsRecorded && im.RecordedAt.Relative != "now" {
 		m.RecordedAt, err = write.RecordedTime(r.Zone, im.RecordedAt, now)
 	}
 	return err
 }
 
-func (im *importer) write(ctx context.Context, w *write.Writer, summary *Summary) (err error) {
-	if im.typeName, err = w.TypeToWrite(w.Type); err != nil {
+func (im *importer) write(ctx context.Context, w *write.Writer) (err error) {
+	if im.Type, err = w.TypeToWrite(w.Type); err != nil {
 		return err
 	}
-	im.w, summary.Type, w.Tx.SkipEntries = w, im.typeName, w.DryRun
+	im.w, w.Tx.SkipEntries = w, w.DryRun
 	w.SetSources(im.Input.Files)
-	if im.releases[instant.None] {
-		delete(im.releases, instant.None)
-		im.releases[w.Now] = true
-	}
-	im.load = timeline.Load{Shape: im.shape(), Valid: im.Mapping.ValidAt, Releases: slices.Sorted(maps.Keys(im.releases)), EventType: w.EventType}
-	dumps, err := w.Tx.Dumps(im.typeName)
-	if err = cmp.Or(err, im.checkReleases()); err != nil {
+	if err := im.describeLoad(); err != nil {
 		return err
 	}
-	if isRetry, err := im.isRetry(dumps); err != nil || isRetry {
-		summary.Skipped = summary.Rows
+	isRetry, err := im.isRetry()
+	if taken, ok := errors.AsType[*write.EventIDError](err); ok && im.mayRepeat(ctx, &taken.Commit) {
+		return nil
+	} else if isRetry || err != nil {
+		im.Skipped = im.Rows
 		return err
 	}
-	added, err := w.Run(ctx, &write.Pass{
-		Type: im.typeName, Fields: summary.Fields, EveryEntity: im.Mapping.Sync,
+	return im.apply(ctx)
+}
+
+func (im *importer) apply(ctx context.Context) error {
+	if err := cmp.Or(im.checkReleases(), im.checkType()); err != nil {
+		return err
+	}
+	added, err := im.w.Run(ctx, &write.Pass{
+		Type: im.Type, Fields: im.Fields, EveryEntity: im.Mapping.Sync && !im.Partial,
 		Entities: im.eachEntity, Earliest: im.earliest, NewEditor: im.newEditor,
 	})
-	if err = cmp.Or(err, im.refusal(), im.checkEnds()); err != nil {
+	if failure := im.failure.Load(); failure != nil || err != nil {
+		return *cmp.Or(failure, &err)
+	}
+	total := im.total()
+	if err := cmp.Or(im.refusal(total), im.checkEnds(total)); err != nil {
 		return err
 	}
-	im.noteReleases(dumps, added.Entities > 0)
-	im.summarize(summary, added)
+	im.noteDumps(total, added.Entities > 0)
+	im.noteLoad()
+	im.summarize(total, added)
 	return nil
 }
 
-// isRetry recognises a whole import again, by its event id or as the latest vintage.
-func (im *importer) isRetry(dumps store.Dumps) (isRetry bool, err error) {
-	w, isVintage := im.w, im.load.Shape == timeline.Vintages
-	if w.EventID == "" && !isVintage {
-		return false, nil
+// describeLoad gathers what the model has to know of the file, and of its type.
+func (im *importer) describeLoad() error {
+	view, m, l := im.w.Tx.View, &im.Mapping, &im.load
+	*l = timeline.Load{
+		Shape: im.shape(), EventType: im.w.EventType, Now: im.w.Now, OnEnded: im.onEnded(), Fields: map[string]bool{},
+		IsExport: im.RecordedColumn == "_recorded_at", MayRemove: m.Replace || m.Sync || len(m.SystemVersioned) > 0, Respells: im.respells,
+		ByHand: func(no int64) bool {
+			commit, err := view.Commit(no)
+			if err != nil {
+				im.failure.Store(&err)
+			}
+			return err == nil && commit.Command != store.CommandImport
+		},
 	}
-	if w.Tx.Pending.Fingerprint, err = im.fingerprint(); err != nil {
-		return false, err
+	var errs [4]error
+	var fields []field.Field
+	im.earlier.dumps, errs[0] = view.Dumps(im.Type)
+	im.earlier.load, errs[1] = view.LastLoad(im.Type)
+	fields, errs[2] = view.Fields(im.Type)
+	if l.Shape == timeline.FullDumps {
+		l.HandSeqs, errs[3] = view.HandSeqs(im.Type)
+	} else if l.Shape == timeline.Versions {
+		l.FieldSince, errs[3] = view.FieldCommits(im.Type)
 	}
-	if isRetry, err = w.IsRetry(); err != nil || isRetry || !isVintage || dumps.LastVintage == 0 {
-		return isRetry, err
+	for _, name := range im.Fields {
+		l.Fields[name] = true
 	}
-	last, err := w.Tx.Commit(dumps.LastVintage)
-	if err == nil && last.Fingerprint == w.Tx.Pending.Fingerprint {
-		w.RetryOf = last.No
-	}
-	return w.RetryOf != 0, err
+	im.earlier.fields = field.Names(fields)
+	l.LacksFields = slices.ContainsFunc(im.earlier.fields, func(name string) bool { return !l.Fields[name] })
+	im.describeReleases()
+	return cmp.Or(errs[:]...)
 }
 
-func (im *importer) fingerprint() (string, error) {
-	f := write.NewFingerprint()
-	f.Text(im.w.EventType, im.typeName, im.OnDuplicate, fmt.Sprint(im.Mapping.Sync))
-	// A time that came from a flag counts as typed.
-	typed := func(flag instant.Expr, fromFlag, t instant.Time) {
-		if t != fromFlag {
-			flag = instant.Expr{}
-		}
-		f.Time(flag, t)
+// respells is [source.Respells], but where the user has said how to read a cell.
+func (im *importer) respells(name string, stored, given doc.Value) bool {
+	d := &im.Input.Dialect
+	if stored != given && slices.ContainsFunc(d.Text, func(column string) bool { return field.Fold(column) == field.Fold(name) }) {
+		return false
 	}
-	var r timeline.Row
-	err := im.sorted.sorter.Each(func(id, record string) error {
-		im.sorted.decode(&r, record)
-		f.Text(id)
-		typed(im.ValidAt, im.Mapping.ValidAt, r.Valid)
-		typed(im.RecordedAt, im.Mapping.RecordedAt, r.Recorded)
-		f.Change(&r.Change)
-		return nil
-	})
-	return f.String(), err
+	if isWord := stored.Kind() == doc.KindText && stored.Plain() != ""; isWord && given.Kind() == doc.KindNull {
+		return len(d.Null) == 0 && slices.Contains(im.MissingFields, name) && source.Respells(stored, given)
+	}
+	return source.Respells(stored, given)
+}
+
+// noteLoad leaves what the next import needs to know, if there is a commit.
+func (im *importer) noteLoad() {
+	contents, load := &im.w.Tx.Contents, im.earlier.load
+	if len(contents.Writes) == 0 {
+		return
+	}
+	load.Type, load.Shape = im.Type, int64(im.load.Shape)
+	if !strings.Contains(load.DecimalMarks, im.Decimal) {
+		load.DecimalMarks += im.Decimal
+	}
+	if im.load.Shape == timeline.FullDumps {
+		load.DumpEnding = im.ending()
+	}
+	contents.Loads = append(contents.Loads, load)
 }
 
 func (im *importer) eachEntity(visit func(id string, rows []string) error) error {
@@ -221,10 +223,10 @@ func (im *importer) eachEntity(visit func(id string, rows []string) error) error
 	})
 }
 
-func (im *importer) earliest(t *write.Task) instant.Time {
+func (im *importer) earliest(t *write.Task, refs []timeline.Ref) instant.Time {
 	valid, recorded := instant.Forever, instant.Forever
 	for _, record := range t.Rows {
 		valid, recorded = min(valid, timeAt(record, validOffset)), min(recorded, cmp.Or(timeAt(record, recordedOffset), instant.Forever))
 	}
-	return im.load.Earliest(valid, recorded, t.LatestRecorded)
+	return im.load.Earliest(refs, valid, recorded, t.LatestRecorded)
 }

@@ -23,13 +23,13 @@ type sortedRows struct {
 const (
 	validOffset, recordedOffset, fileOffset, lineOffset, restOffset = 1, 9, 17, 21, 25
 
-	kindMask, isImplied, hasPeriod = 0b11, 1 << 2, 1 << 3
+	kindMask, isUntyped, hasPeriod, unitShift = 0b11, 1 << 2, 1 << 3, 4
 )
 
 func (s *sortedRows) add(r *source.Row) error {
-	flags := byte(r.Kind)
-	if r.Implied {
-		flags |= isImplied
+	flags := byte(r.Kind) | byte(r.EndUnit)<<unitShift
+	if r.Untyped {
+		flags |= isUntyped
 	}
 	if r.PeriodEnd != instant.None {
 		flags |= hasPeriod
@@ -52,7 +52,7 @@ func timeAt(record string, offset int) instant.Time {
 
 func (s *sortedRows) decode(r *timeline.Row, record string) {
 	flags, rest := record[0], record[restOffset:]
-	*r = timeline.Row{Valid: timeAt(record, validOffset), Recorded: timeAt(record, recordedOffset), Implied: flags&isImplied != 0}
+	*r = timeline.Row{Valid: timeAt(record, validOffset), Recorded: timeAt(record, recordedOffset), Untyped: flags&isUntyped != 0, EndUnit: instant.Unit(flags >> unitShift)}
 	r.HasRecorded, r.Change.Kind = r.Recorded != instant.None, timeline.Kind(flags&kindMask)
 	r.Origin.File = int(binary.LittleEndian.Uint32([]byte(record[fileOffset:lineOffset])))
 	r.Origin.Line = int(binary.LittleEndian.Uint32([]byte(record[lineOffset:restOffset])))

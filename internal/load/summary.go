@@ -1,11 +1,11 @@
 package load
 
 import (
-	"maps"
 	"slices"
 
 	"asof/internal/doc"
 	"asof/internal/source"
+	"asof/internal/timeline"
 	"asof/internal/write"
 )
 
@@ -13,32 +13,32 @@ import (
 type Summary struct {
 	write.Outcome
 	source.Report
-	Type       string
-	Duplicates int64 // of the skipped rows
-	Dropped    int64 // of the duplicates, those that said something else
-	Entities   int64 // that were written to
-	Ended      int64 // entities that a dump ended, or of which a vintage retracted points
-	Operations write.Operations
+	Type                        string
+	Skipped                     int64 // rows
+	Duplicates                  int64 // of the skipped rows
+	Dropped                     int64 // of the duplicates, those that said something else
+	OfEnded                     int64 // of the skipped rows, those that --on-ended left out
+	Entities                    int64 // that were written to
+	Ended                       int64 // entities that a dump ended, or of which a vintage retracted points
+	EntityChanges, PointChanges timeline.Counts
+	// Kept and Overridden count the corrections that stood against a row, and those that a new value undid.
+	Kept, Overridden int64
+	Operations       write.Operations
 	// FieldsAdded and FieldsGone are those that appeared and disappeared, in a type that had some.
 	FieldsAdded, FieldsGone []string
 	// Mixed are the fields that got a value, and now hold both numbers and text.
 	Mixed []string
 }
 
-func (im *importer) summarize(s *Summary, added *write.Added) {
+func (s *Summary) summarize(t *tally, added *write.Added) {
 	s.Entities, s.Operations, s.Mixed = added.Entities, added.Operations, mixedFields(s.Fields, added)
-	replaced := map[string]doc.Forms{}
-	for _, ed := range im.editors {
-		s.Skipped += ed.loader.Skipped + ed.repeated
-		s.Duplicates += ed.repeated
-		s.Dropped += ed.dropped
-		maps.Copy(replaced, ed.replaced.Take())
-	}
-	for i := range im.load.Releases {
-		s.Ended += im.tallyOf(i).Ended
+	s.Skipped, s.Duplicates, s.Dropped, s.OfEnded = t.Skipped+t.repeated+t.empty, t.repeated, t.dropped, t.SkippedEnded
+	s.EntityChanges, s.PointChanges, s.Kept, s.Overridden = t.Entities, t.Points, t.Spared, t.Overridden
+	for _, release := range t.PerRelease {
+		s.Ended += release.Ended
 	}
 	if added.Entities > 0 && len(added.Known) > 0 {
-		s.FieldsAdded, s.FieldsGone = fieldChanges(s.Fields, added, replaced)
+		s.FieldsAdded, s.FieldsGone = fieldChanges(s.Fields, added, t.replacedFields)
 	}
 }
 

@@ -1,17 +1,22 @@
 package load
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"asof/internal/fault"
+	"asof/internal/instant"
+	"asof/internal/printable"
 	"asof/internal/source"
 	"asof/internal/store"
 	"asof/internal/timeline"
 )
 
-// With --sync, a file speaks of every entity of its type: as a dump at one valid time,
-// or as vintages that each give all timelines. Each recorded time in it is a release.
+// With --sync, a file speaks of every entity of its type: as dumps that each give all
+// states at one valid time, or as vintages that each give all timelines. Each is a release.
 
 // MaxEnds limits how many entities a dump may end. The zero value is the
 // default: a tenth of them or ten, whichever is more.
@@ -42,64 +47,140 @@ func (m MaxEnds) of(present int64) int64 {
 	return m.count + int64(m.percent*float64(present)/100)
 }
 
+// noteRelease notes the dump or the vintage that a row belongs to.
+func (im *importer) noteRelease(r *source.Row) {
+	if r.PeriodEnd == r.Valid {
+		return
+	}
+	release := timeline.Release{Recorded: r.Recorded}
+	if im.Mapping.ValidCol == "" {
+		release.Valid = r.Valid
+	}
+	if release != im.lastRelease || len(im.releases) == 0 {
+		im.releases[release], im.lastRelease = true, release
+	}
+	im.lastRow, im.isTable = r.Origin, r.Untyped
+}
+
+// describeReleases puts the releases in order, each with any standing one that has its times.
+func (im *importer) describeReleases() {
+	l, standing := &im.load, map[timeline.Release]int64{}
+	for _, d := range im.earlier.dumps.All {
+		standing[timeline.Release{Valid: d.Valid, Recorded: d.Recorded}] = d.Commit
+		if d.Valid == instant.None {
+			l.FirstVintage = cmp.Or(l.FirstVintage, d.Commit)
+		}
+	}
+	for release := range im.releases {
+		release.Recorded = cmp.Or(release.Recorded, im.w.Now)
+		release.Commit = standing[release]
+		l.Releases = append(l.Releases, release)
+	}
+	slices.SortFunc(l.Releases, func(a, b timeline.Release) int {
+		return cmp.Or(cmp.Compare(a.Recorded, b.Recorded), cmp.Compare(a.Valid, b.Valid))
+	})
+}
+
 func (im *importer) checkReleases() error {
+	m, releases, zone := &im.Mapping, im.load.Releases, im.w.Zone
 	switch {
-	case !im.Mapping.Sync:
-	case im.sorted.count == 0:
+	case !m.Sync:
+		return nil
+	case len(releases) == 0:
 		var names []string
 		for _, path := range im.Input.Files {
 			names = append(names, source.Name(path))
 		}
 		return fault.New(fault.Conflict, "%s has no rows, so --sync would end every entity", strings.Join(names, ", ")).
 			Hint("check that the export or download succeeded")
-	case im.load.Shape == timeline.FullDump && len(im.load.Releases) > 1:
-		return fault.New(fault.Invalid, "a dump has one recorded time, and these rows have %d", len(im.load.Releases)).
-			Hint("load each dump by itself, or name --valid-col to load vintages")
+	case im.load.Shape.IsVintage() && im.RecordedColumn == "" && !m.SetsRecorded:
+		return fault.New(fault.Invalid, "--sync with --valid-col loads vintages, and nothing says when these were recorded").
+			Hint("if the file is one release of whole timelines, add --recorded-at now or the time of that release; for several, --recorded-col").
+			Hint("if it has a full dump for each value of %s, give %s in the place of --valid-col", m.ValidCol, printable.Command([]string{"--dump-col", m.ValidCol})).
+			Hint("if it is a log of changes, leave out --sync")
+	case im.load.Shape.IsVintage():
+		return nil
+	}
+	for i, next := range releases[1:] {
+		if before := releases[i]; next.Valid == before.Valid {
+			return fault.New(fault.Invalid, "a dump has one recorded time, and that of %s has both %s and %s",
+				zone.Format(next.Valid), zone.Format(before.Recorded), zone.Format(next.Recorded)).
+				Hint("load each dump by itself, or name --valid-col to load vintages")
+		} else if next.Valid < before.Valid {
+			return fault.New(fault.Invalid, "the dump of %s was recorded after that of %s", zone.Format(next.Valid), zone.Format(before.Valid)).
+				Hint("load the rows recorded before %s first, and then the rest", zone.Format(next.Recorded))
+		}
 	}
 	return nil
 }
 
-// tallyOf adds up what the editors counted of a release.
-func (im *importer) tallyOf(release int) (total timeline.ReleaseTally) {
-	for _, ed := range im.editors {
-		total.Present += ed.loader.Tallies[release].Present
-		total.Ended += ed.loader.Tallies[release].Ended
-	}
-	return total
-}
-
-func (im *importer) checkEnds() error {
-	for i := range im.load.Releases {
-		tally := im.tallyOf(i)
-		limit := im.MaxEnds.of(tally.Present)
-		if tally.Ended <= limit {
+// checkEnds refuses a release that takes away so much that the file is likely wrong.
+func (im *importer) checkEnds(t *tally) error {
+	for i, release := range im.load.Releases {
+		found := t.PerRelease[i]
+		problem := im.doubt(found, i == len(im.load.Releases)-1 && t.LastApplied == im.lastRow)
+		if problem == "" {
 			continue
 		}
-		what := "the dump would end"
-		if im.load.Shape == timeline.Vintages {
-			what = "the vintage of " + im.w.Zone.Format(im.load.Releases[i]) + " would retract points of"
+		needed := slices.MaxFunc(t.PerRelease, func(a, b timeline.ReleaseTally) int { return cmp.Compare(a.Ended, b.Ended) }).Ended
+		if im.load.Shape == timeline.FullDumps {
+			return fault.New(fault.Conflict, "the dump of %s %s", im.w.Zone.Format(release.Valid), problem).
+				Hint("check that the file is complete; if it is, pass --max-ends %d", needed)
 		}
-		return fault.New(fault.Conflict, "%s %d of %s, and --max-ends allows %d", what, tally.Ended, fault.Count(tally.Present, "entity"), limit).
-			Hint("check that the file is complete; if it is, pass --max-ends %d", tally.Ended)
+		err := fault.New(fault.Conflict, "the vintage of %s %s", im.w.Zone.Format(release.Recorded), problem)
+		if im.Partial {
+			err = err.Hint("if the file has only what is new, leave out --sync and --partial")
+		} else {
+			err = err.Hint("if the file has only what is new, leave out --sync").Hint("if each release has whole timelines, but of some entities only, add --partial")
+		}
+		return err.Hint("if the points that it lacks are to go, pass --max-ends %d", needed)
 	}
 	return nil
 }
 
-// noteReleases records the dump or the vintages, unless they are all a retry.
-func (im *importer) noteReleases(earlier store.Dumps, wroteEntities bool) {
-	contents := &im.w.Tx.Contents
-	for _, recorded := range im.load.Releases {
-		dump := store.Dump{Type: im.typeName, Recorded: recorded}
-		isNew := recorded > earlier.Recorded || wroteEntities && recorded == earlier.Recorded
-		if im.load.Shape == timeline.FullDump {
-			_, stands := timeline.FindDump(earlier.Points, im.Mapping.ValidAt)
-			dump.Valid, isNew = im.Mapping.ValidAt, wroteEntities || !stands
+// doubt says what speaks against a release, if anything does. A limit that the user set replaces all such rules.
+func (im *importer) doubt(found timeline.ReleaseTally, lastRowDiffers bool) string {
+	isDump, entities := im.load.Shape == timeline.FullDumps, fault.Count(found.Present, "entity")
+	switch limit := im.MaxEnds.of(found.Present); {
+	case found.Ended > limit && isDump:
+		return fmt.Sprintf("would end %d of %s, and --max-ends allows %d", found.Ended, entities, limit)
+	case found.Ended > limit:
+		return fmt.Sprintf("would retract points of %d of %s, and --max-ends allows %d", found.Ended, entities, limit)
+	case found.Ended == 0 || im.MaxEnds.isSet:
+	case found.Retracted > 10 && 4*found.Retracted > found.Points || !isDump && found.Retracted == found.Points:
+		return fmt.Sprintf("would retract %d of %s", found.Retracted, fault.Count(found.Points, "point"))
+	case im.Partial && found.Emptied > 0:
+		return "would retract every point of " + fault.Count(found.Emptied, "entity")
+	case isDump && found.Ended == found.Present && found.Ended > 1:
+		return "would end all " + entities
+	case isDump && lastRowDiffers && im.ending() == store.OpenEnding && im.earlier.load.DumpEnding != store.OpenEnding:
+		return fmt.Sprintf("seems cut off: it would end %d of %s, and its last line has changed and lacks a line break", found.Ended, entities)
+	}
+	return ""
+}
+
+// ending tells whether the last file stops in the middle of a line. JSON that is cut off does not parse.
+func (im *importer) ending() string {
+	if im.isTable && !im.EndsInLineBreak {
+		return store.OpenEnding
+	}
+	return ""
+}
+
+// noteDumps records the releases that speak of every entity, unless they are a retry.
+func (im *importer) noteDumps(t *tally, wroteEntities bool) {
+	contents, earlier := &im.w.Tx.Contents, &im.earlier.dumps
+	for i, release := range im.load.Releases {
+		isNew := release.Recorded > earlier.Recorded || wroteEntities && release.Recorded == earlier.Recorded
+		if im.load.Shape == timeline.FullDumps {
+			_, stands := timeline.FindDump(earlier.Points, release.Valid)
+			isNew = !stands || t.PerRelease[i].Applied > 0
 		}
-		if isNew {
-			contents.Dumps = append(contents.Dumps, dump)
+		if isNew && release.Commit == 0 && !im.Partial {
+			contents.Dumps = append(contents.Dumps, store.Dump{Type: im.Type, Valid: release.Valid, Recorded: release.Recorded})
 		}
 	}
 	if len(contents.Dumps) > 0 && !wroteEntities {
-		im.w.NoteWrite(store.Stream{Name: im.typeName, Type: im.typeName}, 0, 0)
+		im.w.NoteWrite(store.Stream{Name: im.Type, Type: im.Type}, 0, 0)
 	}
 }

@@ -33,11 +33,11 @@ func FuzzImport(f *testing.F) {
 			wantRefusal(t, err)
 			return
 		}
-		if int64(len(rows)) != report.Rows-report.Skipped {
+		if int64(len(rows)) != report.Rows {
 			t.Errorf("got %d rows and the report %+v", len(rows), report)
 		}
 		for _, row := range rows {
-			if timeline.CheckID(row.ID) != nil || !row.Valid.IsReal() || row.PeriodEnd != instant.None && row.PeriodEnd <= row.Valid {
+			if timeline.CheckID(row.ID) != nil || !row.Valid.IsReal() || row.PeriodEnd != instant.None && row.PeriodEnd < row.Valid {
 				t.Errorf("bad row %+v", row)
 			}
 			if canonical, _ := doc.Parse(string(row.Data.JSON())); canonical.Object() != row.Data {

@@ -38,8 +38,6 @@ func describeRow(r Row) string {
 		text += " @" + shortTime(r.Recorded)
 	}
 	switch {
-	case r.Implied:
-		return text + " weak end"
 	case r.Kind == timeline.End:
 		return text + " end" + string(r.Data.JSON())
 	case r.Kind == timeline.Replace:

@@ -21,10 +21,9 @@ import (
 type Row struct {
 	ID              string
 	Valid, Recorded instant.Time // Recorded is None if nothing gives it
-	PeriodEnd       instant.Time // None without an until column, Forever if open
-	EndUnit         Unit         // in which the until is written
+	PeriodEnd       instant.Time // None without an until column, Forever if open, and Valid for an empty period; or a version's TO
+	EndUnit         instant.Unit // in which the until is written
 	Kind            timeline.Kind
-	Implied         bool       // the end that a version's TO implies, unless another row starts there
 	Data            doc.Object // none for an end
 	Untyped         bool       // the values were cells of text, to which [Respells] applies
 	Origin          timeline.Origin
@@ -32,8 +31,8 @@ type Row struct {
 
 // Report sums up what an import read.
 type Report struct {
-	Rows, Skipped int64    // data rows, and those of them that state an empty period
-	Fields        []string // in the order first seen
+	Rows   int64
+	Fields []string // in the order first seen
 
 	// The columns used, as the first file that has each spells it.
 	IDColumns                                []string
@@ -64,7 +63,7 @@ func Import(ctx context.Context, in Input, m Mapping, sink Sink[Row]) (Report, e
 	if err := cmp.Or(im.checkFlagsUsed(), checkNotBlank(in.Files, m.Sync)); err != nil {
 		return Report{}, err
 	}
-	im.report.Rows, im.report.Skipped, im.report.Fields = r.records, r.skipped, r.fields.names
+	im.report.Rows, im.report.Fields = r.records, r.fields.names
 	im.report.MissingCells, im.report.MissingFields, im.report.EndsInLineBreak = r.missingCells, r.missingFields.names, r.endsInLineBreak
 	if r.decimal != 0 {
 		im.report.Decimal = string(r.decimal)
@@ -120,6 +119,8 @@ func newImporter(m Mapping, d *Dialect) (*importer, error) {
 		r.valid = role{flag: "--system-versioned", given: m.SystemVersioned[0]}
 		r.until = role{flag: "--system-versioned", given: m.SystemVersioned[1]}
 		r.recorded = r.valid
+	case m.DumpCol != "":
+		r.valid, r.until.defaults, r.recorded.defaults = role{flag: "--dump-col", given: m.DumpCol}, nil, nil
 	case m.Sync && m.ValidCol == "":
 		if m.ValidAt == instant.None {
 			return nil, invalid("--sync needs the time of the dump as --valid-at, or a --valid-col")

@@ -76,16 +76,16 @@ func TestPeriods(t *testing.T) {
 	versioned := Mapping{SystemVersioned: list("from", "to"), Clock: stoppedAt("2024")}
 	runCases(t, []importCase{
 		{name: "near the greatest timestamp", file: "id,valid_at,valid_to\na,2020,2038-01-19\n", want: list("a 2020-01-01..2038-01-19 {}")},
-		{name: "empty period", file: "id,valid_at,valid_to\na,2020,2020\n"},
+		{name: "empty period", file: "id,valid_at,valid_to\na,2020,2020\n", want: list("a 2020-01-01..2020-01-01 {}")},
 		{name: "no time", file: "id,valid_at,valid_to\na,2020,9999-banana\nb,2020,9999-99-99\n", refusal: list("2 bad rows", "9999-banana", "--null 9999-banana")},
 		{name: "backwards", file: "id,valid_at,valid_to\na,2020,2019\n", refusal: list(`column "valid_to"`, "before it starts")},
 		{name: "left out of JSON", file: `{"id":1,"valid_at":2020}` + "\n" + `{"id":2,"valid_at":2020,"to":2021}`, mapping: Mapping{UntilCol: "to"}, want: list("1 2020-01-01..forever {}", "2 2020-01-01..2021-01-01 {}")},
 		{name: "in no JSON row", file: `{"id":1,"valid_at":2020}`, mapping: Mapping{UntilCol: "to"}, refusal: list("--until-col")},
 		{
 			name: "system-versioned", file: "id,from,to,valid_to\na,2020,2021,x\na,2021,2021,y\na,2021,,z\n", mapping: versioned,
-			want: list(`a 2020-01-01 @2020-01-01 ={"valid_to":"x"}`, `a 2021-01-01 @2021-01-01 weak end`, `a 2021-01-01 @2021-01-01 ={"valid_to":"z"}`),
+			want: list(`a 2020-01-01..2021-01-01 @2020-01-01 ={"valid_to":"x"}`, `a 2021-01-01..2021-01-01 @2021-01-01 ={"valid_to":"y"}`, `a 2021-01-01..forever @2021-01-01 ={"valid_to":"z"}`),
 		},
-		{name: "a version that ends in the future", file: "id,from,to\na,2020,2030\n", mapping: versioned, refusal: list(`column "to"`, "future")},
+		{name: "a version that ends in the future", file: "id,from,to\na,2020,2030\n", mapping: versioned, want: list("a 2020-01-01..forever @2020-01-01 ={}")},
 		{name: "one column", mapping: Mapping{SystemVersioned: list("from")}, refusal: list("FROM,TO")},
 	})
 }
@@ -123,13 +123,13 @@ func TestSeveralFiles(t *testing.T) {
 	in.Progress = func(d, t int64) { done, total = d, t }
 	rows, report := mustImport(t, in, Mapping{Known: Known{Fields: []field.Field{{Name: "owner"}, {Name: "City"}}}})
 	wantRows(t, rows, `a 2020-01-01 {"CITY":"C","Zone":1,"city":"c","owner":"x"}`,
-		`b 2020-01-01..forever {"Zone":2,"area":3}`, `c 2020-01-01..forever {"Zone":4,"area":5}`, `d 2020-01-01 {"ZONE":6}`)
+		`b 2020-01-01..2020-01-01 {"Zone":2,"area":3}`, `b 2020-01-01..forever {"Zone":2,"area":3}`, `c 2020-01-01..forever {"Zone":4,"area":5}`, `d 2020-01-01 {"ZONE":6}`)
 	var origins []timeline.Origin
 	for _, row := range rows {
 		origins = append(origins, row.Origin)
 	}
-	wantEqual(t, origins, []timeline.Origin{{File: 0, Line: 2}, {File: 2, Line: 5}, {File: 2, Line: 7}, {File: 3, Line: 2}})
-	want := Report{Rows: 5, Skipped: 1, Fields: list("owner", "Zone", "city", "CITY", "area", "ZONE"), IDColumns: list("ID"), ValidColumn: "valid_at", UntilColumn: "valid_to"}
+	wantEqual(t, origins, []timeline.Origin{{File: 0, Line: 2}, {File: 2, Line: 4}, {File: 2, Line: 5}, {File: 2, Line: 7}, {File: 3, Line: 2}})
+	want := Report{Rows: 5, Fields: list("owner", "Zone", "city", "CITY", "area", "ZONE"), IDColumns: list("ID"), ValidColumn: "valid_at", UntilColumn: "valid_to"}
 	if !reflect.DeepEqual(report, want) {
 		t.Errorf("got the report %+v, want %+v", report, want)
 	}
@@ -178,16 +178,16 @@ func TestInclusiveEnds(t *testing.T) {
 	}
 	for _, c := range []struct {
 		cell, want string
-		unit       Unit
+		unit       instant.Unit
 	}{
-		{"2024-01-01", "2024-01-01T23:00:00Z", Day},
-		{"31-3-2024", "2024-03-31T22:00:00Z", Day}, // of 23 hours
-		{"2024-02", "2024-02-29T23:00:00Z", Month},
-		{"2024", "2024-12-31T23:00:00Z", Year},
-		{"2024-01-31 23:59:59", "2024-01-31T23:00:00Z", Second},
-		{"2024-01-31T23:59:59.997Z", "2024-02-01", Second},
-		{"9999-12-31", "forever", NoUnit},
-		{"", "forever", NoUnit},
+		{"2024-01-01", "2024-01-01T23:00:00Z", instant.InDays},
+		{"31-3-2024", "2024-03-31T22:00:00Z", instant.InDays}, // of 23 hours
+		{"2024-02", "2024-02-29T23:00:00Z", instant.InMonths},
+		{"2024", "2024-12-31T23:00:00Z", instant.InYears},
+		{"2024-01-31 23:59:59", "2024-01-31T23:00:00Z", instant.InSeconds},
+		{"2024-01-31T23:59:59.997Z", "2024-02-01", instant.InSeconds},
+		{"9999-12-31", "forever", instant.NoUnit},
+		{"", "forever", instant.NoUnit},
 	} {
 		rows, _ := mustImport(t, piped("id,valid_at,valid_to\na,2024-01-01,"+c.cell, Dialect{Zone: amsterdam}), Mapping{EndsInclusive: true})
 		if got := shortTime(rows[0].PeriodEnd); got != c.want || rows[0].EndUnit != c.unit {

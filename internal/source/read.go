@@ -46,10 +46,10 @@ type binding[T any] struct {
 
 // totals is what one pass over the files came to.
 type totals struct {
-	records, skipped int64
-	fields           nameList
-	problems         fault.Problems
-	guessedWrong     bool
+	records      int64
+	fields       nameList
+	problems     fault.Problems
+	guessedWrong bool
 
 	missingCells    int64
 	missingFields   nameList
@@ -229,7 +229,6 @@ func (r *reader[T]) deliver(f *file, out *output[T], isSound bool) error {
 		announce()
 	}
 	r.records += out.records
-	r.skipped += out.skipped
 	r.fields.add(out.fields...)
 	switch {
 	case len(r.fields.names) > doc.MaxFields:

@@ -37,6 +37,9 @@ func (im *importer) newRowMaker(h *header) (*rowMaker, error) {
 		}
 		return nil, noValidColumn(h)
 	}
+	if im.SetsRecorded && im.roles.recorded.given == "" {
+		c.ignored, c.recorded = append(c.ignored, c.recorded), absent
+	}
 	m := &rowMaker{columns: c, mapping: &im.Mapping, clock: im.now, kind: timeline.Patch, isPeriod: c.until != absent || im.roles.until.given != ""}
 	if im.Replace || im.Sync || len(im.SystemVersioned) > 0 || c.isOwn && h.typed {
 		m.kind = timeline.Replace
@@ -50,6 +53,9 @@ func (im *importer) newRowMaker(h *header) (*rowMaker, error) {
 	}
 	if c.isOwn {
 		m.ends = append(m.ends, endTest{h.find("_ended"), &condition{value: string(doc.True)}})
+	}
+	if len(im.SystemVersioned) > 0 {
+		m.ends = append(m.ends, endTest{h.find(timeline.DeletedColumn), &condition{value: string(doc.True)}})
 	}
 	fields, err := im.dataFields(h, c, m.kind)
 	m.data = newEncoder(fields)
@@ -91,28 +97,13 @@ func (m *rowMaker) appendRows(rows []Row, r *record) (_ []Row, err error) {
 	switch {
 	case m.isFuture(row.Recorded):
 		return rows, r.inColumn(m.recorded, inFuture(r, row.Recorded))
-	case row.PeriodEnd == row.Valid:
-		return rows, nil
 	case m.isPeriod && row.PeriodEnd < row.Valid:
 		zone := r.dialect.Zone
 		return rows, r.inColumn(m.until, invalid("the period ends at %s, before it starts at %s", zone.Format(row.PeriodEnd), zone.Format(row.Valid)))
-	case len(m.mapping.SystemVersioned) > 0:
-		return m.appendVersion(rows, row, r)
+	case len(m.mapping.SystemVersioned) > 0 && row.PeriodEnd != instant.Forever && m.isFuture(row.PeriodEnd):
+		row.PeriodEnd, row.EndUnit = instant.Forever, instant.NoUnit
 	}
 	return append(rows, row), nil
-}
-
-// appendVersion appends a row of a system-versioned table, and its end if it has one.
-func (m *rowMaker) appendVersion(rows []Row, row Row, r *record) ([]Row, error) {
-	to := row.PeriodEnd
-	row.PeriodEnd, row.EndUnit = instant.None, NoUnit
-	switch {
-	case to == instant.Forever:
-		return append(rows, row), nil
-	case m.isFuture(to):
-		return rows, r.inColumn(m.until, inFuture(r, to))
-	}
-	return append(rows, row, Row{ID: row.ID, Valid: to, Recorded: to, Kind: timeline.End, Implied: true, Origin: row.Origin}), nil
 }
 
 // isFuture asks the clock again before it says yes: a pipe may deliver rows that

@@ -41,12 +41,15 @@ type Sink[T any] struct {
 type Mapping struct {
 	ID                              []string
 	ValidCol, UntilCol, RecordedCol string
+	DumpCol                         string       // in the place of ValidCol, for stacked dumps
 	ValidAt, RecordedAt             instant.Time // for rows that give none; None if not given
-	SystemVersioned                 []string     // the columns FROM and TO
-	EndWhen                         []string     // COL=VALUE, any of which makes a row an end
-	Ignore                          []string
-	Replace, Sync                   bool
-	// EndsInclusive makes a period run through the [Unit] in which its until is written.
+	// SetsRecorded leaves out a recorded column that no flag names.
+	SetsRecorded    bool
+	SystemVersioned []string // the columns FROM and TO
+	EndWhen         []string // COL=VALUE, any of which makes a row an end
+	Ignore          []string
+	Replace, Sync   bool
+	// EndsInclusive makes a period run through the [instant.Unit] in which its until is written.
 	EndsInclusive bool
 
 	// Clock, if set, refuses a row that is recorded later than it says once the

@@ -18,6 +18,7 @@ import (
 type Step struct {
 	Type, ID string // Type is "" if the line gives none; ID is as written, for [Known.MatchID]
 	Step     timeline.Step
+	HasOp    bool     // the line named its verb
 	Fields   []string // of the data, in written order
 }
 
@@ -73,7 +74,7 @@ func appendStep(steps []Step, r *record) ([]Step, error) {
 	switch line.op {
 	case timeline.Amend.String():
 		line.Verb = timeline.Amend
-	case timeline.Recreate.String():
+	case timeline.Recreate.String(), "":
 		line.Verb = timeline.Recreate
 	default:
 		return steps, invalid("op is recreate or amend, not %s", fault.Quote(line.op))
@@ -86,7 +87,7 @@ func appendStep(steps []Step, r *record) ([]Step, error) {
 	if line.HasData {
 		step.Change.Data = doc.NewObject(line.data)
 	}
-	return append(steps, Step{line.entityType, line.id, step, doc.NamesOf(line.data)}), nil
+	return append(steps, Step{line.entityType, line.id, step, line.op != "", doc.NamesOf(line.data)}), nil
 }
 
 // stepReader reads the keys of a step, and keeps the first error. What it
@@ -108,7 +109,7 @@ func readStepLine(r *record) (*stepLine, error) {
 	id := key.id()
 	s.err = cmp.Or(err, r.inColumn(column, timeline.CheckID(id)))
 	line := &stepLine{
-		id: strings.Clone(id), op: cmp.Or(strings.ToLower(s.word("op")), timeline.Recreate.String()),
+		id: strings.Clone(id), op: strings.ToLower(s.word("op")),
 		entityType: s.word("type"), eventType: s.word("event_type"),
 		Request: timeline.Request{
 			At: s.instant("valid_at"), Until: s.expiry(), MoveTo: s.instant("move_to"),

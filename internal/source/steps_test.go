@@ -14,9 +14,9 @@ func TestSteps(t *testing.T) {
 	at := mustTime("2020")
 	want := []Step{
 		{Type: "house", ID: "007", Fields: list("b", "a"), Step: timeline.Step{Verb: timeline.Recreate, At: at, Change: timeline.Change{Kind: timeline.Replace, Data: data, Until: instant.Forever, EventType: "sale"}}},
-		{ID: "2", Fields: list("a", "b"), Step: timeline.Step{Verb: timeline.Amend, Change: timeline.Change{Kind: timeline.Patch, Data: data}}},
+		{ID: "2", HasOp: true, Fields: list("a", "b"), Step: timeline.Step{Verb: timeline.Amend, Change: timeline.Change{Kind: timeline.Patch, Data: data}}},
 		{ID: "c", Fields: []string{}, Step: timeline.Step{Verb: timeline.Recreate, At: at, MoveTo: mustTime("2021")}},
-		{ID: "d", Fields: []string{}, Step: timeline.Step{Verb: timeline.Recreate, At: at, Change: timeline.Change{Kind: timeline.Retract}}},
+		{ID: "d", HasOp: true, Fields: []string{}, Step: timeline.Step{Verb: timeline.Recreate, At: at, Change: timeline.Change{Kind: timeline.Retract}}},
 		{ID: "e", Fields: []string{}, Step: timeline.Step{Verb: timeline.Recreate, At: at, Change: timeline.Change{Kind: timeline.End, Until: mustTime("2022")}}},
 	}
 	for i := range want {

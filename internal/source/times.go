@@ -18,62 +18,29 @@ func (r *record) time(column int, otherwise instant.Time) (instant.Time, error) 
 	return r.parseTime(column, text)
 }
 
-// Unit is the last part of a time that a cell spells out.
-type Unit uint8
-
-// The units. An until that is open, or not there, has none.
-const (
-	NoUnit Unit = iota
-	Second      // 2024-01-31 23:59:59, and any other time of day
-	Day         // 2024-01-31
-	Month       // 2024-01
-	Year        // 2024
-)
-
 // unitOf looks at a time in the form of RFC 3339.
-func unitOf(text string) Unit {
+func unitOf(text string) instant.Unit {
 	switch {
 	case text[0] == '@' || len(text) > len(time.DateOnly):
-		return Second
+		return instant.InSeconds
 	case len(text) == len("2006"):
-		return Year
+		return instant.InYears
 	case len(text) == len("2006-01"):
-		return Month
+		return instant.InMonths
 	}
-	return Day
-}
-
-// After returns when the unit that holds t is over, in a zone.
-func (u Unit) After(t instant.Time, zone instant.Zone) (instant.Time, error) {
-	if u == Second {
-		return instant.Of(t.Std().Truncate(time.Second).Add(time.Second)), nil
-	}
-	// Days differ in length, so the zone has to say when the next one starts.
-	day, err := time.Parse(time.DateOnly, zone.Format(t)[:len(time.DateOnly)])
-	if err != nil {
-		return instant.None, err
-	}
-	switch u {
-	case Year:
-		day = day.AddDate(1, 0, 0)
-	case Month:
-		day = day.AddDate(0, 1, 0)
-	default:
-		day = day.AddDate(0, 0, 1)
-	}
-	return zone.Parse(day.Format(time.DateOnly))
+	return instant.InDays
 }
 
 // until returns the end of a period, which is Forever in any of the ways that
 // databases say that it has none.
-func (r *record) until(column int, isInclusive bool) (instant.Time, Unit, error) {
+func (r *record) until(column int, isInclusive bool) (instant.Time, instant.Unit, error) {
 	text, err := r.timeText(column)
 	if text == "" || isOpenText(text) {
-		return instant.Forever, NoUnit, err
+		return instant.Forever, instant.NoUnit, err
 	}
 	t, err := r.parseTime(column, text)
 	if err != nil || isOpenTime(t) {
-		return instant.Forever, NoUnit, err
+		return instant.Forever, instant.NoUnit, err
 	}
 	unit := unitOf(text)
 	if isInclusive {

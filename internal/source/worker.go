@@ -17,12 +17,12 @@ type output[T any] struct {
 	buffer, arena []byte
 	items         []T
 
-	scanned          int64 // records, with those of a footer
-	records, skipped int64
-	problems         fault.Problems
-	survey           survey
-	announcements    []func()
-	fields           []string
+	scanned       int64 // records, with those of a footer
+	records       int64
+	problems      fault.Problems
+	survey        survey
+	announcements []func()
+	fields        []string
 }
 
 // worker reads batches of one table.
@@ -62,14 +62,11 @@ func (w *worker[T]) read(out *output[T]) error {
 		if r.guess.isFooter(r.line) {
 			continue
 		}
-		before := len(out.items)
 		if err == nil {
 			err = w.convert(out)
 		}
 		out.records++
 		switch {
-		case err == nil && len(out.items) == before:
-			out.skipped++
 		case err == nil:
 		case fault.KindOf(err) == fault.Invalid:
 			out.problems.Add(fault.Place{File: r.file, Line: r.line}, func() error { return located(w.file.name, r.line, err) })

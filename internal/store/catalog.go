@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"slices"
 
 	"asof/internal/fault"
@@ -130,8 +131,7 @@ func (v *View) Fields(stream string) ([]field.Field, error) {
 
 // FieldsSince returns the fields that a stream has had from a commit on.
 func (v *View) FieldsSince(stream string, commit int64) ([]field.Field, error) {
-	changes, err := queryAll(v.session, (*FieldChange).columns,
-		"SELECT * FROM fields WHERE commit_no BETWEEN ? AND ? AND stream = ?", commit, v.Head.No, stream)
+	changes, err := v.fieldChanges(stream, commit)
 	return v.foldFields(changes, commit), err
 }
 
@@ -152,8 +152,15 @@ func (v *View) foldFields(changes []FieldChange, commit int64) []field.Field {
 	return fields
 }
 
+func (v *View) fieldChanges(stream string, since int64) ([]FieldChange, error) {
+	changes, err := queryAll(v.session, (*FieldChange).columns,
+		"SELECT * FROM fields WHERE commit_no BETWEEN ? AND ? AND stream = ?", since, v.Head.No, stream)
+	return slices.DeleteFunc(changes, func(c FieldChange) bool { return v.RevertedBy(c.Commit) != 0 }), err
+}
+
 // Dumps is what the standing dumps and vintages of a type mean for a write.
 type Dumps struct {
+	All         []timeline.Dump // in the order of their commits; a vintage has no valid time
 	Points      []timeline.Dump // one for each valid time, in order, as first recorded
 	Recorded    instant.Time    // of the latest dump or vintage, which concerns every entity
 	LastVintage int64           // its commit, or 0
@@ -166,18 +173,19 @@ func (v *View) Dumps(typeName string) (Dumps, error) {
 	}
 	all, err := queryAll(v.session, columns, `
 		SELECT valid_at, recorded_at, commit_no, event_type FROM dumps JOIN commits USING (commit_no)
-		WHERE type = ? AND commit_no <= ? ORDER BY valid_at, commit_no`, typeName, v.Head.No)
+		WHERE type = ? AND commit_no <= ? ORDER BY valid_at, commit_no, position`, typeName, v.Head.No)
 	var dumps Dumps
 	for _, d := range all {
 		if v.RevertedBy(d.Commit) != 0 {
 			continue
 		}
-		dumps.Recorded = max(dumps.Recorded, d.Recorded)
+		dumps.All, dumps.Recorded = append(dumps.All, d), max(dumps.Recorded, d.Recorded)
 		if n := len(dumps.Points); d.Valid == instant.None {
 			dumps.LastVintage = d.Commit
 		} else if n == 0 || dumps.Points[n-1].Valid != d.Valid {
 			dumps.Points = append(dumps.Points, d)
 		}
 	}
+	slices.SortStableFunc(dumps.All, func(a, b timeline.Dump) int { return cmp.Compare(a.Commit, b.Commit) })
 	return dumps, err
 }

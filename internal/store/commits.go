@@ -61,15 +61,9 @@ func (v *View) Commits(from int64, visit func(*Commit) error) error {
 	}
 }
 
-// Event returns the standing commit that was given an event id, or nil.
-func (v *View) Event(id string) (*Commit, error) {
-	commits, err := queryAll(v.session, (*Commit).columns, "SELECT * FROM commits WHERE event_id = ? AND event_id <> ''", id)
-	for i, c := range commits {
-		if c.No <= v.Head.No && v.RevertedBy(c.No) == 0 {
-			return &commits[i], err
-		}
-	}
-	return nil, err
+// Events returns the commits that were given an event id, in order. At most the last one stands.
+func (v *View) Events(id string) ([]Commit, error) {
+	return queryAll(v.session, (*Commit).columns, "SELECT * FROM commits WHERE event_id = ? AND event_id <> '' AND commit_no <= ? ORDER BY commit_no", id, v.Head.No)
 }
 
 // Writes returns what a commit added to each stream.
@@ -89,7 +83,8 @@ func (v *View) contents(commit int64) (*Contents, error) {
 	fields, fieldsErr := contentOf(v, "fields", (*FieldChange).columns, commit)
 	dumps, dumpsErr := contentOf(v, "dumps", (*Dump).columns, commit)
 	clocks, clocksErr := contentOf(v, "clocks", (*Clock).columns, commit)
-	return &Contents{writes, definitions, fields, dumps, clocks}, cmp.Or(writesErr, definitionsErr, fieldsErr, dumpsErr, clocksErr)
+	loads, loadsErr := v.Loads(commit)
+	return &Contents{writes, definitions, fields, dumps, clocks, loads}, cmp.Or(writesErr, definitionsErr, fieldsErr, dumpsErr, clocksErr, loadsErr)
 }
 
 // contentOf returns the rows that a commit has in a table, which an older format may lack.

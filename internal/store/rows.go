@@ -125,6 +125,22 @@ type Clock struct {
 
 func (c *Clock) columns() []any { return []any{&c.Commit, &c.Position, (*micros)(&c.At)} }
 
+// Load is what an import leaves for the next one into its type.
+type Load struct {
+	Place
+	Type         string
+	Shape        int64  // a [timeline.Shape]
+	DecimalMarks string // that any import so far has settled
+	DumpEnding   string // of the latest dump: OpenEnding or ""
+}
+
+// OpenEnding is the ending of a file without a last line break.
+const OpenEnding = "open"
+
+func (l *Load) columns() []any {
+	return []any{&l.Commit, &l.Position, &l.Type, &l.Shape, &l.DecimalMarks, &l.DumpEnding}
+}
+
 // Contents is what a commit stores beside its packs.
 type Contents struct {
 	Writes      []Write
@@ -132,13 +148,14 @@ type Contents struct {
 	Fields      []FieldChange
 	Dumps       []Dump
 	Clocks      []Clock
+	Loads       []Load
 }
 
 // contentTables are the tables of Contents, in the order in which they are hashed.
-var contentTables = []string{"writes", "definitions", "fields", "dumps", "clocks"}
+var contentTables = []string{"writes", "definitions", "fields", "dumps", "clocks", "loads"}
 
 // tables returns those of contentTables that the register's format has.
-func (v *View) tables() []string { return contentTables[:[]int{1: 4, 2: 5}[v.Format]] }
+func (v *View) tables() []string { return contentTables[:[]int{1: 4, 2: 6}[v.Format]] }
 
 type contentRow interface {
 	columns() []any
@@ -147,7 +164,7 @@ type contentRow interface {
 
 // rows returns the rows for each of contentTables.
 func (c *Contents) rows() [][]contentRow {
-	return [][]contentRow{asRows(c.Writes), asRows(c.Definitions), asRows(c.Fields), asRows(c.Dumps), asRows(c.Clocks)}
+	return [][]contentRow{asRows(c.Writes), asRows(c.Definitions), asRows(c.Fields), asRows(c.Dumps), asRows(c.Clocks), asRows(c.Loads)}
 }
 
 func asRows[T any, P interface {

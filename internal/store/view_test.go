@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"slices"
 	"testing"
 
 	"asof/internal/instant"
@@ -68,9 +69,9 @@ func TestRevertFreesAnEventIDAndKeepsAnIndex(t *testing.T) {
 		r.addIndex(tx)
 	})
 	hasEvent := func(v *store.View) bool {
-		c, err := v.Event("deed-1")
+		commits, err := v.Events("deed-1")
 		r.must(err)
-		return c != nil
+		return slices.ContainsFunc(commits, func(c store.Commit) bool { return v.RevertedBy(c.No) == 0 })
 	}
 	r.view(func(v *store.View) { equal(t, "has the event", hasEvent(v), true) })
 	r.revert(2, 2)

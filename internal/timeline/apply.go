@@ -81,8 +81,13 @@ func (t *Timeline) apply(step Step) error {
 	case s.Change.Until != instant.None:
 		t.addPortion(n, s.Change)
 	case s.Verb == Recreate && s.Change.Kind != Retract && n.isPoint():
+		if period := n.period(); period != nil && s.Change.Kind != End {
+			s.Change.PeriodEnd, s.Change.Nesting = period.PeriodEnd, max(period.Nesting, InsideClosed)
+		}
 		t.retract(n, s)
-		fallthrough
+		t.record(n, change{Change: s.Change})
+	case s.Verb == Amend && s.Change.Source == Given && s.Change.Kind != End && len(dumpsFrom(t.dumps, s.At+1)) > 0:
+		t.amendThroughDumps(n, s.Change)
 	default:
 		t.record(n, change{Change: s.Change})
 	}

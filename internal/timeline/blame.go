@@ -1,8 +1,6 @@
 package timeline
 
 import (
-	"slices"
-
 	"asof/internal/doc"
 	"asof/internal/instant"
 )
@@ -20,30 +18,24 @@ func (w *Window) Blame(at instant.Time, isProjection bool) (doc.Object, map[stri
 		}
 	}
 	t := w.Timeline()
-	t.evaluate()
-	sources := map[string]*Record{}
-	var state doc.Object
-	for _, n := range t.between(instant.First, at) {
-		if n.closed {
-			state = doc.Object{}
-		}
-		for i := range n.changes {
-			if c := &n.changes[i]; c.expiry() > at {
-				next := c.Apply(state)
-				for d := range doc.Differences(state, next) {
-					sources[d.Name] = w.credited(*bySeq[c.seq])
-				}
-				state = next
-			}
-		}
+	type fieldValue struct {
+		name  string
+		value doc.Value
 	}
+	sources, givers := map[string]*Record{}, map[fieldValue]*Record{}
+	t.walkChanges(at, func(_ *node, c *change, d doc.Difference) {
+		if c != nil { // otherwise a period resumes, with the values that it had
+			givers[fieldValue{d.Name, d.To}] = w.credited(*bySeq[c.seq])
+		}
+		sources[d.Name] = givers[fieldValue{d.Name, d.To}]
+	})
 	return t.Answer(at), sources
 }
 
 // credited gives a dump the credit for what it implied, in place of the write that spelled it out.
 func (w *Window) credited(r Record) *Record {
-	if i := slices.IndexFunc(w.Dumps, func(d Dump) bool { return d.Commit == r.Change.DumpCommit }); i >= 0 {
-		r.Commit, r.Recorded, r.Origin = w.Dumps[i].Commit, w.Dumps[i].Recorded, Origin{}
+	if dump, ok := FindDump(w.Dumps, r.Valid); ok && dump.Commit == r.Change.DumpCommit {
+		r.Commit, r.Recorded, r.Origin = dump.Commit, dump.Recorded, Origin{}
 	}
 	return &r
 }

@@ -34,6 +34,7 @@ const (
 	Replace                 // makes Data the whole state
 	End                     // makes the entity absent
 	Retract                 // removes the point; it occurs in entries, never at a point
+	Mention                 // says nothing, but that a partial vintage had the entity; likewise
 )
 
 // Source is how a change reached the register. The values are stored in registers.
@@ -44,13 +45,17 @@ const (
 	Given    Source = iota // by register, amend or recreate
 	Imported               // as a row of a file
 	Dumped                 // as a row of a dump, or the lack of one
+	Held                   // by an amendment of an earlier point, which holds through the dump here
 )
 
 // Change is one thing that a point says.
 type Change struct {
-	Kind   Kind
-	Source Source
-	Data   doc.Object
+	Kind    Kind
+	Source  Source
+	Nesting Nesting // of its period
+	Data    doc.Object
+	// Keeps names the fields of a row that stay as they were corrected before it came.
+	Keeps doc.Shape
 
 	// Until is when the change expires. Forever differs from None only in that
 	// an amendment inherits it.
@@ -68,10 +73,14 @@ type Change struct {
 
 // Apply returns the state after the change.
 func (c *Change) Apply(state doc.Object) doc.Object {
+	next := c.Data
 	if c.Kind == Patch {
-		return state.Merge(c.Data)
+		next = state.Merge(c.Data)
 	}
-	return c.Data
+	if c.Keeps != "" {
+		return withFields(next, state, namesIn(c.Keeps))
+	}
+	return next
 }
 
 // SaysSame reports whether two changes have the same content.
@@ -82,7 +91,7 @@ func (c *Change) SaysSame(other *Change) bool {
 // Reach returns the last valid time at which the change needs a say: its expiry
 // or the end of its period. It is None for a change that has neither.
 func (c *Change) Reach() instant.Time {
-	if c.PeriodEnd.IsReal() {
+	if c.PeriodEnd.IsReal() || c.Nesting != Flat {
 		return max(c.Until, c.PeriodEnd)
 	}
 	return c.Until

@@ -44,11 +44,19 @@ func (t *Timeline) impliedDump(from, to instant.Time) (Dump, bool) {
 	return Dump{}, false
 }
 
+// impliedAfter returns the state that the implied dumps from a node to the next say.
+func (t *Timeline) impliedAfter(n *node) doc.Object {
+	if state, ok := t.amended[n]; ok {
+		return state
+	}
+	return n.answer
+}
+
 // spellOutDumps makes real points of the dumps in a range of times.
 func (t *Timeline) spellOutDumps(from, to instant.Time) {
 	for dump, ok := t.impliedDump(from, to); ok; dump, ok = t.impliedDump(dump.Valid+1, to) {
 		n := t.nodeAt(dump.Valid)
-		implied := StateChange(n.answer)
+		implied := StateChange(t.impliedAfter(n))
 		implied.Source, implied.DumpCommit, implied.EventType = Dumped, dump.Commit, dump.EventType
 		t.record(n, change{Change: implied})
 	}
@@ -57,7 +65,10 @@ func (t *Timeline) spellOutDumps(from, to instant.Time) {
 // stopAtDump keeps a state that was just evaluated from running over a dump.
 func (t *Timeline) stopAtDump(i int) {
 	n, next := t.nodes[i], instant.Forever
-	if len(t.steps) == 0 || n.state == n.answer && n.horizon == instant.Forever {
+	if t.isAmending {
+		t.amended[n] = n.state
+	}
+	if len(t.steps) == 0 || n.state == t.impliedAfter(n) && n.horizon == instant.Forever {
 		return
 	}
 	if i+1 < len(t.nodes) {

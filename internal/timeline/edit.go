@@ -16,17 +16,20 @@ func (t *Timeline) add(n *node, c change) {
 		c.serial = t.serials
 	}
 	place := len(n.changes)
-	if c.Source == Imported && c.PeriodEnd != instant.None {
+	if c.Nesting != Flat {
+		t.supersede(n, &c.Change)
+		place = len(n.changes)
+	} else if c.Source == Imported && c.PeriodEnd != instant.None {
 		place = t.dropEarlierRow(n)
 	}
 	n.changes = slices.Insert(n.changes, place, c)
-	n.touched = true
+	n.touched, n.hadPeriod = true, n.hadPeriod || c.PeriodEnd != instant.None
 	t.mark(n)
 	t.countEnds(&c.Change, +1)
 }
 
-// dropEarlierRow removes the last row that was imported at a point, along with
-// any period before it, and returns the place that the row had.
+// dropEarlierRow replays a period of format 1. It removes the last row that was imported
+// at the point, along with any period before that, and returns the place that the row had.
 func (t *Timeline) dropEarlierRow(n *node) (place int) {
 	isRow := func(c *change) bool { return c.Source == Imported && c.Until == instant.None }
 	last := len(n.changes) - 1

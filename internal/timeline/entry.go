@@ -1,6 +1,8 @@
 package timeline
 
 import (
+	"cmp"
+
 	"asof/internal/doc"
 	"asof/internal/instant"
 )
@@ -32,6 +34,11 @@ func (o Operation) BuildsOnPrevious() bool { return UpdateToAppend <= o && o <= 
 type Origin struct {
 	File int // from 0
 	Line int // from 1; 0 where there is no line
+}
+
+// Compare orders places as the files have them.
+func (o Origin) Compare(other Origin) int {
+	return cmp.Or(cmp.Compare(o.File, other.File), cmp.Compare(o.Line, other.Line))
 }
 
 // Entry is what a write leaves behind at one valid time of one entity: a change,

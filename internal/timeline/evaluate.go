@@ -15,27 +15,6 @@ type evaluation struct {
 	closed  bool // the entity is absent because a period ends here
 }
 
-// period is a stack of the periods that still run, the one that started last on
-// top. Only that one can end the entity, so the ends rise towards the bottom.
-type period struct {
-	end   instant.Time
-	below *period
-}
-
-func (p *period) endingAfter(at instant.Time) *period {
-	for p != nil && p.end <= at {
-		p = p.below
-	}
-	return p
-}
-
-func (p *period) equal(q *period) bool {
-	for p != q && p != nil && q != nil && p.end == q.end {
-		p, q = p.below, q.below
-	}
-	return p == q
-}
-
 // evaluate brings the states up to date. From each dirty node it goes on until
 // it meets a node that comes out as it was.
 func (t *Timeline) evaluate() {
@@ -74,43 +53,65 @@ func (t *Timeline) evaluateNode(i int) {
 	}
 	for c := n.applied; c < len(n.changes); c++ {
 		n.apply(&n.changes[c].Change)
-		if end := n.changes[c].PeriodEnd; end == instant.Forever {
-			n.running = nil
-		} else if end != instant.None {
-			n.running = &period{end, n.running.endingAfter(end)}
-		}
 	}
 	n.builtOn, n.applied = before.evaluation, len(n.changes)
 }
 
 // arrivingAt returns what the earlier points amount to at the time of node i.
 func (t *Timeline) arrivingAt(i int) evaluation {
-	n, running := t.nodes[i], t.before(i).running
-	first := i
+	n, first := t.nodes[i], i
 	for t.before(first).horizon <= n.at {
 		first--
 	}
 	e := t.before(first).evaluation
 	for _, earlier := range t.nodes[first:i] {
-		if earlier.closed {
-			e.apply(&Change{Kind: End})
-		}
+		e.enter(earlier)
 		for c := range earlier.changes {
 			if change := &earlier.changes[c].Change; change.expiry() > n.at {
 				e.apply(change)
 			}
 		}
 	}
-	e.running = running.endingAfter(n.at)
-	if e.closed = running != nil && running.end == n.at && !n.isPoint(); e.closed {
-		e.apply(&Change{Kind: End})
-	}
+	e.enter(n)
 	return e
 }
 
 func (e *evaluation) apply(c *Change) {
-	if c.Kind != Patch {
-		e.horizon = instant.Forever // what came before no longer matters
+	if c.PeriodEnd != instant.None && c.Nesting == Flat {
+		e.start(c)
+	}
+	if c.Kind != Patch && c.Keeps == "" {
+		e.horizon = e.running.keptHorizon() // what came before no longer matters
 	}
 	e.state, e.horizon = c.Apply(e.state), min(e.horizon, c.expiry())
+}
+
+// stateAt returns the state at a time, with all the changes so far.
+func (t *Timeline) stateAt(at instant.Time) doc.Object {
+	t.evaluate()
+	return t.inForce(at).state
+}
+
+// walkChanges returns the state at a time, and visits each difference that a change makes
+// on the way there. The change is nil where a period ends or starts.
+func (t *Timeline) walkChanges(at instant.Time, visit func(*node, *change, doc.Difference)) doc.Object {
+	e := nothing.evaluation
+	for _, n := range t.between(instant.First, at) {
+		before := e.state
+		visitSince := func(c *change) {
+			for d := range doc.Differences(before, e.state) {
+				visit(n, c, d)
+			}
+			before = e.state
+		}
+		e.enter(n)
+		visitSince(nil)
+		for i := range n.changes {
+			if c := &n.changes[i]; c.expiry() > at {
+				e.apply(&c.Change)
+				visitSince(c)
+			}
+		}
+	}
+	return e.state
 }

@@ -108,7 +108,7 @@ func (t *Timeline) revise(revisions []Revision, i int, recorded instant.Time) []
 func (t *Timeline) shows(i int) bool {
 	n := t.nodes[i]
 	return n.expiries > 0 || n.answer != t.before(i).answer ||
-		slices.ContainsFunc(n.changes, func(c change) bool { return c.Source != Dumped })
+		slices.ContainsFunc(n.changes, func(c change) bool { return c.Source != Dumped && c.Source != Held })
 }
 
 func (t *Timeline) nextShown(i int) instant.Time {

@@ -109,3 +109,23 @@ func (t *Timeline) PointInForce(at instant.Time) instant.Time {
 	}
 	return instant.None
 }
+
+// holds reports whether the change that was restored from an entry is still at its point.
+func (t *Timeline) holds(at instant.Time, seq int64) bool {
+	n := t.inForce(at)
+	return n.at == at && slices.ContainsFunc(n.changes, func(c change) bool { return c.seq == seq })
+}
+
+// stateBeforeEnd returns the last state of an entity that a point at some time would find ended.
+// A period that ends just then is no such end, as the point would take over from it.
+func (t *Timeline) stateBeforeEnd(at instant.Time) doc.Object {
+	t.evaluate()
+	if n := t.inForce(at); !n.state.Exists() && (n.at != at || !n.closed) {
+		for _, earlier := range slices.Backward(t.between(instant.First, at)) {
+			if earlier.state.Exists() {
+				return earlier.state
+			}
+		}
+	}
+	return doc.Object{}
+}

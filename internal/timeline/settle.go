@@ -58,7 +58,7 @@ func (t *Timeline) Settle(log *Log, recorded instant.Time) {
 	for i := range pending {
 		log.append(&pending[i], recorded)
 	}
-	t.steps, t.pending = t.steps[:0], t.pending[:0]
+	t.steps, t.pending, t.amended = t.steps[:0], t.pending[:0], nil
 }
 
 // reconcile visits the evaluated nodes in order, and calls snapshot for the seq

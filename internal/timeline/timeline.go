@@ -28,14 +28,20 @@ type Timeline struct {
 	steps     []Step  // since the last Settle
 	pending   []Entry // the changes that those steps made
 	serials   int
+
+	// amended is, for the nodes that an amendment has changed since the last Settle,
+	// the state that the implied dumps after them now say.
+	amended    map[*node]doc.Object
+	isAmending bool
 }
 
 // node is a valid time that matters or once did: a point, an expiry, the end of
 // a period, or the place of a snapshot.
 type node struct {
-	at      instant.Time
-	changes []change // a node with changes is a point
-	touched bool     // it has had a change at some time
+	at        instant.Time
+	changes   []change // a node with changes is a point
+	touched   bool     // it has had a change at some time
+	hadPeriod bool     // or even a period
 
 	expiries   int    // changes that expire here
 	periodEnds int    // periods that end here
@@ -115,7 +121,7 @@ func (t *Timeline) restoreChange(e *Entry) {
 	switch {
 	case e.Change.Kind == Retract:
 		t.clear(t.nodeAt(e.Valid))
-	case e.IsChange():
+	case e.IsChange() && e.Change.Kind != Mention:
 		t.add(t.nodeAt(e.Valid), change{Change: e.Change, seq: e.Seq})
 	}
 }
@@ -185,6 +191,9 @@ func (t *Timeline) nodeAt(at instant.Time) *node {
 	}
 	before := t.before(i)
 	*n = node{at: at, changes: n.changes[:0], isNew: true, answer: before.answer, inForceSeq: before.inForceSeq}
+	if state, ok := t.amended[before]; ok {
+		t.amended[n] = state
+	}
 	t.nodes = slices.Insert(t.nodes, i, n)
 	t.mark(n)
 	return n

@@ -98,6 +98,8 @@ type Entity struct {
 	Window
 	// LatestRecorded is the recorded time of its latest event, or of its type's latest dump.
 	LatestRecorded instant.Time
+	// IsNew is set if it has no standing entries at all.
+	IsNew bool
 	// Log takes the new entries.
 	Log *Log
 }

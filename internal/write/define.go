@@ -38,7 +38,7 @@ func (w *Writer) SetProjection(ctx context.Context, name, source string) (result
 	}
 	p := &Pass{
 		Type: stream.Type, EveryEntity: true, rebuild: &projection{name: name, program: program},
-		Earliest:  func(*Task) instant.Time { return instant.First },
+		Earliest:  func(*Task, []timeline.Ref) instant.Time { return instant.First },
 		NewEditor: func() Editor { return func(*Task, *timeline.Entity) error { return nil } },
 	}
 	w.Tx.SkipEntries = w.DryRun
@@ -79,7 +79,7 @@ func (w *Writer) SetSchema(ctx context.Context, text string) (typeName string, e
 	check := func(t *Task, e *timeline.Entity) error { return w.checkFromNow(ctx, schema, t.ID, e) }
 	_, err = w.Run(ctx, &Pass{
 		Type: typeName, EveryEntity: true,
-		Earliest: func(*Task) instant.Time { return w.Now }, NewEditor: func() Editor { return check },
+		Earliest: func(*Task, []timeline.Ref) instant.Time { return w.Now }, NewEditor: func() Editor { return check },
 	})
 	return typeName, err
 }

@@ -236,7 +236,7 @@ func (ed *eventEditor) applyToType(ctx context.Context, steps []source.Step) err
 	})
 }
 
-func (ed *eventEditor) earliest(t *Task) instant.Time {
+func (ed *eventEditor) earliest(t *Task, _ []timeline.Ref) instant.Time {
 	earliest := instant.Forever
 	for _, s := range ed.steps[t.ID] {
 		earliest = min(earliest, max(s.At, instant.First), cmp.Or(s.MoveTo, instant.Forever))
@@ -260,6 +260,11 @@ func (ed *eventEditor) edit(t *Task, e *timeline.Entity) error {
 		if s.At == instant.None {
 			s.At = cmp.Or(line.PointInForce(ed.w.Now), ed.w.Now)
 		}
+		if ed.Edit == nil && !ed.Steps[s.Index].HasOp && said[s.At] == nil {
+			if err := ed.checkKeepsFields(t.ID, s, line); err != nil {
+				return err
+			}
+		}
 		if until := s.Change.Until; until != instant.None {
 			ed.HasLongerUntil = slices.ContainsFunc(line.ChangesAt(s.At), func(c timeline.Change) bool { return c.Until > until })
 		} else if s.Verb == timeline.Recreate && s.MoveTo == instant.None {
@@ -277,6 +282,21 @@ func (ed *eventEditor) edit(t *Task, e *timeline.Entity) error {
 	line.Settle(e.Log, ed.recorded)
 	ed.nextRewrite = e.Log.NextRewrite
 	return err
+}
+
+// checkKeepsFields refuses a step that is a recreate only by default, and would drop fields of its point.
+func (ed *eventEditor) checkKeepsFields(id string, s *timeline.Step, line *timeline.Timeline) error {
+	if s.Change.Kind != timeline.Patch || s.Change.Until != instant.None || s.MoveTo != instant.None {
+		return nil
+	}
+	said, _ := sumOf(line.ChangesAt(s.At))
+	dropped := slices.DeleteFunc(slices.Collect(said.Shape.Names()), func(name string) bool { return s.Change.Data.Get(name) != doc.Missing })
+	if len(dropped) == 0 {
+		return nil
+	}
+	return fault.New(fault.Conflict, "%s: the step has no op, and would drop %s from the point of %s at %s",
+		ed.w.Place(s.Origin), fault.List(dropped), fault.Quote(id), ed.w.Zone.Format(s.At)).
+		Hint(`give it "op": "amend" to keep the other fields, or "op": "recreate" to drop them`)
 }
 
 // explain adds the whole timeline to a conflict, as the write saw only a window of it.

@@ -30,6 +30,13 @@ func KnownOf(view *store.View, typeName string, later func(func(*store.View) err
 		})
 		return has, err
 	}
+	last, err := view.LastLoad(typeName)
+	if err != nil {
+		return known, err
+	}
+	if len(last.DecimalMarks) == 1 {
+		known.Decimal = last.DecimalMarks
+	}
 	known.Fields, err = view.Fields(typeName)
 	return known, err
 }

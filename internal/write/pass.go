@@ -27,8 +27,8 @@ type Pass struct {
 	Entities func(visit func(id string, rows []string) error) error
 	// EveryEntity adds all the other entities of the type.
 	EveryEntity bool
-	// Earliest returns the first valid time that the editor will need.
-	Earliest func(*Task) instant.Time
+	// Earliest returns the first valid time that the editor will need of an entity with some refs.
+	Earliest func(*Task, []timeline.Ref) instant.Time
 	// NewEditor returns an editor for one goroutine. Calls never overlap.
 	NewEditor func() Editor
 	// Fields is the order in which new fields came.
@@ -56,6 +56,7 @@ type Task struct {
 	// LatestRecorded is as in [timeline.Entity].
 	LatestRecorded instant.Time
 
+	isNew          bool
 	latestSnapshot int64
 	start          instant.Time // of its window
 	borders        []int        // where, among its records, those of each projection start

@@ -84,8 +84,8 @@ func (pl *planner) add(id string, rows []string, refs []timeline.Ref) error {
 			t.latestSnapshot = max(t.latestSnapshot, refs[i].Seq)
 		}
 	}
-	if len(refs) > 0 {
-		t.start = timeline.WindowStart(refs, pl.Earliest(t))
+	if t.isNew = len(refs) == 0; !t.isNew {
+		t.start = timeline.WindowStart(refs, pl.Earliest(t, refs))
 	}
 	timeline.InWindow(refs, t.start, pl.batches.Want)
 	for _, projected := range pl.directories[1:] {

@@ -66,7 +66,7 @@ func (wk *worker) process(ctx context.Context, b *store.Batch[Task]) ([]*part, e
 func (wk *worker) processEntity(ctx context.Context, t *Task, records []timeline.Record, into *part) error {
 	e := &wk.entity
 	e.Load(t.share(records, 0), t.start)
-	e.LatestRecorded = t.LatestRecorded
+	e.LatestRecorded, e.IsNew = t.LatestRecorded, t.isNew
 	if err := wk.edit(t, e); err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -112,16 +113,28 @@ func (w *Writer) IsRetry() (bool, error) {
 	if w.EventID == "" {
 		return false, nil
 	}
-	earlier, err := w.Tx.Event(w.EventID)
-	if err != nil || earlier == nil {
-		return false, err
+	commits, err := w.Tx.Events(w.EventID)
+	for _, earlier := range slices.Backward(commits) {
+		switch revert, isSame := w.Tx.RevertedBy(earlier.No), earlier.Fingerprint == w.Tx.Pending.Fingerprint; {
+		case revert == 0 && isSame:
+			w.RetryOf = earlier.No
+			return true, err
+		case revert == 0:
+			return false, fault.New(fault.Conflict, "%w", &EventIDError{earlier}).
+				Hint("give this event another --event-id")
+		case isSame:
+			return false, fault.New(fault.Conflict, "commit %d had the event id %s and this same content, and commit %d reverted it", earlier.No, fault.Quote(w.EventID), revert).
+				Hint("to store it again after all, give it another --event-id")
+		}
 	}
-	if earlier.Fingerprint != w.Tx.Pending.Fingerprint {
-		return false, fault.New(fault.Conflict, "commit %d already has the event id %s, with other content", earlier.No, fault.Quote(w.EventID)).
-			Hint("give this event another --event-id")
-	}
-	w.RetryOf = earlier.No
-	return true, nil
+	return false, err
+}
+
+// EventIDError is a standing commit that has the event id of a write, and another fingerprint.
+type EventIDError struct{ store.Commit }
+
+func (e *EventIDError) Error() string {
+	return fmt.Sprintf("commit %d already has the event id %s, with other content", e.No, fault.Quote(e.EventID))
 }
 
 // TypeToWrite returns the type that was named or goes without saying. It may be new.

@@ -54,8 +54,8 @@ func (d *Decoder) Decode(e *timeline.Entry, seq int64, text string) error {
 		e.PreviousSeq += seq
 	}
 	e.Origin.Line = int(r.integer())
-	e.Change.Kind = timeline.Kind(r.upTo(int64(timeline.Retract)))
-	e.Change.Source = timeline.Source(r.upTo(int64(timeline.Dumped)))
+	e.Change.Kind = timeline.Kind(r.upTo(int64(timeline.Mention)))
+	e.Change.Source = timeline.Source(r.upTo(int64(timeline.Held)))
 	extras := r.value()
 	e.State = r.object(r.rest)
 
@@ -202,6 +202,10 @@ func (r *reader) extra(e *timeline.Entry) {
 		c.Until = r.end()
 	case extraPeriodEnd:
 		c.PeriodEnd = r.end()
+	case extraNesting:
+		c.Nesting = timeline.Nesting(r.upTo(int64(timeline.InsideAny)))
+	case extraKeeps:
+		c.Keeps = r.shape()
 	case extraRepeatOf:
 		c.RepeatOf = r.time()
 	case extraType:

@@ -145,6 +145,11 @@ func (enc *Encoder) appendExtras(e *timeline.Entry) {
 	}
 	enc.time(extraUntil, c.Until)
 	enc.time(extraPeriodEnd, c.PeriodEnd)
+	enc.number(extraNesting, int64(c.Nesting))
+	if c.Keeps != "" {
+		enc.name(extraKeeps)
+		enc.appendShape(c.Keeps)
+	}
 	enc.time(extraRepeatOf, c.RepeatOf)
 	enc.number(extraDump, c.DumpCommit)
 	enc.number(extraFile, int64(e.Origin.File))

@@ -45,6 +45,8 @@ const (
 	extraNames     = `"names"`      // a shape: the change is the state's values for it, or null
 	extraUntil     = `"until"`      // a time, or "forever"
 	extraPeriodEnd = `"period_end"` // a time, or "forever"
+	extraNesting   = `"nesting"`    // of the period, unless it is 0
+	extraKeeps     = `"keeps"`      // a shape: the fields that stay as they were
 	extraRepeatOf  = `"repeat_of"`  // a time
 	extraType      = `"type"`       // the change's event type, unless it is the commit's
 	extraDump      = `"dump"`       // the commit of the dump that implied the change

@@ -1,0 +1,79 @@
+package cmd
+
+import (
+	"slices"
+	"strings"
+
+	"asof/internal/doc"
+	"asof/internal/fault"
+	"asof/internal/load"
+	"asof/internal/render"
+	"asof/internal/timeline"
+	"asof/internal/write"
+)
+
+func (a *app) sayImport(headline string, s *load.Summary) {
+	a.say("%s: %s read, %d skipped; type %s", headline, fault.Count(s.Rows, "row"), s.Skipped, fault.Quote(s.Type))
+	line := func(label string, parts ...string) {
+		if parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" }); len(parts) > 0 {
+			a.say("  %-13s%s", label, strings.Join(parts, ", "))
+		}
+	}
+	labelled := func(label, value string) string {
+		if value == "" {
+			return ""
+		}
+		return label + ": " + value
+	}
+	line("columns", labelled("id", strings.Join(s.IDColumns, "+")), labelled("valid", s.ValidColumn),
+		labelled("until", s.UntilColumn), labelled("recorded", s.RecordedColumn))
+	counts := func(label string, members ...doc.Member) {
+		var parts []string
+		for _, m := range members {
+			if m.Value != "0" {
+				parts = append(parts, string(m.Value)+" "+m.Name)
+			}
+		}
+		line(label, parts...)
+	}
+	counts("entities", changeCounts(s.EntityChanges)...)
+	counts("points", changeCounts(s.PointChanges)...)
+	counts("corrections", member("kept", doc.Int(s.Kept)), member("overridden by new values", doc.Int(s.Overridden)))
+	counts("skipped", member("as duplicates", doc.Int(s.Duplicates)), member("of them though they differ", doc.Int(s.Dropped)),
+		member("as the entity has ended", doc.Int(s.OfEnded)))
+	line("new fields", slices.Clone(s.FieldsAdded)...)
+	line("fields gone", slices.Clone(s.FieldsGone)...)
+	if s.MissingCells > 0 {
+		line("empty", fault.Count(s.MissingCells, "cell")+" such as NA in "+fault.List(s.MissingFields))
+	}
+	if len(s.Mixed) > 0 {
+		line("mixed", "both numbers and text in "+fault.List(s.Mixed)+"; see --null, --decimal and --text")
+	}
+}
+
+func changeCounts(c timeline.Counts) []doc.Member {
+	return []doc.Member{
+		member("added", doc.Int(c.Added)), member("changed", doc.Int(c.Changed)), member("ended", doc.Int(c.Ended)), member("removed", doc.Int(c.Removed)),
+	}
+}
+
+func operationCounts(counts *write.Operations) (members []doc.Member) {
+	for op := timeline.NewToInsert; op <= timeline.NewToUpend; op++ {
+		members = append(members, member(op.String(), doc.Int(counts[op])))
+	}
+	return members
+}
+
+func (a *app) importJSON(s *load.Summary) []doc.Member {
+	return append(a.outcomeJSON(s.Outcome),
+		member("type", doc.Text(s.Type)),
+		member("columns", render.Object(member("id", doc.TextList(s.IDColumns)), member("valid", doc.TextOrNull(s.ValidColumn)),
+			member("until", doc.TextOrNull(s.UntilColumn)), member("recorded", doc.TextOrNull(s.RecordedColumn)))),
+		member("rows", doc.Int(s.Rows)), member("skipped", doc.Int(s.Skipped)), member("duplicates", doc.Int(s.Duplicates)), member("dropped", doc.Int(s.Dropped)),
+		member("entities", doc.Int(s.Entities)), member("ended", doc.Int(s.Ended)),
+		member("snapshots", doc.Int(s.Operations.Total())), member("operations", render.Object(operationCounts(&s.Operations)...)),
+		member("fields_added", doc.TextList(s.FieldsAdded)), member("fields_gone", doc.TextList(s.FieldsGone)), member("fields_mixed", doc.TextList(s.Mixed)),
+		member("missing_cells", doc.Int(s.MissingCells)), member("unmatched_end_when", doc.TextList(s.UnmatchedEnds)),
+		member("entity_changes", render.Object(changeCounts(s.EntityChanges)...)), member("point_changes", render.Object(changeCounts(s.PointChanges)...)),
+		member("corrections_kept", doc.Int(s.Kept)), member("corrections_overridden", doc.Int(s.Overridden)), member("skipped_ended", doc.Int(s.OfEnded)))
+}

@@ -1,0 +1,121 @@
+package load
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"asof/internal/fault"
+	"asof/internal/printable"
+	"asof/internal/store"
+	"asof/internal/timeline"
+)
+
+// ContradictionError is an import that would change what a commit recorded.
+type ContradictionError struct {
+	error
+	Commit int64
+}
+
+func (e *ContradictionError) Unwrap() error { return e.error }
+
+// refuse notes a row that the model refuses.
+func (ed *editor) refuse(refusal timeline.Refusal) {
+	ed.contradicted = max(ed.contradicted, refusal.Commit)
+	r, zone := refusal.Row, ed.w.Zone
+	ed.refused[refusal.Cause].Add(fault.Place(r.Origin), func() error {
+		var what string
+		switch refusal.Cause {
+		case timeline.Contradicts:
+			what = fmt.Sprintf("differs from what commit %d recorded at %s", refusal.Commit, zone.Format(r.Recorded))
+			if refusal.Field != "" {
+				what += ", in " + refusal.Field
+			}
+		case timeline.TooLate:
+			what = fmt.Sprintf("is recorded at %s, but was last recorded at %s", zone.Format(r.Recorded), zone.Format(ed.task.LatestRecorded))
+		case timeline.RevivesPart:
+			what = "has ended, and would come back without " + refusal.Field
+		case timeline.Reopens:
+			what = "is open in the file, but an earlier import ended it"
+		default:
+			what = "would lose " + refusal.Field
+		}
+		return fmt.Errorf("%s: %s at %s %s", ed.w.Place(r.Origin), fault.Quote(ed.task.ID), zone.Format(r.Valid), what)
+	})
+}
+
+// refusal returns the error for the rows that were refused, if there are any.
+func (im *importer) refusal(t *tally) error {
+	if t.duplicates.Count > 0 {
+		return im.duplicatesError(t)
+	}
+	if short := t.shortEnds.Count; 2*short > t.followed {
+		return t.shortEnds.List(fault.Invalid, fmt.Sprintf("%d of the %s with a successor end one day or second before it", short, fault.Count(t.followed, "period"))).
+			Hint("if %s is the last day or second of a period, give --ends inclusive; if the gaps are meant, --ends exclusive", im.UntilColumn)
+	}
+	cause := timeline.Cause(slices.IndexFunc(t.refused[:], func(p fault.Problems) bool { return p.Count > 0 }))
+	if cause >= timeline.NumCauses {
+		return nil
+	}
+	list := func(heading string) *fault.Error {
+		return t.refused[cause].List(fault.Conflict, fault.Count(t.refused[cause].Count, "row")+" "+heading)
+	}
+	switch cause {
+	case timeline.Contradicts:
+		return &ContradictionError{list("that would change what was recorded").Hint("%s", im.asRecordedNow()), t.contradicted}
+	case timeline.TooLate:
+		return list("recorded before what the register already knows, and saying something else").
+			Hint("%s; or revert the later commits, and load in order", im.asRecordedNow())
+	case timeline.RevivesPart:
+		return list("that would bring back an ended entity without some of its fields").
+			Hint("--on-ended skip leaves such rows out; --on-ended revive brings the entity back with only the fields of its row")
+	case timeline.Reopens:
+		return list("of entities that have ended since").
+			Hint("if the file is older than the last one, --on-ended skip leaves them ended; if they are back, --on-ended revive opens them from now")
+	}
+	return list("that would remove a field which no row of the file has").
+		Hint("to remove it, give --replace; to change only the fields that the file has, export them with -o csv and import that")
+}
+
+// asRecordedNow says how to load the rows as new knowledge.
+func (im *importer) asRecordedNow() string {
+	switch m := &im.Mapping; {
+	case im.load.Shape == timeline.Versions:
+		return "to keep what is stored, leave these rows out of the file; to correct it, use asof amend, or load these rows alone with " +
+			printable.Command([]string{"--valid-col", m.SystemVersioned[0], "--ignore", m.SystemVersioned[1], "--recorded-at", "now"}) + " in the place of --system-versioned"
+	case m.RecordedCol != "" && m.RecordedCol != m.ValidCol && m.RecordedCol != m.DumpCol:
+		return "if this is a correction, load it with " + printable.Command([]string{"--recorded-at", "now", "--ignore", m.RecordedCol}) + " in the place of --recorded-col"
+	case m.RecordedCol != "":
+		return "if this is a correction, load it with --recorded-at now in the place of --recorded-col"
+	}
+	return "if this is a correction, load it with --recorded-at now"
+}
+
+func (im *importer) duplicatesError(t *tally) error {
+	advice := "add a column to --id, or drop all but one of each with --on-duplicate first or --on-duplicate last"
+	switch {
+	case im.load.Shape != timeline.FullDumps || im.Mapping.DumpCol != "":
+	case len(im.Input.Files) > 1:
+		advice = "all the files of one call are one dump, so load dumps of different times one by one; or " + advice
+	default:
+		advice = "if the file has dumps of several times, name the column with the time as --dump-col, in the place of --valid-at; or " + advice
+	}
+	if len(t.disputed) > 0 {
+		advice += "; the rows differ in " + fault.List(slices.Sorted(maps.Keys(t.disputed)))
+	}
+	return t.duplicates.List(fault.Invalid, fault.Count(t.duplicates.Count, "row")+" with the id, valid time and recorded time of another, but other content").Hint("%s", advice)
+}
+
+// checkType refuses rows that seem meant for another type than the one that went without saying.
+func (im *importer) checkType() error {
+	if im.w.Type != "" || !im.Mapping.Sync && im.Type == store.DefaultType {
+		return nil
+	}
+	isKey := func(name string) bool { return slices.Contains(im.IDColumns, name) }
+	given, stored := slices.DeleteFunc(slices.Clone(im.Fields), isKey), slices.DeleteFunc(slices.Clone(im.earlier.fields), isKey)
+	if len(given) == 0 || len(stored) == 0 || slices.ContainsFunc(stored, func(name string) bool { return im.load.Fields[name] }) {
+		return nil
+	}
+	return fault.New(fault.Conflict, "the rows have %s, and share no field with the type %s, which has %s", fault.List(given), fault.Quote(im.Type), fault.List(stored)).
+		Hint("name a new type for them with --type NAME; if they do belong there, give %s", printable.Command([]string{"--type", im.Type}))
+}

@@ -1,0 +1,41 @@
+package store
+
+import "slices"
+
+// Loads returns what a commit left for later imports. One of format 1 left nothing.
+func (v *View) Loads(commit int64) ([]Load, error) {
+	return contentOf(v, "loads", (*Load).columns, commit)
+}
+
+// LastLoad returns what the latest standing import left for a type, or the zero Load.
+func (v *View) LastLoad(typeName string) (Load, error) {
+	for before := v.Head.No + 1; slices.Contains(v.tables(), "loads"); {
+		loads, err := queryAll(v.session, (*Load).columns,
+			"SELECT * FROM loads WHERE commit_no < ? AND type = ? ORDER BY commit_no DESC, position DESC LIMIT 1", before, typeName)
+		if err != nil || len(loads) == 0 {
+			return Load{}, err
+		}
+		if before = loads[0].Commit; v.RevertedBy(before) == 0 {
+			return loads[0], nil
+		}
+	}
+	return Load{}, nil
+}
+
+// HandSeqs returns the first and last seq of each commit that wrote to a type, and was no import.
+func (v *View) HandSeqs(typeName string) ([][2]int64, error) {
+	return queryAll(v.session, func(seqs *[2]int64) []any { return []any{&seqs[0], &seqs[1]} }, `
+		SELECT coalesce((SELECT last_seq FROM commits WHERE commit_no = c.commit_no - 1), 0) + 1, last_seq
+		FROM commits c WHERE command <> ? AND commit_no <= ? AND EXISTS (SELECT 1 FROM writes WHERE commit_no = c.commit_no AND stream = ?)
+		ORDER BY commit_no`, CommandImport, v.Head.No, typeName)
+}
+
+// FieldCommits returns the standing commit that brought in each field of a type.
+func (v *View) FieldCommits(typeName string) (map[string]int64, error) {
+	changes, err := v.fieldChanges(typeName, 0)
+	commits := map[string]int64{}
+	for _, c := range slices.Backward(changes) {
+		commits[c.Name] = c.Commit
+	}
+	return commits, err
+}

@@ -1,0 +1,132 @@
+package timeline
+
+import (
+	"slices"
+
+	"asof/internal/instant"
+)
+
+// Row is a row of an import.
+type Row struct {
+	Valid, Recorded instant.Time
+	HasRecorded     bool         // the file or a flag gave that time
+	Untyped         bool         // its values were cells of text
+	Implied         bool         // it follows from other rows, or from the lack of one
+	EndUnit         instant.Unit // in which the end of its period was written
+	Change          Change
+	Origin          Origin
+}
+
+// Shape is what the rows of a file amount to. The values are stored in registers.
+type Shape uint8
+
+// The shapes.
+const (
+	ChangeLog       Shape = iota // events or periods, each by itself
+	FullDumps                    // every entity, at each of some valid times
+	Vintages                     // every timeline, at each of some recorded times
+	PartialVintages              // likewise, but only for the entities that each has
+	Versions                     // a system-versioned table, whose PeriodEnd is each row's TO
+)
+
+// IsVintage reports whether each recorded time gives whole timelines.
+func (s Shape) IsVintage() bool { return s == Vintages || s == PartialVintages }
+
+// OnEnded says what becomes of a row that would bring back an ended entity, but not as it was.
+type OnEnded uint8
+
+// The choices.
+const (
+	RefuseEnded OnEnded = iota
+	Revive
+	SkipEnded
+)
+
+// Load is what the rows of an import have in common, and what the register knows of their type.
+type Load struct {
+	Shape     Shape
+	Releases  []Release // of dumps or vintages, in order
+	EventType string
+	Now       instant.Time
+	OnEnded   OnEnded
+
+	// Fields are those that the file has. LacksFields is set if the type has others.
+	Fields      map[string]bool
+	LacksFields bool
+	// IsExport is set for asof's own output, whose recorded time is that of a whole state.
+	IsExport bool
+	// MayRemove is set if rows were told to replace, and so to remove the fields that the file lacks.
+	MayRemove bool
+	// Respells is the [Sameness] for untyped rows.
+	Respells Sameness
+
+	// ByHand reports whether a commit was no import.
+	ByHand func(commit int64) bool
+	// HandSeqs are the first and last seqs of such commits, in order. Only dumps need them.
+	HandSeqs [][2]int64
+	// FirstVintage is the commit of the type's first vintage, or 0.
+	FirstVintage int64
+	// FieldSince gives the commit that brought in each field. Only versions need it.
+	FieldSince map[string]int64
+}
+
+// Refusal is a row that may not be applied.
+type Refusal struct {
+	Cause  Cause
+	Row    *Row
+	Field  string // that it is about, if any
+	Commit int64  // that recorded something else
+}
+
+// Cause is why a row is refused.
+type Cause uint8
+
+// The causes.
+const (
+	Contradicts  Cause = iota // another value was recorded at the same time
+	TooLate                   // it was recorded before the entity's latest event, and says something new
+	RevivesPart               // it would bring back an ended entity without some of its fields
+	Reopens                   // it is an open version of an entity that an import has ended since
+	RemovesField              // it would remove a field that no row of the file has
+	NumCauses
+)
+
+// Earliest returns the first valid time that a load needs of an entity, given its
+// refs and the earliest times among its rows.
+func (l *Load) Earliest(refs []Ref, valid, recorded, latestRecorded instant.Time) instant.Time {
+	if l.Shape == FullDumps {
+		valid, recorded = l.Releases[0].Valid, l.Releases[0].Recorded
+	}
+	switch {
+	case l.Shape.IsVintage():
+	case recorded < latestRecorded: // it is compared with the timeline as it was then
+	case len(l.HandSeqs) > 0 && slices.ContainsFunc(refs, l.isByHand): // an amendment may hold up to the dump
+	case l.Shape == ChangeLog && l.LacksFields:
+		return lastPresence(refs, valid)
+	default:
+		return valid
+	}
+	return instant.First
+}
+
+func (l *Load) isByHand(ref Ref) bool {
+	i, _ := slices.BinarySearchFunc(l.HandSeqs, ref.Seq, func(seqs [2]int64, seq int64) int { return int(seqs[1] - seq) })
+	return i < len(l.HandSeqs) && l.HandSeqs[i][0] <= ref.Seq
+}
+
+// lastPresence returns a time or, if the entity has ended by then, the time of its last state.
+func lastPresence(refs []Ref, at instant.Time) instant.Time {
+	passed := at + 1
+	for _, ref := range slices.Backward(refs) {
+		switch {
+		case !ref.IsSnapshot || ref.Valid >= passed:
+		case !ref.HasState:
+			passed = ref.Valid
+		case passed <= at:
+			return ref.Valid
+		default:
+			return at
+		}
+	}
+	return at
+}

@@ -1,0 +1,134 @@
+package timeline
+
+import (
+	"slices"
+
+	"asof/internal/doc"
+	"asof/internal/instant"
+)
+
+// Loader applies the rows of an import to entities, on one goroutine.
+type Loader struct {
+	*Load
+	Tally
+	Refuse func(Refusal)
+	// Replaced is told of each state that a row takes the place of.
+	Replaced func(doc.Object)
+
+	entity      *Entity
+	isTouched   bool // a row has been applied to the entity
+	wasPresent  bool // at the end of its timeline, before that
+	lastSkipped Origin
+	pastEntries []*Entry // those not yet in the past of the entity
+	hasPast     bool
+	said        []Statement
+	versions    []Row
+	lacking     Row // the end that a dump gives an entity without a row
+}
+
+// Apply applies an entity's rows, which are sorted by recorded and then valid time.
+func (l *Loader) Apply(e *Entity, rows []*Row) (err error) {
+	l.entity, l.isTouched, l.hasPast = e, false, false
+	e.Log.Entries = slices.Grow(e.Log.Entries, len(rows))
+	switch l.Shape {
+	case ChangeLog:
+		err = l.applyLog(rows)
+	case FullDumps:
+		err = l.applyDumps(rows)
+	case Versions:
+		err = l.applyVersions(rows)
+	default:
+		err = l.applyVintages(rows)
+	}
+	l.countEntity()
+	return err
+}
+
+func (l *Loader) applyLog(rows []*Row) error {
+	open := instant.Forever // the start of the file's first period without an end
+	for _, r := range rows {
+		if r.Change.PeriodEnd == instant.Forever {
+			open = min(open, r.Valid)
+		}
+	}
+	for group := range Runs(rows, func(r *Row) instant.Time { return r.Recorded }) {
+		for i, r := range group {
+			r.nest(open)
+			if err := l.offerWithBorder(group, i); err != nil {
+				return err
+			}
+		}
+		l.settle(group[0].Recorded)
+	}
+	return nil
+}
+
+// nest says how a row's period, if it has one, stands to those before it.
+func (r *Row) nest(firstOpen instant.Time) {
+	switch end := r.Change.PeriodEnd; {
+	case end == instant.None:
+	case end != instant.Forever && firstOpen < r.Valid:
+		r.Change.Nesting = InsideAny
+	default:
+		r.Change.Nesting = InsideClosed
+	}
+}
+
+func (l *Loader) settle(recorded instant.Time) {
+	if e := l.entity; e.restored {
+		e.line.Settle(e.Log, recorded)
+	}
+}
+
+func (l *Loader) skip(r *Row) {
+	if !r.Implied {
+		l.Skipped++
+		l.lastSkipped = r.Origin
+	}
+}
+
+// apply adds a row to the timeline, with the verb that its position calls for.
+func (l *Loader) apply(r *Row) error {
+	line := l.entity.Timeline()
+	if !l.isTouched {
+		l.isTouched, l.wasPresent = true, line.Answer(instant.Forever).Exists()
+	}
+	if r.Implied && r.Origin.Line > 0 && r.Origin == l.lastSkipped { // a version whose end is new was not skipped
+		l.Skipped--
+		l.lastSkipped = Origin{}
+	}
+	l.noteApplied(r.Origin)
+	step := Step{Verb: Recreate, At: r.Valid, Change: r.Change, Origin: r.Origin}
+	if r.Change.Kind != Retract {
+		step.Verb = line.verbFor(r.Valid)
+	}
+	switch {
+	case r.Change.Kind == Retract:
+		l.Points.Removed++
+	case r.Change.Kind == End:
+		l.Points.Ended++
+	case step.Verb == Amend:
+		l.Points.Changed++
+	default:
+		l.Points.Added++
+	}
+	return line.apply(step)
+}
+
+func (l *Loader) countEntity() {
+	e := l.entity
+	if !l.isTouched || !slices.ContainsFunc(e.Log.Entries, func(e Entry) bool { return e.IsSnapshot() }) {
+		return
+	}
+	isPresent := e.line.Answer(instant.Forever).Exists()
+	switch {
+	case e.IsNew:
+		l.Entities.Added++
+	case !isPresent && l.Shape.IsVintage() && len(e.line.Points()) == 0:
+		l.Entities.Removed++
+	case !isPresent && l.wasPresent:
+		l.Entities.Ended++
+	default:
+		l.Entities.Changed++
+	}
+}

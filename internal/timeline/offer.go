@@ -1,0 +1,230 @@
+package timeline
+
+import (
+	"slices"
+	"sort"
+
+	"asof/internal/doc"
+	"asof/internal/instant"
+)
+
+// offer applies a row, skips it or refuses it, and reports whether it was applied.
+// Released is the commit of a dump or a vintage that has the same times as the row's, or 0.
+func (l *Loader) offer(r *Row, released int64) (isApplied bool, err error) {
+	e := l.entity
+	if len(e.Records) > 0 || e.base != nil {
+		l.respell(r)
+	}
+	verdict, refusal := l.weigh(r, released)
+	if refusal == nil && verdict.IsNews {
+		refusal = l.guard(r, &verdict)
+	}
+	if refusal != nil {
+		l.Refuse(*refusal)
+		return false, nil
+	}
+	l.Spared += verdict.Spared
+	if !verdict.IsNews {
+		l.skip(r)
+		return false, nil
+	}
+	l.Overridden += verdict.Overridden
+	r.Change.Keeps = verdict.Keeps
+	if r.Change.Kind == Replace && (l.Shape == ChangeLog || l.Shape == Versions) {
+		l.Replaced(e.Timeline().Answer(r.Valid))
+	}
+	return true, l.apply(r)
+}
+
+// respell gives a row the stored values that its cells merely spell in another way.
+func (l *Loader) respell(r *Row) {
+	if !r.Untyped || !r.Change.Data.Exists() {
+		return
+	}
+	state := l.entity.Timeline().Answer(r.Valid)
+	if state == r.Change.Data {
+		return
+	}
+	var names map[string]bool
+	for d := range doc.Differences(state, r.Change.Data) {
+		if d.From != doc.Missing && (d.To != doc.Missing || r.Change.Kind == Replace) && l.Respells(d.Name, d.From, d.To) {
+			if names == nil {
+				names = map[string]bool{}
+			}
+			names[d.Name] = true
+		}
+	}
+	if names != nil {
+		r.Change.Data = withFields(r.Change.Data, state, names)
+	}
+}
+
+func (l *Loader) sameness(r *Row) Sameness {
+	return func(field string, stored, given doc.Value) bool { return r.Untyped && l.Respells(field, stored, given) }
+}
+
+// weigh decides on a row by what has been recorded.
+func (l *Loader) weigh(r *Row, released int64) (Verdict, *Refusal) {
+	e := l.entity
+	records := e.at(r.Valid)
+	first := sort.Search(len(records), func(i int) bool { return records[i].Recorded >= r.Recorded })
+	end := sort.Search(len(records), func(i int) bool { return records[i].Recorded > r.Recorded })
+	if isRetry, refusal := l.checkSameTime(r, records[first:end]); isRetry || refusal != nil {
+		return Verdict{}, refusal
+	}
+	if r.Recorded < e.LatestRecorded {
+		if l.isOldNews(r, records, end) {
+			return Verdict{}, nil
+		}
+		if released == 0 {
+			return Verdict{}, &Refusal{Cause: TooLate, Row: r}
+		}
+		return Verdict{}, &Refusal{Cause: Contradicts, Row: r, Commit: released}
+	}
+	// A row with a recorded time of its own is stored though it says nothing new, so that none from before it can win.
+	isEvent := r.HasRecorded && first == end && (l.Shape == ChangeLog || l.Shape == Versions)
+	verdict := Verdict{IsNews: true}
+	if said := l.saidAt(r.Valid, records, instant.Forever); slices.ContainsFunc(said, isByHand) || len(said) > 0 && !isEvent && !l.Shape.IsVintage() {
+		verdict = Judge(said, e.Timeline().stateAt(r.Valid), &r.Change, l.sameness(r))
+		verdict.IsNews = verdict.IsNews || verdict.Spared == 0 && (isEvent || l.opensUp(r))
+	}
+	if verdict.IsNews && released != 0 {
+		return Verdict{}, &Refusal{Cause: Contradicts, Row: r, Commit: released}
+	}
+	return verdict, nil
+}
+
+func isByHand(s Statement) bool { return s.ByHand }
+
+// isOldNews reports whether a row from before the entity's latest event tells nothing
+// that was not known then. Of the records at its point, those before end are as old as the row.
+func (l *Loader) isOldNews(r *Row, records []Record, end int) bool {
+	e, past := l.entity, l.asRecorded(r.Recorded)
+	state := past.Answer(r.Valid)
+	dump, isDump := FindDump(e.Dumps, r.Valid)
+	if r.Change.Kind != Retract && (past.says(r.Valid, &r.Change) || isDump && dump.Recorded <= r.Recorded && r.Change.Apply(state) == state) {
+		return true
+	}
+	if said := l.saidAt(r.Valid, records[:end], r.Recorded); len(said) > 0 && !Judge(said, state, &r.Change, l.sameness(r)).IsNews {
+		return true
+	}
+	// An equal dump is a retry whenever it claims to be recorded.
+	return l.Shape == FullDumps && isDump &&
+		!Judge(l.saidAt(r.Valid, records, instant.Forever), e.Timeline().stateAt(r.Valid), &r.Change, l.sameness(r)).IsNews
+}
+
+// asRecorded returns the entity's timeline as it was at a recorded time. For one
+// entity, those times must not go back.
+func (l *Loader) asRecorded(recorded instant.Time) *Timeline {
+	if !l.hasPast {
+		l.entity.past.Reset(nil)
+		l.pastEntries, l.hasPast = l.entity.InOrder(), true
+	}
+	l.pastEntries = l.entity.past.restoreUntil(l.pastEntries, recorded)
+	return &l.entity.past
+}
+
+// saidAt returns the statements at a point, from its records and as far as they were recorded by a time.
+func (l *Loader) saidAt(at instant.Time, records []Record, recorded instant.Time) []Statement {
+	e := l.entity
+	dump, isDump := FindDump(e.Dumps, at)
+	isDump = isDump && dump.Recorded <= recorded
+	if len(records) == 0 && !isDump {
+		return nil
+	}
+	line := e.Timeline()
+	if recorded != instant.Forever {
+		line = &e.past
+	}
+	l.said = l.said[:0]
+	awaitsDump := isDump
+	for i := range records {
+		r := &records[i]
+		if awaitsDump && r.Commit > dump.Commit {
+			l.said, awaitsDump = append(l.said, l.impliedBy(dump)), false
+		}
+		if c := &r.Change; r.isStatement() && (!c.isRepeat() || line.holds(at, r.Seq)) {
+			awaitsDump = awaitsDump && c.Source != Dumped
+			l.said = append(l.said, Statement{*c, c.Source == Held || c.Source == Given && l.ByHand(r.Commit)})
+			if first := len(l.said) == 1; first && l.said[0].ByHand && 0 < l.FirstVintage && l.FirstVintage < r.Commit {
+				l.said = slices.Insert(l.said, 0, Statement{Change: Change{Kind: Retract}}) // that vintage lacked the point
+			}
+		}
+	}
+	if awaitsDump {
+		l.said = append(l.said, l.impliedBy(dump))
+	}
+	if isDump {
+		l.addHeldAmendments(line.Answer(at))
+	}
+	if recorded == instant.Forever && slices.ContainsFunc(l.said, isByHand) {
+		for i := range e.Log.Entries { // of this import's earlier rows
+			if logged := &e.Log.Entries[i]; logged.Valid == at && logged.isStatement() {
+				l.said = append(l.said, Statement{Change: logged.Change})
+			}
+		}
+	}
+	return l.said
+}
+
+// isStatement reports whether an entry holds something that was said, and does not just spell out a dump.
+func (e *Entry) isStatement() bool {
+	return e.IsChange() && e.Change.Kind != Mention && e.Change.DumpCommit == 0
+}
+
+// impliedBy returns what a dump said without storing it: the state as it was just after its commit.
+func (l *Loader) impliedBy(dump Dump) Statement {
+	var state doc.Object
+	if l.entity.base != nil {
+		state = l.entity.base.State
+	}
+	for i := range l.entity.Records {
+		if r := &l.entity.Records[i]; r.IsSnapshot() && r.Valid <= dump.Valid && r.Commit <= dump.Commit {
+			state = r.State
+		}
+	}
+	return Statement{Change: StateChange(state)}
+}
+
+// addHeldAmendments accounts for a state at a dump that its statements do not: an amendment from before holds there.
+func (l *Loader) addHeldAmendments(state doc.Object) {
+	var stated doc.Object
+	for i := range l.said {
+		stated = l.said[i].Apply(stated)
+	}
+	if stated != state && stated.Exists() && state.Exists() {
+		amended := state.Restrict(patchBetween(stated, state).Shape)
+		l.said = append(l.said, Statement{Change{Kind: Patch, Data: amended}, true})
+	}
+}
+
+// guard refuses a row that would lose fields unasked, or makes it no news if it is to be skipped for that.
+func (l *Loader) guard(r *Row, verdict *Verdict) *Refusal {
+	if !l.LacksFields || l.Shape != ChangeLog {
+		return nil
+	}
+	line := l.entity.Timeline()
+	lacking := func(state doc.Object) string {
+		for name := range state.Shape.Names() {
+			if !l.Fields[name] {
+				return name
+			}
+		}
+		return ""
+	}
+	switch {
+	case r.Change.Kind == Replace && !l.MayRemove:
+		if name := lacking(line.Answer(r.Valid)); name != "" {
+			return &Refusal{Cause: RemovesField, Row: r, Field: name}
+		}
+	case r.Change.Kind == Patch && l.OnEnded != Revive:
+		name := lacking(line.stateBeforeEnd(r.Valid))
+		if name != "" && l.OnEnded == RefuseEnded {
+			return &Refusal{Cause: RevivesPart, Row: r, Field: name}
+		} else if name != "" {
+			verdict.IsNews = false
+			l.SkippedEnded++
+		}
+	}
+	return nil
+}
