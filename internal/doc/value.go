@@ -8,6 +8,7 @@
 package doc
 
 import (
+	"encoding/binary"
 	"strconv"
 	"strings"
 
@@ -74,6 +75,15 @@ func Text(s string) Value {
 }
 
 func needsEscapes(s string) bool {
+	// Eight bytes at a time. Subtracting n from an ASCII byte sets its top bit if the byte
+	// is below n. XOR turns a quote or a backslash into 0, the only byte that is below 1.
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	for ; len(s) >= 8; s = s[8:] {
+		x := binary.LittleEndian.Uint64([]byte(s[:8]))
+		if ((x-' '*ones)|((x^'"'*ones)-ones)|((x^'\\'*ones)-ones))&^x&tops != 0 {
+			return true
+		}
+	}
 	for _, c := range []byte(s) {
 		if c < ' ' || c == '"' || c == '\\' {
 			return true
