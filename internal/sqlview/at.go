@@ -1,0 +1,146 @@
+package sqlview
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"asof/internal/doc"
+	"asof/internal/instant"
+	"asof/internal/listing"
+	"asof/internal/query"
+	"asof/internal/sqlview/internal/compile"
+	"asof/internal/sqlview/internal/function"
+)
+
+// statesReader reads T_at, which a query may ask once or a million times. It asks the
+// store until that has cost about as much as it would to preload the stream, and then does.
+type statesReader struct {
+	ctx    context.Context
+	table  *table
+	scan   *compile.Scan
+	rows   *listing.Table
+	ids    []string // the only ones that matter, or nil
+	finder *idFinder
+
+	spent     int64 // in snapshots that could have been preloaded
+	tooLarge  bool
+	preloaded *query.Preloaded
+	keyPlace  int                      // of the column of a lookup, in a row
+	byKey     map[function.Value][]int // the entities that have ever had a key there
+}
+
+const (
+	preloadBudget = 256 << 20 // bytes
+	lookupCost    = 500       // snapshots
+	blockRows     = 4096
+)
+
+func (r *statesReader) read(args []function.Value, visit blockVisitor) error {
+	var key function.Value
+	if r.scan.IsLookup {
+		key, args = args[len(args)-1], args[:len(args)-1]
+	}
+	valid, recorded, err := r.times(args)
+	if err != nil {
+		return err
+	}
+	ids := r.ids
+	if r.scan.IsLookup && r.scan.Table.Columns[r.scan.LookupColumn].Role == compile.ID {
+		if ids, err = r.finder.equalTo(key); err != nil {
+			return err
+		}
+	}
+	if err := r.preloadIfDue(ids); err != nil {
+		return err
+	}
+	if r.preloaded == nil {
+		at := *r.table.scope
+		at.Pin.Valid, at.Pin.Recorded = valid, recorded
+		return r.rows.Values(r.ctx, at.StateSource(ids), visit)
+	}
+	if ids == nil && !r.scan.IsLookup {
+		return r.visitAll(valid, recorded, visit)
+	}
+	for _, entity := range r.candidates(ids, key) {
+		if err := visit(r.preloaded.State(entity, valid, recorded)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// times reads the arguments. No row learns more than the pin knows.
+func (r *statesReader) times(args []function.Value) (valid, recorded instant.Time, err error) {
+	scope := r.table.scope
+	valid, err = function.TimeOf(scope.Zone, args[0])
+	if err != nil || len(args) == 1 {
+		return valid, scope.Pin.Recorded, err
+	}
+	recorded, err = function.TimeOf(scope.Zone, args[1])
+	return valid, min(recorded, scope.Pin.Recorded), err
+}
+
+// preloadIfDue counts the cost of reading some entities, or all, from the store.
+func (r *statesReader) preloadIfDue(ids []string) (err error) {
+	all := r.table.scope.View.LastSeq // which the stream has at most
+	if r.preloaded != nil || r.tooLarge {
+		return nil
+	}
+	if r.spent < all {
+		r.spent += cmp.Or(int64(len(ids))*lookupCost, all)
+		return nil
+	}
+	r.preloaded, err = r.table.scope.Preload(r.ctx, r.rows, preloadBudget)
+	if errors.Is(err, query.ErrTooLarge) {
+		r.tooLarge, err = true, nil
+	}
+	return err
+}
+
+func (r *statesReader) visitAll(valid, recorded instant.Time, visit blockVisitor) error {
+	var block []doc.Value
+	for first := 0; first < r.preloaded.Len(); first += blockRows {
+		block = block[:0]
+		for entity := first; entity < min(first+blockRows, r.preloaded.Len()); entity++ {
+			block = append(block, r.preloaded.State(entity, valid, recorded)...)
+		}
+		if err := cmp.Or(context.Cause(r.ctx), visit(block)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// candidates returns, in order, the entities with some ids, or else those that may have a key.
+func (r *statesReader) candidates(ids []string, key function.Value) (entities []int) {
+	if ids != nil {
+		for _, id := range ids {
+			if entity, found := r.preloaded.Find(id); found {
+				entities = append(entities, entity)
+			}
+		}
+		slices.Sort(entities)
+		return slices.Compact(entities)
+	}
+	if r.byKey == nil {
+		r.indexKeys()
+	}
+	if _, isBlob := key.([]byte); isBlob {
+		return nil
+	}
+	return r.byKey[function.KeyOf(key)]
+}
+
+func (r *statesReader) indexKeys() {
+	r.byKey = map[function.Value][]int{}
+	for entity := range r.preloaded.Len() {
+		for row := range slices.Chunk(r.preloaded.Rows(entity), len(r.rows.Columns)) {
+			key := function.KeyOf(toSQL(row[r.keyPlace], declaredMixed))
+			if known := r.byKey[key]; len(known) == 0 || known[len(known)-1] != entity {
+				r.byKey[key] = append(known, entity)
+			}
+		}
+	}
+}

@@ -1,0 +1,161 @@
+package sqlview
+
+import (
+	"slices"
+	"strings"
+
+	"asof/internal/doc"
+	"asof/internal/fault"
+	"asof/internal/field"
+	"asof/internal/listing"
+	"asof/internal/query"
+	"asof/internal/sqlview/internal/compile"
+	"asof/internal/store"
+	"asof/internal/timeline"
+)
+
+// aspect is one of the tables that each stream has. Its value is the suffix of the table's name.
+type aspect string
+
+const (
+	states    aspect = ""
+	history   aspect = "_history"
+	revisions aspect = "_revisions"
+	releases  aspect = "_releases"
+	statesAt  aspect = "_at"
+)
+
+func (a aspect) mode() timeline.HistoryMode {
+	return map[aspect]timeline.HistoryMode{history: timeline.Points, revisions: timeline.Revisions, releases: timeline.Releases}[a]
+}
+
+// table is an aspect of a stream. It has only a name until a query uses it.
+type table struct {
+	compile.Table
+	stream store.Stream
+	aspect aspect
+
+	scope  *query.Scope
+	layout listing.Layout
+	own    []string    // the names that the Columns have in the layout
+	forms  []doc.Forms // of those
+}
+
+// catalog is the tables at a pin.
+type catalog struct {
+	scope *query.Scope
+	// plain are the tables that take no arguments, and functions those that do. So a type
+	// with the name price_at keeps it, and price_at(t) is still the states of price.
+	plain, functions []*table
+	calendar         compile.Table
+	used             map[*compile.Table]*table
+}
+
+func newCatalog(s *query.Scope) *catalog {
+	streams := s.View.Streams()
+	tablesOf := func(aspects ...aspect) (tables []*table) {
+		for _, stream := range streams {
+			for _, a := range aspects {
+				tables = append(tables, &table{Table: compile.Table{Name: stream.Name + string(a)}, stream: stream, aspect: a})
+			}
+		}
+		return tables
+	}
+	numbered := func(tables []*table) []*table {
+		for i, name := range sqlNames(tables, func(t *table) string { return t.Name }) {
+			tables[i].Name = name
+		}
+		return tables
+	}
+	// Of two tables with one name, the first is found. So a type with the name gdp_releases keeps it.
+	plain := append(numbered(append(tablesOf(states), tablesOf(history, revisions)...)), numbered(tablesOf(releases))...)
+	return &catalog{scope: s, plain: plain, functions: numbered(tablesOf(statesAt)), calendar: calendarTable(), used: map[*compile.Table]*table{}}
+}
+
+// Names implements [compile.Catalog].
+func (c *catalog) Names() (names []string) {
+	for _, t := range c.plain {
+		names = append(names, t.Name)
+	}
+	return names
+}
+
+// Table implements [compile.Catalog].
+func (c *catalog) Table(name string, hasArguments bool) (*compile.Table, error) {
+	candidates := slices.Concat(c.plain, c.functions)
+	if hasArguments {
+		candidates = slices.Concat(c.functions, c.plain)
+	}
+	i := slices.IndexFunc(candidates, func(t *table) bool { return strings.EqualFold(t.Name, name) })
+	switch {
+	case strings.EqualFold(name, c.calendar.Name) && (hasArguments || i < 0):
+		return &c.calendar, nil
+	case i < 0:
+		return nil, fault.New(fault.Invalid, "no such table: %s", name).
+			Hint(`the tables are %s, and each type also has T_at(valid); a name with spaces, or a keyword such as "default", needs those double quotes`, fault.List(c.Names()))
+	case hasArguments && candidates[i].aspect != statesAt:
+		return nil, fault.New(fault.Invalid, "%s takes no arguments", name).Hint("for the states at a time, use %s_at(valid)", candidates[i].stream.Name)
+	}
+	t := candidates[i]
+	if t.scope == nil {
+		var err error
+		if t.scope, err = c.scope.Of(t.stream); err != nil {
+			return nil, err
+		}
+		t.describe()
+	}
+	c.used[&t.Table] = t
+	return &t.Table, nil
+}
+
+// doubts returns likely reasons why a query gave no rows.
+func (c *catalog) doubts() (all []string) {
+	for _, t := range c.plain {
+		if t.scope != nil {
+			all = append(all, t.scope.Doubts...)
+		}
+	}
+	return slices.Compact(all)
+}
+
+// ownForms returns the forms of a column that is not data.
+func ownForms(name string) doc.Forms {
+	switch name {
+	case listing.Ended.Name:
+		return doc.FormBool
+	case "_revision", "_release", "_seq", "_commit", "_previous_seq", "_sub_event_index":
+		return doc.FormInt
+	}
+	return doc.FormText
+}
+
+// describe gives a table its columns.
+func (t *table) describe() {
+	l := t.scope.StateLayout()
+	if t.aspect != states && t.aspect != statesAt {
+		l = t.scope.HistoryLayout(t.aspect.mode())
+	}
+	switch until := listing.ValidUntil.Name; t.aspect {
+	case statesAt:
+		t.Usage, t.MinArguments, t.MaxArguments = t.Name+"(valid) or "+t.Name+"(valid, recorded)", 1, 2
+	case revisions, releases: // where an until would be as known now, beside a state as known then
+		l.Before = slices.DeleteFunc(l.Before, func(c listing.Column) bool { return c.Name == until })
+		t.Lacks = map[string]string{until: "the states at a valid and a recorded time are in " + t.stream.Name + "_at(valid, recorded)"}
+	}
+	t.layout = l
+	columns := slices.Concat(l.Before, l.DataColumns(), l.Meta)
+	roles := map[string]compile.Role{field.ID: compile.ID, listing.ValidUntil.Name: compile.Until, listing.Ended.Name: compile.Ended}
+	for i, name := range sqlNames(columns, func(c listing.Column) string { return c.Name }) {
+		column, forms := compile.Column{Name: name, Role: roles[columns[i].Name]}, ownForms(columns[i].Name)
+		if at := i - len(l.Before); at >= len(l.Fields) {
+			column.OnlyByName = true
+		} else if at >= 0 {
+			forms = l.Fields[at].Forms
+		}
+		column.Kind, column.IsInteger = kindOf(forms), forms == doc.FormInt
+		if columns[i].Time != nil {
+			column.Kind = compile.Time
+		}
+		t.Columns, t.own, t.forms = append(t.Columns, column), append(t.own, columns[i].Name), append(t.forms, forms)
+	}
+}

@@ -1,0 +1,164 @@
+package compile
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sqlc-dev/meyer/ast"
+)
+
+func withoutParentheses(n ast.Expr) ast.Expr {
+	for {
+		inner, ok := n.(*ast.ParenExpr)
+		if !ok {
+			return n
+		}
+		n = inner.X
+	}
+}
+
+// withoutCollation takes x COLLATE nocase apart.
+func withoutCollation(n ast.Expr) (bare ast.Expr, collation string) {
+	n = withoutParentheses(n)
+	if collate, ok := n.(*ast.CollateExpr); ok {
+		bare, _ = withoutCollation(collate.X)
+		return bare, " COLLATE " + quoteName(collate.Name.Name)
+	}
+	return n, ""
+}
+
+// columnName returns the last part of an expression that is only a name, or nil.
+func columnName(n ast.Expr) *ast.Ident {
+	switch n := n.(type) {
+	case *ast.Ident:
+		return n
+	case *ast.QualifiedRef:
+		return n.Parts[len(n.Parts)-1]
+	}
+	return nil
+}
+
+// ordinal returns the index of the result that a number such as the 2 in ORDER BY 2 stands for, or -1.
+func (c *compiler) ordinal(n ast.Expr, results []result) int {
+	literal, ok := n.(*ast.Literal)
+	if !ok || literal.Kind != ast.LitInteger {
+		return -1
+	}
+	number, err := strconv.Atoi(literal.Raw)
+	if err != nil || number < 1 || number > len(results) {
+		c.fail(invalid("there is no column number %s to group or order by; the SELECT has %d", literal.Raw, len(results)))
+		return -1
+	}
+	return number - 1
+}
+
+// resultFor returns the index of the result that a term of ORDER BY names or numbers, or -1. An alias comes first.
+func (c *compiler) resultFor(n ast.Expr, results []result) int {
+	name, ok := n.(*ast.Ident)
+	if !ok {
+		return c.ordinal(n, results)
+	}
+	if i := slices.IndexFunc(results, func(r result) bool { return r.isAliased && strings.EqualFold(r.name, name.Name) }); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(results, func(r result) bool { return strings.EqualFold(r.name, name.Name) })
+}
+
+// resultOrExpr compiles a term of GROUP BY or ORDER BY, in which find looks for a result.
+func (c *compiler) resultOrExpr(n ast.Expr, s *scope, find func(ast.Expr, []result) int) term {
+	bare, collation := withoutCollation(n)
+	i := find(bare, s.aliases)
+	if i < 0 {
+		return c.expr(n, s)
+	}
+	t := s.aliases[i].byName()
+	if collation != "" {
+		t.sql, t.collation = t.sql+collation, collation
+	}
+	return t
+}
+
+func (c *compiler) groupTerm(n ast.Expr, s *scope) string {
+	return c.resultOrExpr(n, s, c.ordinal).grouped()
+}
+
+func (c *compiler) orderTerm(n *ast.OrderingTerm, s *scope) string {
+	return c.resultOrExpr(n.Expr, s, c.resultFor).sorted() + direction(n)
+}
+
+// sortTerms compiles the ORDER BY of a window or an aggregate, which knows no results.
+func (c *compiler) sortTerms(terms []*ast.OrderingTerm, s *scope) []string {
+	return each(terms, func(n *ast.OrderingTerm) string { return c.expr(n.Expr, s).sorted() + direction(n) })
+}
+
+// compoundOrder compiles a term of the ORDER BY after a UNION or the like, which can only be one of the results.
+func (c *compiler) compoundOrder(n *ast.OrderingTerm, cores []*core, results []result) string {
+	bare, collation := withoutCollation(n.Expr)
+	for _, k := range cores {
+		i := c.resultFor(bare, k.results)
+		if i < 0 {
+			earlier := c.err
+			sql := c.expr(bare, k.scope).sql
+			i, c.err = slices.IndexFunc(k.results, func(r result) bool { return r.sql == sql }), earlier
+		}
+		if i < 0 {
+			continue
+		}
+		if kind := results[i].kind; collation == "" && (kind == Time || kind == TimeLike) {
+			collation = byTime
+		}
+		return strconv.Itoa(i+1) + collation + direction(n)
+	}
+	return c.fail(invalid("ORDER BY %s does not match any column of the answer", c.text(n.Expr))).sql
+}
+
+func direction(n *ast.OrderingTerm) (sql string) {
+	if n.Order == ast.SortDesc {
+		sql = " DESC"
+	}
+	return sql + map[ast.NullsOrder]string{ast.NullsFirst: " NULLS FIRST", ast.NullsLast: " NULLS LAST"}[n.Nulls]
+}
+
+// window compiles what follows OVER, or AS in a WINDOW clause.
+func (c *compiler) window(n *ast.WindowDef, s *scope) string {
+	var sql string
+	if n.Base != nil {
+		sql = quoteName(n.Base.Name)
+	}
+	if n.NameOnly {
+		return sql
+	}
+	sql += clause("PARTITION BY", each(c.exprs(n.Partition, s), term.grouped)...)
+	order := c.sortTerms(n.OrderBy, s)
+	hasOffset := n.StartBound != nil && n.StartBound.Expr != nil || n.EndBound != nil && n.EndBound.Expr != nil
+	if n.Frame == ast.FrameRange && hasOffset { // which is added to the term that orders
+		if len(n.OrderBy) != 1 {
+			c.fail(invalid("RANGE with an offset needs one ORDER BY term of its own"))
+		}
+		order = each(n.OrderBy, func(o *ast.OrderingTerm) string { return c.number(c.expr(o.Expr, s)) + direction(o) })
+	}
+	return "(" + sql + clause("ORDER BY", order...) + c.frame(n, s) + ")"
+}
+
+func (c *compiler) frame(n *ast.WindowDef, s *scope) string {
+	if n.Frame == ast.FrameNone {
+		return ""
+	}
+	bound := func(b *ast.FrameBound) string {
+		switch {
+		case b == nil || b.Type == ast.BoundCurrentRow:
+			return "CURRENT ROW"
+		case b.Type == ast.BoundUnboundedPreceding:
+			return "UNBOUNDED PRECEDING"
+		case b.Type == ast.BoundUnboundedFollowing:
+			return "UNBOUNDED FOLLOWING"
+		case b.Type == ast.BoundPreceding:
+			return c.expr(b.Expr, s).sql + " PRECEDING"
+		}
+		return c.expr(b.Expr, s).sql + " FOLLOWING"
+	}
+	unit := map[ast.FrameType]string{ast.FrameRange: " RANGE", ast.FrameRows: " ROWS", ast.FrameGroups: " GROUPS"}[n.Frame]
+	excluded := map[ast.FrameExclude]string{ast.ExcludeCurrentRow: "CURRENT ROW", ast.ExcludeGroup: "GROUP", ast.ExcludeTies: "TIES"}[n.Exclude]
+	return unit + " BETWEEN " + bound(n.StartBound) + " AND " + bound(n.EndBound) + clause("EXCLUDE", excluded)
+}

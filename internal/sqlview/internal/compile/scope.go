@@ -1,0 +1,174 @@
+package compile
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sqlc-dev/meyer/ast"
+
+	"asof/internal/fault"
+	"asof/internal/sqlview/internal/function"
+)
+
+// scope has the names that one SELECT, or one WITH, adds to those around it.
+type scope struct {
+	parent *scope
+	ctes   []*cte
+	// runsOnce says that the rows are read a single time, and not as part of a join.
+	runsOnce bool
+
+	items   []*item   // the tables after FROM, in order
+	visible []*column // what * and a name without a table stand for
+	aliases []result  // once the results have been compiled
+	// keepsUnmatched says that a RIGHT or FULL join, or one in parentheses, keeps conditions from being pushed down.
+	keepsUnmatched bool
+	summarized     *item
+}
+
+// column is a column of an item, or two that USING has made one.
+type column struct {
+	name      string
+	kind      Kind
+	collation string
+	isHidden  bool // from *
+
+	item    *item
+	index   int       // in the table of the item's scan, or -1
+	sqlName string    // within the item
+	origin  *column   // the column of a scan that a subquery passes on
+	either  []*column // of which the first that is not NULL counts
+}
+
+func (col *column) isScanned() bool { return col.item != nil && col.item.scan != nil && col.index >= 0 }
+
+func (col *column) spec() *Column { return &col.item.scan.Table.Columns[col.index] }
+
+func (col *column) isID() bool { return col.isScanned() && col.spec().Role == ID }
+
+// read returns the term for a column, and notes that the query needs it.
+func (c *compiler) read(col *column) term {
+	if col.either != nil {
+		parts := each(col.either, c.read)
+		return term{sql: call("coalesce", sqlOf(parts)...), kind: kindOfAll(parts), name: col.name}
+	}
+	c.reads = append(c.reads, col)
+	t := term{sql: col.item.alias + "." + col.sqlName, kind: col.kind, collation: col.collation, column: col, origin: col.origin, name: col.name}
+	if col.isScanned() {
+		col.item.scan.need(Values, col.index)
+		t.origin = col
+	}
+	return t
+}
+
+// mention is read for a column that the query names, where * only passes one on.
+func (c *compiler) mention(col *column) term {
+	t := c.read(col)
+	if t.origin != nil {
+		t.origin.item.scan.noteRole(t.origin.spec().Role)
+	}
+	return t
+}
+
+func named(columns []*column, name string) (found []*column) {
+	for _, col := range columns {
+		if strings.EqualFold(col.name, name) {
+			found = append(found, col)
+		}
+	}
+	return found
+}
+
+// columnsNamed returns the columns that a name may stand for in this scope alone. The table may be nil.
+func (s *scope) columnsNamed(table, name *ast.Ident) (found []*column) {
+	if table == nil {
+		return named(s.visible, name.Name)
+	}
+	for _, it := range s.items {
+		if strings.EqualFold(it.name, table.Name) {
+			found = append(found, named(it.columns, name.Name)...)
+		}
+	}
+	return found
+}
+
+func (s *scope) alias(name string) (result, bool) {
+	i := slices.IndexFunc(s.aliases, func(r result) bool { return r.isAliased && strings.EqualFold(r.name, name) })
+	if i < 0 {
+		return result{}, false
+	}
+	return s.aliases[i], true
+}
+
+// reference resolves a name as SQLite does: a column, then an alias, then the same further out.
+func (c *compiler) reference(table, name *ast.Ident, innermost *scope) term {
+	for s := innermost; s != nil; s = s.parent {
+		switch found := s.columnsNamed(table, name); {
+		case len(found) == 1:
+			return c.mention(found[0])
+		case len(found) > 1:
+			return c.fail(invalid("ambiguous column name: %s", name.Name).Hint("put the name of its table before it, as in t.%s", name.Raw))
+		}
+		if r, ok := s.alias(name.Name); ok && table == nil {
+			c.reads = append(c.reads, &column{}) // of no item, so that nothing is pushed down
+			return r.byName()
+		}
+	}
+	if table == nil && isTruthWord(name) {
+		return term{sql: name.Name, kind: Boolean}
+	}
+	return c.fail(noSuchColumn(table, name, innermost))
+}
+
+func isTruthWord(name *ast.Ident) bool {
+	return name.Quote == ast.QuoteNone && (strings.EqualFold(name.Name, "true") || strings.EqualFold(name.Name, "false"))
+}
+
+func noSuchColumn(table, name *ast.Ident, innermost *scope) error {
+	written := name.Name
+	if table != nil {
+		written = table.Name + "." + written
+	}
+	err := invalid("no such column: %s", written)
+	var tables, columns []string
+	for s := innermost; s != nil; s = s.parent {
+		for _, it := range s.items {
+			tables = append(tables, it.name)
+			if table != nil && !strings.EqualFold(it.name, table.Name) {
+				continue
+			}
+			if it.scan != nil && it.scan.Table.Lacks[strings.ToLower(name.Name)] != "" {
+				return err.Hint("%s", it.scan.Table.Lacks[strings.ToLower(name.Name)])
+			}
+			columns = append(columns, each(it.columns, func(col *column) string { return col.name })...)
+		}
+	}
+	switch {
+	case table != nil && len(columns) == 0:
+		return err.Hint("the tables that can be named here are %s", fault.List(tables))
+	case name.Quote == ast.QuoteDouble:
+		return err.Suggest(name.Name, columns).Hint("text goes in single quotes")
+	}
+	return err.Suggest(name.Name, columns)
+}
+
+// spelling returns a term with all the digits that the register has, which a float may lack.
+func spelling(t term) string {
+	if t.column == nil || !t.column.isScanned() || t.kind == Boolean || t.column.spec().IsInteger {
+		return t.sql
+	}
+	return t.column.item.alias + "." + t.column.item.scan.need(Spelling, t.column.index)
+}
+
+// number returns a term as an operand that has to be a number.
+func (c *compiler) number(t term) string { return c.converted(function.Number, t) }
+
+func (c *compiler) converted(conversion string, t term) string {
+	switch {
+	case t.kind == Time || t.kind == Date:
+		c.fail(invalid("a time is no number, so it cannot be added, subtracted or cast to one").
+			Hint("julianday(b) - julianday(a) is in days, and unixepoch in seconds; date(t, '+7 days') moves a time, and strftime('%%Y', t) gives a part"))
+	case t.kind == Null || t.kind == Boolean || t.kind == Number && conversion != function.Integer:
+		return t.sql
+	}
+	return call(conversion, t.sql)
+}

@@ -1,0 +1,128 @@
+package function
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"math"
+	"regexp"
+	"strings"
+
+	"asof/internal/doc"
+	"asof/internal/fault"
+)
+
+// equal is true for 3 and '03', and false for '3' and '03': two texts are equal only if they are the same.
+func equal(a, b Value) (Value, error) {
+	if isNumber(a) != isNumber(b) {
+		a, b = KeyOf(a), KeyOf(b)
+	}
+	if blob, isBlob := a.([]byte); isBlob {
+		other, isBlob := b.([]byte)
+		return isBlob && bytes.Equal(blob, other), nil
+	}
+	return whole(a) == whole(b), nil
+}
+
+func (l *Library) compare(a, b Value) (Value, error) {
+	switch x, y := tryNumber(a), tryNumber(b); {
+	case x != nil && y != nil:
+		return int64(bytes.Compare(appendSortKey(nil, a), appendSortKey(nil, b))), nil
+	case isNumber(a) || isNumber(b):
+		return nil, nil
+	}
+	return l.compareText(a, b)
+}
+
+// compareText compares dates in the data as times, as their spelling would put 23:30-05:00 before 00:30Z of the next day.
+func (l *Library) compareText(a, b Value) (Value, error) {
+	x, y := Spell(a), Spell(b)
+	if StartsWithYear(x) && StartsWithYear(y) {
+		first, firstErr := l.zone.Parse(x)
+		second, secondErr := l.zone.Parse(y)
+		if firstErr == nil && secondErr == nil {
+			return int64(cmp.Compare(first, second)), nil
+		}
+	}
+	return int64(strings.Compare(x, y)), nil
+}
+
+// appendSortKey appends bytes that sort numbers, and text that spells one, by their exact value and before other text.
+func appendSortKey(dst []byte, v Value) []byte {
+	text := Spell(v)
+	if tryNumber(v) == nil {
+		return doc.Direction{}.AppendKey(dst, doc.Text(strings.ToValidUTF8(text, "\uFFFD")))
+	}
+	return doc.Direction{}.AppendKey(dst, doc.Value(strings.TrimLeft(strings.TrimRight(text, " \t"), " \t+")))
+}
+
+// A ranked value is a sort key, the value, the length of the key and a tag. SQLite's own
+// min and max choose among those, so that the other columns still come from that row.
+const (
+	tagInteger = iota
+	tagFloat
+	tagText
+	tagBlob
+
+	rankTrailer = 4 + 1
+)
+
+func ranked(key []byte, v Value) []byte {
+	length, tag := uint32(len(key)), byte(tagInteger)
+	switch v := v.(type) {
+	case int64:
+		key = binary.BigEndian.AppendUint64(key, uint64(v))
+	case float64:
+		key, tag = binary.BigEndian.AppendUint64(key, math.Float64bits(v)), tagFloat
+	case string:
+		key, tag = append(key, v...), tagText
+	case []byte:
+		key, tag = append(key, v...), tagBlob
+	}
+	return append(binary.BigEndian.AppendUint32(key, length), tag)
+}
+
+func rank(v Value) Value { return ranked(appendSortKey(nil, v), v) }
+
+func (l *Library) rankTime(v Value) (Value, error) {
+	at, err := TimeOf(l.zone, v)
+	return ranked(binary.BigEndian.AppendUint64(make([]byte, 0, 48), uint64(at)), v), err
+}
+
+func unrank(blob, amongNumbers Value) (Value, error) {
+	all := blob.([]byte) // only the compiler calls this
+	trailer := all[len(all)-rankTrailer:]
+	value := all[binary.BigEndian.Uint32(trailer) : len(all)-rankTrailer]
+	switch trailer[rankTrailer-1] {
+	case tagInteger:
+		return int64(binary.BigEndian.Uint64(value)), nil
+	case tagFloat:
+		return math.Float64frombits(binary.BigEndian.Uint64(value)), nil
+	case tagBlob:
+		return value, nil
+	}
+	text := string(value)
+	if whole(amongNumbers) != int64(0) && tryNumber(text) == nil {
+		return nil, notANumber(text)
+	}
+	return text, nil
+}
+
+// maxPatterns bounds the memory where each row has a pattern of its own.
+const maxPatterns = 256
+
+func (l *Library) regexp(pattern, text Value) (Value, error) {
+	source := Spell(pattern)
+	compiled := l.patterns[source]
+	if compiled == nil {
+		var err error
+		if compiled, err = regexp.Compile(source); err != nil {
+			return nil, fault.New(fault.Invalid, "REGEXP: %w", err)
+		}
+		if len(l.patterns) == maxPatterns {
+			clear(l.patterns)
+		}
+		l.patterns[source] = compiled
+	}
+	return compiled.MatchString(Spell(text)), nil
+}

@@ -1,0 +1,159 @@
+package function
+
+import (
+	"encoding/hex"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"asof/internal/fault"
+)
+
+// spelledNumber returns a text without its spaces, if it has only what a number
+// may have. That keeps out Inf, NaN, 0x1F and 1_000, which strconv would take.
+func spelledNumber(text string) (string, bool) {
+	text = strings.Trim(text, " \t")
+	for _, c := range []byte(text) {
+		if c-'0' > 9 && c != '.' && c != '-' && c != '+' && c != 'e' && c != 'E' {
+			return "", false
+		}
+	}
+	return text, text != ""
+}
+
+// ParseNumber returns the number that a text spells, such as 03, +1.50 or 2e3.
+func ParseNumber(text string) (Value, bool) {
+	text, ok := spelledNumber(text)
+	if !ok {
+		return nil, false
+	}
+	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
+		return n, true
+	}
+	if f, err := strconv.ParseFloat(text, 64); err == nil {
+		return f, true
+	}
+	return nil, false
+}
+
+// Spell returns a value as asof prints it.
+func Spell(v Value) string {
+	switch v := v.(type) {
+	case int64:
+		return strconv.FormatInt(v, 10)
+	case float64:
+		if math.IsInf(v, 1) {
+			return "9e999" // as SQLite writes it in JSON
+		} else if math.IsInf(v, -1) {
+			return "-9e999"
+		}
+		return string(jsontext.AppendFloat(nil, v, 64))
+	case string:
+		return v
+	case []byte:
+		return hex.EncodeToString(v)
+	}
+	return ""
+}
+
+func isNumber(v Value) bool {
+	switch v.(type) {
+	case int64, float64:
+		return true
+	}
+	return false
+}
+
+func tryNumber(v Value) Value {
+	if text, isText := v.(string); isText {
+		v, _ = ParseNumber(text)
+	}
+	if isNumber(v) {
+		return v
+	}
+	return nil
+}
+
+func toNumber(v Value) (Value, error) {
+	if n := tryNumber(v); n != nil {
+		return n, nil
+	}
+	return nil, notANumber(v)
+}
+
+func notANumber(v Value) error {
+	return fault.New(fault.Invalid, "the query takes %s as a number, which it is not", fault.Quote(Spell(v))).
+		Hint("try_number(x) is NULL where x is no number, and sums and averages leave NULL out")
+}
+
+func toFloat(v Value) (float64, error) {
+	n, err := toNumber(v)
+	if whole, ok := n.(int64); ok {
+		return float64(whole), nil
+	}
+	f, _ := n.(float64)
+	return f, err
+}
+
+// whole returns a number as an int64 if it is one.
+func whole(v Value) Value {
+	if f, ok := v.(float64); ok && f == math.Trunc(f) && -(1<<63) <= f && f < 1<<63 {
+		return int64(f)
+	}
+	return v
+}
+
+func toInteger(v Value) (Value, error) {
+	n, err := toNumber(v)
+	if _, isInteger := whole(n).(int64); err == nil && !isInteger {
+		return nil, fault.New(fault.Invalid, "the query takes %s as an integer, which it is not", Spell(v)).
+			Hint("round it first; mod(x, y) is the remainder of any numbers")
+	}
+	return n, err
+}
+
+// KeyOf returns a value that is the same, also to Go, for all values that can be equal.
+func KeyOf(v Value) Value {
+	if n := tryNumber(v); n != nil {
+		return whole(n)
+	}
+	return v
+}
+
+// truth reads the booleans of a column that also has other values, where they are text.
+func truth(v Value) Value {
+	switch v {
+	case "true":
+		return int64(1)
+	case "false":
+		return int64(0)
+	}
+	return KeyOf(v)
+}
+
+func plain(v Value) Value {
+	if text, isText := v.(string); isText {
+		if n, ok := ParseNumber(text); ok && Spell(n) == text {
+			return n
+		}
+	}
+	return v
+}
+
+func toText(v Value) Value {
+	if isNumber(v) {
+		return Spell(v)
+	}
+	return v
+}
+
+// oneWay guards sets, in which 3 would have to be one member with both '3' and '03'.
+func oneWay(v Value) (Value, error) {
+	if tryNumber(v) != nil && !isNumber(plain(v)) {
+		return nil, fault.New(fault.Invalid, "EXCEPT and INTERSECT cannot tell whether %s is a code or the number %s", fault.Quote(Spell(v)), Spell(tryNumber(v))).
+			Hint("use IN or NOT IN, or make both sides numbers with try_number(x)")
+	}
+	return v, nil
+}

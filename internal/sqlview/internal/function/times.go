@@ -1,0 +1,106 @@
+package function
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"asof/internal/fault"
+	"asof/internal/instant"
+)
+
+// TimeOf returns the time that a value spells. A number is a year. Words such as
+// "now" are no times here, since they may come from the data.
+func TimeOf(zone instant.Zone, v Value) (instant.Time, error) {
+	text := Spell(v)
+	if text == "forever" || text == "infinity" {
+		return instant.Forever, nil
+	}
+	at, err := zone.Parse(text)
+	if err != nil {
+		return at, notATime(err)
+	}
+	return at, nil
+}
+
+func notATime(err error) error {
+	return fault.New(fault.Invalid, "%w", err).
+		Hint("write a time out, in quotes; for one in the data, try_time(x) is NULL where x is no time")
+}
+
+// StartsWithYear reports whether a text starts as 2024-03 does.
+func StartsWithYear(text string) bool {
+	return len(text) > len("2006-") && text[4] == '-' && strings.Trim(text[:4], "0123456789") == ""
+}
+
+// IsDay reports whether a text is a time that names at least a day, or the end of a period.
+func IsDay(text string) bool {
+	_, err := instant.UTC.Parse(text)
+	return err == nil && len(text) >= len("2006-01-02") && tryNumber(text) == nil
+}
+
+func (l *Library) instant(v Value) (Value, error) {
+	at, err := TimeOf(l.zone, v)
+	return int64(at), err
+}
+
+func (l *Library) tryTime(v Value) Value {
+	if at, err := l.zone.Parse(Spell(v)); err == nil {
+		return l.zone.Format(at)
+	}
+	return nil
+}
+
+// dated lets through what starts like a date, such as the season 2012-13, and spells any other time in full.
+func (l *Library) dated(v Value) (Value, error) {
+	if StartsWithYear(Spell(v)) {
+		return v, nil
+	}
+	at, err := TimeOf(l.zone, v)
+	return min(at, instant.Last).String(), err
+}
+
+// collateTimes is needed since text alone would put 09:00:00.5Z before 09:00:00Z.
+func (l *Library) collateTimes(a, b string) int {
+	const plainLength = len("2006-01-02T15:04:05Z")
+	isPlain := func(s string) bool { return len(s) == plainLength && s[10] == 'T' && s[plainLength-1] == 'Z' }
+	if a == b || isPlain(a) && isPlain(b) {
+		return strings.Compare(a, b)
+	}
+	timeA, errA := l.zone.Parse(a)
+	timeB, errB := l.zone.Parse(b)
+	switch {
+	case errA == nil && errB == nil:
+		return cmp.Compare(timeA, timeB)
+	case errA == nil:
+		return -1
+	case errB == nil:
+		return +1
+	}
+	return strings.Compare(a, b)
+}
+
+func (l *Library) dateTrunc(part, v Value) (Value, error) {
+	at, err := l.zone.Parse(Spell(v))
+	if err != nil {
+		return nil, notATime(err)
+	}
+	name := strings.TrimSuffix(strings.ToLower(Spell(part)), "s")
+	if unit, ok := instant.CalendarUnitNamed(name); ok {
+		first, _ := l.zone.Around(at, unit)
+		return l.zone.Format(first), nil
+	}
+	length, ok := map[string]time.Duration{"hour": time.Hour, "minute": time.Minute, "second": time.Second}[name]
+	if !ok {
+		return nil, fault.New(fault.Invalid, "date_trunc has no part %s", fault.Quote(Spell(part))).
+			Hint("the parts are year, quarter, month, week, day, hour, minute and second")
+	}
+	wall := wallClock(l.zone, at)
+	return l.zone.Format(at - instant.Time(wall.Sub(wall.Truncate(length)).Microseconds())), nil
+}
+
+// wallClock returns what the clocks of a zone show at a time, as if that were UTC.
+func wallClock(zone instant.Zone, at instant.Time) time.Time {
+	_, offset := zone.In(at).Zone()
+	return at.Std().Add(time.Duration(offset) * time.Second)
+}

@@ -1,0 +1,83 @@
+package sqlview
+
+import (
+	"context"
+	"slices"
+
+	"asof/internal/listing"
+	"asof/internal/sqlview/internal/compile"
+	"asof/internal/sqlview/internal/function"
+	"asof/internal/timeline"
+)
+
+// reader returns the reader for a scan that needs some of the table's columns.
+func (t *table) reader(ctx context.Context, scan *compile.Scan, columns []int) (reader, error) {
+	request := listing.Request{IsLiteral: true}
+	for _, column := range columns {
+		request.Fields = append(request.Fields, t.own[column])
+	}
+	rows, err := t.scope.NewTable(t.layout, request)
+	if err != nil {
+		return nil, err
+	}
+	finder := &idFinder{ctx: ctx, table: t}
+	ids, err := finder.literals(scan.IDs)
+	if err != nil {
+		return nil, err
+	}
+	if t.aspect == statesAt {
+		at := &statesReader{ctx: ctx, table: t, scan: scan, rows: rows, ids: ids, finder: finder, keyPlace: slices.Index(columns, scan.LookupColumn)}
+		return at.read, nil
+	}
+	source := t.scope.StateSource(ids)
+	if t.aspect != states {
+		source, err = t.scope.HistorySource(ids, t.aspect.mode())
+	}
+	return func(_ []function.Value, visit blockVisitor) error { return rows.Values(ctx, source, visit) }, err
+}
+
+// idFinder finds the ids that equal a value. For the number 7, those are 7, 007 and 7.0.
+type idFinder struct {
+	ctx   context.Context
+	table *table
+	// unusual has, by their number, the ids that spell one in another way than it prints. It is nil until needed.
+	unusual map[function.Value][]string
+}
+
+// literals returns the ids for those of a scan, where nil is all.
+func (f *idFinder) literals(literals []compile.Literal) (ids []string, err error) {
+	for _, literal := range literals {
+		ids = append(ids, literal.Text)
+		if literal.IsNumber {
+			spellings, err := f.equalTo(function.KeyOf(literal.Text))
+			if err != nil {
+				return nil, err
+			}
+			ids = append(ids, spellings...)
+		}
+	}
+	return ids, nil
+}
+
+func (f *idFinder) equalTo(value function.Value) ([]string, error) {
+	if id, isText := value.(string); isText {
+		return []string{id}, nil
+	}
+	if _, isBlob := value.([]byte); isBlob {
+		return []string{}, nil
+	}
+	if f.unusual == nil {
+		f.unusual = map[function.Value][]string{}
+		err := f.table.scope.Latest.Entities(f.table.stream.Name, nil, func(id string, _ []timeline.Ref) error {
+			if key := function.KeyOf(id); function.Spell(key) != id {
+				f.unusual[key] = append(f.unusual[key], id)
+			}
+			return context.Cause(f.ctx)
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	key := function.KeyOf(value)
+	return append([]string{function.Spell(key)}, f.unusual[key]...), nil
+}
