@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [mariadb]
+  build-tags: [duckdb, mariadb]
 
 linters:
   default: standard
