@@ -95,10 +95,10 @@ func (s *Scope) selection(rows HistoryRequest) (timeline.Selection, error) {
 }
 
 func (s *Scope) histories(ids []string, selection timeline.Selection) (*entityReader, error) {
-	var vintagesOf func(id string) []instant.Time
+	var fullVintages []instant.Time
 	if selection.Mode == timeline.Releases {
 		var err error
-		if vintagesOf, err = s.vintages(); err != nil {
+		if fullVintages, err = s.fullVintages(); err != nil {
 			return nil, err
 		}
 	}
@@ -113,26 +113,30 @@ func (s *Scope) histories(ids []string, selection timeline.Selection) (*entityRe
 			}
 			return p.Wanted() - own, ofType.Err()
 		},
-		newRowMaker: func() rowMaker { return (&historian{selection: selection, vintagesOf: vintagesOf}).rows },
+		newRowMaker: func() rowMaker { return (&historian{selection: selection, fullVintages: fullVintages}).rows },
 	}, nil
 }
 
-// vintages returns a function that gives the recorded times of the vintages that
-// the pin knows and that speak of an entity.
-func (s *Scope) vintages() (func(id string) []instant.Time, error) {
-	times, err := s.View.VintageTimes(s.Stream.Type)
-	times = slices.DeleteFunc(times, func(recorded instant.Time) bool { return recorded > s.Pin.Recorded })
-	if len(times) == 0 {
-		s.Doubts = append(s.Doubts, fault.Quote(s.Stream.Type)+" has no vintages at these times, and so no releases; its revisions show each change")
+// fullVintages returns the recorded times of those that the pin knows.
+func (s *Scope) fullVintages() (times []instant.Time, err error) {
+	dumps, err := s.View.Dumps(s.Stream.Type)
+	for _, d := range dumps.All {
+		if d.Valid == instant.None && d.Recorded <= s.Pin.Recorded {
+			times = append(times, d.Recorded)
+		}
 	}
-	return func(string) []instant.Time { return times }, err
+	if len(times) == 0 {
+		s.Doubts = append(s.Doubts, "only vintages give releases, and "+fault.Quote(s.Stream.Type)+" may have none at these times; its revisions show each change")
+	}
+	return times, err
 }
 
 // historian makes the rows of histories, on one goroutine.
 type historian struct {
-	selection  timeline.Selection
-	vintagesOf func(id string) []instant.Time
+	selection    timeline.Selection
+	fullVintages []instant.Time
 
+	vintages            []instant.Time
 	window              timeline.Window
 	revisions, releases []timeline.Revision
 	bySeq               []*timeline.Record
@@ -141,6 +145,9 @@ type historian struct {
 }
 
 func (h *historian) rows(records []timeline.Record, ofType int, add listing.Adder) error {
+	if h.selection.Mode == timeline.Releases { // first, as History moves the early records of a projection's type
+		h.vintages = timeline.VintagesOf(h.vintages, h.fullVintages, records)
+	}
 	h.window.Load(records, instant.None)
 	h.revisions, h.bySeq = h.window.History(h.revisions, ofType), h.bySeq[:0]
 	for i := range records {
@@ -150,7 +157,7 @@ func (h *historian) rows(records []timeline.Record, ofType int, add listing.Adde
 
 	id, shown := records[0].ID, h.selection.Select(h.revisions)
 	if h.selection.Mode == timeline.Releases {
-		h.releases = timeline.AppendReleases(h.releases[:0], shown, h.vintagesOf(id))
+		h.releases = timeline.AppendReleases(h.releases[:0], shown, h.vintages)
 		shown = h.releases
 	}
 	for i := range shown {

@@ -1,12 +1,6 @@
 package store
 
-import (
-	"slices"
-
-	"asof/internal/field"
-	"asof/internal/instant"
-	"asof/internal/timeline"
-)
+import "asof/internal/field"
 
 // Description is what the catalog says of a stream.
 type Description struct {
@@ -50,19 +44,4 @@ func (v *View) Describe() ([]Description, error) {
 		descriptions[i] = Description{s, v.foldFields(changesOf[s.Name], version.Commit), indexes, projectionsOf[s.Name], hasSchema}
 	}
 	return descriptions, nil
-}
-
-// VintageTimes returns the recorded times of a type's standing vintages, rising and each once.
-func (v *View) VintageTimes(typeName string) ([]instant.Time, error) {
-	columns := func(d *timeline.Dump) []any { return []any{(*micros)(&d.Recorded), &d.Commit} }
-	vintages, err := queryAll(v.session, columns, `
-		SELECT recorded_at, commit_no FROM dumps
-		WHERE type = ? AND commit_no <= ? AND valid_at IS NULL ORDER BY recorded_at`, typeName, v.Head.No)
-	var times []instant.Time
-	for _, d := range vintages {
-		if v.RevertedBy(d.Commit) == 0 {
-			times = append(times, d.Recorded)
-		}
-	}
-	return slices.Compact(times), err
 }

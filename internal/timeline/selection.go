@@ -65,6 +65,19 @@ func (s *Selection) Overlaps(r *Revision) bool {
 	return r.ValidUntil > s.First && r.Valid <= cmp.Or(s.Last, instant.Forever)
 }
 
+// VintagesOf returns in buffer the rising recorded times of the vintages that speak of an
+// entity: all the full ones, whose times are given, and the partial ones that its records mention.
+func VintagesOf(buffer, full []instant.Time, records []Record) []instant.Time {
+	times := append(buffer[:0], full...)
+	for i := range records {
+		if records[i].Change.Kind == Mention {
+			times = append(times, records[i].Recorded)
+		}
+	}
+	slices.Sort(times)
+	return slices.Compact(times)
+}
+
 // AppendReleases appends a row for each point in each vintage, given an entity's
 // revisions and the rising recorded times of the vintages that speak of it. A figure
 // that came in April and was revised in July has three releases if there was a
