@@ -53,7 +53,7 @@ func TestDateFunctionsWorkInTheZone(t *testing.T) {
 	r := newRegister(t).with("--tz", "Europe/Amsterdam")
 	r.load("t", "id,valid_at|a,2024-03-30T23:00:00Z")
 	for call, want := range map[string]string{
-		`date(_valid_at)`:                                           "2024-03-31",
+		`date(_valid_at)`: "2024-03-31",
 		`strftime('%Y-%m-%d %H %s %%s', _valid_at)`:                 "2024-03-31 00 1711839600 %s",
 		`time(_valid_at, '+1 day')`:                                 "00:00:00",
 		`datetime(_valid_at, '+24 hours')`:                          "2024-04-01 01:00:00",
