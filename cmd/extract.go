@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -110,7 +111,7 @@ func (a *app) reportExtracted(s *query.Scope, e *extract.Report) error {
 		return member(name, doc.TextList(texts))
 	}
 	erased, leftOut := list("erased_from", "erased from", e.ErasedFrom), list("left_out", "also left out", e.LeftOut)
-	if len(e.SharedReasons)+len(e.SharedFiles)+len(e.SharedEventIDs)+len(e.SharedDefinitions) > 0 {
+	if len(slices.Concat(e.SharedReasons, e.SharedFiles, e.SharedEventIDs, e.SharedEventTypes, e.SharedAuthors, e.SharedDefinitions)) > 0 {
 		a.say("these stay, and may mention what was left out:")
 	}
 	shared := func(name string, texts []string) doc.Member {
@@ -118,5 +119,6 @@ func (a *app) reportExtracted(s *query.Scope, e *extract.Report) error {
 	}
 	return a.result(member("as_of", a.pinJSON(s.Pin)), member("commits", doc.Int(s.View.Head.No)), member("snapshots", doc.Int(e.Snapshots)), erased, leftOut,
 		member("shared", render.Object(shared("reasons", e.SharedReasons), shared("files", e.SharedFiles),
-			shared("event_ids", e.SharedEventIDs), shared("definitions", e.SharedDefinitions))))
+			shared("event_ids", e.SharedEventIDs), shared("definitions", e.SharedDefinitions),
+			shared("event_types", e.SharedEventTypes), shared("authors", e.SharedAuthors))))
 }

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"fmt"
 	"slices"
 
 	"asof/internal/doc"
@@ -17,7 +18,7 @@ type Report struct {
 	// LeftOut are the types, projections and indexes that only the dropped entities had.
 	LeftOut []string
 	// These stay though they concern dropped entities too, and so may mention them.
-	SharedReasons, SharedFiles, SharedEventIDs, SharedDefinitions []string
+	SharedReasons, SharedFiles, SharedEventIDs, SharedEventTypes, SharedAuthors, SharedDefinitions []string
 }
 
 // redactor takes out of each commit in turn what only the dropped entities had.
@@ -111,6 +112,10 @@ func (r *redactor) redactShared(c *store.Commit, isDump bool) {
 	r.report.SharedFiles = append(r.report.SharedFiles, files...)
 	r.report.SharedReasons = append(r.report.SharedReasons, c.Reason)
 	r.report.SharedEventIDs = append(r.report.SharedEventIDs, c.EventID)
+	r.report.SharedAuthors = append(r.report.SharedAuthors, c.By)
+	if c.EventType != c.Command { // which is the default
+		r.report.SharedEventTypes = append(r.report.SharedEventTypes, c.EventType)
+	}
 }
 
 // finish completes the report.
@@ -122,13 +127,13 @@ func (r *redactor) finish() Report {
 			e.ErasedFrom = append(e.ErasedFrom, d.Type)
 		}
 		switch {
-		case r.leftOut[d.Place] && (d.Kind == store.KindType || r.typeStays(d.Type)):
+		case r.leftOut[d.Place] && (d.Kind == store.KindType || r.nameStays(d.Type)):
 			e.LeftOut = append(e.LeftOut, r.describe(d))
 		case !r.leftOut[d.Place] && lostEntities && (d.Kind == store.KindProjection || d.Kind == store.KindSchema):
-			e.SharedDefinitions = append(e.SharedDefinitions, string(d.Kind)+" "+d.Stream)
+			e.SharedDefinitions = append(e.SharedDefinitions, fmt.Sprintf("%s %s of commit %d", d.Kind, d.Stream, d.Commit))
 		}
 	}
-	for _, list := range []*[]string{&e.ErasedFrom, &e.LeftOut, &e.SharedReasons, &e.SharedFiles, &e.SharedEventIDs, &e.SharedDefinitions} {
+	for _, list := range []*[]string{&e.ErasedFrom, &e.LeftOut, &e.SharedReasons, &e.SharedFiles, &e.SharedEventIDs, &e.SharedEventTypes, &e.SharedAuthors, &e.SharedDefinitions} {
 		*list = field.Distinct(slices.DeleteFunc(*list, func(text string) bool { return text == "" || text == "-" }), func(text string) string { return text })
 	}
 	return *e

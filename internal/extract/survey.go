@@ -150,6 +150,11 @@ func (s *survey) typeStays(name string) bool {
 	return s.streams[store.Stream{Name: name, Type: name}] != byDropped
 }
 
+// nameStays keeps the default type even without entities, or commands without --type would turn to another.
+func (s *survey) nameStays(name string) bool {
+	return s.typeStays(name) || s.Type == "" && name == store.DefaultType
+}
+
 func (s *survey) streamStays(stream store.Stream) bool {
 	return s.typeStays(stream.Type) && (!stream.IsProjection() || s.streams[stream] != byDropped)
 }
@@ -165,6 +170,8 @@ func (s *survey) judgeDefinitions() {
 		stream := store.Stream{Name: d.Stream, Type: d.Type}
 		isPrivate := func(path []string) bool { return s.isPrivate(stream, path[0]) || s.isPrivate(stream, path...) }
 		switch {
+		case d.Kind == store.KindType:
+			s.leftOut[d.Place] = !s.nameStays(d.Type)
 		case !s.streamStays(stream) || slices.ContainsFunc(indexPaths(d), isPrivate):
 			s.leftOut[d.Place] = true
 		case d.Kind == store.KindProjection:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"asof/internal/doc"
 	"asof/internal/instant"
@@ -28,6 +29,7 @@ func Questions(ctx context.Context, in Input, m Mapping, sink Sink[Question]) (c
 	roles := newRoles(&m, &in.Dialect)
 	roles.until = role{}
 	r := reader[Question]{Input: in, sink: sink, known: m.prepare(), wanted: roles.wanted()}
+	var valid, recorded timeKey
 	r.bind = func(h *header) (binding[Question], error) {
 		c, err := roles.locate(h)
 		if err != nil {
@@ -37,14 +39,39 @@ func Questions(ctx context.Context, in Input, m Mapping, sink Sink[Question]) (c
 			return binding[Question]{}, noValidColumn(h)
 		}
 		maker := newQuestionMaker(h, c, &m)
-		maker.lacksTime = c.valid == absent && m.ValidCol != "" || c.recorded == absent && m.RecordedCol != ""
-		// A table has its columns even without rows.
-		return binding[Question]{maker.appendQuestion, func() { r.fields.add(maker.named...) }, c.id}, nil
+		maker.lacksTime = c.valid == absent && valid.isExpected.Load() || c.recorded == absent && recorded.isExpected.Load()
+		announce := func() {
+			r.fields.add(maker.named...) // a table has its columns even without rows
+			if h.typed {
+				r.guessedWrong = valid.provesWrong(c.valid, maker.lacksTime) || r.guessedWrong
+				r.guessedWrong = recorded.provesWrong(c.recorded, maker.lacksTime) || r.guessedWrong
+			}
+		}
+		return binding[Question]{maker.appendQuestion, announce, c.id}, nil
 	}
+	valid.isExpected.Store(m.ValidCol != "")
+	recorded.isExpected.Store(m.RecordedCol != "")
 	if err := r.run(ctx); err != nil {
 		return nil, err
 	}
 	return r.fields.names, nil
+}
+
+// timeKey tells a JSON object that leaves out an empty time from a file that has no such time at all.
+type timeKey struct {
+	isExpected atomic.Bool // a flag names it, or some object has it
+	wasFilled  bool        // in from the flags, for an object without it
+}
+
+// provesWrong notes where some objects have the key, and reports whether others were misread.
+func (k *timeKey) provesWrong(column int, isUnanswerable bool) bool {
+	if column != absent {
+		k.isExpected.Store(true)
+	}
+	k.wasFilled = k.wasFilled || column == absent && !isUnanswerable
+	isWrong := k.wasFilled && k.isExpected.Load()
+	k.wasFilled = k.wasFilled && !isWrong
+	return isWrong
 }
 
 // questionMaker makes questions of the records under one header.
@@ -54,7 +81,7 @@ type questionMaker struct {
 	own       *encoder
 	named     []string
 	asText    []int // the columns whose JSON numbers become text
-	lacksTime bool  // a JSON object leaves out a time that a flag names
+	lacksTime bool  // a JSON object leaves out a time that it should have
 }
 
 func newQuestionMaker(h *header, c *columns, m *Mapping) *questionMaker {

@@ -22,7 +22,11 @@ func TestQuestions(t *testing.T) {
 		},
 		{
 			"JSON", `{"_id":7,"_valid_at":2020,"x":null}` + "\n" + `{"id":"b","y":[1]}`, defaults, list("_id", "_valid_at", "x", "id", "y"),
-			list(`7 2020-01-01 2011-01-01 {"_id":"7","_valid_at":"2020"}`, `b 2010-01-01 2011-01-01 {"id":"b","y":[1]}`),
+			list(`7 2020-01-01 2011-01-01 {"_id":"7","_valid_at":"2020"}`, `none {"id":"b","y":[1]}`),
+		},
+		{
+			"JSON that leaves out an empty time", `{"id":"a"}` + "\n" + `{"id":"b","recorded_at":"2020"}`, defaults, list("id", "recorded_at"),
+			list(`none {"id":"a"}`, `b 2010-01-01 2020-01-01 {"id":"b","recorded_at":"2020"}`),
 		},
 		{
 			"an empty id or time", "n,id,valid_at,recorded_at\n1,a,2020,\n2, ,2020,2020\n3,a,,2020\n", defaults, list("n", "id", "valid_at", "recorded_at"),
