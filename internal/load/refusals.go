@@ -77,18 +77,23 @@ func (im *importer) refusal(t *tally) error {
 		Hint("to remove it, give --replace; to change only the fields that the file has, export them with -o csv and import that")
 }
 
-// asRecordedNow says how to load the rows as new knowledge.
+// asRecordedNow says how to load the rows as new knowledge. The file's other rows
+// must stay out, as they would undo what was recorded after them.
 func (im *importer) asRecordedNow() string {
-	switch m := &im.Mapping; {
+	m, flags, instead := &im.Mapping, []string{"--recorded-at", "now"}, ""
+	switch {
 	case im.load.Shape == timeline.Versions:
-		return "to keep what is stored, leave these rows out of the file; to correct it, use asof amend, or load these rows alone with " +
-			printable.Command([]string{"--valid-col", m.SystemVersioned[0], "--ignore", m.SystemVersioned[1], "--recorded-at", "now"}) + " in the place of --system-versioned"
+		return "the register keeps what the table said first: leave these entities out of the file, and correct them with asof amend"
 	case m.RecordedCol != "" && m.RecordedCol != m.ValidCol && m.RecordedCol != m.DumpCol:
-		return "if this is a correction, load it with " + printable.Command([]string{"--recorded-at", "now", "--ignore", m.RecordedCol}) + " in the place of --recorded-col"
+		flags = append(flags, "--ignore", m.RecordedCol)
+		fallthrough
 	case m.RecordedCol != "":
-		return "if this is a correction, load it with --recorded-at now in the place of --recorded-col"
+		instead = " in the place of --recorded-col"
 	}
-	return "if this is a correction, load it with --recorded-at now"
+	if m.Sync {
+		return "if this release is to count from now on, load it alone with " + printable.Command(flags) + instead
+	}
+	return "if these rows are corrections, load them alone with " + printable.Command(flags) + instead
 }
 
 func (im *importer) duplicatesError(t *tally) error {
