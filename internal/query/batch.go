@@ -74,16 +74,15 @@ func (s *Scope) Batch(ctx context.Context, in source.Input, mapping source.Mappi
 	if err != nil {
 		return 0, err
 	}
-	places := map[string]int{}
-	for i, name := range q.columns {
-		places[name] = i
-	}
 	// The last key is the row's place in the file.
 	t.ThenBy(listing.OwnColumn("", len(q.columns)), doc.Direction{})
 	err = t.Write(ctx, func(emit func(listing.Job) error) error {
 		plan := func(p *store.Planner[asked]) error { return s.findAnswers(q, p) }
 		return store.Read(s.View, store.Reading{}, plan, func(batch *store.Batch[asked]) error {
-			return emit(func(add listing.Adder) error { return q.answer(batch, places, add) })
+			return emit(func(add listing.Adder) error {
+				a := &answerer{questions: q, add: add, own: make([]doc.Value, len(q.columns)+1)}
+				return batch.Each(a.answer)
+			})
 		})
 	}, out)
 	return q.unanswered, err
@@ -124,20 +123,36 @@ func (s *Scope) findAnswers(q *questions, p *store.Planner[asked]) error {
 	return cmp.Or(directory.Err(), err)
 }
 
-// answer makes the rows of a batch. Places has the number of each column.
-func (q *questions) answer(batch *store.Batch[asked], places map[string]int, add listing.Adder) error {
-	var row listing.Row
-	own := make([]doc.Value, len(q.columns)+1)
-	return batch.Each(func(question *asked, state []timeline.Record) error {
-		row = listing.Row{ID: question.id, Own: own}
-		if len(state) > 0 {
-			row.SetRecord(&state[0])
+// answerer makes the rows of a batch, on one goroutine.
+type answerer struct {
+	*questions
+	add         listing.Adder
+	shape       doc.Shape
+	places      []int // of the names of shape among the columns
+	values, own []doc.Value
+	row         listing.Row
+}
+
+func (a *answerer) answer(question *asked, state []timeline.Record) error {
+	a.row = listing.Row{ID: question.id, Own: a.own}
+	if len(state) > 0 {
+		a.row.SetRecord(&state[0])
+	}
+	a.setOwn(a.shapes.Object(question.record[questionHeader:]))
+	a.own[len(a.columns)] = doc.Int(int64(numberAt(question.record, 0)))
+	return a.add(&a.row)
+}
+
+func (a *answerer) setOwn(own doc.Object) {
+	if own.Shape != a.shape {
+		a.shape, a.places = own.Shape, a.places[:0]
+		for name := range own.Shape.Names() {
+			a.places = append(a.places, slices.Index(a.columns, name))
 		}
-		clear(own)
-		for name, value := range q.shapes.Object(question.record[questionHeader:]).Members() {
-			own[places[name]] = value
-		}
-		own[len(q.columns)] = doc.Int(int64(numberAt(question.record, 0)))
-		return add(&row)
-	})
+	}
+	clear(a.own)
+	a.values = own.AppendValues(a.values[:0])
+	for i, value := range a.values {
+		a.own[a.places[i]] = value
+	}
 }
