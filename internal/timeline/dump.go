@@ -65,7 +65,7 @@ func (t *Timeline) spellOutDumps(from, to instant.Time) {
 // stopAtDump keeps a state that was just evaluated from running over a dump.
 func (t *Timeline) stopAtDump(i int) {
 	n, next := t.nodes[i], instant.Forever
-	if t.isAmending {
+	if t.isAmending && n.state.Exists() && t.impliedAfter(n).Exists() {
 		t.amended[n] = n.state
 	}
 	if len(t.steps) == 0 || n.state == t.impliedAfter(n) && n.horizon == instant.Forever {

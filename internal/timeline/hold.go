@@ -15,29 +15,45 @@ import (
 // A dump that is implied stays so, and takes no room: it now implies the corrected
 // state. One that is stored gets a held patch.
 func (t *Timeline) amendThroughDumps(n *node, amendment Change) {
-	t.evaluate()
-	was, is := n.state, amendment.Apply(n.state)
-	t.record(n, change{Change: amendment})
-	if !was.Exists() {
-		return
+	type storedDump struct {
+		*node
+		found, stated doc.Object // before and after its point, without the amendment
 	}
-	patch := patchBetween(was, is)
-	held := namesIn(patch.Shape)
-	for _, later := range t.between(n.at+1, instant.Forever) { // whose states are still the old ones
-		maps.DeleteFunc(held, func(name string, _ bool) bool { return later.state.Get(name) != was.Get(name) || later.restates(name) })
-		if len(held) == 0 || !later.state.Exists() {
-			break
-		}
-		if slices.ContainsFunc(later.changes, func(c change) bool { return c.Source == Dumped }) {
-			t.record(later, change{Change: Change{Kind: Patch, Source: Held, Data: withFields(doc.Empty, patch, held), EventType: amendment.EventType}})
+	var dumps []storedDump
+	t.evaluate()
+	for _, later := range t.between(n.at+1, instant.Forever) {
+		if later.state.Exists() && slices.ContainsFunc(later.changes, func(c change) bool { return c.Source == Dumped }) {
+			dumps = append(dumps, storedDump{later, t.stateFoundBy(later), later.state})
 		}
 	}
 	if t.amended == nil {
 		t.amended = map[*node]doc.Object{}
 	}
 	t.isAmending = true
+	t.record(n, change{Change: amendment})
 	t.evaluate()
+	for _, dump := range dumps {
+		found := t.stateFoundBy(dump.node)
+		if !found.Exists() || !dump.found.Exists() {
+			continue
+		}
+		patch := patchBetween(dump.found, found)
+		held := namesIn(patch.Shape)
+		maps.DeleteFunc(held, func(name string, _ bool) bool {
+			return dump.stated.Get(name) != dump.found.Get(name) || dump.restates(name)
+		})
+		if len(held) > 0 {
+			t.record(dump.node, change{Change: Change{Kind: Patch, Source: Held, Data: withFields(doc.Empty, patch, held), EventType: amendment.EventType}})
+			t.evaluate()
+		}
+	}
 	t.isAmending = false
+}
+
+// stateFoundBy returns the state to which the changes of a point apply.
+func (t *Timeline) stateFoundBy(n *node) doc.Object {
+	i, _ := t.find(n.at)
+	return t.arrivingAt(i).state
 }
 
 // restates reports whether anything but a dump gives a field its value at the node.
