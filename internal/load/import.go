@@ -164,15 +164,16 @@ func (im *importer) describeLoad() error {
 			return err == nil && commit.Command != store.CommandImport
 		},
 	}
-	var errs [4]error
+	var errs [5]error
 	var fields []field.Field
 	im.earlier.dumps, errs[0] = view.Dumps(im.Type)
 	im.earlier.load, errs[1] = view.LastLoad(im.Type)
 	fields, errs[2] = view.Fields(im.Type)
-	if l.Shape == timeline.FullDumps {
+	if l.Shape == timeline.FullDumps || len(im.earlier.dumps.Points) > 0 {
 		l.HandSeqs, errs[3] = view.HandSeqs(im.Type)
-	} else if l.Shape == timeline.Versions {
-		l.FieldSince, errs[3] = view.FieldCommits(im.Type)
+	}
+	if l.Shape == timeline.Versions {
+		l.FieldSince, errs[4] = view.FieldCommits(im.Type)
 	}
 	for _, name := range im.Fields {
 		l.Fields[name] = true

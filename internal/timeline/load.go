@@ -62,7 +62,7 @@ type Load struct {
 
 	// ByHand reports whether a commit was no import.
 	ByHand func(commit int64) bool
-	// HandSeqs are the first and last seqs of such commits, in order. Only dumps need them.
+	// HandSeqs are the first and last seqs of such commits, in order. Only a type with dumps needs them.
 	HandSeqs [][2]int64
 	// FirstVintage is the commit of the type's first vintage, or 0.
 	FirstVintage int64

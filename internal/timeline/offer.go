@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 
@@ -66,7 +67,7 @@ func (l *Loader) sameness(r *Row) Sameness {
 // weigh decides on a row by what has been recorded.
 func (l *Loader) weigh(r *Row, released int64) (Verdict, *Refusal) {
 	e := l.entity
-	records := e.at(r.Valid)
+	records := l.recordsAt(r.Valid)
 	first := sort.Search(len(records), func(i int) bool { return records[i].Recorded >= r.Recorded })
 	end := sort.Search(len(records), func(i int) bool { return records[i].Recorded > r.Recorded })
 	if isRetry, refusal := l.checkSameTime(r, records[first:end]); isRetry || refusal != nil {
@@ -82,9 +83,10 @@ func (l *Loader) weigh(r *Row, released int64) (Verdict, *Refusal) {
 		return Verdict{}, &Refusal{Cause: Contradicts, Row: r, Commit: released}
 	}
 	// A row with a recorded time of its own is stored though it says nothing new, so that none from before it can win.
-	isEvent := r.HasRecorded && first == end && (l.Shape == ChangeLog || l.Shape == Versions)
+	isRecorded := slices.ContainsFunc(records[first:end], func(stored Record) bool { return stored.isStatement() || l.IsExport })
+	isEvent := r.HasRecorded && !isRecorded && (l.Shape == ChangeLog || l.Shape == Versions)
 	verdict := Verdict{IsNews: true}
-	if said := l.saidAt(r.Valid, records, instant.Forever); slices.ContainsFunc(said, isByHand) || len(said) > 0 && !isEvent && !l.Shape.IsVintage() {
+	if said := l.saidAt(r.Valid, records, e.Timeline()); slices.ContainsFunc(said, isByHand) || len(said) > 0 && !isEvent && !l.Shape.IsVintage() {
 		verdict = Judge(said, e.Timeline().stateAt(r.Valid), &r.Change, l.sameness(r))
 		verdict.IsNews = verdict.IsNews || verdict.Spared == 0 && (isEvent || l.opensUp(r))
 	}
@@ -105,12 +107,12 @@ func (l *Loader) isOldNews(r *Row, records []Record, end int) bool {
 	if r.Change.Kind != Retract && (past.says(r.Valid, &r.Change) || isDump && dump.Recorded <= r.Recorded && r.Change.Apply(state) == state) {
 		return true
 	}
-	if said := l.saidAt(r.Valid, records[:end], r.Recorded); len(said) > 0 && !Judge(said, state, &r.Change, l.sameness(r)).IsNews {
+	if said := l.saidAt(r.Valid, records[:end], past); len(said) > 0 && !Judge(said, state, &r.Change, l.sameness(r)).IsNews {
 		return true
 	}
 	// An equal dump is a retry whenever it claims to be recorded.
 	return l.Shape == FullDumps && isDump &&
-		!Judge(l.saidAt(r.Valid, records, instant.Forever), e.Timeline().stateAt(r.Valid), &r.Change, l.sameness(r)).IsNews
+		!Judge(l.saidAt(r.Valid, records, e.Timeline()), e.Timeline().stateAt(r.Valid), &r.Change, l.sameness(r)).IsNews
 }
 
 // asRecorded returns the entity's timeline as it was at a recorded time. For one
@@ -124,42 +126,24 @@ func (l *Loader) asRecorded(recorded instant.Time) *Timeline {
 	return &l.entity.past
 }
 
-// saidAt returns the statements at a point, from its records and as far as they were recorded by a time.
-func (l *Loader) saidAt(at instant.Time, records []Record, recorded instant.Time) []Statement {
-	e := l.entity
-	dump, isDump := FindDump(e.Dumps, at)
-	isDump = isDump && dump.Recorded <= recorded
-	if len(records) == 0 && !isDump {
-		return nil
-	}
-	line := e.Timeline()
-	if recorded != instant.Forever {
-		line = &e.past
-	}
+// saidAt returns the statements among the records at a point. Line says which repeats are still there.
+func (l *Loader) saidAt(at instant.Time, records []Record, line *Timeline) []Statement {
 	l.said = l.said[:0]
-	awaitsDump := isDump
 	for i := range records {
 		r := &records[i]
-		if awaitsDump && r.Commit > dump.Commit {
-			l.said, awaitsDump = append(l.said, l.impliedBy(dump)), false
+		c := &r.Change
+		if !r.isStatement() || c.isRepeat() && !line.holds(at, r.Seq) {
+			continue
 		}
-		if c := &r.Change; r.isStatement() && (!c.isRepeat() || line.holds(at, r.Seq)) {
-			awaitsDump = awaitsDump && c.Source != Dumped
-			l.said = append(l.said, Statement{*c, c.Source == Held || c.Source == Given && l.ByHand(r.Commit)})
-			if first := len(l.said) == 1; first && l.said[0].ByHand && 0 < l.FirstVintage && l.FirstVintage < r.Commit {
-				l.said = slices.Insert(l.said, 0, Statement{Change: Change{Kind: Retract}}) // that vintage lacked the point
-			}
+		byHand := c.Source == Held || c.Source == Given && l.ByHand(r.Commit)
+		if len(l.said) == 0 && byHand && l.followsVintage(r.Commit) {
+			l.said = append(l.said, Statement{Change: Change{Kind: Retract}}) // that vintage lacked the point
 		}
+		l.said = append(l.said, Statement{*c, byHand})
 	}
-	if awaitsDump {
-		l.said = append(l.said, l.impliedBy(dump))
-	}
-	if isDump {
-		l.addHeldAmendments(line.Answer(at))
-	}
-	if recorded == instant.Forever && slices.ContainsFunc(l.said, isByHand) {
-		for i := range e.Log.Entries { // of this import's earlier rows
-			if logged := &e.Log.Entries[i]; logged.Valid == at && logged.isStatement() {
+	if slices.ContainsFunc(l.said, isByHand) {
+		for i := range l.entity.Log.Entries { // of this import's earlier rows
+			if logged := &l.entity.Log.Entries[i]; logged.Valid == at && logged.isStatement() {
 				l.said = append(l.said, Statement{Change: logged.Change})
 			}
 		}
@@ -167,35 +151,46 @@ func (l *Loader) saidAt(at instant.Time, records []Record, recorded instant.Time
 	return l.said
 }
 
+// followsVintage reports, in a load of vintages, whether an earlier one spoke of the entity before a commit.
+func (l *Loader) followsVintage(commit int64) bool {
+	isEarlierMention := func(r Record) bool { return r.Change.Kind == Mention && r.Commit < commit }
+	return l.Shape.IsVintage() && (0 < l.FirstVintage && l.FirstVintage < commit || slices.ContainsFunc(l.entity.at(instant.First), isEarlierMention))
+}
+
 // isStatement reports whether an entry holds something that was said, and does not just spell out a dump.
 func (e *Entry) isStatement() bool {
 	return e.IsChange() && e.Change.Kind != Mention && e.Change.DumpCommit == 0
 }
 
-// impliedBy returns what a dump said without storing it: the state as it was just after its commit.
-func (l *Loader) impliedBy(dump Dump) Statement {
-	var state doc.Object
-	if l.entity.base != nil {
-		state = l.entity.base.State
+// recordsAt returns the records at a point, oldest first. Where a dump was implied they
+// include what it would have stored, and the amendments that have held through it since.
+func (l *Loader) recordsAt(at instant.Time) []Record {
+	e := l.entity
+	records := e.at(at)
+	dump, isDump := FindDump(e.Dumps, at)
+	first := slices.IndexFunc(records, func(r Record) bool { return r.IsChange() })
+	if !isDump || first >= 0 && records[first].Commit <= dump.Commit {
+		return records
 	}
-	for i := range l.entity.Records {
-		if r := &l.entity.Records[i]; r.IsSnapshot() && r.Valid <= dump.Valid && r.Commit <= dump.Commit {
-			state = r.State
-		}
+	// A window that leaves out the start of a history has no amendments: see [Load.Earliest].
+	says := e.snapshotBy(at, Never)
+	if first >= 0 {
+		says = e.snapshotBy(at, records[first].Commit-1)
+		says.State = records[first].Change.Data
 	}
-	return Statement{Change: StateChange(state)}
-}
-
-// addHeldAmendments accounts for a state at a dump that its statements do not: an amendment from before holds there.
-func (l *Loader) addHeldAmendments(state doc.Object) {
-	var stated doc.Object
-	for i := range l.said {
-		stated = l.said[i].Apply(stated)
+	said := says
+	if e.base == nil {
+		said = e.snapshotBy(at, dump.Commit)
 	}
-	if stated != state && stated.Exists() && state.Exists() {
-		amended := state.Restrict(patchBetween(stated, state).Shape)
-		l.said = append(l.said, Statement{Change{Kind: Patch, Data: amended}, true})
+	implied := []Record{{Commit: dump.Commit, Entry: Entry{Recorded: dump.Recorded, Change: StateChange(said.State)}}}
+	implied[0].Change.Source = Dumped
+	if said.State != says.State {
+		held := Change{Kind: Patch, Source: Held, Data: patchBetween(said.State, says.State)}
+		implied = append(implied, Record{Commit: says.Commit, Entry: Entry{Recorded: max(says.Recorded, dump.Recorded), Change: held}})
 	}
+	records = append(implied, records...)
+	slices.SortStableFunc(records, func(a, b Record) int { return cmp.Compare(a.Recorded, b.Recorded) })
+	return records
 }
 
 // guard refuses a row that would lose fields unasked, or makes it no news if it is to be skipped for that.

@@ -78,6 +78,20 @@ func (w *Window) at(valid instant.Time) []Record {
 	return w.Records[first:end]
 }
 
+// snapshotBy returns the snapshot that was in force at a valid time after a commit, or the zero Record.
+func (w *Window) snapshotBy(valid instant.Time, commit int64) Record {
+	end := sort.Search(len(w.Records), func(i int) bool { return w.Records[i].Valid > valid })
+	for _, r := range slices.Backward(w.Records[:end]) {
+		if r.IsSnapshot() && r.Commit <= commit {
+			return r
+		}
+	}
+	if w.base != nil {
+		return Record{Entry: *w.base}
+	}
+	return Record{}
+}
+
 // Timeline returns the timeline, which it restores on first use.
 func (w *Window) Timeline() *Timeline {
 	if !w.restored {
