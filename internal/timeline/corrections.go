@@ -60,7 +60,7 @@ func Judge(said []Statement, state doc.Object, row *Change, same Sameness) (v Ve
 		return Verdict{IsNews: true}
 	}
 	if !row.Data.Exists() {
-		return Verdict{}
+		return Verdict{IsNews: !presence.wasGiven} // it is stored once, so that its retry is known for one
 	}
 	applied := *row
 	if len(keeps) > 0 {

@@ -77,14 +77,14 @@ func (t *Timeline) ChangesAt(at instant.Time) []Change {
 	return own
 }
 
-// lastSays reports whether the last change at a point has the content of c, for good.
+// lastSays reports whether the last change at a point is a row with the content of c, for good.
 func (t *Timeline) lastSays(at instant.Time, c *Change) bool {
 	n := t.inForce(at)
 	if n.at != at || !n.isPoint() {
 		return false
 	}
 	last := &n.changes[len(n.changes)-1]
-	return last.Until == instant.None && last.SaysSame(c)
+	return last.Source != Given && last.Until == instant.None && last.SaysSame(c)
 }
 
 // says reports whether a point or an expiry is there at a time, and its

@@ -61,8 +61,12 @@ func (l *Loader) applyDump(r *Row, release *Release, tally *ReleaseTally) error 
 		tally.Present++
 	}
 	l.respell(r)
-	_, isRedump := FindDump(e.Dumps, r.Valid)
-	if line.implies(r.Valid, r.Change.Data) && (isRedump || r.Recorded >= e.LatestRecorded) {
+	earlier, isRedump := FindDump(e.Dumps, r.Valid)
+	mayBeImplied := r.Recorded >= e.LatestRecorded
+	if isRedump { // a row that has caught up with an amendment is new, though it changes nothing
+		mayBeImplied = e.snapshotBy(r.Valid, earlier.Commit).State == r.Change.Data
+	}
+	if mayBeImplied && line.implies(r.Valid, r.Change.Data) {
 		l.skip(r)
 		return nil
 	}
@@ -119,7 +123,7 @@ func (l *Loader) applyVintage(rows []*Row, release *Release, tally *ReleaseTally
 	}
 	points, retracted := line.Points(), int64(0)
 	for _, at := range points {
-		if rowAt(rows, at) != nil {
+		if rowAt(rows, at) != nil || !line.HasPoint(at) { // one that only held a repeat has gone with its origin
 			continue
 		}
 		retraction := &Row{Valid: at, Recorded: release.Recorded, Implied: true, Change: Change{Kind: Retract, Source: Imported, EventType: l.EventType}}
