@@ -81,7 +81,7 @@ func (cat *catalogue) load(count int) int {
 }
 
 func (cat *catalogue) loadRows(rows []object) int {
-	return cat.write(command{[]string{"import", "-", "--on-duplicate", "last"}, jsonLines(rows)}).Commit
+	return cat.write(command{[]string{"import", "-", "--on-duplicate", "last", "--replace"}, jsonLines(rows)}).Commit
 }
 
 func (cat *catalogue) addIndex() {

@@ -13,7 +13,7 @@ func TestWritesIntoDeepHistoriesFollowTheModel(t *testing.T) {
 			data := joined(sc.randomData(), object{"padding": longText + valid.String()})
 			rows = append(rows, row{id: sc.ids[0], valid: valid, content: content{data: data}, source: fromRow})
 		}
-		sc.perform(command{[]string{"import", "-"}, file{}.text(rows, "id", "valid_at")}, func(d *draft) error { return d.importRows(rows) })
+		sc.perform(command{[]string{"import", "-"}, file{}.text(rows, "id", "valid_at")}, func(d *draft) error { return d.importRows(rows, load{}) })
 		sc.grow(func() { sc.checkProjection(sc.randomPin()) })
 		sc.checkAnswers()
 	}, "a write has an until", string(retract))

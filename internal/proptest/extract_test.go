@@ -44,6 +44,9 @@ func (sc *scenario) checkExtract(kept []string, args ...string) {
 			line("history", "--revisions", "--meta").with(p.overAllValidTimes().flags()...)).with(sc.randomSource(p.projected)...)
 		all := sc.ask(c).Items
 		want := filtered(all, func(row object) bool { return slices.Contains(kept, idOf(row)) })
+		if len(want) == 0 && slices.Contains(c.args, projectionName) {
+			continue // a program that made nothing of these entities is left out
+		}
 		extracted.expectRows("extract", extracted.ask(c).Items, want)
 		sc.noteIf(len(want) < len(all), "an extract leaves rows out")
 	}

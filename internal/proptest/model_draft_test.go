@@ -17,25 +17,44 @@ type snapshot struct {
 // draft is a commit that the model is working out.
 type draft struct {
 	world
-	number    int
-	now       moment
-	serials   *int
-	snapshots []*snapshot
-	isNeeded  bool // it has something to store
-	seen      *coverage
+	number   int
+	now      moment
+	serials  *int
+	stored   []*snapshot
+	isNeeded bool // it has something to store
+	seen     *coverage
 }
 
 // edit is a version in the making, with the verb that each valid time answers to.
 type edit struct {
 	version
-	id    string
-	verbs map[moment]verb
+	*draft
+	id     string
+	verbs  map[moment]verb
+	byHand bool
 }
 
 func (d *draft) begin(id string, recorded moment) *edit {
 	v := d.entities[id].latest()
-	v.recorded, v.timeline, v.snapshots, v.rows = recorded, maps.Clone(v.timeline), maps.Clone(v.snapshots), slices.Clip(v.rows)
-	return &edit{v, id, map[moment]verb{}}
+	v.recorded, v.timeline, v.snapshots, v.said = recorded, maps.Clone(v.timeline), maps.Clone(v.snapshots), maps.Clone(v.said)
+	return &edit{version: v, draft: d, id: id, verbs: map[moment]verb{}}
+}
+
+func (e *edit) add(at moment, c change) {
+	if c.periodEnd != unset {
+		e.timeline.makeRoomFor(at, c)
+	}
+	e.timeline[at] = append(slices.Clip(e.timeline[at]), c)
+	e.say(at, c)
+}
+
+func (e *edit) retract(at moment) {
+	e.timeline.remove(at)
+	e.say(at, change{content: content{kind: retraction}})
+}
+
+func (e *edit) say(at moment, c change) {
+	e.said[at] = append(slices.Clip(e.said[at]), statement{c, e.recorded, e.number, e.byHand})
 }
 
 func (d *draft) stamp(c change) change {
@@ -57,7 +76,7 @@ func (d *draft) finish(e *edit) {
 			s := &snapshot{id: e.id, valid: at, recorded: e.recorded, state: state}
 			s.operation, s.previous = e.operationAt(at)
 			e.snapshots[at] = s
-			d.snapshots = append(d.snapshots, s)
+			d.stored = append(d.stored, s)
 		}
 	}
 	d.entities[e.id], d.isNeeded = append(slices.Clip(d.entities[e.id]), e.version), true
@@ -98,7 +117,8 @@ func (d *draft) applyEvent(event []step, recorded moment, isRepair bool) error {
 			return errTooOld
 		}
 		e := d.begin(id, recorded)
-		if err := e.timeline.applyEvent(byID[id]); err != nil {
+		e.byHand = true
+		if err := e.applySteps(byID[id]); err != nil {
 			return err
 		}
 		if s := event[0]; !isRepair {

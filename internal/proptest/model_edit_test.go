@@ -14,6 +14,8 @@ var (
 	errMovesOverEnd = errors.New("conflict: a move over an end")
 	errFragment     = errors.New("conflict: a fragment reappears")
 	errTooOld       = errors.New("conflict: recorded too early")
+	errContradicts  = errors.New("conflict: something else was recorded at that time")
+	errRevives      = errors.New("conflict: a row would bring back part of an ended entity")
 	errDuplicate    = errors.New("duplicate rows disagree")
 )
 
@@ -36,23 +38,31 @@ type step struct {
 }
 
 // apply edits the timeline, and reports whether the step had an until, given or taken.
-func (tl timeline) apply(s step) (isBounded bool, err error) {
+func (e *edit) apply(s step) (isBounded bool, err error) {
+	tl := e.timeline
 	switch {
 	case s.verb == register && s.at <= tl.lastEdge():
 		return false, errRewritesPast
 	case s.verb != register && s.verb != recreate && tl[s.at] == nil:
 		return false, errNoPoint
 	case s.verb == move:
-		return false, tl.move(s)
+		return false, e.move(s)
 	case s.verb == retract:
-		tl.remove(s.at)
+		e.retract(s.at)
 		return false, nil
 	case s.verb == amend && s.until == unset:
 		s.until = tl.sharedUntil(s.at)
-	case s.verb == recreate && s.until == unset:
-		tl.remove(s.at)
+	case s.verb == recreate && s.until == unset && tl[s.at] != nil:
+		if period := tl.period(s.at); period != nil && s.kind != end {
+			s.periodEnd, s.isInsideOpen = period.periodEnd, period.isInsideOpen
+		}
+		e.retract(s.at)
 	}
-	tl.addChange(s.at, s.change)
+	before := maps.Clone(tl)
+	e.addChange(s.at, s.change)
+	if s.verb == amend && s.until == unset && s.kind != end {
+		e.holdThroughDumps(before, s)
+	}
 	return s.until != unset, nil
 }
 
@@ -66,9 +76,10 @@ func (tl timeline) sharedUntil(at moment) moment {
 }
 
 // addChange adds a change, and its repeats if it has an until.
-func (tl timeline) addChange(at moment, c change) {
+func (e *edit) addChange(at moment, c change) {
+	tl := e.timeline
 	if c.until == unset {
-		tl.add(at, c)
+		e.add(at, c)
 		return
 	}
 	exists := func(m moment) bool { return tl.stateAt(m) != nil }
@@ -76,23 +87,23 @@ func (tl timeline) addChange(at moment, c change) {
 	holders := filtered(tl.points(), isInside)
 	if len(holders) == 0 && !slices.ContainsFunc(append(filtered(tl.edges(), isInside), at, c.until), exists) && !tl.isSuspendedAt(c.until) {
 		if c.until != forever {
-			tl.add(c.until, change{content: content{kind: end}, serial: -c.serial})
+			e.add(c.until, change{content: content{kind: end}, serial: -c.serial})
 		}
 		c.until = unset
-		tl.add(at, c)
+		e.add(at, c)
 		return
 	}
 	if c.kind == patch {
 		holders = filtered(holders, exists)
 	}
-	tl.add(at, c)
-	c.isRepeat = true
+	e.add(at, c)
+	c.isRepeat, c.source = true, fromCommand
 	for _, point := range holders {
-		tl.add(point, c)
+		e.add(point, c)
 	}
 	for _, edge := range filtered(tl.edges(), isInside) {
 		if state := tl.stateAt(edge); state != nil && !same(c.apply(state), state) {
-			tl.add(edge, c)
+			e.add(edge, c)
 		}
 	}
 }
@@ -110,7 +121,8 @@ func (tl timeline) isSuspendedAt(at moment) (isSuspended bool) {
 	return isSuspended
 }
 
-func (tl timeline) move(s step) error {
+func (e *edit) move(s step) error {
+	tl := e.timeline
 	moved := tl.own(s.at)
 	for _, c := range moved {
 		isRepeated := tl.has(func(_ moment, other change) bool { return other.isRepeat && other.serial == c.serial })
@@ -125,22 +137,23 @@ func (tl timeline) move(s step) error {
 			return errMovesOverEnd
 		}
 	}
-	tl.remove(s.at)
+	e.retract(s.at)
 	for _, c := range moved {
 		c.source, c.commits = fromCommand, slices.Concat(c.commits, s.commits)
-		tl.add(s.moveTo, c)
+		e.add(s.moveTo, c)
 	}
 	if s.data != nil {
-		tl.add(s.moveTo, s.change)
+		e.add(s.moveTo, s.change)
 	}
 	return nil
 }
 
-// applyEvent applies the steps of one event, and then checks the result.
-func (tl timeline) applyEvent(event []step) error {
+// applySteps applies the steps of one event, and then checks the result.
+func (e *edit) applySteps(event []step) error {
+	tl := e.timeline
 	before, isBounded := maps.Clone(tl), true
 	for _, s := range event {
-		hasUntil, err := tl.apply(s)
+		hasUntil, err := e.apply(s)
 		if err != nil {
 			return err
 		}
@@ -186,25 +199,4 @@ func (tl timeline) verbFor(at moment) verb {
 	default:
 		return recreate
 	}
-}
-
-// addRow adds an imported row. A period takes the place of the last row at its
-// point, and of any period before that.
-func (tl timeline) addRow(at moment, c change) {
-	if c.periodEnd == unset {
-		if c.source == fromRow {
-			c.until = tl.sharedUntil(at)
-		}
-		tl.addChange(at, c)
-		return
-	}
-	isRow := func(c change) bool { return c.source == fromRow && c.until == unset }
-	for i, earlier := range slices.Backward(tl[at]) {
-		if isRow(earlier) {
-			kept := filtered(tl[at][:i], func(c change) bool { return !isRow(c) || c.periodEnd == unset })
-			tl[at] = slices.Concat(kept, []change{c}, tl[at][i+1:])
-			return
-		}
-	}
-	tl.add(at, c)
 }

@@ -2,6 +2,7 @@ package proptest
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 )
 
@@ -10,7 +11,8 @@ type row struct {
 	id              string
 	valid, recorded moment
 	content
-	source source
+	source  source
+	isCells bool // it is a line of CSV
 }
 
 // distinct returns rows in the order in which they apply, with one for each id and pair of times.
@@ -32,15 +34,30 @@ func distinct(rows []row, onDuplicate string) (kept []row, err error) {
 	return kept, nil
 }
 
+// load is what the rows of a file have in common.
+type load struct {
+	fields  []string // that the file has
+	onEnded string
+}
+
 // importRows applies distinct rows, those of one entity and recorded time together.
-func (d *draft) importRows(rows []row) error {
-	for len(rows) > 0 {
+func (d *draft) importRows(all []row, l load) error {
+	for rows := all; len(rows) > 0; {
 		group := filtered(rows, func(r row) bool { return r.id == rows[0].id && r.recorded == rows[0].recorded })
 		rows = rows[len(group):]
 		e := d.begin(group[0].id, cmp.Or(group[0].recorded, d.now))
 		for _, r := range group {
-			if err := d.offer(e, r); err != nil {
+			stored := e.timeline.period(r.valid)
+			isInsideOpen := r.periodEnd.isFinite() && slices.ContainsFunc(all, func(other row) bool {
+				return other.id == r.id && other.periodEnd == forever && other.valid < r.valid
+			})
+			isApplied, err := e.offer(r, isInsideOpen, l)
+			if err != nil {
 				return err
+			}
+			if isApplied && stored != nil && r.periodEnd != unset && stored.periodEnd != r.periodEnd {
+				d.seen.note("a period gets another end")
+				e.moveBorder(group, stored.periodEnd, r.periodEnd)
 			}
 		}
 		if len(e.verbs) > 0 {
@@ -50,50 +67,89 @@ func (d *draft) importRows(rows []row) error {
 	return nil
 }
 
-// offer applies a row unless it is a retry, or too old to be applied.
-func (d *draft) offer(e *edit, r row) error {
-	known := d.entities[r.id]
-	past := known.asRecorded(e.recorded).timeline
-	switch {
-	case e.isRetry(r):
-		d.seen.note("a row is retried")
-		if state := e.timeline.stateAt(r.valid); !same(r.apply(state), state) {
-			d.seen.note("a retry spares a correction")
-		}
-	case e.recorded >= known.latest().recorded:
-		d.applyRow(e, r)
-	case !past.says(r):
-		return errTooOld
-	case r.source == fromDump && past[r.valid] == nil && e.timeline[r.valid] == nil:
-		// The dump agreed with an expiry, and still has to become a point.
-		e.recorded, r.content = known.latest().recorded, dumped(e.timeline.stateAt(r.valid))
-		d.applyRow(e, r)
-	default:
-		d.seen.note("an old row says nothing new")
+// offer applies a row of a log or a dump, unless it says nothing new or must be refused.
+func (e *edit) offer(r row, isInsideOpen bool, l load) (isApplied bool, err error) {
+	known := e.entities[r.id].latest()
+	if r.isCells && r.kind == replace { // an empty cell spells a null that is there
+		answer := known.timeline.stateAt(r.valid)
+		r.data = joined(keeping(answer, func(name string) bool { return answer[name] == nil }), r.data)
 	}
+	sameTime := filtered(known.said[r.valid], func(s statement) bool { return s.recorded == e.recorded })
+	switch {
+	case slices.ContainsFunc(sameTime, func(s statement) bool { return same(s.content, r.content) }):
+		e.seen.note("a row is retried")
+		return false, nil
+	case r.contradicts(sameTime):
+		return false, errContradicts
+	case e.recorded < known.recorded:
+		return false, e.checkOld(r)
+	}
+	isApplied, keeps, yields := r.judge(e.timeline.saidAt(r.valid, known.said[r.valid]), e.timeline.stateAt(r.valid))
+	stored := e.timeline.period(r.valid)
+	isEvent := r.source == fromRow && r.recorded != unset && len(sameTime) == 0
+	if yields {
+		e.seen.note("a retry spares a correction")
+	} else if isEvent || isInsideOpen && stored != nil && !stored.isInsideOpen {
+		isApplied = true
+	}
+	isPartOfEnded := r.kind == patch && l.onEnded != "revive" &&
+		slices.ContainsFunc(namesOf(e.timeline.stateBeforeEnd(r.valid)), func(name string) bool { return !slices.Contains(l.fields, name) })
+	switch {
+	case !isApplied:
+		return false, nil
+	case r.source == fromDump && slices.Contains(e.dumps, pin{valid: r.valid, recorded: e.recorded}):
+		return false, errContradicts
+	case isPartOfEnded && l.onEnded == "skip":
+		e.seen.note("a row of an ended entity is skipped")
+		return false, nil
+	case isPartOfEnded:
+		return false, errRevives
+	}
+	e.applyRow(r, change{keeps: keeps, isInsideOpen: isInsideOpen || stored != nil && stored.isInsideOpen})
+	return true, nil
+}
+
+// checkOld refuses a row from before the entity's latest event, unless it was no news then. A dump may also be none now.
+func (e *edit) checkOld(r row) error {
+	isKnownTo := func(v version) bool {
+		isApplied, _, _ := r.judge(v.timeline.saidAt(r.valid, v.said[r.valid]), v.timeline.stateAt(r.valid))
+		return !isApplied
+	}
+	past := e.entities[r.id].asRecorded(e.recorded)
+	isRedump := r.source == fromDump && e.hasDumpAt(r.valid)
+	if !past.timeline.says(r) && !isKnownTo(past) && (!isRedump || !isKnownTo(e.entities[r.id].latest())) {
+		return errTooOld
+	}
+	e.seen.note("an old row says nothing new")
 	return nil
 }
 
-func (d *draft) applyRow(e *edit, r row) {
-	endsElsewhere := func(c change) bool { return c.periodEnd != unset && c.periodEnd != r.periodEnd }
-	if r.periodEnd != unset && slices.ContainsFunc(e.timeline[r.valid], endsElsewhere) {
-		d.seen.note("a period gets another end")
-	}
-	e.noteVerb(e.timeline.verbFor(r.valid), r.valid, r.periodEnd)
-	e.timeline.addRow(r.valid, d.stamp(change{content: r.content, source: r.source}))
-	r.recorded = e.recorded
-	e.rows, e.isKnown = append(e.rows, r), e.isKnown || r.source != fromDump || r.kind != end
+func (w world) hasDumpAt(valid moment) bool {
+	return slices.ContainsFunc(w.dumps, func(dump pin) bool { return dump.valid == valid })
 }
 
-// isRetry reports whether a row equals the last one for its valid time and, if
-// it has one, its recorded time. A dump may equal the last of all, or the last by then.
-func (v version) isRetry(r row) bool {
-	equalsLast := func(rows []row) bool { return len(rows) > 0 && same(rows[len(rows)-1].content, r.content) }
-	atValid := filtered(v.rows, func(earlier row) bool { return earlier.source == r.source && earlier.valid == r.valid })
-	atBoth := filtered(atValid, func(earlier row) bool {
-		return earlier.recorded == r.recorded || r.source == fromDump && earlier.recorded < r.recorded
-	})
-	return equalsLast(atBoth) || equalsLast(atValid) && (r.recorded == unset || r.source == fromDump)
+// stateBeforeEnd returns the last state of an entity that a new point would find ended.
+func (tl timeline) stateBeforeEnd(at moment) (last object) {
+	if tl.stateAt(at) != nil || tl.closesAt(at) {
+		return nil
+	}
+	for _, s := range tl.spans() {
+		if s.from < at && s.state != nil {
+			last = s.state
+		}
+	}
+	return last
+}
+
+// applyRow adds a row as a change, of which the rest is given.
+func (e *edit) applyRow(r row, c change) {
+	c.content, c.source = r.content, r.source
+	if r.source == fromRow && r.periodEnd == unset {
+		c.until = e.timeline.sharedUntil(r.valid)
+	}
+	e.noteVerb(e.timeline.verbFor(r.valid), r.valid, r.periodEnd)
+	e.addChange(r.valid, e.stamp(c))
+	e.isKnown = e.isKnown || r.source != fromDump || r.kind != end
 }
 
 // says reports whether the timeline has an edge where a row would be, that says the same.
@@ -115,52 +171,88 @@ func dumped(state object) content {
 	return content{kind: replace, data: state}
 }
 
-// importDump gives each of all the ids that there will ever be its row, or an end.
-func (d *draft) importDump(ids []string, states map[string]object, valid, recorded moment) error {
-	rows := mapped(ids, func(id string) row { return row{id, valid, recorded, dumped(states[id]), fromDump} })
-	if err := d.importRows(rows); err != nil {
+// importDumps gives each of all the ids that there will ever be its row of each dump, or an end.
+func (d *draft) importDumps(ids []string, dumps map[moment]map[string]object, recorded moment) error {
+	var rows []row
+	times := slices.Sorted(maps.Keys(dumps))
+	for _, id := range ids {
+		for _, valid := range times {
+			rows = append(rows, row{id: id, valid: valid, recorded: recorded, content: dumped(dumps[valid][id]), source: fromDump})
+		}
+	}
+	if err := d.importRows(rows, load{}); err != nil {
 		return err
 	}
-	if d.isNeeded {
-		d.raiseRecorded(ids, cmp.Or(recorded, d.now))
+	recorded = cmp.Or(recorded, d.now)
+	for _, valid := range times {
+		isStored := slices.ContainsFunc(ids, func(id string) bool {
+			return slices.ContainsFunc(d.entities[id].latest().said[valid], func(s statement) bool { return s.commit == d.number })
+		})
+		if isStored {
+			d.dumps = append(slices.Clip(d.dumps), pin{valid: valid, recorded: recorded})
+		}
+	}
+	for _, id := range ids {
+		if d.isNeeded && d.entities[id].latest().recorded < recorded {
+			d.finish(d.begin(id, recorded))
+		}
 	}
 	return nil
 }
 
-func (d *draft) raiseRecorded(ids []string, recorded moment) {
-	for _, id := range ids {
-		if d.entities[id].latest().recorded < recorded {
-			d.finish(d.begin(id, recorded))
-		}
-	}
-}
-
 // importVintages applies distinct rows of new recorded times. It passes over an
 // entity that nothing has named yet, which thus keeps its dumps.
-func (d *draft) importVintages(ids []string, rows []row, times []moment) {
+func (d *draft) importVintages(ids []string, rows []row, times []moment, isPartial bool) {
 	for _, id := range ids {
 		own := filtered(rows, func(r row) bool { return r.id == id })
 		for _, recorded := range times {
+			vintage := filtered(own, func(r row) bool { return r.recorded == recorded })
+			if isPartial && len(vintage) == 0 {
+				d.seen.note("a partial vintage leaves an entity alone")
+				continue
+			}
 			e := d.begin(id, recorded)
 			if e.isKnown || len(own) > 0 {
-				d.applyVintage(e, filtered(own, func(r row) bool { return r.recorded == recorded }))
+				e.applyVintage(vintage)
 			}
+			e.firstVintage = cmp.Or(e.firstVintage, d.number)
 			d.finish(e)
 		}
 	}
 }
 
-func (d *draft) applyVintage(e *edit, rows []row) {
+func (e *edit) applyVintage(rows []row) {
 	for _, point := range e.timeline.points() {
-		if !slices.ContainsFunc(rows, func(r row) bool { return r.valid == point }) {
-			d.seen.note("a vintage retracts a point")
-			e.timeline.remove(point)
+		isLacking := e.timeline[point] != nil && !slices.ContainsFunc(rows, func(r row) bool { return r.valid == point })
+		if isApplied, _ := e.judgeInVintage(row{valid: point, content: content{kind: retraction}}); isLacking && isApplied {
+			e.seen.note("a vintage retracts a point")
+			e.retract(point)
 		}
 	}
 	for _, r := range rows {
 		changes := e.timeline[r.valid]
-		if last := len(changes) - 1; last < 0 || changes[last].until != unset || !same(changes[last].content, r.content) {
-			d.applyRow(e, r)
+		if last := len(changes) - 1; last >= 0 && changes[last].source != fromCommand && changes[last].until == unset && same(changes[last].content, r.content) {
+			continue
+		}
+		if isApplied, keeps := e.judgeInVintage(r); isApplied {
+			e.applyRow(r, change{keeps: keeps})
 		}
 	}
+}
+
+// judgeInVintage lets a row through unless it has to yield to a correction. A point that
+// was made by hand after a vintage corrects that vintage, which lacked it.
+func (e *edit) judgeInVintage(r row) (isApplied bool, keeps []string) {
+	said := e.timeline.saidAt(r.valid, e.entities[e.id].latest().said[r.valid])
+	if !slices.ContainsFunc(said, isByHand) {
+		return true, nil
+	}
+	if said[0].byHand && 0 < e.firstVintage && e.firstVintage < said[0].commit {
+		said = slices.Insert(said, 0, statement{change: change{content: content{kind: retraction}}})
+	}
+	isApplied, keeps, yields := r.judge(said, e.timeline.stateAt(r.valid))
+	if yields {
+		e.seen.note("a vintage spares a correction")
+	}
+	return isApplied, keeps
 }

@@ -116,6 +116,11 @@ func (c condition) String() string { return c.field + c.operator + spelling(c.op
 
 func (c condition) holds(row object) bool {
 	value := lookUp(row, c.field)
+	if text, isText := value.(string); isText && kindOf(c.operand) == numbers && strings.ContainsAny(c.operator, "<>") {
+		if _, spellsNumber := new(big.Rat).SetString(text); spellsNumber {
+			value = json.Number(text)
+		}
+	}
 	isComparable := value != nil && c.operand != nil && kindOf(value) == kindOf(c.operand)
 	isEqual := value == nil && c.operand == nil || c.operand != nil && value == spelling(c.operand) ||
 		isComparable && compareValues(value, c.operand) == 0

@@ -7,11 +7,12 @@ import (
 
 // version is an entity after the events of one recorded time in one commit.
 type version struct {
-	recorded  moment
-	timeline  timeline
-	snapshots map[moment]*snapshot // the latest at each valid time
-	rows      []row                // all that were ever applied, in order
-	isKnown   bool                 // it is more than an id that dumps have lacked
+	recorded     moment
+	timeline     timeline
+	snapshots    map[moment]*snapshot   // the latest at each valid time
+	said         map[moment][]statement // all that was ever said at each valid time, in order
+	firstVintage int                    // the first commit with a vintage that spoke of it, or 0
+	isKnown      bool                   // it is more than an id that dumps have lacked
 }
 
 // snapshotAt is the query rule.
@@ -33,7 +34,7 @@ func (e entity) asRecorded(at moment) version {
 			return v
 		}
 	}
-	return version{timeline: timeline{}, snapshots: map[moment]*snapshot{}}
+	return version{timeline: timeline{}, snapshots: map[moment]*snapshot{}, said: map[moment][]statement{}}
 }
 
 func (e entity) latest() version { return e.asRecorded(forever) }
@@ -41,6 +42,7 @@ func (e entity) latest() version { return e.asRecorded(forever) }
 // world is all that a register knows. Each commit has a copy of its own.
 type world struct {
 	entities map[string]entity
+	dumps    []pin    // the valid and recorded time of each
 	program  *program // of the projection, if it is set
 }
 

@@ -11,6 +11,7 @@ const (
 	patch kind = iota
 	replace
 	end
+	retraction // only in statements
 )
 
 // source is how a change came to be at its point.
@@ -20,7 +21,10 @@ const (
 	fromCommand source = iota
 	fromRow
 	fromDump
+	fromHold // an amendment that holds through the dump here
 )
+
+func (s source) isOfDump() bool { return s == fromDump || s == fromHold }
 
 // content is what a change says.
 type content struct {
@@ -47,6 +51,16 @@ type change struct {
 	isRepeat bool
 	serial   int   // shared with its repeats, and kept by a move
 	commits  []int // that gave it, and that moved it
+
+	keeps        []string // the fields that a row leaves as they were corrected
+	isInsideOpen bool     // its period came in one file with an open one before it
+}
+
+func (c change) apply(state object) object {
+	if len(c.keeps) == 0 {
+		return c.content.apply(state)
+	}
+	return withFields(c.content.apply(state), state, c.keeps)
 }
 
 func (c change) expiry() moment {
@@ -87,29 +101,17 @@ func (tl timeline) edges() []moment {
 
 func (tl timeline) lastEdge() moment { return slices.Max(append(tl.edges(), unset)) }
 
-// closesAt reports whether a period ends at a time, and neither a point nor a later period takes over.
-func (tl timeline) closesAt(at moment) (closes bool) {
-	if tl[at] != nil {
-		return false
-	}
-	for _, start := range tl.points() {
-		for _, c := range tl[start] {
-			if start < at && at <= c.periodEnd {
-				closes = at == c.periodEnd
-			}
-		}
-	}
-	return closes
-}
-
-// replay returns the state at a time, and shows each change the state that it finds.
-func (tl timeline) replay(at moment, visit func(point moment, i int, found object)) (state object) {
+// replay returns the state at a time, and the times up to it at which the end of a period
+// made the entity absent. It shows each change the state that it finds.
+func (tl timeline) replay(at moment, visit func(point moment, i int, found object)) (state object, closings []moment) {
+	var periods running
 	for _, edge := range tl.edges() {
 		if edge > at {
 			break
 		}
-		if tl.closesAt(edge) {
-			state = nil
+		var isClosed bool
+		if state, isClosed = periods.arrive(tl, edge, state); isClosed {
+			closings = append(closings, edge)
 		}
 		for i, c := range tl[edge] {
 			visit(edge, i, state)
@@ -118,10 +120,28 @@ func (tl timeline) replay(at moment, visit func(point moment, i int, found objec
 			}
 		}
 	}
+	return state, closings
+}
+
+func (tl timeline) stateAt(at moment) object {
+	state, _ := tl.replay(at, func(moment, int, object) {})
 	return state
 }
 
-func (tl timeline) stateAt(at moment) object { return tl.replay(at, func(moment, int, object) {}) }
+func (tl timeline) closesAt(at moment) bool {
+	_, closings := tl.replay(at, func(moment, int, object) {})
+	return slices.Contains(closings, at)
+}
+
+// arrivingAt returns the state that the first change of a point finds.
+func (tl timeline) arrivingAt(at moment) (state object) {
+	tl.replay(at, func(point moment, i int, found object) {
+		if point == at && i == 0 {
+			state = found
+		}
+	})
+	return state
+}
 
 // span is a row of a history.
 type span struct {
@@ -135,7 +155,7 @@ func (tl timeline) spans() (spans []span) {
 	var before object
 	for _, edge := range tl.edges() {
 		state := tl.stateAt(edge)
-		isStated := tl.has(func(point moment, c change) bool { return point == edge && c.source != fromDump || c.until == edge })
+		isStated := tl.has(func(point moment, c change) bool { return point == edge && !c.source.isOfDump() || c.until == edge })
 		if isStated || !same(state, before) {
 			if len(spans) > 0 {
 				spans[len(spans)-1].until = edge
@@ -151,8 +171,6 @@ func (tl timeline) spans() (spans []span) {
 func (tl timeline) own(at moment) []change {
 	return filtered(tl[at], func(c change) bool { return !c.isRepeat })
 }
-
-func (tl timeline) add(at moment, changes ...change) { tl[at] = slices.Concat(tl[at], changes) }
 
 // remove takes a point away, along with the repeats of its own changes.
 func (tl timeline) remove(at moment) {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 )
 
 // endMark is the value of field a that --end-when looks for.
@@ -12,15 +13,16 @@ const endMark = "gone"
 
 // file is the shape of a file to import.
 type file struct {
-	csvColumns []string // nil for JSON Lines
-	kind       kind
+	csvColumns      []string // nil for JSON Lines
+	kind            kind
+	namesLastSecond bool // of each period, and not the first one after
 }
 
 func (sc *scenario) randomFile(k kind) file {
 	if sc.chance(50) {
 		return file{kind: k}
 	}
-	return file{fieldNames[:1+sc.IntN(len(fieldNames))], k}
+	return file{csvColumns: fieldNames[:1+sc.IntN(len(fieldNames))], kind: k}
 }
 
 // randomContent returns what a row of the file could say.
@@ -42,6 +44,9 @@ func (sc *scenario) randomContent(f file) content {
 func (f file) text(rows []row, keys ...string) string {
 	records := mapped(rows, func(r row) object {
 		cells := object{"id": r.id, "valid_at": r.valid.cell(), "recorded_at": r.recorded.cell(), "valid_to": r.periodEnd.cell()}
+		if f.namesLastSecond && r.periodEnd.isFinite() {
+			cells["valid_to"] = r.periodEnd.time().Add(-time.Second).Format(time.RFC3339)
+		}
 		if r.kind == end {
 			r.data = object{"a": endMark}
 		}
@@ -76,7 +81,8 @@ func (sc *scenario) importPeriods() { sc.importLog(true) }
 
 func (sc *scenario) importLog(hasPeriods bool) {
 	f, onDuplicate := sc.randomFile(pick(sc.trial, patch, patch, replace)), pick(sc.trial, "error", "first", "last")
-	c := line("import", "-", "--on-duplicate", onDuplicate)
+	l, ends := load{onEnded: pick(sc.trial, "revive", "revive", "revive", "skip", "error")}, pick(sc.trial, "exclusive", "inclusive")
+	c := line("import", "-", "--on-duplicate", onDuplicate, "--on-ended", l.onEnded)
 	if f.kind == replace {
 		c = c.with("--replace")
 	}
@@ -88,7 +94,7 @@ func (sc *scenario) importLog(hasPeriods bool) {
 		c = c.recordedAt(recorded)
 	}
 	if hasPeriods {
-		keys = append(keys, "valid_to")
+		keys, c, f.namesLastSecond = append(keys, "valid_to"), c.with("--ends", ends), ends == "inclusive"
 	}
 	var rows []row
 	for range 1 + sc.IntN(5) {
@@ -103,9 +109,13 @@ func (sc *scenario) importLog(hasPeriods bool) {
 			rows = append(rows, r)
 		}
 	}
+	if hasPeriods && sc.chance(50) {
+		rows = append(sc.withMovedBorder(rows[0], f), rows[1:]...)
+	}
 	if slices.ContainsFunc(rows, func(r row) bool { return r.kind == end }) {
 		c = c.with("--end-when", "a="+endMark)
 	}
+	l.fields = slices.Concat(f.csvColumns, namesOf(mapped(rows, func(r row) object { return r.data })...))
 	rows = shuffled(sc.trial, rows)
 	c.stdin = f.text(rows, keys...)
 	sc.performImport(c, func(d *draft) error {
@@ -114,12 +124,12 @@ func (sc *scenario) importLog(hasPeriods bool) {
 			return err
 		}
 		sc.noteIf(len(kept) < len(rows), "duplicates count once")
-		return d.importRows(kept)
+		return d.importRows(kept, l)
 	})
 }
 
 func (sc *scenario) randomRow(f file, isPeriod bool) row {
-	r := row{id: pick(sc.trial, sc.ids...), content: sc.randomContent(f), source: fromRow}
+	r := row{id: pick(sc.trial, sc.ids...), content: sc.randomContent(f), source: fromRow, isCells: f.csvColumns != nil}
 	r.valid = sc.randomTime(r.id, 40)
 	if isPeriod {
 		r.periodEnd = pick(sc.trial, r.valid+1, r.valid+2, r.valid+5, r.valid+9, forever)
@@ -129,16 +139,56 @@ func (sc *scenario) randomRow(f file, isPeriod bool) row {
 	return r
 }
 
-// importDump loads a dump in which most entities are as they already are then,
-// or as the dump that it replaces had them. The product stores nothing for those.
+// withMovedBorder returns two periods that meet. If two stored ones do, these are the same with another border.
+func (sc *scenario) withMovedBorder(first row, f file) []row {
+	tl, second := sc.current().entities[first.id].latest().timeline, first
+	first.periodEnd, second.periodEnd = first.valid+3, pick(sc.trial, first.valid+7, forever)
+	for _, at := range tl.points() {
+		if stored := tl.period(at); stored != nil && tl.period(stored.periodEnd) != nil {
+			first.valid, first.periodEnd = at, max(at+1, stored.periodEnd+pick[moment](sc.trial, -1, 1))
+			second.periodEnd = max(first.periodEnd+1, tl.period(stored.periodEnd).periodEnd)
+		}
+	}
+	second.valid, second.data = first.periodEnd, sc.randomContent(f).data
+	return []row{first, second}
+}
+
+// pastGuards lets a dump or a vintage say anything.
+var pastGuards = []string{"--max-ends", "100%", "--type", "default"}
+
+// importDump loads a dump, or some that are stacked in one file.
 func (sc *scenario) importDump() {
-	valid, recorded := 3*sc.between(1, sc.horizon/3), sc.randomRecorded(sc.ids...)
+	dumps, recorded := map[moment]map[string]object{}, sc.randomRecorded(sc.ids...)
+	for range pick(sc.trial, 1, 1, 1, 3) {
+		valid := 3 * sc.between(1, sc.horizon/3)
+		dumps[valid] = sc.randomDump(valid)
+	}
+	var rows []row
+	for _, valid := range slices.Sorted(maps.Keys(dumps)) {
+		for _, id := range slices.Sorted(maps.Keys(dumps[valid])) {
+			rows = append(rows, row{id: id, valid: valid, content: content{data: dumps[valid][id]}})
+		}
+	}
+	c, keys := line("import", "-", "--sync").with(pastGuards...).recordedAt(recorded), []string{"id"}
+	if len(dumps) > 1 {
+		sc.seen.note("dumps are stacked")
+		c, keys = c.with("--dump-col", "valid_at"), append(keys, "valid_at")
+	} else {
+		c = c.with("--valid-at", rows[0].valid.String())
+	}
+	c.stdin = file{}.text(shuffled(sc.trial, rows), keys...)
+	sc.performImport(c, func(d *draft) error { return d.importDumps(sc.ids, dumps, recorded) })
+}
+
+// randomDump returns a dump in which most entities are as they already are then,
+// or as the dump that it replaces had them. The product stores nothing for those.
+func (sc *scenario) randomDump(valid moment) map[string]object {
 	states := map[string]object{}
 	// The last ids stay out for a while, to be first seen after some dumps.
 	for _, id := range sc.ids[:min(len(sc.ids), 2+sc.commitCount/8)] {
 		known := sc.current().entities[id].latest()
 		states[id] = known.timeline.stateAt(valid)
-		earlier := filtered(known.rows, func(r row) bool { return r.source == fromDump && r.valid == valid })
+		earlier := filtered(known.said[valid], func(s statement) bool { return s.source == fromDump })
 		if len(earlier) > 0 && sc.chance(60) {
 			sc.seen.note("a dump replaces another")
 			states[id] = earlier[len(earlier)-1].data
@@ -151,10 +201,7 @@ func (sc *scenario) importDump() {
 	if len(states) == 0 {
 		states[sc.ids[0]] = sc.randomData()
 	}
-	rows := mapped(slices.Sorted(maps.Keys(states)), func(id string) row { return row{id: id, content: content{data: states[id]}} })
-	c := line("import", "-", "--sync", "--valid-at", valid.String()).recordedAt(recorded)
-	c.stdin = file{}.text(shuffled(sc.trial, rows), "id")
-	sc.performImport(c, func(d *draft) error { return d.importDump(sc.ids, states, valid, recorded) })
+	return states
 }
 
 // importVintages loads one or two releases, which keep most of the points that there are.
@@ -165,10 +212,14 @@ func (sc *scenario) importVintages() {
 		rows = append(rows, sc.randomVintage(recorded)...)
 	}
 	rows, _ = distinct(rows, "first")
-	c := line("import", "-", "--sync", "--valid-col", "valid_at")
+	c, isPartial := line("import", "-", "--sync", "--valid-col", "valid_at").with(pastGuards...), sc.chance(40)
+	if isPartial {
+		left := pick(sc.trial, filtered(sc.ids, func(id string) bool { return id != rows[0].id })...)
+		c, rows = c.with("--partial"), filtered(rows, func(r row) bool { return r.id != left })
+	}
 	c.stdin = file{}.text(shuffled(sc.trial, rows), "id", "valid_at", "recorded_at")
 	sc.perform(c, func(d *draft) error {
-		d.importVintages(sc.ids, rows, times)
+		d.importVintages(sc.ids, rows, times, isPartial)
 		return nil
 	})
 	sc.perform(c, func(*draft) error { return nil }) // a retry
@@ -176,7 +227,7 @@ func (sc *scenario) importVintages() {
 
 func (sc *scenario) randomVintage(recorded moment) (rows []row) {
 	add := func(id string, valid moment, state object) {
-		rows = append(rows, row{id, valid, recorded, content{kind: replace, data: state}, fromRow})
+		rows = append(rows, row{id: id, valid: valid, recorded: recorded, content: content{kind: replace, data: state}, source: fromRow})
 	}
 	for _, id := range some(sc.trial, 2, sc.ids...) {
 		add(id, sc.randomTime(id, 40), sc.randomData())

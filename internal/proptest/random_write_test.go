@@ -78,6 +78,9 @@ func (sc *scenario) randomStep(verbs ...verb) step {
 		if s.kind = pick(sc.trial, patch, patch, patch, patch, patch, replace, end); s.kind != end {
 			s.data = sc.randomData()
 		}
+		if s.verb == amend && s.kind == replace { // it is held through dumps as a patch, which cannot set a null
+			s.data = merged(nil, s.data)
+		}
 		if s.verb != amend && sc.chance(30) {
 			s.until = pick(sc.trial, s.at+1, s.at+4, s.at+9, forever)
 		}

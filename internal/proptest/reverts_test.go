@@ -11,6 +11,9 @@ var bookkeeping = []string{"_seq", "_previous_seq", "_commit", "_event_id", "com
 func TestRevertedCommitsLeaveNoTrace(t *testing.T) {
 	forEachSeed(t, func(tr *trial) {
 		sc := grownScenario(tr)
+		if tr.seed%2 == 0 {
+			sc.setProjection()
+		}
 		sc.tick()
 		sc.revert()
 		clean := tr.sibling()

@@ -81,7 +81,7 @@ func (sc *scenario) perform(c command, inModel func(*draft) error) []object {
 	}
 	sc.commits = append(sc.commits, &commit{number: d.number, projected: sc.now, command: c, world: d.world})
 	stored := sc.ask(line("snapshots", "--where", "_commit="+strconv.Itoa(d.number))).Items
-	sc.expectSnapshots(stored, d.snapshots)
+	sc.expectSnapshots(stored, d.stored)
 	return stored
 }
 
