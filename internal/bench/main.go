@@ -121,6 +121,7 @@ var suites = []suite{
 	{"growth/large", growthToLarge},
 	{"growth/deep", growthInDepth},
 	{"growth/commits", growthInCommits},
+	{"growth/sql", growthOfSQL},
 	{"shapes/deep", onShape(deep)},
 	{"shapes/shallow", onShape(shallow)},
 	{"shapes/wide", onShape(wide)},

@@ -19,6 +19,12 @@ func againstPeers(b *bench) {
 	page := whole.askOf(whole.peers[:sqlite], "page", indexed.page(byValue...))
 	whole.speedAgainst(duckDB, "page by an indexed field", page, target{must: atLeast(10)})
 
+	onlyDuckDB := whole.peers[:sqlite]
+	whole.speedAgainst(duckDB, "`sql`: totals by city", whole.askOf(onlyDuckDB, "totals", whole.pinned("sql", totalsByCity)), target{atLeast(1), atLeast(2)})
+	whole.speedAgainst(duckDB, "`sql`: those for 12 months", whole.askOf(onlyDuckDB, "months", whole.pinned("sql", totalsByMonth)), target{atLeast(0.15), atLeast(1)})
+	join := whole.askOf(onlyDuckDB, "batch", b.withLookupsAsType(whole.register).asof("sql", pointInTimeJoin))
+	whole.speedAgainst(duckDB, "`sql`: a point-in-time join", join, target{atLeast(0.3), atLeast(1)})
+
 	grown := b.newContest(b.prepare(inCommits(b.rows)))
 	commits := fmt.Sprintf(", in %d commits", grown.files)
 	grown.speed("load"+commits, grown.load(), target{})
