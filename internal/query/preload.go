@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"asof/internal/doc"
 	"asof/internal/instant"
@@ -19,18 +20,77 @@ type Preloaded struct {
 	width    int
 	ids      []string
 	refs     [][]timeline.Ref // of each entity
-	rows     [][]doc.Value    // of each entity: a row for each of its refs
+	rows     []packedValues   // of each entity: a row for each of its refs
+	numbers  map[string]int   // of the entities, once one has been looked for
+}
+
+// packedValues are values without a pointer for each, which the collector would have to follow.
+type packedValues struct {
+	text    string
+	borders []uint32 // one more than there are values
+}
+
+func pack(values []doc.Value) packedValues {
+	borders := make([]uint32, len(values)+1)
+	for i, value := range values {
+		borders[i+1] = borders[i] + uint32(len(value))
+	}
+	var text strings.Builder
+	text.Grow(int(borders[len(values)]))
+	for _, value := range values {
+		text.WriteString(string(value))
+	}
+	return packedValues{text.String(), borders}
+}
+
+func (p packedValues) len() int { return len(p.borders) - 1 }
+
+func (p packedValues) slice(from, to int) packedValues {
+	return packedValues{p.text, p.borders[from : to+1]}
+}
+
+func (p packedValues) appendTo(dst []doc.Value) []doc.Value {
+	for i := range p.len() {
+		dst = append(dst, doc.Value(p.text[p.borders[i]:p.borders[i+1]]))
+	}
+	return dst
 }
 
 // ErrTooLarge says that a stream does not fit in the memory that it may take.
 var ErrTooLarge = errors.New("too large to preload")
 
-// Preload reads the columns of a table without filters or an order, in at most about so many bytes.
+// Preload reads the columns of a table without filters or an order, in about so many bytes, which are under 4 GB.
 func (s *Scope) Preload(ctx context.Context, t *listing.Table, budget int) (*Preloaded, error) {
-	const refSize, valueSize, slabSize = 56, 16, 4096
+	const refSize, borderSize = 56, 4
 	p := &Preloaded{standing: &s.View.Standing, width: len(t.Columns)}
+	var blocks []packedValues
+	err := t.Values(ctx, s.source(s.knownSnapshots(p)), func(values []doc.Value) error {
+		block := pack(values)
+		blocks = append(blocks, block)
+		budget -= len(block.text) + len(values)*borderSize + len(values)/p.width*refSize
+		if budget < 0 {
+			return ErrTooLarge
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	p.rows = make([]packedValues, 0, len(p.ids))
+	for _, block := range blocks { // each of which has whole entities
+		for start := 0; start < block.len(); {
+			end := start + len(p.refs[len(p.rows)])*p.width
+			p.rows, start = append(p.rows, block.slice(start, end)), end
+		}
+	}
+	return p, nil
+}
+
+// knownSnapshots reads the snapshots that the pin knows, and leaves their ids and refs in p.
+func (s *Scope) knownSnapshots(p *Preloaded) *entityReader {
+	const slabSize = 4096
 	var slab []timeline.Ref // which spares an allocation for each entity
-	reader := &entityReader{newRowMaker: eachRecordIsARow, choose: func(planner *store.Planner[int], id string, refs []timeline.Ref) (int, error) {
+	return &entityReader{newRowMaker: eachRecordIsARow, choose: func(planner *store.Planner[int], id string, refs []timeline.Ref) (int, error) {
 		if cap(slab)-len(slab) < len(refs) {
 			slab = make([]timeline.Ref, 0, max(slabSize, len(refs)))
 		}
@@ -42,50 +102,39 @@ func (s *Scope) Preload(ctx context.Context, t *listing.Table, budget int) (*Pre
 			}
 		}
 		if len(slab) > start {
-			p.ids, p.refs = append(p.ids, id), append(p.refs, slab[start:])
+			p.ids, p.refs = append(p.ids, strings.Clone(id)), append(p.refs, slab[start:]) // an id would keep its whole leaf
 		}
 		return 0, nil
 	}}
-	var blocks [][]doc.Value
-	err := t.Values(ctx, s.source(reader), func(block []doc.Value) error {
-		blocks, budget = append(blocks, block), budget-len(block)/p.width*refSize
-		for _, value := range block {
-			budget -= valueSize + len(value)
-		}
-		if budget < 0 {
-			return ErrTooLarge
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	p.rows = make([][]doc.Value, 0, len(p.ids))
-	for _, block := range blocks { // each of which has whole entities
-		for len(block) > 0 {
-			size := len(p.refs[len(p.rows)]) * p.width
-			p.rows, block = append(p.rows, block[:size]), block[size:]
-		}
-	}
-	return p, nil
 }
 
 // Len returns the number of entities, which are numbered in the order of their ids.
 func (p *Preloaded) Len() int { return len(p.ids) }
 
 // Find returns the number of the entity with an id.
-func (p *Preloaded) Find(id string) (entity int, found bool) { return slices.BinarySearch(p.ids, id) }
+func (p *Preloaded) Find(id string) (entity int, found bool) {
+	if p.numbers == nil {
+		p.numbers = make(map[string]int, len(p.ids))
+		for i, id := range p.ids {
+			p.numbers[id] = i
+		}
+	}
+	entity, found = p.numbers[id]
+	return entity, found
+}
 
-// Rows returns the rows of all an entity's snapshots, one after the other.
-func (p *Preloaded) Rows(entity int) []doc.Value { return p.rows[entity] }
+// AppendSnapshots appends the rows of all an entity's snapshots.
+func (p *Preloaded) AppendSnapshots(dst []doc.Value, entity int) []doc.Value {
+	return p.rows[entity].appendTo(dst)
+}
 
-// State returns the row of an entity's state at two times, or nil if it has none.
-func (p *Preloaded) State(entity int, valid, recorded instant.Time) []doc.Value {
+// AppendState appends the row of an entity's state at two times, if it has one.
+func (p *Preloaded) AppendState(dst []doc.Value, entity int, valid, recorded instant.Time) []doc.Value {
 	refs := p.refs[entity]
 	winner := p.standing.Winner(refs, valid, recorded)
 	if winner == nil || !winner.HasState {
-		return nil
+		return dst
 	}
 	i, _ := slices.BinarySearchFunc(refs, *winner, timeline.CompareRefs)
-	return p.rows[entity][i*p.width:][:p.width]
+	return p.rows[entity].slice(i*p.width, (i+1)*p.width).appendTo(dst)
 }

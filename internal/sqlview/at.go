@@ -32,8 +32,8 @@ type statesReader struct {
 }
 
 const (
-	preloadBudget = 256 << 20 // bytes
-	lookupCost    = 500       // snapshots
+	preloadBudget = 320 << 20 // bytes
+	lookupCost    = 1000      // snapshots
 	blockRows     = 4096
 )
 
@@ -63,12 +63,11 @@ func (r *statesReader) read(args []function.Value, visit blockVisitor) error {
 	if ids == nil && !r.scan.IsLookup {
 		return r.visitAll(valid, recorded, visit)
 	}
+	var block []doc.Value
 	for _, entity := range r.candidates(ids, key) {
-		if err := visit(r.preloaded.State(entity, valid, recorded)); err != nil {
-			return err
-		}
+		block = r.preloaded.AppendState(block, entity, valid, recorded)
 	}
-	return nil
+	return visit(block)
 }
 
 // times reads the arguments. No row learns more than the pin knows.
@@ -104,7 +103,7 @@ func (r *statesReader) visitAll(valid, recorded instant.Time, visit blockVisitor
 	for first := 0; first < r.preloaded.Len(); first += blockRows {
 		block = block[:0]
 		for entity := first; entity < min(first+blockRows, r.preloaded.Len()); entity++ {
-			block = append(block, r.preloaded.State(entity, valid, recorded)...)
+			block = r.preloaded.AppendState(block, entity, valid, recorded)
 		}
 		if err := cmp.Or(context.Cause(r.ctx), visit(block)); err != nil {
 			return err
@@ -136,7 +135,7 @@ func (r *statesReader) candidates(ids []string, key function.Value) (entities []
 func (r *statesReader) indexKeys() {
 	r.byKey = map[function.Value][]int{}
 	for entity := range r.preloaded.Len() {
-		for row := range slices.Chunk(r.preloaded.Rows(entity), len(r.rows.Columns)) {
+		for row := range slices.Chunk(r.preloaded.AppendSnapshots(nil, entity), len(r.rows.Columns)) {
 			key := function.KeyOf(toSQL(row[r.keyPlace], declaredMixed))
 			if known := r.byKey[key]; len(known) == 0 || known[len(known)-1] != entity {
 				r.byKey[key] = append(known, entity)

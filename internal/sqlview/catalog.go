@@ -135,7 +135,8 @@ func (t *table) describe() {
 	if t.aspect != states && t.aspect != statesAt {
 		l = t.scope.HistoryLayout(t.aspect.mode())
 	}
-	switch until := listing.ValidUntil.Name; t.aspect {
+	until := listing.ValidUntil.Name
+	switch t.aspect {
 	case statesAt:
 		t.Usage, t.MinArguments, t.MaxArguments = t.Name+"(valid) or "+t.Name+"(valid, recorded)", 1, 2
 	case revisions, releases: // where an until would be as known now, beside a state as known then
@@ -147,12 +148,14 @@ func (t *table) describe() {
 	roles := map[string]compile.Role{field.ID: compile.ID, listing.ValidUntil.Name: compile.Until, listing.Ended.Name: compile.Ended}
 	for i, name := range sqlNames(columns, func(c listing.Column) string { return c.Name }) {
 		column, forms := compile.Column{Name: name, Role: roles[columns[i].Name]}, ownForms(columns[i].Name)
-		if at := i - len(l.Before); at >= len(l.Fields) {
+		at := i - len(l.Before)
+		if at >= len(l.Fields) {
 			column.OnlyByName = true
 		} else if at >= 0 {
 			forms = l.Fields[at].Forms
 		}
 		column.Kind, column.IsInteger = kindOf(forms), forms == doc.FormInt
+		column.IsReal = forms&(doc.FormFloat|doc.FormWideInt|doc.FormDecimal) == doc.FormFloat
 		if columns[i].Time != nil {
 			column.Kind = compile.Time
 		}

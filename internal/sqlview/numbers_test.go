@@ -74,6 +74,9 @@ func TestOtherMixtures(t *testing.T) {
 	r.prints(`SELECT decimal_sum(big) AS s FROM t`, `{"s":24691357802469135786}`)
 	r.gives(`SELECT max("in" ->> 'zip'), sum("in" ->> 'n'), sum("in" ->> 'n' = 7) FROM t`, "01234,15,1")
 	r.gives(`SELECT _id FROM t WHERE ok = 'MAYBE' COLLATE nocase`, "b")
+
+	r.load("price", "id,p|a,3|b,1.5|c,ask", "--valid-at", "2024")
+	r.gives(`SELECT p / 2, try_number(p) / 2 FROM price WHERE _id = 'a'`, "1.5,1.5")
 }
 
 func TestStatistics(t *testing.T) {

@@ -55,7 +55,8 @@ func declaredType(forms doc.Forms) string {
 }
 
 func toSQL(v doc.Value, declared string) function.Value {
-	switch kind := v.Kind(); {
+	kind := v.Kind()
+	switch {
 	case kind == doc.KindNull:
 		return nil
 	case declared == declaredBool:

@@ -134,7 +134,8 @@ type cursor struct {
 func (c *cursor) Filter(plan int, _ string, args []vtab.Value) error {
 	c.stop()
 	c.block, c.next, c.row = nil, nil, 0
-	switch t := c.table; {
+	t := c.table
+	switch {
 	case plan == unusablePlan:
 		return t.note(fault.New(fault.Invalid, "%s has to be joined after the tables that its arguments come from, by JOIN or LEFT JOIN", t.scan.Table.Name))
 	case slices.ContainsFunc(args, func(v vtab.Value) bool { return v == nil }):

@@ -25,7 +25,7 @@ const (
 	onNumbers = `sum total avg abs sign round ceil ceiling floor trunc sqrt exp ln log log2 log10 pow power mod
 		sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh degrees radians ntile
 		median percentile percentile_cont variance var_samp var_pop stddev stddev_samp stddev_pop corr`
-	givingNumbers = `count length octet_length instr unicode pi json_array_length try_number
+	givingNumbers = `count length octet_length instr unicode pi json_array_length
 		row_number rank dense_rank percent_rank cume_dist`
 	givingText = `lower upper trim ltrim rtrim replace substr substring concat concat_ws char hex quote format printf typeof
 		group_concat string_agg json_type json_array json_object json_group_array json_group_object`
@@ -58,6 +58,8 @@ func (c *compiler) call(f *ast.FuncCall, s *scope) term {
 		return name + "(" + strings.Join(args, ", ") + order + ")" + suffix
 	}
 	switch {
+	case name == function.TryNumber && len(args) == 1:
+		return term{sql: args[0].asItsNumbers(apply(name, args[0].sql)), kind: Number}
 	case isOneOf(name, onDates):
 		operands, kind := c.dateOperands(name, args)
 		return term{sql: apply(name, operands...), kind: kind}
@@ -109,7 +111,7 @@ func (c *compiler) operands(name string, args []term) ([]string, Kind) {
 	case "decimal_sum":
 		return each(args, spelling), Decimal
 	case "date_trunc", "try_time":
-		return each(args, c.argument), Time
+		return each(args, c.timeOperand), Time
 	case "coalesce", "ifnull":
 		return operands, kindOfAll(args)
 	case "lag", "lead":
@@ -139,7 +141,8 @@ func (c *compiler) formatOperands(args []term) []string {
 	}
 	specifiers := strings.Split(strings.ReplaceAll(args[0].literal.Text, "%%", ""), "%")
 	for i := 1; i < min(len(specifiers), len(args)); i++ {
-		if verb := strings.TrimLeft(specifiers[i], "0123456789-+ #!,.l"); verb != "" && strings.Contains("diufeEgGxXo", verb[:1]) {
+		verb := strings.TrimLeft(specifiers[i], "0123456789-+ #!,.l")
+		if strings.IndexAny(verb, "diufeEgGxXo") == 0 {
 			operands[i] = c.number(args[i])
 		}
 	}

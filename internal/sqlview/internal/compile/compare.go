@@ -73,7 +73,8 @@ func (t term) spellsDay() bool {
 func betweenTexts(a term, op string, b term) comparison {
 	isID := a.origin != nil && a.origin.isID() || b.origin != nil && b.origin.isID()
 	mayBeNumbers := (a.kind.isLoose() || b.kind.isLoose()) && (b.literal == nil || b.spellsNumber())
-	switch collated := a.collation != "" || b.collation != ""; {
+	collated := a.collation != "" || b.collation != ""
+	switch {
 	case collated && mayBeNumbers:
 		return comparison{left: function.Plain, right: function.Plain}
 	case mayBeNumbers && isEquality(op):

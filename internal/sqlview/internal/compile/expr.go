@@ -41,9 +41,15 @@ func (c *compiler) exprs(list []ast.Expr, s *scope) []term {
 	return each(list, func(n ast.Expr) term { return c.expr(n, s) })
 }
 
+// maxSize bounds a compiled expression, in bytes. An operand that is written twice doubles it at each level.
+const maxSize = 64 << 20
+
 func (c *compiler) expr(n ast.Expr, s *scope) term {
 	start := len(c.reads)
 	t := c.node(n, s)
+	if len(t.sql) > maxSize {
+		return c.fail(invalid("the query nests BETWEEN, CASE, IN, nullif or max too deeply").Hint("give the inner ones names, in a subquery"))
+	}
 	t.reads = c.reads[start:len(c.reads):len(c.reads)]
 	return t
 }
@@ -193,21 +199,23 @@ func (c *compiler) cases(n *ast.CaseExpr, s *scope) term {
 		operand = c.row(n.Operand, s)
 	}
 	var branches []term
-	sql := "CASE"
+	var sql strings.Builder
+	branch := func(keywords string, value ast.Expr) {
+		t := c.expr(value, s)
+		branches = append(branches, t)
+		sql.WriteString(keywords + t.sql)
+	}
 	for _, when := range n.Whens {
 		if n.Operand != nil {
-			sql += " WHEN " + c.compareRows(operand, "=", c.row(when.When, s)).sql
+			branch(" WHEN "+c.compareRows(operand, "=", c.row(when.When, s)).sql+" THEN ", when.Then)
 		} else {
-			sql += " WHEN " + c.condition(when.When, s)
+			branch(" WHEN "+c.condition(when.When, s)+" THEN ", when.Then)
 		}
-		branches = append(branches, c.expr(when.Then, s))
-		sql += " THEN " + branches[len(branches)-1].sql
 	}
 	if n.Else != nil {
-		branches = append(branches, c.expr(n.Else, s))
-		sql += " ELSE " + branches[len(branches)-1].sql
+		branch(" ELSE ", n.Else)
 	}
-	return term{sql: sql + " END", kind: kindOfAll(branches)}
+	return term{sql: "CASE" + sql.String() + " END", kind: kindOfAll(branches)}
 }
 
 // cast goes by the same parts of a type's name as SQLite does, for which all that it does not know are numbers.
@@ -234,7 +242,7 @@ func (c *compiler) cast(n *ast.CastExpr, s *scope) term {
 		return as(x.sql, "TEXT", Text)
 	case has("BLOB"):
 		return as(x.sql, "BLOB", Unknown)
-	case has("REAL", "FLOA", "DOUB"):
+	case has("REAL", "FLOA", "DOUBLE"):
 		return as(c.number(x), "REAL", Number)
 	case has("BOOL"):
 		return as(c.converted(function.Condition, x), "NUMERIC", Number)

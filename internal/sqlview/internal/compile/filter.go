@@ -81,7 +81,7 @@ func narrow(x, other term, s *scope) {
 		return col.item == nil || slices.Index(s.items, col.item) >= slices.Index(s.items, it)
 	})
 	isByKey := !x.kind.isTime() && !other.kind.isTime() && x.kind != Boolean && other.kind != Boolean
-	if !it.varies || scan.Table.Columns[0].Role != ID || !isKnownBefore || !isByKey || scan.IsLookup && !x.column.isID() {
+	if it.inputs == nil || scan.Table.Columns[0].Role != ID || !isKnownBefore || !isByKey || scan.IsLookup && !x.column.isID() {
 		return
 	}
 	if scan.IsLookup {

@@ -16,7 +16,7 @@ type item struct {
 
 	scan      *Scan
 	arguments []string // of a scan that is read where it stands
-	varies    bool     // those come from other rows
+	inputs    []*item  // that its arguments come from, with nil for a subquery
 
 	source   string // of what is no scan
 	keys     []Key  // added to it
@@ -91,7 +91,8 @@ func (c *compiler) item(n *ast.TableRef, s *scope) *item {
 	if n.List != nil { // with an alias, joined tables are one
 		statement = &ast.SelectStmt{Cores: []ast.SelectCore{&ast.SelectQuery{Columns: []*ast.ResultColumn{{Expr: &ast.Star{}}}, From: n.List}}}
 	}
-	switch w := s.cte(it.name); {
+	w := s.cte(it.name)
+	switch {
 	case statement != nil:
 		// A subquery sees the queries around this one, but not the tables beside it.
 		inner := c.statement(statement, &scope{parent: s.parent, runsOnce: s.runsOnce})
@@ -103,7 +104,7 @@ func (c *compiler) item(n *ast.TableRef, s *scope) *item {
 		it.source, it.takesKey = w.sqlName, !w.isOpen
 		it.setResults(c.useCTE(w), cteColumn)
 	case n.HasArgs && slices.Contains([]string{"json_each", "json_tree", "jsonb_each", "jsonb_tree"}, strings.ToLower(it.name)):
-		it.source = call(it.name, sqlOf(c.exprs(n.Args, s))...)
+		it.source = call(it.name, sqlOf(c.arguments(it, n.Args, s))...)
 		it.setJSONColumns()
 	default:
 		c.scan(it, n, s)
@@ -149,14 +150,9 @@ func (c *compiler) scan(it *item, n *ast.TableRef, s *scope) {
 	if len(n.Args) < table.MinArguments || len(n.Args) > table.MaxArguments {
 		c.fail(invalid("%s is used as %s", it.name, table.Usage))
 	}
-	reads := len(c.reads)
-	it.arguments = each(c.exprs(n.Args, s), c.argument)
-	it.varies = len(c.reads) > reads
+	it.arguments = each(c.arguments(it, n.Args, s), c.timeOperand)
 	it.scan = &Scan{Table: table, Name: c.newName("v")}
 	c.scans = append(c.scans, it.scan)
-	if !it.varies && !s.runsOnce {
-		it.scan.Copy, it.scan.Arguments = c.newName("s"), it.arguments
-	}
 	for i, spec := range table.Columns {
 		if !spec.OnlyByName || c.mentions[strings.ToLower(spec.Name)] {
 			it.columns = append(it.columns, &column{name: spec.Name, kind: spec.Kind, item: it, index: i, sqlName: Output{Values, i}.Name()})
@@ -167,8 +163,30 @@ func (c *compiler) scan(it *item, n *ast.TableRef, s *scope) {
 	}
 }
 
-// argument refuses 2024-01-31 without its quotes, which is the year 1992.
-func (c *compiler) argument(t term) string {
+// chooseCopies has a scan copied if SQLite may read it more than once, and its rows are the same each time.
+// The first table is read once if all the others take their arguments from it, as in a point-in-time join.
+func (c *compiler) chooseCopies(s *scope, runsOnce bool) {
+	for i, it := range s.items {
+		isIndependent := func(other *item) bool { return !slices.Contains(other.inputs, it) }
+		drives := i == 0 && runsOnce && !s.keepsUnmatched && !slices.ContainsFunc(s.items[1:], isIndependent)
+		if it.scan != nil && it.inputs == nil && !drives {
+			it.scan.Copy, it.scan.Arguments = c.newName("s"), it.arguments
+		}
+	}
+}
+
+// arguments compiles those of a table, and notes where they come from.
+func (c *compiler) arguments(it *item, args []ast.Expr, s *scope) []term {
+	start := len(c.reads)
+	terms := c.exprs(args, s)
+	for _, col := range c.reads[start:] {
+		it.inputs = append(it.inputs, col.item)
+	}
+	return terms
+}
+
+// timeOperand refuses 2024-01-31 without its quotes, which is the year 1992.
+func (c *compiler) timeOperand(t term) string {
 	c.checkTimeOperand(t)
 	return t.sql
 }

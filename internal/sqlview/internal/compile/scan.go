@@ -26,6 +26,8 @@ type Column struct {
 	OnlyByName bool
 	// IsInteger says that it has only integers of up to 15 digits, which add up to the same in any order.
 	IsInteger bool
+	// IsReal says that its numbers are floats, also those that are whole.
+	IsReal bool
 }
 
 // Role marks the columns that the compiler has a rule for.

@@ -102,7 +102,8 @@ func (s *scope) alias(name string) (result, bool) {
 // reference resolves a name as SQLite does: a column, then an alias, then the same further out.
 func (c *compiler) reference(table, name *ast.Ident, innermost *scope) term {
 	for s := innermost; s != nil; s = s.parent {
-		switch found := s.columnsNamed(table, name); {
+		found := s.columnsNamed(table, name)
+		switch {
 		case len(found) == 1:
 			return c.mention(found[0])
 		case len(found) > 1:
@@ -170,5 +171,13 @@ func (c *compiler) converted(conversion string, t term) string {
 	case t.kind == Null || t.kind == Boolean || t.kind == Number && conversion != function.Integer:
 		return t.sql
 	}
-	return call(conversion, t.sql)
+	return t.asItsNumbers(call(conversion, t.sql))
+}
+
+// asItsNumbers keeps price / 2 from dropping the fraction once a word has come among the prices, which are then no REAL column.
+func (t term) asItsNumbers(number string) string {
+	if t.kind == Mixed && t.origin != nil && t.origin.spec().IsReal {
+		return "CAST(" + number + " AS REAL)"
+	}
+	return number
 }

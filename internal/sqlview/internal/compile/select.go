@@ -168,6 +168,7 @@ func (c *compiler) values(n *ast.ValuesClause, s *scope) *core {
 func (c *compiler) core(n *ast.SelectQuery, outer *scope, isAlone bool) *core {
 	s := &scope{parent: outer, runsOnce: outer.runsOnce && len(n.From) == 1 && n.From[0].List == nil}
 	from := c.from(n.From, s)
+	c.chooseCopies(s, outer.runsOnce)
 	c.summarize(n, s)
 	k := &core{head: "SELECT ", scope: s}
 	for _, column := range n.Columns {

@@ -25,8 +25,8 @@ func equal(a, b Value) (Value, error) {
 }
 
 func (l *Library) compare(a, b Value) (Value, error) {
-	switch x, y := tryNumber(a), tryNumber(b); {
-	case x != nil && y != nil:
+	switch {
+	case tryNumber(a) != nil && tryNumber(b) != nil:
 		return int64(bytes.Compare(appendSortKey(nil, a), appendSortKey(nil, b))), nil
 	case isNumber(a) || isNumber(b):
 		return nil, nil

@@ -89,7 +89,8 @@ func (l *Library) start(v Value, modifiers []string) (moment, []string, error) {
 	text, number := Spell(v), tryNumber(v)
 	if number != nil && len(modifiers) > 0 {
 		n, _ := toFloat(number)
-		switch first := modifiers[0]; {
+		first := modifiers[0]
+		switch {
 		case first == "unixepoch", first == "auto" && (n < 0 || n >= lastJulianDay):
 			m, err := l.fromUTC(number, []string{"unixepoch"})
 			return m, modifiers[1:], err
@@ -98,12 +99,13 @@ func (l *Library) start(v Value, modifiers []string) (moment, []string, error) {
 			return moment{wall: wall}, modifiers[1:], err
 		}
 	}
-	// Without an offset, a time is the wall clock itself, even one that a clock change made unclear.
-	asUTC, err := instant.UTC.Parse(text)
+	at, err := l.zone.Parse(text)
+	if err == nil {
+		return l.momentAt(at), modifiers, nil
+	}
+	asUTC, utcErr := instant.UTC.Parse(text)
 	switch {
-	case err == nil && hasOffset(text):
-		return l.momentAt(asUTC), modifiers, nil
-	case err == nil:
+	case utcErr == nil: // a wall clock that a clock change made unclear still has a date
 		return moment{wall: asUTC.Std().Format(wallLayout)}, modifiers, nil
 	case number != nil: // a Julian day
 		wall, err := l.builtin.apply(number, nil)
@@ -114,13 +116,6 @@ func (l *Library) start(v Value, modifiers []string) (moment, []string, error) {
 		return moment{}, nil, ClockError()
 	}
 	return moment{}, nil, notATime(err)
-}
-
-// hasOffset reports whether a valid time names one instant in any zone.
-func hasOffset(text string) bool {
-	text = strings.TrimSpace(text)
-	_, clock, _ := strings.Cut(text, ":")
-	return strings.HasPrefix(text, "@") || strings.ContainsAny(clock, "+-ZzU")
 }
 
 // ClockError is the refusal of a query that asks what time it is now.
@@ -209,10 +204,11 @@ func format(pattern, seconds Value) (Value, error) {
 		before, after, found := strings.Cut(rest, "%")
 		checked.WriteString(before)
 		rest = after
-		switch fraction, hasFraction := seconds.(float64); {
+		fraction, hasFraction := seconds.(float64)
+		switch {
 		case !found:
 			return checked.String(), nil
-		case rest == "" || !strings.Contains("deFfGgHIjJklMmPpRSsTUuVWwY%", rest[:1]):
+		case strings.IndexAny(rest, "deFfGgHIjJklMmPpRSsTUuVWwY%") != 0:
 			return nil, fault.New(fault.Invalid, "strftime has no %s", fault.Quote("%"+rest[:min(1, len(rest))])).
 				Hint("it has %%Y, %%m, %%d, %%H, %%M, %%S and the others of SQLite")
 		case rest[0] != 's':
