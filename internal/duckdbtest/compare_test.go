@@ -80,11 +80,14 @@ func TestGeneratedQueries(t *testing.T) {
 	}
 }
 
-// The file is gdp.csv, made from the data set gdp of the R package reviser, with the columns time, pub_date, value and id.
+// The file is the data set gdp of the R package reviser: 89 vintages, with the columns time, pub_date, value and id.
 func TestReleasesAreRowNumbers(t *testing.T) {
-	path := os.Getenv("ASOF_TEST_GDP")
-	if path == "" {
-		t.Skip("ASOF_TEST_GDP names no file of vintages")
+	path, err := filepath.Abs("../../../shared/data/gdp-vintages/gdp.csv")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := os.Stat(path); err != nil {
+		t.Skip("the published vintages are not here")
 	}
 	register := asoftest.NewRegister(t)
 	register.Must("import", path, "--type", "gdp", "--sync", "--valid-col", "time", "--recorded-col", "pub_date")

@@ -72,12 +72,16 @@ func newCatalog(s *query.Scope) *catalog {
 	return &catalog{scope: s, plain: plain, functions: numbered(tablesOf(statesAt)), calendar: calendarTable(), used: map[*compile.Table]*table{}}
 }
 
-// Names implements [compile.Catalog].
-func (c *catalog) Names() (names []string) {
+// Hint implements [compile.Catalog].
+func (c *catalog) Hint() string {
+	var names []string
 	for _, t := range c.plain {
-		names = append(names, t.Name)
+		if t.aspect == states || t.Name != t.stream.Name+string(t.aspect) { // it was numbered
+			names = append(names, t.Name)
+		}
 	}
-	return names
+	return "the tables are " + fault.List(names) + "; a type T also has T_at(valid), T_history, T_revisions and T_releases; " +
+		`a name with spaces, or a keyword such as "default", needs those double quotes`
 }
 
 // Table implements [compile.Catalog].
@@ -91,8 +95,7 @@ func (c *catalog) Table(name string, hasArguments bool) (*compile.Table, error) 
 	case strings.EqualFold(name, c.calendar.Name) && (hasArguments || i < 0):
 		return &c.calendar, nil
 	case i < 0:
-		return nil, fault.New(fault.Invalid, "no such table: %s", name).
-			Hint(`the tables are %s, and each type also has T_at(valid); a name with spaces, or a keyword such as "default", needs those double quotes`, fault.List(c.Names()))
+		return nil, fault.New(fault.Invalid, "no such table: %s", name).Hint("%s", c.Hint())
 	case hasArguments && candidates[i].aspect != statesAt:
 		return nil, fault.New(fault.Invalid, "%s takes no arguments", name).Hint("for the states at a time, use %s_at(valid)", candidates[i].stream.Name)
 	}

@@ -51,6 +51,10 @@ func TestAWordIsNoNumber(t *testing.T) {
 	}
 	r.gives(`SELECT _id FROM t WHERE amt > 1000`, "b|d")
 	r.gives(`SELECT _id FROM t WHERE '1000' >= amt`, "a")
+	r.gives(`SELECT _id FROM t WHERE amt > '1000'`, "b|d")
+	r.gives(`SELECT _id FROM t WHERE (amt, _id) > (1500, 'a')`, "b|d")
+	r.refuses(`SELECT _id FROM t WHERE (amt, _id) > (SELECT 1500, 'a')`, "one by one")
+	r.refuses(`SELECT _id FROM t WHERE (1500, 1) IN (SELECT amt, 1 FROM t) AND (amt, 1) IN (SELECT amt, 1 FROM t)`, `"01500"`)
 	r.gives(`SELECT _id FROM t WHERE amt NOT BETWEEN 0 AND 1000`, "b|d")
 	r.gives(`SELECT sum(try_number(amt)), min(amt), sum(code), avg(code) FROM t`, "4400,900,13,6.5")
 	r.gives(`SELECT sum(amt), max(amt), _id FROM t WHERE amt <> 'unknown'`, "4400,2000,b")

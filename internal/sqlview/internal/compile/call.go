@@ -32,7 +32,7 @@ const (
 	givingFirst = `first_value last_value nth_value likely unlikely likelihood`
 	onDates     = `date time datetime julianday unixepoch strftime timediff`
 	// These would give another answer next time, or reach outside.
-	forbidden = `random randomblob load_extension current_time current_date current_timestamp`
+	forbidden = `random randomblob load_extension current_time current_date current_timestamp changes total_changes last_insert_rowid`
 )
 
 // IsForbidden reports whether no query may call a function.

@@ -56,7 +56,7 @@ func (c *compiler) withNumber(text term, op string, number term) comparison {
 	case text.literal != nil && !text.spellsNumber():
 		c.fail(invalid("the query compares a number with %s, which is no number", fault.Quote(text.literal.Text)))
 	}
-	return comparison{left: function.TryNumber}
+	return comparison{by: function.Compare}
 }
 
 func (t term) spellsNumber() bool {
@@ -79,6 +79,8 @@ func betweenTexts(a term, op string, b term) comparison {
 		return comparison{left: function.Plain, right: function.Plain}
 	case mayBeNumbers && isEquality(op):
 		return comparison{by: function.Equal}
+	case mayBeNumbers && a.kind == Mixed && b.literal != nil && b.kind == Text: // so that a word is not greater than '1000'
+		return comparison{right: function.Key, by: function.Compare}
 	case mayBeNumbers:
 		return comparison{by: function.Compare}
 	case collated || isID:
@@ -91,7 +93,7 @@ func betweenTexts(a term, op string, b term) comparison {
 		return comparison{}
 	case a.kind.isLoose():
 		return comparison{by: function.Compare}
-	case b.literal == nil || function.StartsWithYear(b.literal.Text):
+	case b.literal == nil || function.StartsWithYear(b.literal.Text) || function.IsForeignDate(b.literal.Text):
 		return comparison{by: function.CompareText}
 	}
 	return comparison{}
@@ -167,17 +169,21 @@ func (c *compiler) compareRows(a row, op string, b row) term {
 	if len(a.terms) == 1 && len(b.terms) == 1 {
 		return c.compare(a.terms[0], op, b.terms[0])
 	}
-	if op == "=" && a.from == "" && b.from == "" && len(a.terms) == len(b.terms) {
-		var parts []string
-		for i := range a.terms {
-			parts = append(parts, c.compare(a.terms[i], op, b.terms[i]).sql)
-		}
-		return boolean(strings.Join(parts, " AND "))
+	if a.from != "" || b.from != "" || len(a.terms) != len(b.terms) {
+		return c.compareSeveral(a, op, b, op)
 	}
-	return c.compareSeveral(a, op, b, op)
+	x, y := a.terms[0], b.terms[0]
+	rest := c.compareRows(row{terms: a.terms[1:]}, op, row{terms: b.terms[1:]}).sql
+	switch op {
+	case "=", "IS":
+		return boolean(c.compare(x, op, y).sql + " AND " + rest)
+	case "<>":
+		return boolean(c.compare(x, op, y).sql + " OR " + rest)
+	}
+	return boolean("CASE WHEN " + c.compare(x, "=", y).sql + " THEN " + rest + " ELSE " + c.compare(x, op, y).sql + " END")
 }
 
-// compareSeveral leaves the comparing of rows to SQLite, so that only their values can be converted.
+// compareSeveral has SQLite compare the rows of a subquery, so that only their values can be converted.
 func (c *compiler) compareSeveral(a row, op string, b row, sqlOperator string) term {
 	if len(a.terms) != len(b.terms) {
 		return c.fail(invalid("the query compares %s with %d", fault.Count(len(a.terms), "value"), len(b.terms)))
@@ -185,8 +191,12 @@ func (c *compiler) compareSeveral(a row, op string, b row, sqlOperator string) t
 	var left, right []string
 	for i := range a.terms {
 		how := c.comparisonOf(a.terms[i], op, b.terms[i])
-		if how.by == function.Equal || how.by == function.Compare {
-			how.left, how.right = function.Plain, function.Plain
+		switch how.by {
+		case function.Equal:
+			how.left, how.right = function.Exact, function.Exact
+		case function.Compare:
+			c.fail(invalid("the row of a subquery cannot be ordered where it may have a number on one side and text on the other").
+				Hint("compare its columns one by one"))
 		}
 		left, right = append(left, how.left), append(right, how.right)
 	}

@@ -25,8 +25,8 @@ import (
 type Catalog interface {
 	// Table returns the table with a name, in any letter case, that is used with or without arguments.
 	Table(name string, hasArguments bool) (*Table, error)
-	// Names returns names of tables, for a hint.
-	Names() []string
+	// Hint says which tables there are.
+	Hint() string
 }
 
 // Query is a compiled query.
@@ -90,7 +90,7 @@ func parse(source string, catalog Catalog) (*ast.SelectStmt, error) {
 	statements, err := parser.ParseString(source)
 	if syntax, ok := errors.AsType[*parser.Error](err); ok {
 		return nil, fault.New(fault.Invalid, "%s, at %s", fault.Excerpt(syntax.Message), fault.Position(source, min(max(syntax.Offset, 0), len(source)))).
-			Hint(`the tables are %s; a name with spaces, or a keyword such as "default", needs those double quotes`, fault.List(catalog.Names()))
+			Hint("%s", catalog.Hint())
 	}
 	switch {
 	case err != nil:

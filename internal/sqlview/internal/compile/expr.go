@@ -171,11 +171,14 @@ func (c *compiler) binary(n *ast.BinaryExpr, s *scope) term {
 	case ast.OpEq, ast.OpNe, ast.OpLt, ast.OpLe, ast.OpGt, ast.OpGe:
 		return c.compareRows(c.row(n.X, s), n.Op.String(), c.row(n.Y, s))
 	}
+	if n.Op == ast.OpSub && function.IsDay(c.text(n)) {
+		return c.fail(invalid("%s without quotes is a subtraction", c.text(n)).Hint("a time goes in quotes, as in '%s'", c.text(n)))
+	}
 	x, y := c.expr(n.X, s), c.expr(n.Y, s)
 	switch n.Op {
-	case ast.OpConcat, ast.OpPtr:
-		return term{sql: "(" + x.sql + op + y.sql + ")", kind: map[ast.Operator]Kind{ast.OpConcat: Text, ast.OpPtr: Unknown}[n.Op]}
-	case ast.OpPtr2:
+	case ast.OpConcat:
+		return term{sql: "(" + x.sql + op + y.sql + ")", kind: Text}
+	case ast.OpPtr, ast.OpPtr2:
 		return term{sql: "(" + x.sql + op + y.sql + ")", kind: Unknown}
 	case ast.OpAdd, ast.OpSub, ast.OpMul, ast.OpDiv:
 		return term{sql: "(" + c.number(x) + op + c.number(y) + ")", kind: Number, isComputed: true}

@@ -47,6 +47,9 @@ func (c *compiler) from(tables []*ast.TableRef, s *scope) []*join {
 			j.nested = c.from(n.List, s)
 		} else {
 			j.item = c.item(n, s)
+			if j.is(ast.JoinRight) && slices.ContainsFunc(j.item.inputs, func(it *item) bool { return slices.Contains(s.items, it) }) {
+				c.fail(invalid("%s takes its arguments from the tables on its left, so it has no rows of its own for a RIGHT or FULL JOIN to keep", j.item.name))
+			}
 			j.item.comesLater = j.is(ast.JoinLeft | ast.JoinCross)
 			s.items, s.visible = append(s.items, j.item), append(s.visible, j.item.columns...)
 		}

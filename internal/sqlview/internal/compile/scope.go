@@ -145,7 +145,8 @@ func noSuchColumn(table, name *ast.Ident, innermost *scope) error {
 	}
 	switch {
 	case table != nil && len(columns) == 0:
-		return err.Hint("the tables that can be named here are %s", fault.List(tables))
+		return err.Hint("the tables that can be named here are %s", fault.List(tables)).
+			Hint("the arguments of a table can name only the tables on its left")
 	case name.Quote == ast.QuoteDouble:
 		return err.Suggest(name.Name, columns).Hint("text goes in single quotes")
 	}

@@ -27,11 +27,34 @@ func equal(a, b Value) (Value, error) {
 func (l *Library) compare(a, b Value) (Value, error) {
 	switch {
 	case tryNumber(a) != nil && tryNumber(b) != nil:
-		return int64(bytes.Compare(appendSortKey(nil, a), appendSortKey(nil, b))), nil
-	case isNumber(a) || isNumber(b):
+		return int64(compareNumbers(a, b)), nil
+	case !isNumber(a) && !isNumber(b):
+		return l.compareText(a, b)
+	case !l.isDate(a) && !l.isDate(b):
 		return nil, nil
 	}
-	return l.compareText(a, b)
+	first, firstErr := TimeOf(l.zone, a)
+	second, secondErr := TimeOf(l.zone, b)
+	return int64(cmp.Compare(first, second)), cmp.Or(firstErr, secondErr)
+}
+
+// compareNumbers goes by the digits where floats cannot tell two numbers apart.
+func compareNumbers(a, b Value) int {
+	x, _ := toFloat(a)
+	y, _ := toFloat(b)
+	if x != y {
+		return cmp.Compare(x, y)
+	}
+	return bytes.Compare(appendSortKey(nil, a), appendSortKey(nil, b))
+}
+
+func (l *Library) isDate(v Value) bool {
+	text, _ := v.(string)
+	if !StartsWithYear(text) {
+		return false
+	}
+	_, err := l.zone.Parse(text)
+	return err == nil
 }
 
 // compareText compares dates in the data as times, as their spelling would put 23:30-05:00 before 00:30Z of the next day.
@@ -42,6 +65,12 @@ func (l *Library) compareText(a, b Value) (Value, error) {
 		second, secondErr := l.zone.Parse(y)
 		if firstErr == nil && secondErr == nil {
 			return int64(cmp.Compare(first, second)), nil
+		}
+	}
+	for _, text := range []string{x, y} {
+		if IsForeignDate(text) {
+			return nil, fault.New(fault.Invalid, "%s cannot be compared as a time, as it is not written like 2024-03-01", fault.Quote(text)).
+				Hint("to compare it as text, add COLLATE BINARY")
 		}
 	}
 	return int64(strings.Compare(x, y)), nil

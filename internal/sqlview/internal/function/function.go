@@ -29,11 +29,12 @@ const (
 	Plain     = Prefix + "plain"     // as Key, but only where the number prints as that text
 	Text      = Prefix + "text"      // a number as it prints
 	OneWay    = Prefix + "one_way"   // the value itself, or a refusal if Key and Plain differ on it
+	Exact     = Prefix + "exact"     // Plain after OneWay
 	Instant   = Prefix + "instant"   // a time as an integer, or a refusal
 	Dated     = Prefix + "dated"     // text that starts like a date, or a refusal
 
 	Equal       = Prefix + "equal"        // whether two values of any kinds are equal
-	Compare     = Prefix + "compare"      // -1, 0 or 1; NULL for a number and a word
+	Compare     = Prefix + "compare"      // -1, 0 or 1; NULL for a number and a word. Beside a date, a number is a year
 	CompareText = Prefix + "compare_text" // as Compare, but two texts are never numbers
 
 	Rank     = Prefix + "rank"      // a blob that sorts as a number or text does, and holds it
@@ -96,7 +97,7 @@ func (l *Library) scalars() map[string]scalar {
 	return map[string]scalar{
 		Number: ofOne(toNumber), Integer: ofOne(toInteger), TryNumber: infallible(tryNumber),
 		Condition: ofOne(func(v Value) (Value, error) { return toNumber(truth(v)) }),
-		Key:       infallible(KeyOf), Truth: infallible(truth), Plain: infallible(plain), Text: infallible(toText), OneWay: ofOne(oneWay),
+		Key:       infallible(KeyOf), Truth: infallible(truth), Plain: infallible(plain), Text: infallible(toText), OneWay: ofOne(oneWay), Exact: ofOne(exact),
 		Instant: ofOne(l.instant), Dated: ofOne(l.dated), "try_time": infallible(l.tryTime),
 		Equal: ofTwo(equal), Compare: ofTwo(l.compare), CompareText: ofTwo(l.compareText),
 		Rank: infallible(rank), RankTime: ofOne(l.rankTime), Unrank: ofTwo(unrank),

@@ -152,8 +152,13 @@ func toText(v Value) Value {
 // oneWay guards sets, in which 3 would have to be one member with both '3' and '03'.
 func oneWay(v Value) (Value, error) {
 	if tryNumber(v) != nil && !isNumber(plain(v)) {
-		return nil, fault.New(fault.Invalid, "EXCEPT and INTERSECT cannot tell whether %s is a code or the number %s", fault.Quote(Spell(v)), Spell(tryNumber(v))).
-			Hint("use IN or NOT IN, or make both sides numbers with try_number(x)")
+		return nil, fault.New(fault.Invalid, "in a set of rows, asof cannot tell whether %s is a code or the number %s", fault.Quote(Spell(v)), Spell(tryNumber(v))).
+			Hint("use = or IN on single values, or make both sides numbers with try_number(x)")
 	}
 	return v, nil
+}
+
+func exact(v Value) (Value, error) {
+	_, err := oneWay(v)
+	return plain(v), err
 }

@@ -33,6 +33,19 @@ func StartsWithYear(text string) bool {
 	return len(text) > len("2006-") && text[4] == '-' && strings.Trim(text[:4], "0123456789") == ""
 }
 
+// IsForeignDate reports whether a text starts as 31-12-2020 or 1/3/2024 does, whose spelling does not sort as its time.
+func IsForeignDate(text string) bool {
+	for range 2 {
+		rest := strings.TrimLeft(text, "0123456789")
+		digits := len(text) - len(rest)
+		if digits < 1 || digits > 2 || strings.IndexAny(rest, "-/.") != 0 {
+			return false
+		}
+		text = rest[1:]
+	}
+	return len(text)-len(strings.TrimLeft(text, "0123456789")) == len("2006")
+}
+
 // IsDay reports whether a text is a time that names at least a day, or the end of a period.
 func IsDay(text string) bool {
 	_, err := instant.UTC.Parse(text)
