@@ -40,11 +40,14 @@ func (a *app) sayImport(headline string, s *load.Summary) {
 	counts("points", changeCounts(s.PointChanges)...)
 	counts("corrections", member("kept", doc.Int(s.Kept)), member("overridden by new values", doc.Int(s.Overridden)))
 	counts("skipped", member("as duplicates", doc.Int(s.Duplicates)), member("of them though they differ", doc.Int(s.Dropped)),
-		member("as the entity has ended", doc.Int(s.OfEnded)))
+		member("as the entity has ended", doc.Int(s.OfEnded)), member("as periods of no length", doc.Int(s.EmptyPeriods)))
 	line("new fields", slices.Clone(s.FieldsAdded)...)
 	line("fields gone", slices.Clone(s.FieldsGone)...)
 	if s.MissingCells > 0 {
 		line("empty", fault.Count(s.MissingCells, "cell")+" such as NA in "+fault.List(s.MissingFields))
+	}
+	if len(s.Unnamed) > 0 {
+		line("no heading", fault.List(s.Unnamed)+"; check that no row has shifted")
 	}
 	if len(s.Mixed) > 0 {
 		line("mixed", "both numbers and text in "+fault.List(s.Mixed)+"; see --null, --decimal and --text")
@@ -75,5 +78,6 @@ func (a *app) importJSON(s *load.Summary) []doc.Member {
 		member("fields_added", doc.TextList(s.FieldsAdded)), member("fields_gone", doc.TextList(s.FieldsGone)), member("fields_mixed", doc.TextList(s.Mixed)),
 		member("missing_cells", doc.Int(s.MissingCells)), member("unmatched_end_when", doc.TextList(s.UnmatchedEnds)),
 		member("entity_changes", render.Object(changeCounts(s.EntityChanges)...)), member("point_changes", render.Object(changeCounts(s.PointChanges)...)),
-		member("corrections_kept", doc.Int(s.Kept)), member("corrections_overridden", doc.Int(s.Overridden)), member("skipped_ended", doc.Int(s.OfEnded)))
+		member("corrections_kept", doc.Int(s.Kept)), member("corrections_overridden", doc.Int(s.Overridden)), member("skipped_ended", doc.Int(s.OfEnded)),
+		member("empty_periods", doc.Int(s.EmptyPeriods)), member("fields_unnamed", doc.TextList(s.Unnamed)))
 }

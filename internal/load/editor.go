@@ -36,8 +36,7 @@ type tally struct {
 	refused         [timeline.NumCauses]fault.Problems
 	contradicted    int64 // the latest commit that a row contradicts
 
-	followed  int64          // periods with an end and a successor
-	shortEnds fault.Problems // those of them that end one unit before it
+	ends endEvidence
 
 	replacedFields map[string]doc.Forms // of the states that rows replaced
 }
@@ -50,7 +49,7 @@ func (im *importer) newEditor() write.Editor {
 	return func(t *write.Task, e *timeline.Entity) error {
 		ed.task = t
 		ed.sortRows()
-		ed.countShortEnds()
+		ed.weighEnds()
 		return ed.loader.Apply(e, ed.distinctRows())
 	}
 }
@@ -61,10 +60,10 @@ func (im *importer) total() *tally {
 	t.PerRelease = make([]timeline.ReleaseTally, len(im.load.Releases))
 	for _, ed := range im.editors {
 		t.Add(&ed.loader.Tally)
-		t.empty, t.repeated, t.dropped, t.followed = t.empty+ed.empty, t.repeated+ed.repeated, t.dropped+ed.dropped, t.followed+ed.followed
+		t.empty, t.repeated, t.dropped = t.empty+ed.empty, t.repeated+ed.repeated, t.dropped+ed.dropped
 		t.contradicted = max(t.contradicted, ed.contradicted)
 		t.duplicates.Merge(&ed.duplicates)
-		t.shortEnds.Merge(&ed.shortEnds)
+		t.ends.merge(&ed.ends)
 		for cause := range t.refused {
 			t.refused[cause].Merge(&ed.refused[cause])
 		}
@@ -91,30 +90,6 @@ func (ed *editor) sortRows() {
 		}
 		return cmp.Or(cmp.Compare(a.Valid, b.Valid), a.Origin.Compare(b.Origin))
 	})
-}
-
-// countShortEnds looks for periods that name their last day or second, and not the first one after.
-func (ed *editor) countShortEnds() {
-	if ed.Ends != "" || ed.UntilColumn == "" {
-		return
-	}
-	zone := ed.w.Zone
-	for i := 1; i < len(ed.rows); i++ {
-		r, next := ed.rows[i-1], ed.rows[i]
-		end := r.Change.PeriodEnd
-		if !end.IsReal() || next.Valid <= r.Valid {
-			continue
-		}
-		ed.followed++
-		if end >= next.Valid {
-			continue
-		}
-		if after, _ := r.EndUnit.After(end, zone); after == next.Valid {
-			ed.shortEnds.Add(fault.Place(r.Origin), func() error {
-				return fmt.Errorf("%s: %s ends at %s, and starts again at %s", ed.w.Place(r.Origin), fault.Quote(ed.task.ID), zone.Format(end), zone.Format(after))
-			})
-		}
-	}
 }
 
 // distinctRows leaves out duplicates and empty periods.

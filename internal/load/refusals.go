@@ -49,9 +49,8 @@ func (im *importer) refusal(t *tally) error {
 	if t.duplicates.Count > 0 {
 		return im.duplicatesError(t)
 	}
-	if short := t.shortEnds.Count; 2*short > t.followed {
-		return t.shortEnds.List(fault.Invalid, fmt.Sprintf("%d of the %s with a successor end one day or second before it", short, fault.Count(t.followed, "period"))).
-			Hint("if %s is the last day or second of a period, give --ends inclusive; if the gaps are meant, --ends exclusive", im.UntilColumn)
+	if err := t.ends.refusal(im.UntilColumn); err != nil {
+		return err
 	}
 	cause := timeline.Cause(slices.IndexFunc(t.refused[:], func(p fault.Problems) bool { return p.Count > 0 }))
 	if cause >= timeline.NumCauses {
@@ -65,7 +64,7 @@ func (im *importer) refusal(t *tally) error {
 		return &ContradictionError{list("that would change what was recorded").Hint("%s", im.asRecordedNow()), t.contradicted}
 	case timeline.TooLate:
 		return list("recorded before what the register already knows, and saying something else").
-			Hint("%s; or revert the later commits, and load in order", im.asRecordedNow())
+			Hint("revert the later commits, load this, and then make those again").Hint("%s", im.asRecordedNow())
 	case timeline.RevivesPart:
 		return list("that would bring back an ended entity without some of its fields").
 			Hint("--on-ended skip leaves such rows out; --on-ended revive brings the entity back with only the fields of its row")
@@ -83,7 +82,7 @@ func (im *importer) asRecordedNow() string {
 	m, flags, instead := &im.Mapping, []string{"--recorded-at", "now"}, ""
 	switch {
 	case im.load.Shape == timeline.Versions:
-		return "the register keeps what the table said first: leave these entities out of the file, and correct them with asof amend"
+		return "to keep what the register has, leave these entities out of the file; you can then correct them with asof amend or asof recreate"
 	case m.RecordedCol != "" && m.RecordedCol != m.ValidCol && m.RecordedCol != m.DumpCol:
 		flags = append(flags, "--ignore", m.RecordedCol)
 		fallthrough
@@ -91,7 +90,7 @@ func (im *importer) asRecordedNow() string {
 		instead = " in the place of --recorded-col"
 	}
 	if m.Sync {
-		return "if this release is to count from now on, load it alone with " + printable.Command(flags) + instead
+		return "if this release is to count from now on, in the place of all others, load it alone with " + printable.Command(flags) + instead
 	}
 	return "if these rows are corrections, load them alone with " + printable.Command(flags) + instead
 }

@@ -18,6 +18,7 @@ type Summary struct {
 	Duplicates                  int64 // of the skipped rows
 	Dropped                     int64 // of the duplicates, those that said something else
 	OfEnded                     int64 // of the skipped rows, those that --on-ended left out
+	EmptyPeriods                int64 // likewise
 	Entities                    int64 // that were written to
 	Ended                       int64 // entities that a dump ended, or of which a vintage retracted points
 	EntityChanges, PointChanges timeline.Counts
@@ -33,6 +34,7 @@ type Summary struct {
 func (s *Summary) summarize(t *tally, added *write.Added) {
 	s.Entities, s.Operations, s.Mixed = added.Entities, added.Operations, mixedFields(s.Fields, added)
 	s.Skipped, s.Duplicates, s.Dropped, s.OfEnded = t.Skipped+t.repeated+t.empty, t.repeated, t.dropped, t.SkippedEnded
+	s.EmptyPeriods = t.empty
 	s.EntityChanges, s.PointChanges, s.Kept, s.Overridden = t.Entities, t.Points, t.Spared, t.Overridden
 	for _, release := range t.PerRelease {
 		s.Ended += release.Ended
@@ -58,7 +60,7 @@ func fieldChanges(columns []string, s *write.Added, replaced map[string]doc.Form
 		}
 	}
 	for _, f := range s.Known {
-		if _, wasThere := replaced[f.Name]; wasThere && !inFile[f.Name] {
+		if _, wasThere := replaced[f.Name]; wasThere && !inFile[f.Name] && s.Forms[f.Name] == 0 {
 			gone = append(gone, f.Name)
 		}
 	}

@@ -27,7 +27,7 @@ const (
 	bareExponent  // 713752e1
 	minusSign     // -5
 	plusSign      // +5
-	spacedGroups  // 1 234
+	spacedGroups  // 612 345 678
 	decimalPoint  // 12.5
 	decimalComma  // 12,5
 	commaGroups   // 1,234.5 or 1,234,567
@@ -70,7 +70,7 @@ func traitsOf(cell string) traits {
 
 func wordTraits(cell string) traits {
 	switch {
-	case cell[0] == 'N' && isMissingWord(strings.TrimSpace(cell)):
+	case cell[0]|0x20 == 'n' && isMissingWord(strings.TrimSpace(cell)):
 		return missingWord
 	case len(cell) == len(doc.True) && strings.EqualFold(cell, string(doc.True)),
 		len(cell) == len(doc.False) && strings.EqualFold(cell, string(doc.False)):
@@ -79,10 +79,10 @@ func wordTraits(cell string) traits {
 	return textTraits(cell)
 }
 
-// isMissingWord knows how R, spreadsheets, databases and data frames write no value.
+// isMissingWord knows how R, spreadsheets, databases and data frames write no value. A cell of spaces comes as "".
 func isMissingWord(word string) bool {
 	switch word {
-	case "NA", "N/A", "#N/A", "NULL", "NaN", `\N`:
+	case "NA", "N/A", "#N/A", "NULL", "NaN", `\N`, "n/a", "":
 		return true
 	}
 	return false
@@ -126,6 +126,9 @@ func numberTraits(text string) traits {
 		if grouped, ok := groupTraits(rest); ok {
 			if grouped.has(pointGroups) && isAddress(text) {
 				return 0
+			}
+			if len(lead) < 3 { // 12 500 is no phone number
+				grouped &^= spacedGroups
 			}
 			return t | number | grouped
 		}

@@ -236,12 +236,15 @@ func (f *csvTable) fit(r *record) error {
 }
 
 func (f *csvTable) misfit(cells int) error {
-	err := invalid("the row has %s and the header has %d; --ragged accepts that", fault.Count(cells, "cell"), len(f.names)).
-		Hint("check first that the file is not cut off, and that cells with a %q in them are quoted", f.separator)
-	if cells == 1 {
-		return err.Hint("a note below the table is no row: --skip-footer N leaves out the last N")
+	err := invalid("the row has %s and the header has %d", fault.Count(cells, "cell"), len(f.names))
+	if cells > len(f.names) {
+		return err.Hint("mend such rows: a stray %q, or one in a cell without quotes, shifts the cells after it into the wrong columns", f.separator).
+			Hint("only if the extra cells are at the end of their row, and the rest is in place, give --ragged")
 	}
-	return err
+	if cells == 1 {
+		err = err.Hint("a note below the table is no row: --skip-footer N leaves out the last N")
+	}
+	return err.Hint("if the file is not cut off, and such rows just leave out their last cells, --ragged accepts that")
 }
 
 // widen pads a row with empty cells to at least the given width.

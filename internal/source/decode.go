@@ -129,5 +129,5 @@ func (d *decoded) check(text string) (offset int, err error) {
 	if valid := strings.ToValidUTF8(text, ""); utf8.RuneCountInString(valid) < len(valid) {
 		return offset, refusal.Hint("if the rest is UTF-8, as some of it seems to be, mend this line: another encoding would garble the others")
 	}
-	return offset, refusal.Hint("a file saved on Windows in Western Europe or the Americas takes --encoding windows-1252")
+	return offset, refusal.Hint("a file saved on Windows in Western Europe or the Americas takes --encoding windows-1252, and one from Central Europe windows-1250; check the accents afterwards")
 }

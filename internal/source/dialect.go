@@ -106,4 +106,6 @@ func canSeparate(c byte) bool {
 }
 
 // isEmpty reports whether a cell says nothing.
-func (d *Dialect) isEmpty(cell string) bool { return cell == "" || slices.Contains(d.Null, cell) }
+func (d *Dialect) isEmpty(cell string) bool {
+	return cell == "" || len(d.Null) > 0 && (slices.Contains(d.Null, cell) || slices.Contains(d.Null, strings.TrimSpace(cell)))
+}

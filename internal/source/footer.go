@@ -95,7 +95,7 @@ func (r *record) isFooter(id []int) (bool, error) {
 	if isBlank(label) {
 		label = r.cells[0]
 	}
-	isNote := r.isLoneCell() && strings.ContainsAny(r.cells[0], ":*")
+	isNote := r.isLoneCell() && strings.ContainsAny(r.cells[0], ":*©")
 	if !isNote && !isTotal(label) {
 		return false, nil
 	}

@@ -150,7 +150,10 @@ func (c *columns) readID(r *record) (string, error) {
 		return "", err
 	}
 	id := key.id()
-	return id, r.inColumn(c.id[0], timeline.CheckID(id))
+	if err = timeline.CheckID(id); id == "" {
+		err = invalid("%w", err).Hint("a row of units, subtotals or notes has to be taken out of the file")
+	}
+	return id, r.inColumn(c.id[0], err)
 }
 
 func (c *columns) matchKey(r *record, written key) (key, error) {

@@ -38,6 +38,8 @@ type Report struct {
 	IDColumns                                []string
 	ValidColumn, UntilColumn, RecordedColumn string
 
+	// Unnamed are those of the fields that had no heading.
+	Unnamed []string
 	// MissingCells counts the words such as NA that were read as empty cells, in MissingFields.
 	MissingCells  int64
 	MissingFields []string
@@ -65,6 +67,7 @@ func Import(ctx context.Context, in Input, m Mapping, sink Sink[Row]) (Report, e
 	}
 	im.report.Rows, im.report.Fields = r.records, r.fields.names
 	im.report.MissingCells, im.report.MissingFields, im.report.EndsInLineBreak = r.missingCells, r.missingFields.names, r.endsInLineBreak
+	im.report.Unnamed = slices.DeleteFunc(im.unnamed.names, func(name string) bool { return !r.fields.has[name] || slices.Contains(im.report.IDColumns, name) })
 	if r.decimal != 0 {
 		im.report.Decimal = string(r.decimal)
 	}
@@ -89,6 +92,7 @@ type importer struct {
 	// Announcements fill these.
 	report  Report
 	seen    nameList // the columns of all headers
+	unnamed nameList
 	sawJSON bool
 }
 
@@ -150,6 +154,11 @@ func (im *importer) bind(h *header) (binding[Row], error) {
 
 func (im *importer) announce(h *header, c *columns) {
 	im.seen.add(h.names...)
+	for i, name := range h.names {
+		if h.unnamed[i] {
+			im.unnamed.add(name)
+		}
+	}
 	im.sawJSON = im.sawJSON || h.typed
 	r := &im.report
 	if r.IDColumns == nil {

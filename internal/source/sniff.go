@@ -112,11 +112,13 @@ type candidate struct {
 // rival that does as well with another separator. If no row names one, it
 // returns the likeliest header, whose columns the error will list.
 func chooseHeader(c *chunker, separators []byte, unquoted bool, wanted [][]string) (best, rival *candidate) {
+	var all []*candidate
 	for _, separator := range separators {
 		rows, above, named := sample(c, csvSyntax{separator, separator != ' ', unquoted}, wanted), 0, 0
 		if len(rows) == 0 && c.atEOF {
 			return nil, nil // the file has only empty rows
 		}
+		all = append(all, rows...)
 		for _, row := range rows {
 			// A title says less than the header below it. Without this, a cell of
 			// data that reads "id" could turn the rows above it into titles.
@@ -134,7 +136,15 @@ func chooseHeader(c *chunker, separators []byte, unquoted bool, wanted [][]strin
 			}
 		}
 	}
+	if i := slices.IndexFunc(all, func(row *candidate) bool { return row.splitsFiner(best) }); i >= 0 {
+		rival = all[i]
+	}
 	return best, rival
+}
+
+// splitsFiner reports whether another separator makes more columns of a header, and as even a table.
+func (c *candidate) splitsFiner(header *candidate) bool {
+	return c.err == nil && c.line == header.line && c.filled > header.filled && header.filled > 1 && c.alike >= max(header.alike, 2)
 }
 
 func (c *candidate) beats(other *candidate) bool {
@@ -171,9 +181,11 @@ func sample(c *chunker, syntax csvSyntax, wanted [][]string) (rows []*candidate)
 
 func (c *candidate) score(wanted [][]string) {
 	var folded []string
-	for _, cell := range c.cells {
+	for i, cell := range c.cells {
 		if isFilled(cell) {
 			folded = append(folded, field.Fold(cell))
+		} else if i == 0 && len(c.cells) > 1 && isFilled(c.cells[1]) { // as above the index of a data frame
+			folded = append(folded, field.Fold(unnamedColumn(0)))
 		}
 	}
 	c.filled = len(folded)

@@ -54,7 +54,7 @@ func (t *table) newHeader(names []string) *header {
 	for i, name := range names {
 		unnamed := name == "" && t.names != nil
 		if unnamed {
-			name = "column_" + strconv.Itoa(i+1)
+			name = unnamedColumn(i)
 			for taken.has[name] {
 				name += "_"
 			}
@@ -64,6 +64,8 @@ func (t *table) newHeader(names []string) *header {
 	}
 	return h
 }
+
+func unnamedColumn(index int) string { return "column_" + strconv.Itoa(index+1) }
 
 // unguard takes off the ' that asof's own CSV puts before a formula.
 func (h *header) unguard(cell string) string {
@@ -97,10 +99,10 @@ func (h *header) nameOf(column int) string {
 	return h.names[column]
 }
 
-// named returns the names that the file gives.
+// named returns the names that the file gives, and that of a first column without one.
 func (h *header) named() (names []string) {
 	for i, name := range h.names {
-		if !h.unnamed[i] {
+		if !h.unnamed[i] || i == 0 {
 			names = append(names, name)
 		}
 	}

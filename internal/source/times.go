@@ -111,14 +111,17 @@ func (r *record) parseTime(column int, text string) (instant.Time, error) {
 	}
 	written := strings.TrimSpace(r.text(column))
 	digits, rest := cutWhile(written, isDigit)
+	// A cell with other digits than these most likely is a date, which --null would lose.
+	isPlaceholder := !strings.ContainsAny(written, "12345678") || strings.HasPrefix(written, "9999-")
 	switch {
 	case written != text:
 		err = invalid("reading %s: %w", fault.Quote(written), err)
-	case len(digits) > 4 && (rest == "" || isMark(rest[0])):
+	case isPlaceholder:
+		err = invalid("%w", err).Hint("if this stands for no time, give %s", printable.Command([]string{"--null", fault.Shorten(written)}))
+	case len(digits) > 4 && len(digits) != len("20060102") && (rest == "" || isMark(rest[0])):
 		err = invalid("%w", err).Hint("have a spreadsheet show the column as dates before it is saved; write seconds since 1970 as @1709251200")
-	case !isISO(text), strings.HasPrefix(text, "9999-"), strings.HasPrefix(text, "0000-"):
-		err = invalid("%w", err).Hint("dates may also look like 1-3-2024 or 1 Mar 2024, with a year of four digits; if this one stands for no time, give %s",
-			printable.Command([]string{"--null", fault.Shorten(written)}))
+	case !isISO(text):
+		err = invalid("%w", err).Hint("rewrite the column with dates such as 2024-03-01, 1-3-2024 or 1 Mar 2024, and years of four digits")
 	}
 	return instant.None, r.inColumn(column, err)
 }
