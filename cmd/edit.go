@@ -172,7 +172,7 @@ func (a *app) sayHowToShorten(c *cobra.Command, edit *write.Edit, hasLongerUntil
 			s.command("recreate", []string{edit.ID}, "--valid-at", at, "--retract"),
 			s.command("recreate", append([]string{edit.ID}, s.Fields...), append(s.Change, "--valid-at", at)...))
 	} else if !edit.Request.End {
-		a.say("hint: --until does not shorten a period; to end the entity then: %s", s.command("recreate", []string{edit.ID}, "--end", "--valid-at", until))
+		a.say("hint: --until does not move the end of a period; import its row with the new end or, to end the entity sooner: %s", s.command("recreate", []string{edit.ID}, "--end", "--valid-at", until))
 	}
 }
 

@@ -108,6 +108,9 @@ func (a *app) newProjectionShow() *cobra.Command {
 		Use: "show NAME", Short: "Print the program of a projection", Args: cobra.ExactArgs(1),
 		Example: "  asof projection set bill --jq '{owner}'\n  asof projection show bill",
 		RunE: func(c *cobra.Command, args []string) error {
+			if args[0] == "" {
+				return usage("the name is empty")
+			}
 			f.projection = args[0]
 			return a.showDefinition(c, &f)
 		},

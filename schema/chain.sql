@@ -20,7 +20,7 @@ SELECT line FROM (
   SELECT 6, position, printf('clocks|%d|%d|%d', commit_no, position, clock_at)
   FROM clocks WHERE commit_no = @commit
   UNION ALL
-  SELECT 7, position, printf('loads|%d|%d|%s|%d|%s|%s', commit_no, position, hex(type), shape, hex(decimal_marks), hex(dump_ending))
+  SELECT 7, position, printf('loads|%d|%d|%s|%d|%d|%s|%s', commit_no, position, hex(type), shape, edits, hex(decimal_marks), hex(dump_ending))
   FROM loads WHERE commit_no = @commit
   UNION ALL
   SELECT 8, 0, printf('commits|%d|%d|%d|%s|%s|%s|%s|%s|%s|%s|%d|%d|%s', commit_no, projected_at, last_seq,

@@ -14,12 +14,13 @@ CREATE TRIGGER clocks_insert BEFORE INSERT ON clocks
   WHEN NEW.commit_no <= (SELECT max(commit_no) FROM commits)
   BEGIN SELECT RAISE(ABORT, 'asof: history is append-only'); END;
 
--- What an import leaves for the next one into its type. Each row sums up those before it.
+-- What an import leaves for the next one into its type. The last two columns carry over from the row before.
 CREATE TABLE loads (
   commit_no     INTEGER NOT NULL,
   position      INTEGER NOT NULL,
   type          TEXT NOT NULL,
   shape         INTEGER NOT NULL, -- 0 log or periods, 1 dumps, 2 vintages, 3 partial vintages, 4 versions
+  edits         INTEGER NOT NULL, -- rows of an edited export, stored as amendments
   decimal_marks TEXT NOT NULL,    -- those that files or --decimal have settled
   dump_ending   TEXT NOT NULL,    -- 'open' if the latest dump had no line break at its end
   PRIMARY KEY (commit_no, position)

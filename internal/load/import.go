@@ -145,7 +145,7 @@ func (im *importer) apply(ctx context.Context) error {
 		return err
 	}
 	im.noteDumps(total, added.Entities > 0)
-	im.noteLoad()
+	im.noteLoad(total)
 	im.summarize(total, added)
 	return nil
 }
@@ -157,11 +157,11 @@ func (im *importer) describeLoad() error {
 		Shape: im.shape(), EventType: im.w.EventType, Now: im.w.Now, OnEnded: im.onEnded(), Fields: map[string]bool{},
 		IsExport: im.RecordedColumn == "_recorded_at", MayRemove: m.Replace || m.Sync || len(m.SystemVersioned) > 0, Respells: im.respells,
 		ByHand: func(no int64) bool {
-			commit, err := view.Commit(no)
+			byHand, err := view.IsByHand(no)
 			if err != nil {
 				im.failure.Store(&err)
 			}
-			return err == nil && commit.Command != store.CommandImport
+			return byHand
 		},
 	}
 	var errs [5]error
@@ -197,12 +197,12 @@ func (im *importer) respells(name string, stored, given doc.Value) bool {
 }
 
 // noteLoad leaves what the next import needs to know, if there is a commit.
-func (im *importer) noteLoad() {
+func (im *importer) noteLoad(t *tally) {
 	contents, load := &im.w.Tx.Contents, im.earlier.load
 	if len(contents.Writes) == 0 {
 		return
 	}
-	load.Type, load.Shape = im.Type, int64(im.load.Shape)
+	load.Type, load.Shape, load.Edits = im.Type, int64(im.load.Shape), t.Edits
 	if !strings.Contains(load.DecimalMarks, im.Decimal) {
 		load.DecimalMarks += im.Decimal
 	}

@@ -19,11 +19,11 @@ type sortedRows struct {
 }
 
 // The layout of a record: flags, valid and recorded time, file and line; then
-// any period end; and the data.
+// any period end; any exported time; and the data.
 const (
 	validOffset, recordedOffset, fileOffset, lineOffset, restOffset = 1, 9, 17, 21, 25
 
-	kindMask, isUntyped, hasPeriod, unitShift = 0b11, 1 << 2, 1 << 3, 4
+	kindMask, isUntyped, hasPeriod, isExported, unitShift = 0b11, 1 << 2, 1 << 3, 1 << 4, 5
 )
 
 func (s *sortedRows) add(r *source.Row) error {
@@ -34,12 +34,18 @@ func (s *sortedRows) add(r *source.Row) error {
 	if r.PeriodEnd != instant.None {
 		flags |= hasPeriod
 	}
+	if r.Exported != instant.None {
+		flags |= isExported
+	}
 	b := binary.LittleEndian.AppendUint64(append(s.record[:0], flags), uint64(r.Valid))
 	b = binary.LittleEndian.AppendUint64(b, uint64(r.Recorded))
 	b = binary.LittleEndian.AppendUint32(b, uint32(r.Origin.File))
 	b = binary.LittleEndian.AppendUint32(b, uint32(r.Origin.Line))
 	if r.PeriodEnd != instant.None {
 		b = binary.LittleEndian.AppendUint64(b, uint64(r.PeriodEnd))
+	}
+	if r.Exported != instant.None {
+		b = binary.LittleEndian.AppendUint64(b, uint64(r.Exported))
 	}
 	s.key, s.record = append(s.key[:0], r.ID...), s.shapes.AppendObject(b, r.Data)
 	s.count++
@@ -58,6 +64,9 @@ func (s *sortedRows) decode(r *timeline.Row, record string) {
 	r.Origin.Line = int(binary.LittleEndian.Uint32([]byte(record[lineOffset:restOffset])))
 	if flags&hasPeriod != 0 {
 		r.Change.PeriodEnd, rest = timeAt(rest, 0), rest[8:]
+	}
+	if flags&isExported != 0 {
+		r.Exported, rest = timeAt(rest, 0), rest[8:]
 	}
 	r.Change.Data = s.shapes.Object(rest)
 }

@@ -1,6 +1,9 @@
 package proptest
 
-import "slices"
+import (
+	"math/big"
+	"slices"
+)
 
 // statement is something that was said at a point. It is remembered when the point goes.
 type statement struct {
@@ -61,12 +64,19 @@ func (r row) standingOn(about topic, said []statement) (s standing) {
 		case earlier.byHand:
 			s.isOutdone = !s.isNew
 		default:
-			s.isNew, s.isOutdone = s.isNew && value != given, s.isOutdone && value == last
+			s.isNew, s.isOutdone = s.isNew && !isSameValue(value, given), s.isOutdone && value == last
 		}
 		last = value
 	}
 	s.differs = last != given
 	return s
+}
+
+// isSameValue holds for 1 and 1.0 too.
+func isSameValue(a, b string) bool {
+	x, isNumber := new(big.Rat).SetString(a)
+	y, isOtherNumber := new(big.Rat).SetString(b)
+	return a == b || isNumber && isOtherNumber && x.Cmp(y) == 0
 }
 
 // judge is the rule for corrections. It says whether a row is applied, which fields

@@ -105,6 +105,10 @@ func (e *edit) offer(r row, isInsideOpen bool, l load) (isApplied bool, err erro
 	case isPartOfEnded:
 		return false, errRevives
 	}
+	if stored != nil && r.kind == patch && r.periodEnd != unset { // another feed's fields stay in the period
+		others := keeping(stored.data, func(name string) bool { return !slices.Contains(l.fields, name) })
+		r.data, keeps = joined(others, r.data), append(keeps, namesOf(others)...)
+	}
 	e.applyRow(r, change{keeps: keeps, isInsideOpen: isInsideOpen || stored != nil && stored.isInsideOpen})
 	return true, nil
 }

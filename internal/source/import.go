@@ -21,6 +21,7 @@ import (
 type Row struct {
 	ID              string
 	Valid, Recorded instant.Time // Recorded is None if nothing gives it
+	Exported        instant.Time // the recorded time in asof's own output, under [Mapping.SetsRecorded]
 	PeriodEnd       instant.Time // None without an until column, Forever if open, and Valid for an empty period; or a version's TO
 	EndUnit         instant.Unit // in which the until is written
 	Kind            timeline.Kind

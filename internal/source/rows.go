@@ -14,6 +14,7 @@ type rowMaker struct {
 	mapping  *Mapping
 	kind     timeline.Kind
 	isPeriod bool // the row has an until, if only an empty one
+	exported int  // the column for Row.Exported
 	ends     []endTest
 	data     *encoder
 	clock    instant.Clock
@@ -37,10 +38,14 @@ func (im *importer) newRowMaker(h *header) (*rowMaker, error) {
 		}
 		return nil, noValidColumn(h)
 	}
+	exported := absent
 	if im.SetsRecorded && im.roles.recorded.given == "" {
+		if c.isOwn {
+			exported = c.recorded
+		}
 		c.ignored, c.recorded = append(c.ignored, c.recorded), absent
 	}
-	m := &rowMaker{columns: c, mapping: &im.Mapping, clock: im.now, kind: timeline.Patch, isPeriod: c.until != absent || im.roles.until.given != ""}
+	m := &rowMaker{columns: c, mapping: &im.Mapping, exported: exported, clock: im.now, kind: timeline.Patch, isPeriod: c.until != absent || im.roles.until.given != ""}
 	if im.Replace || im.Sync || len(im.SystemVersioned) > 0 || c.isOwn && h.typed {
 		m.kind = timeline.Replace
 	}
@@ -77,6 +82,11 @@ func (m *rowMaker) appendRows(rows []Row, r *record) (_ []Row, err error) {
 	row := Row{Kind: m.kind, Untyped: !r.header.typed, Origin: timeline.Origin{File: r.file, Line: r.line}}
 	if row.Valid, row.Recorded, err = m.readTimes(r, m.mapping); err != nil {
 		return rows, err
+	}
+	if m.exported != absent {
+		if row.Exported, err = r.time(m.exported, instant.None); err != nil {
+			return rows, err
+		}
 	}
 	if m.isPeriod {
 		if row.PeriodEnd, row.EndUnit, err = r.until(m.until, m.mapping.EndsInclusive); err != nil {

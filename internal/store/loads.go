@@ -22,11 +22,25 @@ func (v *View) LastLoad(typeName string) (Load, error) {
 	return Load{}, nil
 }
 
-// HandSeqs returns the first and last seq of each commit that wrote to a type, and was no import.
+// IsByHand reports whether a commit was no import, or that of an edited export.
+func (v *View) IsByHand(no int64) (bool, error) {
+	commit, err := v.Commit(no)
+	if err != nil || commit.Command != CommandImport {
+		return err == nil, err
+	}
+	loads, err := v.Loads(no)
+	return slices.ContainsFunc(loads, func(l Load) bool { return l.Edits > 0 }), err
+}
+
+// HandSeqs returns the first and last seq of each such commit that wrote to a type.
 func (v *View) HandSeqs(typeName string) ([][2]int64, error) {
+	byHand := "command <> ?"
+	if slices.Contains(v.tables(), "loads") {
+		byHand += " OR EXISTS (SELECT 1 FROM loads WHERE commit_no = c.commit_no AND edits > 0)"
+	}
 	return queryAll(v.session, func(seqs *[2]int64) []any { return []any{&seqs[0], &seqs[1]} }, `
 		SELECT coalesce((SELECT last_seq FROM commits WHERE commit_no = c.commit_no - 1), 0) + 1, last_seq
-		FROM commits c WHERE command <> ? AND commit_no <= ? AND EXISTS (SELECT 1 FROM writes WHERE commit_no = c.commit_no AND stream = ?)
+		FROM commits c WHERE (`+byHand+`) AND commit_no <= ? AND EXISTS (SELECT 1 FROM writes WHERE commit_no = c.commit_no AND stream = ?)
 		ORDER BY commit_no`, CommandImport, v.Head.No, typeName)
 }
 

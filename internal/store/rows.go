@@ -130,6 +130,7 @@ type Load struct {
 	Place
 	Type         string
 	Shape        int64  // a [timeline.Shape]
+	Edits        int64  // rows of an edited export, which count as amendments
 	DecimalMarks string // that any import so far has settled
 	DumpEnding   string // of the latest dump: OpenEnding or ""
 }
@@ -138,7 +139,7 @@ type Load struct {
 const OpenEnding = "open"
 
 func (l *Load) columns() []any {
-	return []any{&l.Commit, &l.Position, &l.Type, &l.Shape, &l.DecimalMarks, &l.DumpEnding}
+	return []any{&l.Commit, &l.Position, &l.Type, &l.Shape, &l.Edits, &l.DecimalMarks, &l.DumpEnding}
 }
 
 // Contents is what a commit stores beside its packs.

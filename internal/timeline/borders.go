@@ -2,9 +2,11 @@ package timeline
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"sort"
 
+	"asof/internal/doc"
 	"asof/internal/instant"
 )
 
@@ -31,6 +33,24 @@ func (l *Loader) offerWithBorder(rows []*Row, i int) error {
 		err = l.removePeriod(oldBorder, next)
 	}
 	return err
+}
+
+// joinPeriod has a row keep those fields of the period that it replaces for which its file has no column.
+func (l *Loader) joinPeriod(r *Row) {
+	c := &r.Change
+	if !l.LacksFields || c.Kind != Patch || c.PeriodEnd == instant.None {
+		return
+	}
+	stored := l.entity.Timeline().periodAt(r.Valid)
+	if stored == nil {
+		return
+	}
+	others := namesIn(stored.Data.Shape)
+	maps.DeleteFunc(others, func(name string, _ bool) bool { return l.Fields[name] })
+	if len(others) > 0 {
+		c.Data = withFields(c.Data, stored.Data, others)
+		c.Keeps, _ = doc.NewShape(slices.AppendSeq(slices.Collect(maps.Keys(others)), c.Keeps.Names()))
+	}
 }
 
 // opensUp reports whether a row's period now comes with an open one around it, which is to resume after it.

@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 
@@ -116,11 +117,17 @@ func followClaims(said []Statement, state doc.Object, row *Change, same Sameness
 		values, kept := s.values(), namesIn(s.Keeps)
 		for name, field := range fields {
 			if value, isNamed := values[name]; (isNamed || s.Kind != Patch) && !kept[name] {
-				field.hear(value, value == field.given || same(name, value, field.given), s.ByHand)
+				field.hear(value, isSameValue(value, field.given) || same(name, value, field.given), s.ByHand)
 			}
 		}
 	}
 	return presence, end, fields
+}
+
+// isSameValue holds for 10.5 and 10.50 too: a source that drops a zero says nothing new.
+func isSameValue(a, b doc.Value) bool {
+	var order doc.Direction
+	return a == b || a.Kind() == doc.KindNumber && bytes.Equal(order.AppendKey(nil, a), order.AppendKey(nil, b))
 }
 
 // What a change says of the entity's presence.

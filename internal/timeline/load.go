@@ -9,6 +9,7 @@ import (
 // Row is a row of an import.
 type Row struct {
 	Valid, Recorded instant.Time
+	Exported        instant.Time // the recorded time that an export gave it, if a flag takes the place of that
 	HasRecorded     bool         // the file or a flag gave that time
 	Untyped         bool         // its values were cells of text
 	Implied         bool         // it follows from other rows, or from the lack of one
@@ -60,7 +61,7 @@ type Load struct {
 	// Respells is the [Sameness] for untyped rows.
 	Respells Sameness
 
-	// ByHand reports whether a commit was no import.
+	// ByHand reports whether a commit was no import, or that of an edited export.
 	ByHand func(commit int64) bool
 	// HandSeqs are the first and last seqs of such commits, in order. Only a type with dumps needs them.
 	HandSeqs [][2]int64
@@ -99,7 +100,7 @@ func (l *Load) Earliest(refs []Ref, valid, recorded, latestRecorded instant.Time
 	}
 	switch {
 	case l.Shape.IsVintage():
-	case recorded < latestRecorded: // it is compared with the timeline as it was then
+	case recorded < latestRecorded || l.IsExport && recorded == latestRecorded: // it is compared with the timeline as it was then
 	case len(l.HandSeqs) > 0 && slices.ContainsFunc(refs, l.isByHand): // an amendment may hold up to the dump
 	case l.Shape == ChangeLog && l.LacksFields:
 		return lastPresence(refs, valid)

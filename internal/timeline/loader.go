@@ -54,13 +54,29 @@ func (l *Loader) applyLog(rows []*Row) error {
 	for group := range Runs(rows, func(r *Row) instant.Time { return r.Recorded }) {
 		for i, r := range group {
 			r.nest(open)
-			if err := l.offerWithBorder(group, i); err != nil {
+			if err := l.offerFromLog(rows, group, i); err != nil {
 				return err
 			}
 		}
 		l.settle(group[0].Recorded)
 	}
 	return nil
+}
+
+// offerFromLog offers a row of a group with one recorded time. Rows are all those of the entity.
+func (l *Loader) offerFromLog(rows, group []*Row, i int) error {
+	r := group[i]
+	if r.Exported != instant.None {
+		if isEdit, err := l.applyEdit(r); isEdit {
+			return err
+		}
+	} else if l.IsExport {
+		if refusal := l.checkExport(r, rows); refusal != nil {
+			l.Refuse(*refusal)
+			return nil
+		}
+	}
+	return l.offerWithBorder(group, i)
 }
 
 // nest says how a row's period, if it has one, stands to those before it.

@@ -31,6 +31,7 @@ func (l *Loader) offer(r *Row, released int64) (isApplied bool, err error) {
 	}
 	l.Overridden += verdict.Overridden
 	r.Change.Keeps = verdict.Keeps
+	l.joinPeriod(r)
 	if r.Change.Kind == Replace && (l.Shape == ChangeLog || l.Shape == Versions) {
 		l.Replaced(e.Timeline().Answer(r.Valid))
 	}

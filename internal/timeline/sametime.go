@@ -8,7 +8,7 @@ import (
 )
 
 // checkSameTime compares a row with the records that have both its times. An import
-// never changes what was recorded, so the row may repeat them or add fields, and no more.
+// never changes what was recorded, so the row may repeat them or, unless it is from an export, add fields.
 func (l *Loader) checkSameTime(r *Row, records []Record) (isRetry bool, _ *Refusal) {
 	if len(records) == 0 {
 		return false, nil
@@ -48,7 +48,19 @@ func (l *Loader) checkSameTime(r *Row, records []Record) (isRetry bool, _ *Refus
 			return false, refusal
 		}
 	}
-	return l.IsExport && r.Change.Apply(recorded.Data) == recorded.Data, nil
+	if l.IsExport && r.addsField(recorded.Data) {
+		return false, refusal
+	}
+	return l.IsExport, nil
+}
+
+func (r *Row) addsField(state doc.Object) bool {
+	for name, value := range r.Change.values() {
+		if value != doc.Missing && state.Get(name) == doc.Missing {
+			return true
+		}
+	}
+	return false
 }
 
 // repeats reports whether a row says what a stored one did.

@@ -12,6 +12,7 @@ type Tally struct {
 	Entities, Points   Counts
 	Skipped            int64 // rows
 	SkippedEnded       int64 // of those, the ones that SkipEnded left out
+	Edits              int64 // rows of an export that became amendments
 	Spared, Overridden int64 // corrections
 	PerRelease         []ReleaseTally
 	LastApplied        Origin // the row furthest into the files
@@ -23,6 +24,7 @@ func (t *Tally) Add(other *Tally) {
 	t.Points.add(other.Points)
 	t.Skipped, t.SkippedEnded = t.Skipped+other.Skipped, t.SkippedEnded+other.SkippedEnded
 	t.Spared, t.Overridden = t.Spared+other.Spared, t.Overridden+other.Overridden
+	t.Edits += other.Edits
 	t.noteApplied(other.LastApplied)
 	for i, r := range other.PerRelease {
 		sum := t.PerRelease[i]

@@ -77,7 +77,7 @@ func TestVerifyFindsInsertedRows(t *testing.T) {
 			"fields VALUES (%d, 99, 'default', 'ghost', 32)",
 			"dumps VALUES (%d, 99, 'default', 0, 0)",
 			"clocks VALUES (%d, 99, 0)",
-			"loads VALUES (%d, 99, 'default', 0, '', '')",
+			"loads VALUES (%d, 99, 'default', 0, 0, '', '')",
 		} {
 			r.wantFound(commit, "INSERT INTO "+fmt.Sprintf(row, commit))
 		}
