@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,7 +14,7 @@ import (
 	"asof/internal/timeline"
 )
 
-// Preloaded is all the snapshots of a stream that a pin knows, in memory. It answers
+// Preloaded is the snapshots of a stream that a pin knows, in memory. It answers
 // many questions about different times for the cost of reading the stream once.
 type Preloaded struct {
 	standing *timeline.Standing
@@ -59,12 +60,16 @@ func (p packedValues) appendTo(dst []doc.Value) []doc.Value {
 // ErrTooLarge says that a stream does not fit in the memory that it may take.
 var ErrTooLarge = errors.New("too large to preload")
 
+// Question is a valid and a recorded time.
+type Question struct{ Valid, Recorded instant.Time }
+
 // Preload reads the columns of a table without filters or an order, in about so many bytes, which are under 4 GB.
-func (s *Scope) Preload(ctx context.Context, t *listing.Table, budget int) (*Preloaded, error) {
+// If it is given the questions about each id, it reads only what answers those, and must be asked no others.
+func (s *Scope) Preload(ctx context.Context, t *listing.Table, questions map[string][]Question, budget int) (*Preloaded, error) {
 	const refSize, borderSize = 56, 4
 	p := &Preloaded{standing: &s.View.Standing, width: len(t.Columns)}
 	var blocks []packedValues
-	err := t.Values(ctx, s.source(s.knownSnapshots(p)), func(values []doc.Value) error {
+	err := t.Values(ctx, s.source(s.knownSnapshots(p, questions)), func(values []doc.Value) error {
 		block := pack(values)
 		blocks = append(blocks, block)
 		budget -= len(block.text) + len(values)*borderSize + len(values)/p.width*refSize
@@ -86,11 +91,20 @@ func (s *Scope) Preload(ctx context.Context, t *listing.Table, budget int) (*Pre
 	return p, nil
 }
 
-// knownSnapshots reads the snapshots that the pin knows, and leaves their ids and refs in p.
-func (s *Scope) knownSnapshots(p *Preloaded) *entityReader {
+// knownSnapshots reads the snapshots that the pin knows, or those that answer some questions, and leaves their ids and refs in p.
+func (s *Scope) knownSnapshots(p *Preloaded, questions map[string][]Question) *entityReader {
 	const slabSize = 4096
 	var slab []timeline.Ref // which spares an allocation for each entity
-	return &entityReader{newRowMaker: eachRecordIsARow, choose: func(planner *store.Planner[int], id string, refs []timeline.Ref) (int, error) {
+	var winners []timeline.Ref
+	var ids []string
+	if questions != nil {
+		ids = slices.AppendSeq([]string{}, maps.Keys(questions))
+	}
+	return &entityReader{ids: ids, newRowMaker: eachRecordIsARow, choose: func(planner *store.Planner[int], id string, refs []timeline.Ref) (int, error) {
+		if questions != nil {
+			winners = s.appendWinners(winners[:0], refs, questions[id])
+			refs = winners
+		}
 		if cap(slab)-len(slab) < len(refs) {
 			slab = make([]timeline.Ref, 0, max(slabSize, len(refs)))
 		}
@@ -106,6 +120,17 @@ func (s *Scope) knownSnapshots(p *Preloaded) *entityReader {
 		}
 		return 0, nil
 	}}
+}
+
+// appendWinners appends, in order and once each, the refs that answer some questions. Among those alone, each still wins.
+func (s *Scope) appendWinners(dst, refs []timeline.Ref, questions []Question) []timeline.Ref {
+	for _, q := range questions {
+		if winner := s.View.Winner(refs, q.Valid, q.Recorded); winner != nil {
+			dst = append(dst, *winner)
+		}
+	}
+	slices.SortFunc(dst, timeline.CompareRefs)
+	return slices.Compact(dst)
 }
 
 // Len returns the number of entities, which are numbered in the order of their ids.

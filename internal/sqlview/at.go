@@ -17,12 +17,13 @@ import (
 // statesReader reads T_at, which a query may ask once or a million times. It asks the
 // store until that has cost about as much as it would to preload the stream, and then does.
 type statesReader struct {
-	ctx    context.Context
-	table  *table
-	scan   *compile.Scan
-	rows   *listing.Table
-	ids    []string // the only ones that matter, or nil
-	finder *idFinder
+	ctx     context.Context
+	catalog *catalog
+	table   *table
+	scan    *compile.Scan
+	rows    *listing.Table
+	ids     []string // the only ones that matter, or nil
+	finder  *idFinder
 
 	spent     int64 // in snapshots that could have been preloaded
 	tooLarge  bool
@@ -33,7 +34,8 @@ type statesReader struct {
 
 const (
 	preloadBudget = 320 << 20 // bytes
-	lookupCost    = 1000      // snapshots
+	lookupCost    = 4000      // snapshots
+	maxQuestions  = 2_000_000
 	blockRows     = 4096
 )
 
@@ -47,7 +49,7 @@ func (r *statesReader) read(args []function.Value, visit blockVisitor) error {
 		return err
 	}
 	ids := r.ids
-	if r.scan.IsLookup && r.scan.Table.Columns[r.scan.LookupColumn].Role == compile.ID {
+	if r.isByID() {
 		if ids, err = r.finder.equalTo(key); err != nil {
 			return err
 		}
@@ -70,6 +72,10 @@ func (r *statesReader) read(args []function.Value, visit blockVisitor) error {
 	return visit(block)
 }
 
+func (r *statesReader) isByID() bool {
+	return r.scan.IsLookup && r.scan.Table.Columns[r.scan.LookupColumn].Role == compile.ID
+}
+
 // times reads the arguments. No row learns more than the pin knows.
 func (r *statesReader) times(args []function.Value) (valid, recorded instant.Time, err error) {
 	scope := r.table.scope
@@ -82,7 +88,7 @@ func (r *statesReader) times(args []function.Value) (valid, recorded instant.Tim
 }
 
 // preloadIfDue counts the cost of reading some entities, or all, from the store.
-func (r *statesReader) preloadIfDue(ids []string) (err error) {
+func (r *statesReader) preloadIfDue(ids []string) error {
 	all := r.table.scope.View.LastSeq // which the stream has at most
 	if r.preloaded != nil || r.tooLarge {
 		return nil
@@ -91,11 +97,43 @@ func (r *statesReader) preloadIfDue(ids []string) (err error) {
 		r.spent += cmp.Or(int64(len(ids))*lookupCost, all)
 		return nil
 	}
-	r.preloaded, err = r.table.scope.Preload(r.ctx, r.rows, preloadBudget)
+	questions, err := r.questionsAhead()
+	if err != nil {
+		return err
+	}
+	r.preloaded, err = r.table.scope.Preload(r.ctx, r.rows, questions, preloadBudget)
 	if errors.Is(err, query.ErrTooLarge) {
 		r.tooLarge, err = true, nil
 	}
 	return err
+}
+
+// questionsAhead returns all that a point-in-time join can ask about each id, by reading
+// the table that asks once more. It returns nil if that cannot be known, or is too much.
+func (r *statesReader) questionsAhead() (map[string][]query.Question, error) {
+	if r.scan.Asker == nil || !r.isByID() {
+		return nil, nil
+	}
+	questions, count := map[string][]query.Question{}, 0
+	err := r.catalog.eachArguments(r.ctx, r.scan, func(args []function.Value) error {
+		valid, recorded, err := r.times(args[:len(args)-1])
+		if err != nil {
+			return nil //nolint:nilerr // it is refused when it is asked, which the query's conditions may prevent
+		}
+		ids, err := r.finder.equalTo(args[len(args)-1])
+		for _, id := range ids {
+			questions[id] = append(questions[id], query.Question{Valid: valid, Recorded: recorded})
+		}
+		count++
+		if count > maxQuestions {
+			return query.ErrTooLarge
+		}
+		return err
+	})
+	if errors.Is(err, query.ErrTooLarge) {
+		return nil, nil
+	}
+	return questions, err
 }
 
 func (r *statesReader) visitAll(valid, recorded instant.Time, visit blockVisitor) error {

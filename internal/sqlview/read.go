@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"asof/internal/doc"
 	"asof/internal/listing"
 	"asof/internal/sqlview/internal/compile"
 	"asof/internal/sqlview/internal/function"
@@ -11,7 +12,8 @@ import (
 )
 
 // reader returns the reader for a scan that needs some of the table's columns.
-func (t *table) reader(ctx context.Context, scan *compile.Scan, columns []int) (reader, error) {
+func (c *catalog) reader(ctx context.Context, scan *compile.Scan, columns []int) (reader, error) {
+	t := c.used[scan.Table]
 	request := listing.Request{IsLiteral: true}
 	for _, column := range columns {
 		request.Fields = append(request.Fields, t.own[column])
@@ -26,7 +28,7 @@ func (t *table) reader(ctx context.Context, scan *compile.Scan, columns []int) (
 		return nil, err
 	}
 	if t.aspect == statesAt {
-		at := &statesReader{ctx: ctx, table: t, scan: scan, rows: rows, ids: ids, finder: finder, keyPlace: slices.Index(columns, scan.LookupColumn)}
+		at := &statesReader{ctx: ctx, catalog: c, table: t, scan: scan, rows: rows, ids: ids, finder: finder, keyPlace: slices.Index(columns, scan.LookupColumn)}
 		return at.read, nil
 	}
 	source := t.scope.StateSource(ids)
@@ -34,6 +36,43 @@ func (t *table) reader(ctx context.Context, scan *compile.Scan, columns []int) (
 		source, err = t.scope.HistorySource(ids, t.aspect.mode())
 	}
 	return func(_ []function.Value, visit blockVisitor) error { return rows.Values(ctx, source, visit) }, err
+}
+
+// eachArguments visits the arguments that each row of its asker gives a scan, unless one is NULL.
+func (c *catalog) eachArguments(ctx context.Context, scan *compile.Scan, visit func([]function.Value) error) error {
+	var columns []int
+	args := make([]function.Value, len(scan.Operands))
+	for i, operand := range scan.Operands {
+		switch {
+		case operand.Literal == nil && !slices.Contains(columns, operand.Column):
+			columns = append(columns, operand.Column)
+		case operand.Literal != nil && operand.Literal.IsNumber:
+			args[i], _ = function.ParseNumber(operand.Literal.Text)
+		case operand.Literal != nil:
+			args[i] = operand.Literal.Text
+		}
+	}
+	read, err := c.reader(ctx, scan.Asker, columns)
+	if err != nil {
+		return err
+	}
+	forms := c.used[scan.Asker.Table].forms
+	return read(nil, func(block []doc.Value) error {
+		for row := range slices.Chunk(block, len(columns)) {
+			for i, operand := range scan.Operands {
+				if operand.Literal == nil {
+					args[i] = toSQL(row[slices.Index(columns, operand.Column)], declaredType(forms[operand.Column]))
+				}
+			}
+			if function.HasNull(args) {
+				continue
+			}
+			if err := visit(args); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // idFinder finds the ids that equal a value. For the number 7, those are 7, 007 and 7.0.

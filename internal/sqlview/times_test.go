@@ -131,6 +131,7 @@ func TestStatesAtManyTimes(t *testing.T) {
 	r.gives(`SELECT s._id, p._id FROM sale s JOIN t_at(day) p ON p.code = s.code AND s.sku = p._id`, "o2,a")
 	r.gives(`SELECT (SELECT amt FROM t_at(day) WHERE _id = sku) FROM sale WHERE day IS NOT NULL AND sku <> 'c'`, "100|150|10")
 	r.gives(`SELECT count(*) FROM calendar('2024-01', '2024-02', 'month'), t_at(ends) p JOIN sale s ON s.sku = p._id`, "8")
+	r.gives(`SELECT s._id, p.amt FROM sale s JOIN t_at(s.day, '2024-02-01') p ON p._id = 'a'`, "o1,100|o2,100|o3,100|o5,100")
 	r.refuses(`SELECT * FROM sale s, t_at(s.sku)`, `"a" is not a time`)
 	r.refuses(`SELECT * FROM sale s FULL JOIN t_at(s.day) p ON p._id = s.sku`, "RIGHT or FULL")
 	r.refuses(`SELECT * FROM t_at`, "t_at(valid)")
@@ -151,6 +152,16 @@ func TestManyEntities(t *testing.T) {
 	r.gives(`SELECT count(*), sum(p.n) FROM t JOIN t_at(t._valid_at) p ON p._id = t.n`, "20000,199990000")
 	r.gives(`SELECT count(*), avg(n) FROM calendar('2024-01', '2024-03', 'month'), t_at(ends) GROUP BY ends`, "20000,999999999999999|20000,9999.5|20000,9999.5")
 	r.refuses(`SELECT sum(n) FROM t_at('2024-01')`, "integer overflow")
+}
+
+// Such a join reads the questions ahead, and then only the snapshots that answer them.
+func TestPointInTimeJoinAroundEnds(t *testing.T) {
+	r := newRegister(t)
+	r.load("t", "id,valid_at,n|07,2024-01,1|07,2024-02,gone|07,2024-03,3|07,2024-04,4|8,2024-01,8", "--end-when", "n=gone")
+	r.load("ask", "id,who,day|a,8,2024-01-05|b,7,2024-01-05|c,7,2024-02-05|d,7,soon|e,7,2024-04-05|f,9,2024-04-05|g,7,2023-01-01", "--valid-at", "2024")
+	const join = `SELECT ask._id, n FROM ask LEFT JOIN t_at(day) t ON t._id = who`
+	r.gives(join+` WHERE day <> 'soon'`, "a,8|b,1|c,|e,4|f,|g,")
+	r.refuses(join, `"soon"`)
 }
 
 func TestReleases(t *testing.T) {

@@ -67,7 +67,7 @@ func newVirtualTable(ctx context.Context, scan *compile.Scan, tables *catalog) (
 	shape := newShaper(scan)
 	read, err := calendarReader(ctx, tables.scope.Zone, shape.inputs), error(nil)
 	if t != nil {
-		read, err = t.reader(ctx, scan, shape.inputs)
+		read, err = tables.reader(ctx, scan, shape.inputs)
 	}
 	v.read = func(args []function.Value, visit blockVisitor) error {
 		return read(args, func(block []doc.Value) error {
@@ -138,7 +138,7 @@ func (c *cursor) Filter(plan int, _ string, args []vtab.Value) error {
 	switch {
 	case plan == unusablePlan:
 		return t.note(fault.New(fault.Invalid, "%s has to be joined after the tables that its arguments come from, by JOIN or LEFT JOIN", t.scan.Table.Name))
-	case slices.ContainsFunc(args, func(v vtab.Value) bool { return v == nil }):
+	case function.HasNull(args):
 		return nil
 	case t.scan.IsLookup: // which has few rows, and comes too often to start a coroutine for
 		c.found = c.found[:0]

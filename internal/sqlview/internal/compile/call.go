@@ -111,7 +111,8 @@ func (c *compiler) operands(name string, args []term) ([]string, Kind) {
 	case "decimal_sum":
 		return each(args, spelling), Decimal
 	case "date_trunc", "try_time":
-		return each(args, c.timeOperand), Time
+		c.checkTimeOperand(args[len(args)-1])
+		return operands, Time
 	case "coalesce", "ifnull":
 		return operands, kindOfAll(args)
 	case "lag", "lead":

@@ -40,6 +40,7 @@ func (c *compiler) comparisonOf(a term, op string, b term) comparison {
 	return betweenTexts(a, op, b)
 }
 
+// checkTimeOperand refuses 2024-1-31 without its quotes, which would be the year 1992.
 func (c *compiler) checkTimeOperand(t term) {
 	if t.isComputed {
 		c.fail(invalid("the query takes the result of arithmetic as a time").Hint("a time goes in quotes, as in '2024-03-01'"))

@@ -87,8 +87,28 @@ func narrow(x, other term, s *scope) {
 	if scan.IsLookup {
 		it.arguments = it.arguments[:len(it.arguments)-1]
 	}
-	it.arguments = append(it.arguments, other.sql)
+	it.arguments = append(it.arguments, other)
 	scan.IsLookup, scan.LookupColumn = true, x.column.index
+	scan.Asker, scan.Operands = askerOf(it.arguments)
+}
+
+// askerOf returns the one plain table whose columns, beside literals, make up some arguments, or nil.
+func askerOf(arguments []term) (asker *Scan, operands []Operand) {
+	for _, t := range arguments {
+		if t.literal != nil {
+			operands = append(operands, Operand{Literal: t.literal})
+			continue
+		}
+		if t.column == nil || !t.column.isScanned() {
+			return nil, nil
+		}
+		scan := t.column.item.scan
+		if scan.Table.MaxArguments > 0 || asker != nil && asker != scan {
+			return nil, nil
+		}
+		asker, operands = scan, append(operands, Operand{Column: t.column.index})
+	}
+	return asker, operands
 }
 
 // joinKey returns one side of an equality between rows, after its conversion. SQLite indexes

@@ -15,8 +15,8 @@ type item struct {
 	columns []*column
 
 	scan      *Scan
-	arguments []string // of a scan that is read where it stands
-	inputs    []*item  // that its arguments come from, with nil for a subquery
+	arguments []term  // of a scan that is read where it stands
+	inputs    []*item // that its arguments come from, with nil for a subquery
 
 	source   string // of what is no scan
 	keys     []Key  // added to it
@@ -153,7 +153,10 @@ func (c *compiler) scan(it *item, n *ast.TableRef, s *scope) {
 	if len(n.Args) < table.MinArguments || len(n.Args) > table.MaxArguments {
 		c.fail(invalid("%s is used as %s", it.name, table.Usage))
 	}
-	it.arguments = each(c.arguments(it, n.Args, s), c.timeOperand)
+	it.arguments = c.arguments(it, n.Args, s)
+	for _, t := range it.arguments {
+		c.checkTimeOperand(t)
+	}
 	it.scan = &Scan{Table: table, Name: c.newName("v")}
 	c.scans = append(c.scans, it.scan)
 	for i, spec := range table.Columns {
@@ -173,7 +176,7 @@ func (c *compiler) chooseCopies(s *scope, runsOnce bool) {
 		isIndependent := func(other *item) bool { return !slices.Contains(other.inputs, it) }
 		drives := i == 0 && runsOnce && !s.keepsUnmatched && !slices.ContainsFunc(s.items[1:], isIndependent)
 		if it.scan != nil && it.inputs == nil && !drives {
-			it.scan.Copy, it.scan.Arguments = c.newName("s"), it.arguments
+			it.scan.Copy, it.scan.Arguments = c.newName("s"), sqlOf(it.arguments)
 		}
 	}
 }
@@ -186,12 +189,6 @@ func (c *compiler) arguments(it *item, args []ast.Expr, s *scope) []term {
 		it.inputs = append(it.inputs, col.item)
 	}
 	return terms
-}
-
-// timeOperand refuses 2024-01-31 without its quotes, which is the year 1992.
-func (c *compiler) timeOperand(t term) string {
-	c.checkTimeOperand(t)
-	return t.sql
 }
 
 // joinConditions compiles what the joins have after ON and USING.
@@ -246,7 +243,7 @@ func (it *item) sql() string {
 	case it.scan != nil && it.scan.Copy != "":
 		return it.scan.Copy
 	case it.scan != nil && len(it.arguments) > 0:
-		return call(it.scan.Name, it.arguments...)
+		return call(it.scan.Name, sqlOf(it.arguments)...)
 	case it.scan != nil:
 		return it.scan.Name
 	case it.keys != nil:

@@ -52,6 +52,9 @@ type Scan struct {
 	// IsLookup says that the query needs only the rows in which LookupColumn may equal a key.
 	IsLookup     bool
 	LookupColumn int
+	// Asker, if set, is the scan whose rows give all the arguments, as Operands says. So those can be known ahead.
+	Asker    *Scan
+	Operands []Operand
 	// IsSummary lets one row stand for several that agree in all their Values.
 	IsSummary bool
 	// RefusesEnds says that a row of an absent entity would be mistaken for a state.
@@ -74,6 +77,12 @@ type Scan struct {
 type Literal struct {
 	Text     string
 	IsNumber bool
+}
+
+// Operand is a literal, or else a column of a table.
+type Operand struct {
+	Literal *Literal
+	Column  int
 }
 
 // Key is a column that is computed from another, so that an index can serve a comparison with a conversion.

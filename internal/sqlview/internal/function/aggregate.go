@@ -73,19 +73,20 @@ type window struct {
 	accumulator
 }
 
-func hasNull(args []Value) bool {
+// HasNull reports whether any of some values is NULL.
+func HasNull(args []Value) bool {
 	return slices.ContainsFunc(args, func(v Value) bool { return v == nil })
 }
 
 func (w *window) Step(_ *sqlite.FunctionContext, args []Value) error {
-	if hasNull(args) {
+	if HasNull(args) {
 		return nil
 	}
 	return w.library.Note(w.add(args))
 }
 
 func (w *window) WindowInverse(_ *sqlite.FunctionContext, args []Value) error {
-	if hasNull(args) {
+	if HasNull(args) {
 		return nil
 	}
 	return w.library.Note(w.remove(args))

@@ -111,10 +111,8 @@ func (l *Library) Register(d *sqlite.Driver) error {
 	errs := []error{d.RegisterCollationUtf8(TimeCollation, l.collateTimes)}
 	for name, f := range l.scalars() {
 		call := func(_ *sqlite.FunctionContext, args []Value) (Value, error) {
-			for _, arg := range args {
-				if arg == nil {
-					return nil, nil
-				}
+			if HasNull(args) {
+				return nil, nil
 			}
 			result, err := f.call(args)
 			return result, l.Note(err)
