@@ -35,6 +35,9 @@ type Sameness func(field string, stored, given doc.Value) bool
 //
 // Said is all that was ever said at the point, in order, and state is what that amounts to.
 func Judge(said []Statement, state doc.Object, row *Change, same Sameness) (v Verdict) {
+	if n := len(said); n > 0 && !said[n-1].ByHand && said[n-1].Keeps == "" && said[n-1].SaysSame(row) && row.Apply(state) == state {
+		return v // the plain retry, which needs no look at each field
+	}
 	presence, end, fields := followClaims(said, state, row, same)
 	isPeriod := row.PeriodEnd != instant.None
 	hasNewValue := isPeriod && !end.wasGiven
