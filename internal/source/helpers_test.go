@@ -37,10 +37,10 @@ func describeRow(r Row) string {
 	if r.Recorded != instant.None {
 		text += " @" + shortTime(r.Recorded)
 	}
-	switch {
-	case r.Kind == timeline.End:
+	switch r.Kind {
+	case timeline.End:
 		return text + " end" + string(r.Data.JSON())
-	case r.Kind == timeline.Replace:
+	case timeline.Replace:
 		return text + " =" + string(r.Data.JSON())
 	}
 	return text + " " + string(r.Data.JSON())
