@@ -15,22 +15,10 @@ const (
 )
 
 // After returns when the unit that holds t is over, in a zone.
-func (u Unit) After(t Time, zone Zone) (Time, error) {
-	if u == InSeconds {
-		return Of(t.Std().Truncate(time.Second).Add(time.Second)), nil
+func (u Unit) After(t Time, zone Zone) Time {
+	if u <= InSeconds {
+		return Of(t.Std().Truncate(time.Second).Add(time.Second))
 	}
-	// Days differ in length, so the zone has to say when the next one starts.
-	day, err := time.Parse(time.DateOnly, zone.Format(t)[:len(time.DateOnly)])
-	if err != nil {
-		return None, err
-	}
-	switch u {
-	case InYears:
-		day = day.AddDate(1, 0, 0)
-	case InMonths:
-		day = day.AddDate(0, 1, 0)
-	default:
-		day = day.AddDate(0, 0, 1)
-	}
-	return zone.Parse(day.Format(time.DateOnly))
+	_, last := zone.Around(t, [...]CalendarUnit{InDays: {days: 1}, InMonths: {months: 1}, InYears: {months: 12}}[u])
+	return last + 1
 }

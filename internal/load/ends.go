@@ -46,7 +46,7 @@ func (ed *editor) weighEnds() {
 		evidence.followed++
 		if end == next {
 			evidence.abutting++
-		} else if after, _ := r.EndUnit.After(end, zone); after == next {
+		} else if r.EndUnit.After(end, zone) == next {
 			note(&evidence.short, r, "starts again", next)
 		}
 	}

@@ -44,9 +44,9 @@ func (r *record) until(column int, isInclusive bool) (instant.Time, instant.Unit
 	}
 	unit := unitOf(text)
 	if isInclusive {
-		t, err = unit.After(t, r.dialect.Zone)
+		t = unit.After(t, r.dialect.Zone)
 	}
-	return t, unit, r.inColumn(column, err)
+	return t, unit, nil
 }
 
 func isOpenText(text string) bool {

@@ -51,7 +51,7 @@ func (l *Loader) checkExport(r *Row, rows []*Row) *Refusal {
 	e := l.entity
 	isOfEvent := func(stored Record) bool { return stored.Recorded == r.Recorded }
 	startsAtEnd := func(other *Row) bool { return other.Valid == r.Change.PeriodEnd }
-	if slices.ContainsFunc(e.at(r.Valid), isOfEvent) && (!l.hasNewEnd(r) || slices.ContainsFunc(rows, startsAtEnd)) {
+	if r.Recorded > e.LatestRecorded || slices.ContainsFunc(e.at(r.Valid), isOfEvent) && (!l.hasNewEnd(r) || slices.ContainsFunc(rows, startsAtEnd)) {
 		return nil
 	}
 	if event := slices.IndexFunc(e.Records, isOfEvent); event >= 0 {
