@@ -138,7 +138,7 @@ func (l *Loader) applyVintage(rows []*Row, release *Release, tally *ReleaseTally
 	tally.count(int64(len(points)), retracted)
 	for _, r := range rows {
 		l.Replaced(line.Answer(r.Valid))
-		r.nest(instant.Forever)
+		r.nest(instant.First) // any period around it is of the same vintage
 		if !line.lastSays(r.Valid, &r.Change) {
 			l.respell(r)
 		}
