@@ -128,14 +128,12 @@ func (t *Timeline) addPortion(n *node, c Change) {
 	var holders []*node
 	// An entity that is absent all the while gets a plain change and an end. But if it is
 	// only ended until 2025, a plain end in 2024 would keep it from coming back then.
-	standsAlone, skipsPoint := t.inForce(c.Until).horizon == instant.Forever, false
+	standsAlone := t.inForce(c.Until).horizon == instant.Forever
 	for _, m := range t.between(n.at, c.Until) {
 		isInside := m.isPoint() && n.at < m.at && m.at < c.Until
 		standsAlone = standsAlone && !isInside && !m.state.Exists()
 		if isInside && (c.Kind != Patch || m.state.Exists()) {
 			holders = append(holders, m)
-		} else if isInside {
-			skipsPoint = true
 		}
 	}
 	if standsAlone {
@@ -153,18 +151,16 @@ func (t *Timeline) addPortion(n *node, c Change) {
 	for _, m := range holders {
 		t.record(m, change{Change: c})
 	}
-	if skipsPoint {
-		t.repeatOnReturn(c)
-	}
+	t.repeatOnReturn(c)
 }
 
-// repeatOnReturn repeats a patch where an entity comes back from an end that expires.
+// repeatOnReturn repeats a change where a period resumes, or an entity comes back from an end that expires.
 // Say rent=0 holds for 2024, the entity is ended from March until June, and a point in
 // April has rent=950. April got no repeat, so June needs one, or 950 would count from there.
-func (t *Timeline) repeatOnReturn(patch Change) {
-	for _, m := range t.between(patch.RepeatOf+1, patch.Until-1) {
-		if t.evaluate(); m.state.Exists() && patch.Apply(m.state) != m.state {
-			t.record(m, change{Change: patch})
+func (t *Timeline) repeatOnReturn(c Change) {
+	for _, m := range t.between(c.RepeatOf+1, c.Until-1) {
+		if t.evaluate(); m.state.Exists() && c.Apply(m.state) != m.state {
+			t.record(m, change{Change: c})
 		}
 	}
 }
