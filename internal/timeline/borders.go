@@ -56,7 +56,7 @@ func (l *Loader) joinPeriod(r *Row) {
 // opensUp reports whether a row's period now comes with an open one around it, which is to resume after it.
 func (l *Loader) opensUp(r *Row) bool {
 	stored := l.entity.Timeline().periodAt(r.Valid)
-	return r.Change.Nesting == InsideAny && stored != nil && stored.Nesting == InsideClosed
+	return r.Change.Nesting == InsideAny && stored != nil && stored.Nesting == InsideClosed && stored.PeriodEnd == r.Change.PeriodEnd
 }
 
 // removePeriod retracts the point at which a period starts, but for what other feeds said there.
