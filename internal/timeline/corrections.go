@@ -72,8 +72,18 @@ func Judge(said []Statement, state doc.Object, row *Change, same Sameness) (v Ve
 	}
 	movesEnd := isPeriod && end.current != end.given && !end.isProtected
 	isFirstReplace := row.Kind == Replace && !slices.ContainsFunc(said, func(s Statement) bool { return !s.ByHand && s.Kind == Replace })
-	v.Keeps, v.IsNews = applied.Keeps, hasNewValue || movesEnd || isFirstReplace || applied.Apply(state) != state
+	v.Keeps, v.IsNews = applied.Keeps, hasNewValue || movesEnd || isFirstReplace || applied.Apply(state) != state || isPeriod && dropsField(said, row)
 	return v
+}
+
+// dropsField reports whether a row lacks a field of the imported period that it would replace.
+func dropsField(said []Statement, row *Change) bool {
+	for _, s := range slices.Backward(said) {
+		if s.PeriodEnd != instant.None || s.Kind == Retract {
+			return !s.ByHand && s.Data.Shape != row.Data.Shape && len(namesIn(s.Data.Shape, row.Data.Shape)) > len(namesIn(row.Data.Shape))
+		}
+	}
+	return false
 }
 
 // claim is the history at a point of one thing that a row says: a field's value, the
