@@ -10,6 +10,8 @@ type answer struct {
 	AsOf       object `json:"as_of"`
 	Items      []object
 	Commit     int    // 0 if a write stored nothing
+	Kept       int    `json:"corrections_kept"`
+	Overridden int    `json:"corrections_overridden"`
 	NextCursor string `json:"next_cursor"`
 	PrevCursor string `json:"prev_cursor"`
 }
