@@ -16,5 +16,5 @@ func TestWritesIntoDeepHistoriesFollowTheModel(t *testing.T) {
 		sc.perform(command{[]string{"import", "-"}, file{}.text(rows, "id", "valid_at")}, func(d *draft) error { return d.importRows(rows, load{}) })
 		sc.grow(func() { sc.checkProjection(sc.randomPin()) })
 		sc.checkAnswers()
-	}, "a write has an until", string(retract))
+	}, "a write has an until", "a vintage retracts a point")
 }

@@ -19,5 +19,5 @@ func TestPeriodsFollowTheModel(t *testing.T) {
 		sc := newScenario(tr)
 		sc.play(sc.checkAnswers, (*scenario).importPeriods, (*scenario).importPeriods, (*scenario).importChanges,
 			(*scenario).retryImport, (*scenario).writeOne, (*scenario).writeOne)
-	}, "a period gets another end", "a row is retried")
+	}, "a period gets another end", "a row is retried", "a border moves")
 }

@@ -106,7 +106,17 @@ func (r row) judge(said []statement, state object) (isApplied bool, keeps []stri
 	}
 	isFirstWhole := r.kind == replace && !slices.ContainsFunc(said, func(s statement) bool { return !s.byHand && s.kind == replace })
 	alters := ending.differs && !ending.isOutdone || !same(change{content: r.content, keeps: keeps}.apply(state), state)
-	return hasNews || isFirstWhole || alters, keeps, yields
+	return hasNews || isFirstWhole || alters || r.narrowsPeriod(said), keeps, yields
+}
+
+// narrowsPeriod reports whether a row takes the place of an imported period that has other fields too.
+func (r row) narrowsPeriod(said []statement) bool {
+	periods := filtered(said, func(s statement) bool { return s.periodEnd != unset || s.kind == retraction })
+	if r.periodEnd == unset || len(periods) == 0 {
+		return false
+	}
+	last := periods[len(periods)-1]
+	return !last.byHand && len(namesOf(last.data, r.data)) > len(r.data)
 }
 
 // contradicts reports whether a row says otherwise than the statements with its own two times.

@@ -89,7 +89,7 @@ func (e *edit) offer(r row, isInsideOpen bool, l load) (isApplied bool, err erro
 	isEvent := r.source == fromRow && r.recorded != unset && len(sameTime) == 0
 	if yields {
 		e.seen.note("a retry spares a correction")
-	} else if isEvent || isInsideOpen && stored != nil && !stored.isInsideOpen {
+	} else if isEvent || isInsideOpen && stored != nil && stored.periodEnd == r.periodEnd && !stored.isInsideOpen {
 		isApplied = true
 	}
 	isPartOfEnded := r.kind == patch && l.onEnded != "revive" &&
@@ -151,7 +151,11 @@ func (e *edit) applyRow(r row, c change) {
 	if r.source == fromRow && r.periodEnd == unset {
 		c.until = e.timeline.sharedUntil(r.valid)
 	}
-	e.noteVerb(e.timeline.verbFor(r.valid), r.valid, r.periodEnd)
+	v := e.timeline.verbFor(r.valid)
+	if r.source == fromDump && len(e.said[r.valid]) == 0 && same(r.data, e.timeline.stateAt(r.valid)) {
+		v = recreate // any snapshot here is due to an earlier dump of the same file
+	}
+	e.noteVerb(v, r.valid, r.periodEnd)
 	e.addChange(r.valid, e.stamp(c))
 	e.isKnown = e.isKnown || r.source != fromDump || r.kind != end
 }
@@ -239,7 +243,7 @@ func (e *edit) applyVintage(rows []row) {
 			continue
 		}
 		if isApplied, keeps := e.judgeInVintage(r); isApplied {
-			e.applyRow(r, change{keeps: keeps})
+			e.applyRow(r, change{keeps: keeps, isInsideOpen: r.periodEnd.isFinite()})
 		}
 	}
 }

@@ -62,11 +62,15 @@ func (f file) text(rows []row, keys ...string) string {
 	return strings.Join(header, ",") + "\n" + strings.Join(lines, "\n") + "\n"
 }
 
-// performImport is like perform, and keeps the import for a retry.
+// performImport is like perform, but runs an import twice, and keeps it for a later retry.
 func (sc *scenario) performImport(c command, inModel func(*draft) error) {
 	sc.t.Helper()
 	sc.retries = append(sc.retries, func() { sc.perform(c, inModel) })
+	before := sc.commitCount
 	sc.perform(c, inModel)
+	if sc.commitCount > before && sc.write(c).Commit != 0 {
+		sc.failf("an immediate retry stored something")
+	}
 }
 
 // retryImport runs an earlier import again.
@@ -217,7 +221,14 @@ func (sc *scenario) importVintages() {
 		left := pick(sc.trial, filtered(sc.ids, func(id string) bool { return id != rows[0].id })...)
 		c, rows = c.with("--partial"), filtered(rows, func(r row) bool { return r.id != left })
 	}
-	c.stdin = file{}.text(shuffled(sc.trial, rows), "id", "valid_at", "recorded_at")
+	keys := []string{"id", "valid_at", "recorded_at"}
+	if sc.chance(25) {
+		c, keys = c.with("--until-col", "valid_to", "--ends", "exclusive"), append(keys, "valid_to")
+		for i, r := range rows {
+			rows[i].periodEnd = pick(sc.trial, r.valid+2, r.valid+9, forever)
+		}
+	}
+	c.stdin = file{}.text(shuffled(sc.trial, rows), keys...)
 	sc.perform(c, func(d *draft) error {
 		d.importVintages(sc.ids, rows, times, isPartial)
 		return nil

@@ -128,7 +128,12 @@ func (s step) command() command {
 
 // writeOne runs a register, an amend or a recreate.
 func (sc *scenario) writeOne() {
-	s := sc.randomStep(register, register, amend, amend, recreate, recreate, recreate, retract, move, move)
+	sc.writeStep(sc.randomStep(register, register, amend, amend, recreate, recreate, recreate, retract, move, move))
+}
+
+func (sc *scenario) amendOne() { sc.writeStep(sc.randomStep(amend)) }
+
+func (sc *scenario) writeStep(s step) {
 	recorded := sc.randomRecorded(s.id)
 	stored := sc.perform(s.command().recordedAt(recorded), func(d *draft) error {
 		return d.applyEvent([]step{s}, cmp.Or(recorded, sc.now), false)

@@ -46,7 +46,7 @@ func (sc *scenario) play(check func(), actions ...action) {
 func (sc *scenario) grow(check func()) {
 	sc.play(check, (*scenario).writeOne, (*scenario).writeOne, (*scenario).writeOne, (*scenario).repair,
 		(*scenario).importChanges, (*scenario).importChanges, (*scenario).importPeriods, (*scenario).importDump,
-		(*scenario).retryImport, (*scenario).setProjection, (*scenario).revert)
+		(*scenario).importVintages, (*scenario).retryImport, (*scenario).setProjection, (*scenario).revert)
 }
 
 // grownScenario returns a scenario after random writes of every kind.
