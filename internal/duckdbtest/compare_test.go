@@ -27,7 +27,9 @@ var (
 func TestMain(m *testing.M) { asoftest.Main(m) }
 
 // schema makes asof's tables from the same files. Times are in the zone of the session.
+// With its optimizer, DuckDB 1.5.1 gets some correlated subqueries wrong where a column is NULL.
 const schema = `
+PRAGMA disable_optimizer;
 CREATE TABLE log AS FROM read_csv('price.csv', types = {id: 'VARCHAR', valid_at: 'TIMESTAMPTZ', recorded_at: 'TIMESTAMPTZ', amount: 'VARCHAR'});
 CREATE TABLE sale AS SELECT id AS _id, * EXCLUDE (id) FROM read_csv('sale.csv', types = {sku: 'VARCHAR', due: 'VARCHAR'});
 CREATE TABLE price_history AS

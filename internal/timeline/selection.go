@@ -68,7 +68,8 @@ func (s *Selection) Overlaps(r *Revision) bool {
 // VintagesOf returns in buffer the rising recorded times of the vintages that speak of an
 // entity: all the full ones, whose times are given, and the partial ones that its records mention.
 func VintagesOf(buffer, full []instant.Time, records []Record) []instant.Time {
-	times := append(buffer[:0], full...)
+	times := buffer[:0]
+	times = append(times, full...)
 	for i := range records {
 		if records[i].Change.Kind == Mention {
 			times = append(times, records[i].Recorded)
