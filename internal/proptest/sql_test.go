@@ -42,7 +42,7 @@ func TestSQLTablesEqualTheCommands(t *testing.T) {
 	}, "rows of T", "rows of T_history", "rows of T_revisions", readsProjection)
 }
 
-// One query asks at many times, so that the first answers come from the store and the rest from memory.
+// One query asks at many times, so that answers come both from the store and from memory.
 func TestStatesAtEqualQueries(t *testing.T) {
 	forEachSeed(t, func(tr *trial) {
 		sc := scenarioForSQL(tr)

@@ -93,7 +93,8 @@ func (r *statesReader) preloadIfDue(ids []string) error {
 	if r.preloaded != nil || r.tooLarge {
 		return nil
 	}
-	if r.spent < all {
+	readsAllOften := ids == nil && r.scan.Repeats
+	if r.spent < all && !readsAllOften {
 		r.spent += cmp.Or(int64(len(ids))*lookupCost, all)
 		return nil
 	}

@@ -158,6 +158,7 @@ func (c *compiler) scan(it *item, n *ast.TableRef, s *scope) {
 		c.checkTimeOperand(t)
 	}
 	it.scan = &Scan{Table: table, Name: c.newName("v")}
+	it.scan.Repeats = it.inputs != nil && !slices.Contains(it.inputs, nil)
 	c.scans = append(c.scans, it.scan)
 	for i, spec := range table.Columns {
 		if !spec.OnlyByName || c.mentions[strings.ToLower(spec.Name)] {

@@ -52,6 +52,8 @@ type Scan struct {
 	// IsLookup says that the query needs only the rows in which LookupColumn may equal a key.
 	IsLookup     bool
 	LookupColumn int
+	// Repeats says that the arguments come from the rows of another table, so that there are likely to be many.
+	Repeats bool
 	// Asker, if set, is the scan whose rows give all the arguments, as Operands says. So those can be known ahead.
 	Asker    *Scan
 	Operands []Operand
