@@ -90,6 +90,7 @@ func (a *app) newIndexList() *cobra.Command {
 	f.addCommitPin(c)
 	f.addProjection(c)
 	f.addListing(c)
+	f.addPivot(c)
 	return c
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"asof/internal/doc"
+	"asof/internal/listing"
 	"asof/internal/query"
 	"asof/internal/render"
 )
@@ -31,10 +32,14 @@ the latest commit; keep it elsewhere, for verify --head.`,
 				options.Head = append(options.Head,
 					member("format", doc.Int(s.View.Format)), member("commits", doc.Int(head.No)), member("head", doc.TextOrNull(head.Hash)))
 				out := render.New(a.stdout, options)
-				return a.finish(out, s.Info(c.Context(), cmp.Or(f.projection, a.typeName), f.request, out), a.pinLine(s.Pin))
+				err := f.pivoted(c, out, func(out listing.Output) error {
+					return s.Info(c.Context(), cmp.Or(f.projection, a.typeName), f.request, out)
+				})
+				return a.finish(out, err, a.pinLine(s.Pin))
 			})
 		},
 	}
 	f.addAll(c)
+	f.addPivot(c)
 	return c
 }

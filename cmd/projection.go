@@ -99,6 +99,7 @@ func (a *app) withVersionsListing(c *cobra.Command) *cobra.Command {
 	}
 	f.addCommitPin(c)
 	f.addListing(c)
+	f.addPivot(c)
 	return c
 }
 
