@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"sort"
 
 	"asof/internal/doc"
 	"asof/internal/instant"
@@ -95,11 +94,7 @@ func rowAt(rows []*Row, at instant.Time) *Row {
 
 // covers reports whether the periods of some rows leave no gap between two times.
 func covers(rows []*Row, from, to instant.Time) bool {
-	first := sort.Search(len(rows), func(i int) bool { return rows[i].Valid > from })
-	for first > 0 && rows[first-1].Change.PeriodEnd <= from {
-		first--
-	}
-	for _, r := range rows[max(first-1, 0):] {
+	for _, r := range rows {
 		if r.Valid > from || from >= to {
 			break
 		}
