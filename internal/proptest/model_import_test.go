@@ -82,7 +82,7 @@ func (e *edit) offer(r row, isInsideOpen bool, l load) (isApplied bool, err erro
 	case r.contradicts(sameTime):
 		return false, errContradicts
 	case e.recorded < known.recorded:
-		return false, e.checkOld(r)
+		return false, e.checkOld(r, l)
 	}
 	isApplied, keeps, yields := r.judge(e.timeline.saidAt(r.valid, known.said[r.valid]), e.timeline.stateAt(r.valid))
 	stored := e.timeline.period(r.valid)
@@ -92,8 +92,7 @@ func (e *edit) offer(r row, isInsideOpen bool, l load) (isApplied bool, err erro
 	} else if isEvent || isInsideOpen && stored != nil && stored.periodEnd == r.periodEnd && !stored.isInsideOpen {
 		isApplied = true
 	}
-	isPartOfEnded := r.kind == patch && l.onEnded != "revive" &&
-		slices.ContainsFunc(namesOf(e.timeline.stateBeforeEnd(r.valid)), func(name string) bool { return !slices.Contains(l.fields, name) })
+	isPartOfEnded := l.onEnded != "revive" && l.revivesPart(r, e.timeline)
 	switch {
 	case !isApplied:
 		return false, nil
@@ -113,13 +112,16 @@ func (e *edit) offer(r row, isInsideOpen bool, l load) (isApplied bool, err erro
 	return true, nil
 }
 
-// checkOld refuses a row from before the entity's latest event, unless it was no news then. A dump may also be none now.
-func (e *edit) checkOld(r row) error {
+// checkOld refuses a row from before the entity's latest event, unless it would have been skipped then. A dump may also be no news now.
+func (e *edit) checkOld(r row, l load) error {
 	isKnownTo := func(v version) bool {
 		isApplied, _, _ := r.judge(v.timeline.saidAt(r.valid, v.said[r.valid]), v.timeline.stateAt(r.valid))
 		return !isApplied
 	}
 	past := e.entities[r.id].asRecorded(e.recorded)
+	if l.onEnded == "skip" && l.revivesPart(r, past.timeline) {
+		return nil
+	}
 	isRedump := r.source == fromDump && e.hasDumpAt(r.valid)
 	if !past.timeline.says(r) && !isKnownTo(past) && (!isRedump || !isKnownTo(e.entities[r.id].latest())) {
 		return errTooOld
@@ -130,6 +132,11 @@ func (e *edit) checkOld(r row) error {
 
 func (w world) hasDumpAt(valid moment) bool {
 	return slices.ContainsFunc(w.dumps, func(dump pin) bool { return dump.valid == valid })
+}
+
+// revivesPart reports whether a row would bring back an ended entity without a field that the file lacks.
+func (l load) revivesPart(r row, tl timeline) bool {
+	return r.kind == patch && slices.ContainsFunc(namesOf(tl.stateBeforeEnd(r.valid)), func(name string) bool { return !slices.Contains(l.fields, name) })
 }
 
 // stateBeforeEnd returns the last state of an entity that a new point would find ended.
@@ -196,8 +203,8 @@ func (d *draft) importDumps(ids []string, dumps map[moment]map[string]object, re
 		isStored := slices.ContainsFunc(ids, func(id string) bool {
 			return slices.ContainsFunc(d.entities[id].latest().said[valid], func(s statement) bool { return s.commit == d.number })
 		})
-		if isStored {
-			d.dumps = append(slices.Clip(d.dumps), pin{valid: valid, recorded: recorded})
+		if isStored || !d.hasDumpAt(valid) {
+			d.dumps, d.isNeeded = append(slices.Clip(d.dumps), pin{valid: valid, recorded: recorded}), true
 		}
 	}
 	for _, id := range ids {

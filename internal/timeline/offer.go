@@ -78,6 +78,10 @@ func (l *Loader) weigh(r *Row, released int64) (Verdict, *Refusal) {
 		if l.isOldNews(r, records, end) {
 			return Verdict{}, nil
 		}
+		if l.OnEnded == SkipEnded && r.Change.Kind == Patch && l.fieldLostTo(r, l.asRecorded(r.Recorded)) != "" {
+			l.SkippedEnded++
+			return Verdict{}, nil
+		}
 		if released == 0 {
 			return Verdict{}, &Refusal{Cause: TooLate, Row: r}
 		}
@@ -196,31 +200,34 @@ func (l *Loader) recordsAt(at instant.Time) []Record {
 
 // guard refuses a row that would lose fields unasked, or makes it no news if it is to be skipped for that.
 func (l *Loader) guard(r *Row, verdict *Verdict) *Refusal {
-	if !l.LacksFields || l.Shape != ChangeLog {
-		return nil
-	}
-	line := l.entity.Timeline()
-	lacking := func(state doc.Object) string {
-		for name := range state.Shape.Names() {
-			if !l.Fields[name] {
-				return name
-			}
-		}
-		return ""
-	}
+	name := l.fieldLostTo(r, l.entity.Timeline())
 	switch {
-	case r.Change.Kind == Replace && !l.MayRemove:
-		if name := lacking(line.Answer(r.Valid)); name != "" {
-			return &Refusal{Cause: RemovesField, Row: r, Field: name}
-		}
-	case r.Change.Kind == Patch && l.OnEnded != Revive:
-		name := lacking(line.stateBeforeEnd(r.Valid))
-		if name != "" && l.OnEnded == RefuseEnded {
-			return &Refusal{Cause: RevivesPart, Row: r, Field: name}
-		} else if name != "" {
-			verdict.IsNews = false
-			l.SkippedEnded++
-		}
+	case name == "":
+	case r.Change.Kind == Replace:
+		return &Refusal{Cause: RemovesField, Row: r, Field: name}
+	case l.OnEnded == RefuseEnded:
+		return &Refusal{Cause: RevivesPart, Row: r, Field: name}
+	default:
+		verdict.IsNews = false
+		l.SkippedEnded++
 	}
 	return nil
+}
+
+// fieldLostTo returns a field that the file lacks, and that the entity would lose unasked by a row, or "".
+func (l *Loader) fieldLostTo(r *Row, line *Timeline) string {
+	var state doc.Object
+	switch {
+	case !l.LacksFields || l.Shape != ChangeLog:
+	case r.Change.Kind == Replace && !l.MayRemove:
+		state = line.Answer(r.Valid)
+	case r.Change.Kind == Patch && l.OnEnded != Revive:
+		state = line.stateBeforeEnd(r.Valid)
+	}
+	for name := range state.Shape.Names() {
+		if !l.Fields[name] {
+			return name
+		}
+	}
+	return ""
 }
