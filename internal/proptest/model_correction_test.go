@@ -109,14 +109,17 @@ func (r row) judge(said []statement, state object) (isApplied bool, keeps []stri
 	return hasNews || isFirstWhole || alters || r.narrowsPeriod(said), keeps, yields
 }
 
-// narrowsPeriod reports whether a row takes the place of an imported period that has other fields too.
+// narrowsPeriod reports whether a row takes the place of an imported period that has more of its file's fields.
 func (r row) narrowsPeriod(said []statement) bool {
 	periods := filtered(said, func(s statement) bool { return s.periodEnd != unset || s.kind == retraction })
 	if r.periodEnd == unset || len(periods) == 0 {
 		return false
 	}
 	last := periods[len(periods)-1]
-	return !last.byHand && len(namesOf(last.data, r.data)) > len(r.data)
+	return !last.byHand && slices.ContainsFunc(namesOf(last.data), func(name string) bool {
+		_, isNamed := r.data[name]
+		return !isNamed && slices.Contains(r.columns, name)
+	})
 }
 
 // contradicts reports whether a row says otherwise than the statements with its own two times.

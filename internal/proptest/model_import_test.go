@@ -12,7 +12,8 @@ type row struct {
 	valid, recorded moment
 	content
 	source  source
-	isCells bool // it is a line of CSV
+	isCells bool     // it is a line of CSV
+	columns []string // the fields that its file has
 }
 
 // distinct returns rows in the order in which they apply, with one for each id and pair of times.
@@ -70,6 +71,7 @@ func (d *draft) importRows(all []row, l load) error {
 // offer applies a row of a log or a dump, unless it says nothing new or must be refused.
 func (e *edit) offer(r row, isInsideOpen bool, l load) (isApplied bool, err error) {
 	known := e.entities[r.id].latest()
+	r.columns = l.fields
 	if r.isCells && r.kind == replace { // an empty cell spells a null that is there
 		answer := known.timeline.stateAt(r.valid)
 		r.data = joined(keeping(answer, func(name string) bool { return answer[name] == nil }), r.data)

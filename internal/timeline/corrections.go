@@ -28,17 +28,18 @@ type Verdict struct {
 // Sameness tells whether a value in a row is merely another reading of a stored one.
 type Sameness func(field string, stored, given doc.Value) bool
 
-// Judge is the one rule for logs, periods, dumps and vintages. Field by field, a value
+// judge is the one rule for logs, periods, dumps and vintages. Field by field, a value
 // that an import already gave at a point never overrides a later correction there, and
 // a new value does. After a row with 10 and an amendment to 13, a row with 10 leaves
 // 13, and one with 14 gives 14.
 //
 // Said is all that was ever said at the point, in order, and state is what that amounts to.
-func Judge(said []Statement, state doc.Object, row *Change, same Sameness) (v Verdict) {
+func (l *Loader) judge(r *Row, said []Statement, state doc.Object) (v Verdict) {
+	row := &r.Change
 	if n := len(said); n > 0 && !said[n-1].ByHand && said[n-1].Keeps == "" && said[n-1].SaysSame(row) && row.Apply(state) == state {
 		return v // the plain retry, which needs no look at each field
 	}
-	presence, end, fields := followClaims(said, state, row, same)
+	presence, end, fields := followClaims(said, state, row, l.sameness(r))
 	isPeriod := row.PeriodEnd != instant.None
 	hasNewValue := isPeriod && !end.wasGiven
 	var keeps []string
@@ -72,16 +73,19 @@ func Judge(said []Statement, state doc.Object, row *Change, same Sameness) (v Ve
 	}
 	movesEnd := isPeriod && end.current != end.given && !end.isProtected
 	isFirstReplace := row.Kind == Replace && !slices.ContainsFunc(said, func(s Statement) bool { return !s.ByHand && s.Kind == Replace })
-	v.Keeps, v.IsNews = applied.Keeps, hasNewValue || movesEnd || isFirstReplace || applied.Apply(state) != state || isPeriod && dropsField(said, row)
+	v.Keeps, v.IsNews = applied.Keeps, hasNewValue || movesEnd || isFirstReplace || applied.Apply(state) != state || isPeriod && dropsField(said, row, l.Fields)
 	return v
 }
 
-// dropsField reports whether a row lacks a field of the imported period that it would replace.
-func dropsField(said []Statement, row *Change) bool {
+// dropsField reports whether a row lacks one of its file's columns that the imported period at its point has.
+func dropsField(said []Statement, row *Change, columns map[string]bool) bool {
 	for _, s := range slices.Backward(said) {
-		if s.PeriodEnd != instant.None || s.Kind == Retract {
-			return !s.ByHand && s.Data.Shape != row.Data.Shape && len(namesIn(s.Data.Shape, row.Data.Shape)) > len(namesIn(row.Data.Shape))
+		if s.PeriodEnd == instant.None && s.Kind != Retract {
+			continue
 		}
+		return !s.ByHand && slices.ContainsFunc(slices.Collect(s.Data.Shape.Names()), func(name string) bool {
+			return columns[name] && row.Data.Get(name) == doc.Missing
+		})
 	}
 	return false
 }

@@ -92,7 +92,7 @@ func (l *Loader) weigh(r *Row, released int64) (Verdict, *Refusal) {
 	isEvent := r.HasRecorded && !isRecorded && (l.Shape == ChangeLog || l.Shape == Versions)
 	verdict := Verdict{IsNews: true}
 	if said := l.saidAt(r.Valid, records, e.Timeline()); slices.ContainsFunc(said, isByHand) || len(said) > 0 && !isEvent && !l.Shape.IsVintage() {
-		verdict = Judge(said, e.Timeline().stateAt(r.Valid), &r.Change, l.sameness(r))
+		verdict = l.judge(r, said, e.Timeline().stateAt(r.Valid))
 		verdict.IsNews = verdict.IsNews || verdict.Spared == 0 && (isEvent || l.opensUp(r))
 	}
 	if verdict.IsNews && released != 0 {
@@ -112,12 +112,12 @@ func (l *Loader) isOldNews(r *Row, records []Record, end int) bool {
 	if r.Change.Kind != Retract && (past.says(r.Valid, &r.Change) || isDump && dump.Recorded <= r.Recorded && r.Change.Apply(state) == state) {
 		return true
 	}
-	if said := l.saidAt(r.Valid, records[:end], past); len(said) > 0 && !Judge(said, state, &r.Change, l.sameness(r)).IsNews {
+	if said := l.saidAt(r.Valid, records[:end], past); len(said) > 0 && !l.judge(r, said, state).IsNews {
 		return true
 	}
 	// An equal dump is a retry whenever it claims to be recorded.
 	return l.Shape == FullDumps && isDump &&
-		!Judge(l.saidAt(r.Valid, records, e.Timeline()), e.Timeline().stateAt(r.Valid), &r.Change, l.sameness(r)).IsNews
+		!l.judge(r, l.saidAt(r.Valid, records, e.Timeline()), e.Timeline().stateAt(r.Valid)).IsNews
 }
 
 // asRecorded returns the entity's timeline as it was at a recorded time. For one
