@@ -37,6 +37,12 @@ func (ed *editor) refuse(refusal timeline.Refusal) {
 			what = "has ended, and would come back without " + refusal.Field
 		case timeline.Reopens:
 			what = "is open in the file, but an earlier import ended it"
+		case timeline.RoundsTime:
+			what = "has a _recorded_at that is near a stored one, but not the same"
+		case timeline.EditsEnd:
+			what = "has another _ended or _valid_until than was exported"
+		case timeline.EditsGone:
+			what = "has moved, ended or gone since"
 		default:
 			what = "would lose " + refusal.Field
 		}
@@ -71,6 +77,11 @@ func (im *importer) refusal(t *tally) error {
 	case timeline.Reopens:
 		return list("of entities that have ended since").
 			Hint("if the file is older than the last one, --on-ended skip leaves them ended; if they are back, --on-ended revive opens them from now")
+	case timeline.RoundsTime, timeline.EditsGone:
+		return list("that cannot be matched with what was exported").Hint("export again, and edit that; keep _recorded_at as text, with all its digits")
+	case timeline.EditsEnd:
+		return list("of an export with an edited end").
+			Hint("undo that edit; end an entity with asof recreate --end, and move the end of a period by importing a row of id, valid_from and valid_to")
 	}
 	return list("that would remove a field which no row of the file has").
 		Hint("to remove it, give --replace; to change only the fields that the file has, export them with -o csv and import that")

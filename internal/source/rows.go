@@ -38,6 +38,9 @@ func (im *importer) newRowMaker(h *header) (*rowMaker, error) {
 		}
 		return nil, noValidColumn(h)
 	}
+	if c.isOwn && h.find("_revision") != absent {
+		return nil, invalid("this is the output of history --revisions, whose rows would bring back what was retracted").Hint("that of history imports back, and asof extract copies all")
+	}
 	exported := absent
 	if im.SetsRecorded && im.roles.recorded.given == "" {
 		if c.isOwn {
@@ -84,7 +87,7 @@ func (m *rowMaker) appendRows(rows []Row, r *record) (_ []Row, err error) {
 		return rows, err
 	}
 	if m.exported != absent {
-		if row.Exported, err = r.time(m.exported, instant.None); err != nil {
+		if row.Exported, err = r.time(m.exported, timeline.Added); err != nil {
 			return rows, err
 		}
 	}

@@ -115,6 +115,9 @@ func (h *header) lacks(what string) *fault.Error {
 	if len(h.names) == 1 && !h.typed {
 		return err.Hint("if that is several columns, name the character between them with --separator")
 	}
+	if !h.typed && slices.ContainsFunc(h.names, func(name string) bool { return traitsOf(name).has(fitsPoint | fitsComma) }) {
+		return err.Hint("if these are values, the file has no header: add a line with the names of its columns")
+	}
 	return err
 }
 

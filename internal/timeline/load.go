@@ -89,6 +89,9 @@ const (
 	RevivesPart               // it would bring back an ended entity without some of its fields
 	Reopens                   // it is an open version of an entity that an import has ended since
 	RemovesField              // it would remove a field that no row of the file has
+	RoundsTime                // it is from an export, and its recorded time has lost digits
+	EditsEnd                  // it is from an export, and its end has been edited
+	EditsGone                 // it edits a point that has gone since the export
 	NumCauses
 )
 

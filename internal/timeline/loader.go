@@ -76,6 +76,12 @@ func (l *Loader) offerFromLog(rows, group []*Row, i int) error {
 			return nil
 		}
 	}
+	// The period before implies such a row. As a point of its own, it would stay when that period is extended.
+	isOwnEnd := (l.IsExport || r.Exported != instant.None) && r.Change.Kind == End && r.Change.PeriodEnd != instant.None
+	if isOwnEnd && !l.entity.Timeline().stateAt(r.Valid).Exists() {
+		l.skip(r)
+		return nil
+	}
 	return l.offerWithBorder(group, i)
 }
 
