@@ -73,8 +73,10 @@ func (e *evaluation) enter(n *node) {
 		if previous.resumes && previous.before.Exists() && e.state.Exists() {
 			e.state, previous = withFields(e.state, previous.before, namesIn(previous.fields, e.running.fields)), e.running
 		} else if !n.isPoint() {
-			e.apply(&Change{Kind: End})
-			e.closed = true
+			e.state, e.closed = doc.Object{}, true
+			if !previous.resumes { // else it would have, but for an end that may expire
+				e.horizon = e.running.keptHorizon()
+			}
 		}
 	}
 	c := n.period()
