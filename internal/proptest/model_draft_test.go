@@ -100,7 +100,7 @@ func (e *edit) operationAt(at moment) (operation string, previous *snapshot) {
 
 // noteVerb records what a step was, which for a register also goes for where it stops.
 func (e *edit) noteVerb(v verb, at, stop moment) {
-	if e.verbs[at] = v; v == register && stop.isFinite() {
+	if e.verbs[at] = v; v == register && stop.isFinite() && e.verbs[stop] == "" {
 		e.verbs[stop] = register
 	}
 }

@@ -243,6 +243,7 @@ func (e *edit) applyVintage(rows []row) {
 		isLacking := e.timeline[point] != nil && !slices.ContainsFunc(rows, func(r row) bool { return r.valid == point })
 		if isApplied, _ := e.judgeInVintage(row{valid: point, content: content{kind: retraction}}); isLacking && isApplied {
 			e.seen.note("a vintage retracts a point")
+			e.noteVerb(recreate, point, unset)
 			e.retract(point)
 		}
 	}
