@@ -221,7 +221,10 @@ func (sc *scenario) importVintages() {
 		left := pick(sc.trial, filtered(sc.ids, func(id string) bool { return id != rows[0].id })...)
 		c, rows = c.with("--partial"), filtered(rows, func(r row) bool { return r.id != left })
 	}
-	keys := []string{"id", "valid_at", "recorded_at"}
+	keys, columns := []string{"id", "valid_at", "recorded_at"}, namesOf(mapped(rows, func(r row) object { return r.data })...)
+	for i := range rows {
+		rows[i].columns = columns
+	}
 	if sc.chance(25) {
 		c, keys = c.with("--until-col", "valid_to", "--ends", "exclusive"), append(keys, "valid_to")
 		for i, r := range rows {
