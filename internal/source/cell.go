@@ -55,6 +55,9 @@ func traitsOf(cell string) traits {
 	if isLetter(cell[0]) {
 		return wordTraits(cell)
 	}
+	if _, rest := cutWhile(cell, isDigit); rest == "" && cell[0] != '0' { // as most numbers are
+		return number
+	}
 	trimmed := strings.TrimSpace(cell)
 	t := numberTraits(trimmed)
 	switch {

@@ -17,11 +17,12 @@ import (
 // worker is the middle of the pipeline.
 type worker struct {
 	*Pass
-	abort   context.CancelCauseFunc
-	w       *Writer
-	edit    Editor
-	entity  timeline.Entity
-	refused fault.Problems // by the schema
+	abort      context.CancelCauseFunc
+	w          *Writer
+	edit       Editor
+	entity     timeline.Entity
+	refused    fault.Problems // by the schema
+	prefetched byte           // keeps the compiler from dropping the reads
 
 	// The projections run once for a whole batch, on these.
 	edited    []editedEntity
@@ -51,6 +52,9 @@ func (wk *worker) process(ctx context.Context, b *store.Batch[Task]) ([]*part, e
 	wk.edited, wk.sources, wk.logged = wk.edited[:0], wk.sources[:0], wk.logged[:0]
 	return parts, b.Fetch(func(recordsOf func(int) []timeline.Record) error {
 		for i := range b.Items {
+			if i%prefetchTasks == 0 {
+				wk.prefetch(b.Items[i:min(i+prefetchTasks, len(b.Items))])
+			}
 			if err := wk.processEntity(ctx, &b.Items[i], recordsOf(i), parts[0]); err != nil {
 				return err
 			}
@@ -61,6 +65,20 @@ func (wk *worker) process(ctx context.Context, b *store.Batch[Task]) ([]*part, e
 		}
 		return nil
 	})
+}
+
+const prefetchTasks = 16
+
+// prefetch reads from the rows of some tasks in a tight loop, so that their cache misses overlap.
+// The sorter leaves rows where they came in, so those of one entity lie far apart.
+func (wk *worker) prefetch(tasks []Task) {
+	var sum byte
+	for i := range tasks {
+		for _, row := range tasks[i].Rows {
+			sum += row[0] + row[len(row)/2] + row[len(row)-1]
+		}
+	}
+	wk.prefetched = sum
 }
 
 func (wk *worker) processEntity(ctx context.Context, t *Task, records []timeline.Record, into *part) error {
