@@ -2,9 +2,7 @@ package listing
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
-	"sync"
 
 	"asof/internal/doc"
 	"asof/internal/fault"
@@ -21,32 +19,15 @@ type dateOperand struct {
 }
 
 func newDateOperand(at instant.Time, zone instant.Zone, typed string) *dateOperand {
-	if !startsWithYear(typed) {
+	if !instant.StartsWithYear(typed) {
 		typed = zone.Format(at)
 	}
 	return &dateOperand{at, zone, typed}
 }
 
-// foreignDate matches the start of a date that is not in ISO form.
-var foreignDate = sync.OnceValue(func() *regexp.Regexp {
-	const numeric, named = `(\d\d?[-/.]|\d{4}[/.])\d\d?[-/.]\d`, `(\d\d?[-. ]+\pL{3,}\.?|\pL{3,}\.? \d\d?,?)[- ]\d{4}`
-	return regexp.MustCompile(`^(` + numeric + `|` + named + `)`)
-})
-
-// looksLikeTime reports whether an operand that is no time was surely meant as one. A version such as 1.2.3 was not.
-func looksLikeTime(operand string) bool {
-	hasYear := regexp.MustCompile(`(^|\D)\d{4}(\D|$)|^\d\d?/\d\d?/\d\d$`).MatchString(operand)
-	return hasYear && foreignDate().MatchString(operand) ||
-		regexp.MustCompile(`(?i)^(\d{4}-\d\d?-\d\d?([ T].*)?|today|yesterday|tomorrow)$`).MatchString(operand)
-}
-
-func startsWithYear(text string) bool {
-	return len(text) > len("2006-") && text[4] == '-' && strings.Trim(text[:4], "0123456789") == ""
-}
-
 // timeOf returns the time that a text spells, with at least a year and a month.
 func (d *dateOperand) timeOf(text string) (at instant.Time, ok bool) {
-	if !startsWithYear(text) {
+	if !instant.StartsWithYear(text) {
 		return instant.None, false
 	}
 	at, err := d.zone.Parse(text)
@@ -58,11 +39,11 @@ func (d *dateOperand) compare(text string) (order int, ok bool, err error) {
 	if at, isTime := d.timeOf(text); isTime {
 		return cmp.Compare(at, d.at), true, nil
 	}
-	if foreignDate().MatchString(text) {
+	if instant.StartsWithForeignDate(text) {
 		return 0, false, fault.New(fault.Invalid, "%s cannot be compared with a time, as it is not written like 2024-03-01", fault.Quote(text)).
 			Hint("write such values as 2024-03-01, with amend or a projection; if only a few are odd, --where 'FIELD~^[0-9]{4}-' leaves them out")
 	}
-	return strings.Compare(text, d.spelling), startsWithYear(text), nil
+	return strings.Compare(text, d.spelling), instant.StartsWithYear(text), nil
 }
 
 // ranges returns the keys of the texts that an operator may match or refuse. They

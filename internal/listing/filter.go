@@ -128,7 +128,7 @@ func (f *Filter) timeOf(operand string) (instant.Time, error) {
 func (f *Filter) setDate(operand string, fields []field.Field) (err error) {
 	holdsText := f.Column.Path == nil || formsOf(f.Column, fields)&(doc.FormText|doc.FormNested) != 0
 	_, err = f.env.FilterZone.ParseExpr(operand)
-	if err != nil && !f.isEquality() && looksLikeTime(operand) {
+	if err != nil && !f.isEquality() && instant.LooksLikeTime(operand) {
 		return err
 	}
 	if err != nil || !holdsText || f.isEquality() && f.typed.Kind() == doc.KindNumber {

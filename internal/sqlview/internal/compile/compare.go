@@ -8,6 +8,7 @@ import (
 	"github.com/sqlc-dev/meyer/ast"
 
 	"asof/internal/fault"
+	"asof/internal/instant"
 	"asof/internal/sqlview/internal/function"
 )
 
@@ -94,7 +95,7 @@ func betweenTexts(a term, op string, b term) comparison {
 		return comparison{}
 	case a.kind.isLoose():
 		return comparison{by: function.Compare}
-	case b.literal == nil || function.StartsWithYear(b.literal.Text) || function.IsForeignDate(b.literal.Text):
+	case b.literal == nil || instant.StartsWithYear(b.literal.Text) || function.IsForeignDate(b.literal.Text):
 		return comparison{by: function.CompareText}
 	}
 	return comparison{}

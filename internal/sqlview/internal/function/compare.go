@@ -10,6 +10,7 @@ import (
 
 	"asof/internal/doc"
 	"asof/internal/fault"
+	"asof/internal/instant"
 )
 
 // equal is true for 3 and '03', and false for '3' and '03': two texts are equal only if they are the same.
@@ -50,7 +51,7 @@ func compareNumbers(a, b Value) int {
 
 func (l *Library) isDate(v Value) bool {
 	text, _ := v.(string)
-	if !StartsWithYear(text) {
+	if !instant.StartsWithYear(text) {
 		return false
 	}
 	_, err := l.zone.Parse(text)
@@ -60,7 +61,7 @@ func (l *Library) isDate(v Value) bool {
 // compareText compares dates in the data as times, as their spelling would put 23:30-05:00 before 00:30Z of the next day.
 func (l *Library) compareText(a, b Value) (Value, error) {
 	x, y := Spell(a), Spell(b)
-	if StartsWithYear(x) && StartsWithYear(y) {
+	if instant.StartsWithYear(x) && instant.StartsWithYear(y) {
 		first, firstErr := l.zone.Parse(x)
 		second, secondErr := l.zone.Parse(y)
 		if firstErr == nil && secondErr == nil {

@@ -168,7 +168,7 @@ func (c *calculator) apply(v Value, modifiers []string) (wall string, err error)
 		return "", err
 	}
 	switch {
-	case StartsWithYear(result.String):
+	case instant.StartsWithYear(result.String):
 		return result.String, nil
 	case len(modifiers) == 0:
 		return "", fault.New(fault.Invalid, "%s is no time, and no Julian day in the years 1 to 9999", Spell(v)).

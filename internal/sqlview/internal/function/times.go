@@ -28,11 +28,6 @@ func notATime(err error) error {
 		Hint("write a time out, in quotes; for one in the data, try_time(x) is NULL where x is no time")
 }
 
-// StartsWithYear reports whether a text starts as 2024-03 does.
-func StartsWithYear(text string) bool {
-	return len(text) > len("2006-") && text[4] == '-' && strings.Trim(text[:4], "0123456789") == ""
-}
-
 // IsForeignDate reports whether a text starts as 31-12-2020 or 1/3/2024 does, whose spelling does not sort as its time.
 func IsForeignDate(text string) bool {
 	for range 2 {
@@ -66,7 +61,7 @@ func (l *Library) tryTime(v Value) Value {
 
 // dated lets through what starts like a date, such as the season 2012-13, and spells any other time in full.
 func (l *Library) dated(v Value) (Value, error) {
-	if StartsWithYear(Spell(v)) {
+	if instant.StartsWithYear(Spell(v)) {
 		return v, nil
 	}
 	at, err := TimeOf(l.zone, v)
