@@ -182,10 +182,17 @@ func (a *app) finish(out *render.Writer, listErr error, pin string, tail ...doc.
 }
 
 func (a *app) sayDoubts(out *render.Writer, scope *query.Scope) {
-	for _, doubt := range scope.Doubts {
-		if out.Rows() == 0 && a.format != render.JSON {
-			a.say("hint: %s", doubt)
-		}
+	if out.Rows() == 0 {
+		a.sayHints(scope.Doubts)
+	}
+}
+
+func (a *app) sayHints(hints []string) {
+	if a.format == render.JSON {
+		return
+	}
+	for _, hint := range hints {
+		a.say("hint: %s", hint)
 	}
 }
 

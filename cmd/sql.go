@@ -36,9 +36,13 @@ It cannot write, or touch another file. The type "default" needs its quotes.`,
 			if err != nil {
 				return err
 			}
-			return a.list(c, &f, query.At, func(ctx context.Context, s *query.Scope, out listing.Output) error {
-				return sqlview.Run(ctx, s, text, out)
+			var doubts []string
+			err = a.list(c, &f, query.At, func(ctx context.Context, s *query.Scope, out listing.Output) (err error) {
+				doubts, err = sqlview.Run(ctx, s, text, out)
+				return err
 			})
+			a.sayHints(doubts)
+			return err
 		},
 	}
 	f.addPin(c)

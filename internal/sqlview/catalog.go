@@ -3,6 +3,7 @@ package sqlview
 import (
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"asof/internal/doc"
 	"asof/internal/fault"
@@ -39,6 +40,8 @@ type table struct {
 	layout listing.Layout
 	own    []string    // the names that the Columns have in the layout
 	forms  []doc.Forms // of those
+
+	hasRows atomic.Bool // whether a scan has found one
 }
 
 // catalog is the tables at a pin.
@@ -111,10 +114,10 @@ func (c *catalog) Table(name string, hasArguments bool) (*compile.Table, error) 
 	return &t.Table, nil
 }
 
-// doubts returns likely reasons why a query gave no rows.
+// doubts returns likely reasons why tables had no rows.
 func (c *catalog) doubts() (all []string) {
 	for _, t := range c.plain {
-		if t.scope != nil {
+		if t.scope != nil && !t.hasRows.Load() {
 			all = append(all, t.scope.Doubts...)
 		}
 	}

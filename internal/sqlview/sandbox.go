@@ -155,7 +155,10 @@ func (b *sandbox) explain(ctx context.Context, err error) error {
 		return store.Explain(err)
 	}
 	text := regexp.MustCompile(` \(\d+\)$`).ReplaceAllString(strings.TrimPrefix(err.Error(), "SQL logic error: "), "")
+	missing, isMissing := strings.CutPrefix(text, "no such function: ")
 	switch {
+	case isMissing && compile.Equivalent(missing+"(") != "":
+		return fault.New(fault.Invalid, "%s", text).Hint("%s", compile.Equivalent(missing+"("))
 	case strings.Contains(text, "authoriz"):
 		return compile.NotAllowed()
 	case strings.Contains(text, "too many columns"):

@@ -16,12 +16,13 @@ import (
 	"asof/internal/sqlview/internal/compile"
 )
 
-// Run runs one SELECT, and sends its rows to an output.
-func Run(ctx context.Context, s *query.Scope, text string, out listing.Output) error {
+// Run runs one SELECT, and sends its rows to an output. It returns likely reasons why tables
+// had no rows, which matter also where the answer has some, as that of count(*) does.
+func Run(ctx context.Context, s *query.Scope, text string, out listing.Output) (doubts []string, err error) {
 	tables := newCatalog(s)
 	compiled, err := compile.Compile(text, tables)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	taken := nameSet{}
 	var names []string
@@ -29,7 +30,7 @@ func Run(ctx context.Context, s *query.Scope, text string, out listing.Output) e
 		names = append(names, taken.distinct(column.Name))
 	}
 	if err := out.Begin(names); err != nil {
-		return err
+		return nil, err
 	}
 	err = listing.WriteBehind(ctx, out, func(b *listing.Buffer) error {
 		return untilCancelled(ctx, func(guard func(func() error) error) error {
@@ -40,10 +41,10 @@ func Run(ctx context.Context, s *query.Scope, text string, out listing.Output) e
 			})
 		})
 	})
-	if err == nil {
-		s.Doubts = append(s.Doubts, tables.doubts()...)
+	if err != nil {
+		return nil, err
 	}
-	return err
+	return tables.doubts(), nil
 }
 
 // untilCancelled runs work, and leaves it behind if the context ends, as SQLite cannot

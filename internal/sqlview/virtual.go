@@ -74,6 +74,9 @@ func newVirtualTable(ctx context.Context, scan *compile.Scan, tables *catalog) (
 			if shape.hasEnds(block) {
 				return endsError(t)
 			}
+			if t != nil && len(block) > 0 {
+				t.hasRows.Store(true)
+			}
 			return visit(shape.outputsOf(block))
 		})
 	}

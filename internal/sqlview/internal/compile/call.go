@@ -65,6 +65,9 @@ func (c *compiler) call(f *ast.FuncCall, s *scope) term {
 		return term{sql: apply(name, operands...), kind: kind}
 	case (name == "min" || name == "max") && len(args) > 0:
 		return extreme(name, args, apply)
+	case name == "round" && len(args) == 2 && (args[1].literal == nil || !args[1].literal.IsNumber): // SQLite takes places below zero for zero
+		x, places := c.number(args[0]), c.number(args[1])
+		return term{sql: call("iif", places+" < 0", call(function.Round, x, places), apply(name, x, places)), kind: Number}
 	case name == "nullif" && len(args) == 2 && suffix == "":
 		return term{sql: "CASE WHEN " + c.compare(args[0], "=", args[1]).sql + " THEN NULL ELSE " + args[0].sql + " END", kind: args[0].kind}
 	}
@@ -140,6 +143,9 @@ func (c *compiler) formatOperands(args []term) []string {
 	if args[0].literal == nil || strings.Contains(args[0].literal.Text, "*") {
 		return operands
 	}
+	if len(args) > 1 && !strings.Contains(args[0].literal.Text, "%") {
+		c.fail(invalid("the format %s has no %% to take a value", args[0].sql).Hint("a format is as in C: printf('%%s costs %%.2f', name, price)"))
+	}
 	specifiers := strings.Split(strings.ReplaceAll(args[0].literal.Text, "%%", ""), "%")
 	for i := 1; i < min(len(specifiers), len(args)); i++ {
 		verb := strings.TrimLeft(specifiers[i], "0123456789-+ #!,.l")
@@ -181,6 +187,9 @@ func (c *compiler) dateOperands(name string, args []term) ([]string, Kind) {
 	if len(timeArgs) == 0 {
 		c.fail(function.ClockError())
 		return nil, Null
+	}
+	if first := timeArgs[0]; name == "strftime" && first.literal != nil && strings.Contains(first.literal.Text, "%") {
+		c.fail(invalid("strftime takes its format first").Hint("swap the arguments, as in strftime(%s, t)", first.sql))
 	}
 	// This modifier is about the result, and not about the time.
 	var precision []string

@@ -71,22 +71,46 @@ func (t term) spellsDay() bool {
 	return t.literal != nil && function.IsDay(t.literal.Text)
 }
 
+// spellsClock reports whether a term is a literal such as '9:00', with which times of day compare as such.
+func (t term) spellsClock() bool {
+	return t.literal != nil && function.IsClock(t.literal.Text)
+}
+
+// refusingDates returns a term that refuses its dates if it is compared with a literal such as 'now' or '2024/03/01'.
+func (t term) refusingDates(others ...term) term {
+	if t.kind != Text && !t.kind.isLoose() || t.collation != "" {
+		return t
+	}
+	i := slices.IndexFunc(others, func(other term) bool {
+		return other.literal != nil && other.kind == Text && function.IsMisspeltTime(other.literal.Text)
+	})
+	if i >= 0 && !t.isID() {
+		t.sql, t.column = call(function.Undated, t.sql, others[i].sql), nil
+	}
+	return t
+}
+
+func (t term) isID() bool { return t.origin != nil && t.origin.isID() }
+
 // betweenTexts compares two terms that may both be text. If only one is a literal, that is b.
 func betweenTexts(a term, op string, b term) comparison {
-	isID := a.origin != nil && a.origin.isID() || b.origin != nil && b.origin.isID()
 	mayBeNumbers := (a.kind.isLoose() || b.kind.isLoose()) && (b.literal == nil || b.spellsNumber())
 	collated := a.collation != "" || b.collation != ""
 	switch {
-	case collated && mayBeNumbers:
-		return comparison{left: function.Plain, right: function.Plain}
+	case collated && (a.kind.isLoose() || b.kind.isLoose()):
+		return comparison{left: function.Text, right: function.Text}
 	case mayBeNumbers && isEquality(op):
 		return comparison{by: function.Equal}
 	case mayBeNumbers && a.kind == Mixed && b.literal != nil && b.kind == Text: // so that a word is not greater than '1000'
 		return comparison{right: function.Key, by: function.Compare}
 	case mayBeNumbers:
 		return comparison{by: function.Compare}
-	case collated || isID:
+	case collated || a.isID() || b.isID():
 		return comparison{}
+	case b.spellsClock() && isEquality(op):
+		return comparison{left: function.Clock, right: function.Clock, by: function.CompareText}
+	case b.spellsClock():
+		return comparison{left: function.Clock, right: function.Clock, by: function.Compare}
 	case b.spellsDay() && isEquality(op):
 		return comparison{by: function.CompareText}
 	case b.spellsDay():
@@ -103,10 +127,11 @@ func betweenTexts(a term, op string, b term) comparison {
 
 func (c *compiler) compare(a term, op string, b term) term {
 	a, b = a.keepingDigits(b), b.keepingDigits(a)
+	a, b = a.refusingDates(b), b.refusingDates(a)
 	how := c.comparisonOf(a, op, b)
 	left, right := call(how.left, a.sql), call(how.right, b.sql)
 	if how.by == "" {
-		if how.left == function.Plain {
+		if how.left == function.Text {
 			left += cmp.Or(a.collation, b.collation) // which a function's result has lost
 		}
 		return boolean(left + " " + op + " " + right)
@@ -219,7 +244,9 @@ func (c *compiler) in(n *ast.InExpr, s *scope) term {
 		return c.inSet(x.terms[0], set.terms[0], func(f string) string { return set.through(f) })
 	}
 	list := each(n.List, func(e ast.Expr) row { return c.row(e, s) })
-	needsOwnRule := func(r row) bool { return len(r.terms) > 1 || r.terms[0].spellsDay() || r.terms[0].isLongInteger() }
+	needsOwnRule := func(r row) bool {
+		return len(r.terms) > 1 || r.terms[0].spellsDay() || r.terms[0].spellsClock() || r.terms[0].isLongInteger()
+	}
 	if len(x.terms) > 1 || slices.ContainsFunc(list, needsOwnRule) {
 		return anyOf(each(list, func(r row) term { return c.compareRows(x, "=", r) }))
 	}
@@ -228,7 +255,7 @@ func (c *compiler) in(n *ast.InExpr, s *scope) term {
 
 func (c *compiler) inList(x term, list []term) term {
 	member := term{kind: kindOfAll(list), isComputed: slices.ContainsFunc(list, func(t term) bool { return t.isComputed })}
-	return c.inSet(x, member, func(f string) string {
+	return c.inSet(x.refusingDates(list...), member, func(f string) string {
 		return "(" + strings.Join(each(list, func(t term) string { return call(f, t.sql) }), ", ") + ")"
 	})
 }

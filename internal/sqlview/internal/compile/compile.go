@@ -9,6 +9,7 @@
 package compile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -90,7 +91,7 @@ func parse(source string, catalog Catalog) (*ast.SelectStmt, error) {
 	statements, err := parser.ParseString(source)
 	if syntax, ok := errors.AsType[*parser.Error](err); ok {
 		return nil, fault.New(fault.Invalid, "%s, at %s", fault.Excerpt(syntax.Message), fault.Position(source, min(max(syntax.Offset, 0), len(source)))).
-			Hint("%s", catalog.Hint())
+			Hint("%s", cmp.Or(equivalentNear(source, syntax.Offset), catalog.Hint()))
 	}
 	switch {
 	case err != nil:

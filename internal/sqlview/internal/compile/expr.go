@@ -245,10 +245,16 @@ func (c *compiler) cast(n *ast.CastExpr, s *scope) term {
 		return as(x.sql, "TEXT", Text)
 	case has("BLOB"):
 		return as(x.sql, "BLOB", Unknown)
-	case has("REAL", "FLOA", "DOUBLE"):
+	case has("REAL", "FLOA", "DOUBLE"), has("DEC") && len(n.Type.Args) == 0:
 		return as(c.number(x), "REAL", Number)
 	case has("BOOL"):
-		return as(c.converted(function.Condition, x), "NUMERIC", Number)
+		return boolean(c.converted(function.Condition, x) + " <> 0")
+	case n.Type != nil && len(n.Type.Args) > 0: // a precision, and a scale that is 0 unless given
+		scale := "0"
+		if len(n.Type.Args) > 1 {
+			scale = n.Type.Args[1]
+		}
+		return term{sql: call(function.Round, c.number(x), scale), kind: Number}
 	}
 	return as(c.number(x), "NUMERIC", Number)
 }

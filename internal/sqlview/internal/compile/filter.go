@@ -55,6 +55,7 @@ func (c *compiler) equate(a, b term, s *scope, filtered []*item) string {
 	if a.collation != "" || b.collation != "" || how.by == function.CompareText {
 		return whole
 	}
+	a, b = a.refusingDates(b), b.refusingDates(a) // so that no scan leaves out the rows to refuse
 	if c.narrows(a, s, filtered) {
 		narrow(a, b, s)
 	}

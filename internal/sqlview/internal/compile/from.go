@@ -41,6 +41,7 @@ func (j *join) is(t ast.JoinType) bool { return j.node.Join != nil && j.node.Joi
 func (c *compiler) from(tables []*ast.TableRef, s *scope) []*join {
 	start := len(s.visible)
 	return each(tables, func(n *ast.TableRef) *join {
+		c.checkJoin(n)
 		j, border := &join{node: n}, len(s.visible)
 		s.keepsUnmatched = s.keepsUnmatched || j.is(ast.JoinRight) || n.List != nil
 		if n.List != nil && n.Alias == nil {

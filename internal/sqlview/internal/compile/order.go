@@ -59,7 +59,7 @@ func (c *compiler) resultFor(n ast.Expr, results []result) int {
 	if !ok {
 		return c.ordinal(n, results)
 	}
-	if i := slices.IndexFunc(results, func(r result) bool { return r.isAliased && strings.EqualFold(r.name, name.Name) }); i >= 0 {
+	if i := slices.IndexFunc(results, func(r result) bool { return r.hasAlias(name.Name) }); i >= 0 {
 		return i
 	}
 	return slices.IndexFunc(results, func(r result) bool { return strings.EqualFold(r.name, name.Name) })

@@ -20,6 +20,7 @@ type scope struct {
 	items   []*item   // the tables after FROM, in order
 	visible []*column // what * and a name without a table stand for
 	aliases []result  // once the results have been compiled
+	earlier []result  // while they are being compiled
 	// keepsUnmatched says that a RIGHT or FULL join, or one in parentheses, keeps conditions from being pushed down.
 	keepsUnmatched bool
 	summarized     *item
@@ -92,7 +93,7 @@ func (s *scope) columnsNamed(table, name *ast.Ident) (found []*column) {
 }
 
 func (s *scope) alias(name string) (result, bool) {
-	i := slices.IndexFunc(s.aliases, func(r result) bool { return r.isAliased && strings.EqualFold(r.name, name) })
+	i := slices.IndexFunc(s.aliases, func(r result) bool { return r.hasAlias(name) })
 	if i < 0 {
 		return result{}, false
 	}
@@ -117,19 +118,25 @@ func (c *compiler) reference(table, name *ast.Ident, innermost *scope) term {
 	if table == nil && isTruthWord(name) {
 		return term{sql: name.Name, kind: Boolean}
 	}
-	return c.fail(noSuchColumn(table, name, innermost))
+	return c.fail(c.noSuchColumn(table, name, innermost))
 }
 
 func isTruthWord(name *ast.Ident) bool {
 	return name.Quote == ast.QuoteNone && (strings.EqualFold(name.Name, "true") || strings.EqualFold(name.Name, "false"))
 }
 
-func noSuchColumn(table, name *ast.Ident, innermost *scope) error {
+func (c *compiler) noSuchColumn(table, name *ast.Ident, innermost *scope) error {
 	written := name.Name
 	if table != nil {
 		written = table.Name + "." + written
 	}
 	err := invalid("no such column: %s", written)
+	if table == nil && slices.ContainsFunc(innermost.earlier, func(r result) bool { return r.hasAlias(name.Name) }) {
+		return err.Hint("a column of a SELECT cannot use the alias of another; repeat its expression, or name it in a subquery")
+	}
+	if hint := equivalentOf(c.source, c.tokens, tokenAt(c.tokens, name.Pos())); hint != "" { // date '2024-03-01' is a column with an alias
+		return err.Hint("%s", hint)
+	}
 	var tables, columns []string
 	for s := innermost; s != nil; s = s.parent {
 		for _, it := range s.items {
@@ -168,7 +175,7 @@ func (c *compiler) converted(conversion string, t term) string {
 	switch {
 	case t.kind == Time || t.kind == Date:
 		c.fail(invalid("a time is no number, so it cannot be added, subtracted or cast to one").
-			Hint("julianday(b) - julianday(a) is in days, and unixepoch in seconds; date(t, '+7 days') moves a time, and strftime('%%Y', t) gives a part"))
+			Hint("%s", function.TimeArithmetic))
 	case t.kind == Null || t.kind == Boolean || t.kind == Number && conversion != function.Integer:
 		return t.sql
 	}

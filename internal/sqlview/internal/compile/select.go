@@ -19,6 +19,8 @@ type result struct {
 	isAliased bool
 }
 
+func (r result) hasAlias(name string) bool { return r.isAliased && strings.EqualFold(r.name, name) }
+
 // byName returns the term by which the rest of a SELECT refers to a result.
 func (r result) byName() term {
 	return term{sql: r.sqlName, kind: r.kind, collation: r.collation, origin: r.origin, name: r.name}
@@ -173,6 +175,7 @@ func (c *compiler) core(n *ast.SelectQuery, outer *scope, isAlone bool) *core {
 	k := &core{head: "SELECT ", scope: s}
 	for _, column := range n.Columns {
 		k.results = append(k.results, c.results(column, s)...)
+		s.earlier = k.results
 	}
 	if n.Distinct == ast.DistinctDistinct {
 		k.head = "SELECT DISTINCT "

@@ -155,13 +155,13 @@ type calculator struct {
 }
 
 func (c *calculator) apply(v Value, modifiers []string) (wall string, err error) {
-	statement, err := c.statement(len(modifiers))
+	args := []any{v}
+	for _, modifier := range keepingToTheMonth(modifiers) {
+		args = append(args, modifier)
+	}
+	statement, err := c.statement(len(args) - 1)
 	if err != nil {
 		return "", err
-	}
-	args := []any{v}
-	for _, modifier := range modifiers {
-		args = append(args, modifier)
 	}
 	var result sql.NullString
 	if err := statement.QueryRow(args...).Scan(&result); err != nil {
@@ -176,6 +176,21 @@ func (c *calculator) apply(v Value, modifiers []string) (wall string, err error)
 	}
 	return "", fault.New(fault.Invalid, "%s gives no time with the modifiers %s", fault.Quote(Spell(v)), fault.List(modifiers)).
 		Hint("modifiers look like '+7 days', '-1 month', 'start of year' and 'weekday 1'")
+}
+
+// keepingToTheMonth adds 'floor' to each step of months or years for which the query has not chosen.
+// So a month before 31 March is the last day of February, where SQLite would run over into March.
+func keepingToTheMonth(modifiers []string) (all []string) {
+	for i, modifier := range modifiers {
+		all = append(all, modifier)
+		unit := strings.TrimSuffix(modifier, "s")
+		isStep := (strings.HasSuffix(unit, "month") || strings.HasSuffix(unit, "year")) && !strings.HasPrefix(unit, "start of")
+		isChosen := i+1 < len(modifiers) && (modifiers[i+1] == "floor" || modifiers[i+1] == "ceiling")
+		if isStep && !isChosen {
+			all = append(all, "floor")
+		}
+	}
+	return all
 }
 
 func (c *calculator) statement(modifiers int) (_ *sql.Stmt, err error) {

@@ -2,6 +2,7 @@ package function
 
 import (
 	"cmp"
+	"math"
 	"math/big"
 	"strconv"
 	"strings"
@@ -51,6 +52,30 @@ func shift(n *big.Int, places int) {
 	if places > 0 {
 		n.Mul(n, new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(places)), nil))
 	}
+}
+
+// roundDecimal rounds the digits that a number prints with, half away from zero: 2.675 to 2 places is 2.68, and 1250 to -2 is 1300.
+// The result is a float, unless that would lose digits of an integer.
+func roundDecimal(v, places Value) (Value, error) {
+	count, err := toFloat(places)
+	if err != nil {
+		return nil, err
+	}
+	after := int(min(max(count, -maxExponent), maxExponent))
+	before := max(-after, 0)
+	unit := big.NewInt(1)
+	shift(unit, before)
+	exact, _ := new(big.Rat).SetString(Spell(v)) // the compiler has made it a number
+	digits := exact.Quo(exact, new(big.Rat).SetInt(unit)).FloatString(max(after, 0)) + strings.Repeat("0", before)
+	integer, _, _ := strings.Cut(digits, ".")
+	if n, err := strconv.ParseInt(integer, 10, 64); err == nil && math.Abs(float64(n)) >= 1<<53 {
+		return n, nil
+	}
+	rounded, _ := strconv.ParseFloat(digits, 64) // which is infinite if it is too large
+	if rounded == 0 {
+		return 0.0, nil // and not -0
+	}
+	return rounded, nil
 }
 
 // result is a number if one prints with the same digits, and otherwise those digits as text.

@@ -32,6 +32,9 @@ const (
 	Exact     = Prefix + "exact"     // Plain after OneWay
 	Instant   = Prefix + "instant"   // a time as an integer, or a refusal
 	Dated     = Prefix + "dated"     // text that starts like a date, or a refusal
+	Undated   = Prefix + "undated"   // the first value, or a refusal if it is a date, as the second is a misspelt time
+	Clock     = Prefix + "clock"     // a time of day as 09:00:00, or else the value itself
+	Round     = Prefix + "round"     // a number rounded by its decimal digits, to some places after the point or before it
 
 	Equal       = Prefix + "equal"        // whether two values of any kinds are equal
 	Compare     = Prefix + "compare"      // -1, 0 or 1; NULL for a number and a word. Beside a date, a number is a year
@@ -99,6 +102,7 @@ func (l *Library) scalars() map[string]scalar {
 		Condition: ofOne(func(v Value) (Value, error) { return toNumber(truth(v)) }),
 		Key:       infallible(KeyOf), Truth: infallible(truth), Plain: infallible(plain), Text: infallible(toText), OneWay: ofOne(oneWay), Exact: ofOne(exact),
 		Instant: ofOne(l.instant), Dated: ofOne(l.dated), "try_time": infallible(l.tryTime),
+		Undated: ofTwo(l.undated), Clock: infallible(clock), Round: ofTwo(roundDecimal),
 		Equal: ofTwo(equal), Compare: ofTwo(l.compare), CompareText: ofTwo(l.compareText),
 		Rank: infallible(rank), RankTime: ofOne(l.rankTime), Unrank: ofTwo(unrank),
 		Wall: {-1, l.wall}, UTC: {-1, l.utc}, Format: ofTwo(format),

@@ -83,9 +83,15 @@ func toNumber(v Value) (Value, error) {
 	return nil, notANumber(v)
 }
 
+// TimeArithmetic is the hint for a query that takes a time as a number.
+const TimeArithmetic = "julianday(b) - julianday(a) is in days, and unixepoch in seconds; date(t, '+7 days') moves a time, and strftime('%Y', t) gives a part"
+
 func notANumber(v Value) error {
-	return fault.New(fault.Invalid, "the query takes %s as a number, which it is not", fault.Quote(Spell(v))).
-		Hint("try_number(x) is NULL where x is no number, and sums and averages leave NULL out")
+	err := fault.New(fault.Invalid, "the query takes %s as a number, which it is not", fault.Quote(Spell(v)))
+	if IsDay(Spell(v)) {
+		return err.Hint("%s", TimeArithmetic)
+	}
+	return err.Hint("try_number(x) is NULL where x is no number, and sums and averages leave NULL out")
 }
 
 func toFloat(v Value) (float64, error) {

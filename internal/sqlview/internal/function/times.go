@@ -2,7 +2,9 @@ package function
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"asof/internal/fault"
@@ -45,6 +47,43 @@ func IsForeignDate(text string) bool {
 func IsDay(text string) bool {
 	_, err := instant.UTC.Parse(text)
 	return err == nil && len(text) >= len("2006-01-02") && tryNumber(text) == nil
+}
+
+// shortDate matches 20240301 and 2024-3.
+var shortDate = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(19|20)\d\d([01]\d[0-3]\d|-\d)$`) })
+
+// IsMisspeltTime reports whether a text is no time here, though beside a date it is meant as one.
+// 0000-00-00 is not: it is how some sources say that they have no date.
+func IsMisspeltTime(text string) bool {
+	if _, err := instant.UTC.Parse(text); err == nil || strings.HasPrefix(text, "0000-") {
+		return false
+	}
+	_, err := instant.UTC.ParseExpr(text)
+	return err == nil || instant.LooksLikeTime(text) || shortDate().MatchString(text)
+}
+
+func (l *Library) undated(v, misspelt Value) (Value, error) {
+	if !l.isDate(v) {
+		return v, nil
+	}
+	return nil, fault.New(fault.Invalid, "the query compares the date %s with %s, which is not a time such as 2024-03-01", fault.Quote(Spell(v)), fault.Quote(Spell(misspelt))).
+		Hint("write the time out in that form; to compare the two as text, add COLLATE BINARY")
+}
+
+var timeOfDay = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d\d?:[0-5]\d(:[0-5]\d)?$`) })
+
+// IsClock reports whether a text is a time of day, such as 9:00 or 09:00:00.
+func IsClock(text string) bool { return timeOfDay().MatchString(text) }
+
+func clock(v Value) Value {
+	text, _ := v.(string)
+	if !IsClock(text) {
+		return v
+	}
+	if text[1] == ':' {
+		text = "0" + text
+	}
+	return (text + ":00")[:len("15:04:05")]
 }
 
 func (l *Library) instant(v Value) (Value, error) {
