@@ -47,6 +47,7 @@ type desk struct {
 	given       map[cell][]string // every value that a file gave
 	corrections map[cell]string   // those that must stand
 	corrected   []cell            // all that ever were
+	remade      []cell            // the points that were recreated or retracted, and so take fields from the one before
 	dumpTimes   []moment
 }
 
@@ -155,13 +156,16 @@ func (d *desk) correct() {
 	maps.DeleteFunc(d.corrections, func(other cell, correction string) bool {
 		return !after.holds(other, correction) || edit != amend && other.id == c.id && other.valid == c.valid
 	})
+	if edit != amend {
+		d.remade = append(d.remade, cell{c.id, c.valid, ""})
+	}
 	if edit == retract {
 		d.corrections[cell{c.id, c.valid, ""}] = noPoint
 		return
 	}
 	d.corrections[c] = value
 	for _, valid := range d.dumpTimes {
-		if held := (cell{c.id, valid, c.field}); after.holds(held, value) && d.corrections[cell{c.id, valid, ""}] != noPoint {
+		if held := (cell{c.id, valid, c.field}); after.holds(held, value) && !slices.Contains(d.remade, cell{c.id, valid, ""}) {
 			d.corrections[held] = value
 		}
 	}

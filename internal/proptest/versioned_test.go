@@ -35,6 +35,7 @@ func TestSystemVersionedTableKeepsItsAnswers(t *testing.T) {
 		f, at := sc.randomFile(replace), moment(1)
 		for range *steps / 5 {
 			table.change(sc.ids[0], sc.randomContent(f).data, at)
+			at++
 			for range 6 {
 				at += sc.between(0, 1)
 				table.change(pick(tr, sc.ids...), pick(tr, sc.randomContent(f).data, sc.randomContent(f).data, nil), at)
