@@ -120,7 +120,7 @@ func (t *Timeline) holds(at instant.Time, seq int64) bool {
 // A period that ends just then is no such end, as the point would take over from it.
 func (t *Timeline) stateBeforeEnd(at instant.Time) doc.Object {
 	t.evaluate()
-	if n := t.inForce(at); !n.state.Exists() && (n.at != at || !n.closed) {
+	if n := t.inForce(at); !n.state.Exists() && (n.at != at || !n.closed || t.HasPoint(at)) {
 		for _, earlier := range slices.Backward(t.between(instant.First, at)) {
 			if earlier.state.Exists() {
 				return earlier.state
