@@ -73,7 +73,7 @@ func (e *edit) offer(r row, isInsideOpen bool, l load) (isApplied bool, err erro
 	known := e.entities[r.id].latest()
 	r.columns = l.fields
 	if r.isCells && r.kind == replace { // an empty cell spells a null that is there
-		answer := known.timeline.stateAt(r.valid)
+		answer := e.entities[r.id].asRecorded(e.recorded).timeline.stateAt(r.valid)
 		r.data = joined(keeping(answer, func(name string) bool { return answer[name] == nil }), r.data)
 	}
 	sameTime := filtered(known.said[r.valid], func(s statement) bool { return s.recorded == e.recorded })

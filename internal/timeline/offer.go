@@ -14,7 +14,7 @@ import (
 func (l *Loader) offer(r *Row, released int64) (isApplied bool, err error) {
 	e := l.entity
 	if len(e.Records) > 0 || e.base != nil {
-		l.respell(r)
+		l.respell(r, l.knownAt(r.Recorded))
 	}
 	verdict, refusal := l.weigh(r, released)
 	if refusal == nil && verdict.IsNews {
@@ -39,11 +39,11 @@ func (l *Loader) offer(r *Row, released int64) (isApplied bool, err error) {
 }
 
 // respell gives a row the stored values that its cells merely spell in another way.
-func (l *Loader) respell(r *Row) {
+func (l *Loader) respell(r *Row, line *Timeline) {
 	if !r.Untyped || !r.Change.Data.Exists() {
 		return
 	}
-	state := l.entity.Timeline().Answer(r.Valid)
+	state := line.Answer(r.Valid)
 	if state == r.Change.Data {
 		return
 	}
@@ -118,6 +118,14 @@ func (l *Loader) isOldNews(r *Row, records []Record, end int) bool {
 	// An equal dump is a retry whenever it claims to be recorded.
 	return l.Shape == FullDumps && isDump &&
 		!l.judge(r, l.saidAt(r.Valid, records, e.Timeline()), e.Timeline().stateAt(r.Valid)).IsNews
+}
+
+// knownAt returns the timeline that a row with a recorded time is compared with.
+func (l *Loader) knownAt(recorded instant.Time) *Timeline {
+	if recorded < l.entity.LatestRecorded {
+		return l.asRecorded(recorded)
+	}
+	return l.entity.Timeline()
 }
 
 // asRecorded returns the entity's timeline as it was at a recorded time. For one

@@ -60,7 +60,7 @@ func (l *Loader) applyDump(r *Row, release *Release, tally *ReleaseTally) error 
 	if before.Exists() {
 		tally.Present++
 	}
-	l.respell(r)
+	l.respell(r, line)
 	earlier, isRedump := FindDump(e.Dumps, r.Valid)
 	mayBeImplied := r.Recorded >= e.LatestRecorded
 	if isRedump { // a row that has caught up with an amendment is new, though it changes nothing
@@ -117,10 +117,7 @@ func (l *Loader) mentionAt(recorded instant.Time) *Record {
 }
 
 func (l *Loader) applyVintage(rows []*Row, release *Release, tally *ReleaseTally) error {
-	line := l.entity.Timeline()
-	if release.Recorded < l.entity.LatestRecorded {
-		line = l.asRecorded(release.Recorded)
-	}
+	line := l.knownAt(release.Recorded)
 	points, retracted := line.Points(), int64(0)
 	for _, at := range points {
 		if rowAt(rows, at) != nil || !line.HasPoint(at) { // one that only held a repeat has gone with its origin
@@ -140,7 +137,7 @@ func (l *Loader) applyVintage(rows []*Row, release *Release, tally *ReleaseTally
 		l.Replaced(line.Answer(r.Valid))
 		r.nest(instant.First) // any period around it is of the same vintage
 		if !line.lastSays(r.Valid, &r.Change) {
-			l.respell(r)
+			l.respell(r, line)
 		}
 		if line.lastSays(r.Valid, &r.Change) {
 			l.skip(r)
