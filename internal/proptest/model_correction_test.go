@@ -33,12 +33,12 @@ func endOfPeriod(c change) (string, bool) {
 	return c.periodEnd.String(), c.periodEnd != unset || c.kind == retraction
 }
 
-// field returns the topic of a field's value, which is "" if it is removed. A cell cannot tell that from null.
-func (r row) field(name string) topic {
+// fieldValue returns the topic of a field's value, which is "" if it is removed.
+func fieldValue(name string) topic {
 	return func(c change) (string, bool) {
 		value, isNamed := c.data[name]
 		isSaid := (isNamed || c.kind != patch) && !slices.Contains(c.keeps, name)
-		if !isNamed || value == nil && (c.kind == patch || r.isCells) {
+		if !isNamed || value == nil && c.kind == patch {
 			return "", isSaid
 		}
 		return toJSON(value), isSaid
@@ -64,12 +64,17 @@ func (r row) standingOn(about topic, said []statement) (s standing) {
 		case earlier.byHand:
 			s.isOutdone = !s.isNew
 		default:
-			s.isNew, s.isOutdone = s.isNew && !isSameValue(value, given), s.isOutdone && value == last
+			s.isNew, s.isOutdone = s.isNew && !isSameValue(value, given) && !r.spells(value, given), s.isOutdone && value == last
 		}
 		last = value
 	}
 	s.differs = last != given
 	return s
+}
+
+// spells reports whether two values are null or removed, which an empty cell cannot tell apart.
+func (r row) spells(a, b string) bool {
+	return r.isCells && (a == "" || a == "null") && (b == "" || b == "null")
 }
 
 // isSameValue holds for 1 and 1.0 too.
@@ -91,7 +96,7 @@ func (r row) judge(said []statement, state object) (isApplied bool, keeps []stri
 		names = namesOf(r.data, state)
 	}
 	for _, name := range names {
-		s := r.standingOn(r.field(name), said)
+		s := r.standingOn(fieldValue(name), said)
 		hasNews = hasNews || s.isNew
 		if s.isOutdone {
 			keeps, yields = append(keeps, name), yields || s.differs
@@ -139,10 +144,10 @@ func (r row) contradicts(said []statement) bool {
 	differsOn := func(about topic) bool {
 		was, wasSaid := about(recorded)
 		is, isSaid := about(change{content: r.content})
-		return wasSaid && isSaid && was != is
+		return wasSaid && isSaid && was != is && !r.spells(was, is)
 	}
 	return differsOn(presence) || differsOn(endOfPeriod) || slices.ContainsFunc(namesOf(recorded.data), func(name string) bool {
-		return differsOn(r.field(name)) && (r.kind != patch || !onlyAdds(recorded.data[name], r.data[name]))
+		return differsOn(fieldValue(name)) && (r.kind != patch || !onlyAdds(recorded.data[name], r.data[name]))
 	})
 }
 

@@ -269,8 +269,10 @@ func (e *edit) judgeInVintage(r row) (isApplied bool, keeps []string) {
 		said = slices.Insert(said, 0, statement{change: change{content: content{kind: retraction}}})
 	}
 	isApplied, keeps, yields := r.judge(said, e.timeline.stateAt(r.valid))
-	if yields {
+	if stored := e.timeline.period(r.valid); yields {
 		e.seen.note("a vintage spares a correction")
+	} else if stored != nil && stored.periodEnd == r.periodEnd && r.periodEnd != forever && !stored.isInsideOpen {
+		isApplied = true
 	}
 	return isApplied, keeps
 }
