@@ -50,6 +50,7 @@ func (t *Timeline) evaluateNode(i int) {
 	// correcting it many times would take quadratic time.
 	if n.applied == 0 {
 		n.evaluation = t.arrivingAt(i)
+		n.findsEntity = n.state.Exists()
 	}
 	for c := n.applied; c < len(n.changes); c++ {
 		n.apply(&n.changes[c].Change)

@@ -49,6 +49,7 @@ type node struct {
 
 	evaluation
 	builtOn        evaluation // that of the node before, when this one was evaluated
+	findsEntity    bool       // before its own changes apply
 	applied        int        // how many of the changes the evaluation covers
 	isDirty, isNew bool
 
