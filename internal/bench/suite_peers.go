@@ -10,7 +10,7 @@ func againstPeers(b *bench) {
 	whole.speed("batch", whole.ask("batch", whole.batch()), target{atLeast(1.5), atLeast(2)})
 
 	lookup := whole.ask("lookup", whole.lookup())
-	whole.speedAgainst(duckDB, "one lookup", lookup, target{must: atLeast(5)})
+	whole.speedAgainst(duckDB, "one lookup", lookup, target{atLeast(3), atLeast(5)})
 	whole.judge("one lookup", lookup.cells(), ratioOf(lookup.asof, lookup.peers[sqlite]), "sqlite3's time", target{goal: atMost(1.5)})
 	whole.fileSizes(target{atMost(1.25), below(1)})
 

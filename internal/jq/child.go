@@ -49,6 +49,7 @@ func serve(timeLimit, memoryLimit string) error {
 	signal.Ignore(os.Interrupt, syscall.SIGTERM)
 	// Garbage is collected before it can count against the program.
 	debug.SetMemoryLimit(int64(memory / 4 * 3))
+	debug.SetGCPercent(400) // the live heap is tiny, so the default would collect every 4 MB
 	// The watchdog alone can be late: the collector may pause it for as long as one huge copy takes.
 	capGrowth(memory + runtimeMemory)
 
