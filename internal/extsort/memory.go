@@ -29,9 +29,10 @@ func (m *memory) add(key, value []byte) {
 	if last < 0 || cap(m.blocks[last])-len(m.blocks[last]) < size {
 		m.blocks = append(m.blocks, make([]byte, 0, max(size, min(blockSize, max(firstBlockSize, m.size)))))
 		last++
+		preferHugePages(m.blocks[last])
 	}
 	if len(m.items) == cap(m.items) {
-		m.items = append(make([]item, 0, 2*len(m.items)+1), m.items...)
+		m.items = append(newItems(2*len(m.items)+1), m.items...)
 	}
 	m.items = append(m.items, item{window(key), uint32(last), uint32(len(m.blocks[last]))})
 	block := binary.LittleEndian.AppendUint32(m.blocks[last], uint32(len(key)))

@@ -22,7 +22,7 @@ const (
 // keys, and so on. It hands items on as soon as they are in their final place: their records
 // are then still in the cache, and the caller can work on them while the rest is sorted.
 func (m *memory) sort(visitSorted func([]item) error) error {
-	spare := make([]item, len(m.items))
+	spare := newItems(len(m.items))[:len(m.items)]
 
 	// A list instead of recursion, as keys can be megabytes long.
 	type task struct{ start, end, depth int }
@@ -109,4 +109,10 @@ func sortByWindow(items, spare []item) {
 	if &from[0] != &items[0] {
 		copy(items, from)
 	}
+}
+
+func newItems(capacity int) []item {
+	items := make([]item, 0, capacity)
+	preferHugePages(items)
+	return items
 }

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package extsort
+
+func preferHugePages[T any]([]T) {}
