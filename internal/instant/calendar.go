@@ -44,27 +44,16 @@ func cutEndOf(text string) (period string, ok bool) {
 	return strings.TrimSpace(text[len(endOfWords):]), true
 }
 
-// unitSpelled returns the unit that a time stands for if it has no time of day.
-func unitSpelled(text string) (CalendarUnit, bool) {
-	shape := strings.Map(func(r rune) rune {
-		if '0' <= r && r <= '9' {
-			return '0'
-		}
-		return r
-	}, text)
-	return CalendarUnitNamed(map[string]string{"0000": "year", "0000-00": "month", "0000-00-00": "day"}[shape])
-}
-
 func (z Zone) parseEndOf(period string) (Time, error) {
-	unit, ok := unitSpelled(period)
-	if !ok {
+	unit := UnitOf(period)
+	if unit < InDays {
 		return None, fault.New(fault.Invalid, `"end of" takes a day, a month or a year, such as 2024-01, and not %s`, fault.Quote(period))
 	}
 	start, err := z.Parse(period)
 	if err != nil {
 		return None, err
 	}
-	_, last := z.Around(start, unit)
+	_, last := z.Around(start, unit.onCalendar())
 	return last, nil
 }
 
@@ -79,7 +68,7 @@ func (z Zone) ParsePeriod(text string) (first, last Expr, err error) {
 	if from == "" && to == "" {
 		return first, last, fault.New(fault.Invalid, "a period looks like 2010..2020, 2024-03.. or ..2019")
 	}
-	if _, isUnit := unitSpelled(to); isUnit {
+	if UnitOf(to) >= InDays {
 		to = endOfWords + to
 	}
 	if from != "" {

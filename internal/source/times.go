@@ -18,19 +18,6 @@ func (r *record) time(column int, otherwise instant.Time) (instant.Time, error) 
 	return r.parseTime(column, text)
 }
 
-// unitOf looks at a time in the form of RFC 3339.
-func unitOf(text string) instant.Unit {
-	switch {
-	case text[0] == '@' || len(text) > len(time.DateOnly):
-		return instant.InSeconds
-	case len(text) == len("2006"):
-		return instant.InYears
-	case len(text) == len("2006-01"):
-		return instant.InMonths
-	}
-	return instant.InDays
-}
-
 // until returns the end of a period, which is Forever in any of the ways that
 // databases say that it has none.
 func (r *record) until(column int, isInclusive bool) (instant.Time, instant.Unit, error) {
@@ -42,7 +29,7 @@ func (r *record) until(column int, isInclusive bool) (instant.Time, instant.Unit
 	if err != nil || isOpenTime(t) {
 		return instant.Forever, instant.NoUnit, err
 	}
-	unit := unitOf(text)
+	unit := instant.UnitOf(text)
 	if isInclusive {
 		t = unit.After(t, r.dialect.Zone)
 	}
