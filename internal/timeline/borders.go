@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"sort"
 
 	"asof/internal/doc"
 	"asof/internal/instant"
@@ -24,7 +25,7 @@ func (l *Loader) offerWithBorder(rows []*Row, i int) error {
 	isApplied, err := l.offer(r, 0)
 	for isApplied && err == nil && border.IsReal() && border != r.Change.PeriodEnd {
 		next, displaced := rowAt(rows, r.Change.PeriodEnd), e.line.periodAt(border)
-		if next == nil || displaced == nil || e.line.periodAt(next.Valid) != nil || rowAt(rows, border) != nil || !covers(rows, border, displaced.PeriodEnd) {
+		if next == nil || displaced == nil || e.line.periodAt(next.Valid) != nil || rowAt(rows, border) != nil || !l.covers(rows, border, displaced.PeriodEnd) {
 			break
 		}
 		oldBorder := border
@@ -92,13 +93,21 @@ func rowAt(rows []*Row, at instant.Time) *Row {
 	return nil
 }
 
-// covers reports whether the periods of some rows leave no gap between two times.
-func covers(rows []*Row, from, to instant.Time) bool {
-	for _, r := range rows {
-		if r.Valid > from || from >= to {
-			break
+// covers reports whether the periods of the rows at hand leave no gap between two times.
+func (l *Loader) covers(rows []*Row, from, to instant.Time) bool {
+	if len(l.reaches) == 0 {
+		var reach instant.Time
+		for _, r := range rows {
+			reach = max(reach, r.Change.PeriodEnd)
+			l.reaches = append(l.reaches, reach)
 		}
-		from = max(from, r.Change.PeriodEnd)
 	}
-	return from >= to
+	for from < to {
+		started := sort.Search(len(rows), func(i int) bool { return rows[i].Valid > from })
+		if started == 0 || l.reaches[started-1] <= from {
+			return false
+		}
+		from = l.reaches[started-1]
+	}
+	return true
 }

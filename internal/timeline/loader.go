@@ -22,6 +22,7 @@ type Loader struct {
 	pastEntries []*Entry // those not yet in the past of the entity
 	hasPast     bool
 	said        []Statement
+	reaches     []instant.Time // for each row of a group, the latest end up to it; filled on first use
 	versions    []Row
 	lacking     Row // the end that a dump gives an entity without a row
 }
@@ -52,6 +53,7 @@ func (l *Loader) applyLog(rows []*Row) error {
 		}
 	}
 	for group := range Runs(rows, func(r *Row) instant.Time { return r.Recorded }) {
+		l.reaches = l.reaches[:0]
 		for i, r := range group {
 			r.nest(open)
 			if err := l.offerFromLog(rows, group, i); err != nil {
