@@ -137,8 +137,11 @@ func (im *importer) apply(ctx context.Context) error {
 		Type: im.Type, Fields: im.Fields, EveryEntity: im.Mapping.Sync && !im.Partial,
 		Entities: im.eachEntity, Earliest: im.earliest, NewEditor: im.newEditor,
 	})
-	if failure := im.failure.Load(); failure != nil || err != nil {
-		return *cmp.Or(failure, &err)
+	if failure := im.failure.Load(); failure != nil {
+		return *failure
+	}
+	if err != nil {
+		return err
 	}
 	total := im.total()
 	if err := cmp.Or(im.refusal(total), im.checkEnds(total)); err != nil {

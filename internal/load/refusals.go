@@ -58,14 +58,14 @@ func (im *importer) refusal(t *tally) error {
 	if err := t.ends.refusal(im.UntilColumn); err != nil {
 		return err
 	}
-	cause := timeline.Cause(slices.IndexFunc(t.refused[:], func(p fault.Problems) bool { return p.Count > 0 }))
-	if cause >= timeline.NumCauses {
+	cause := slices.IndexFunc(t.refused[:], func(p fault.Problems) bool { return p.Count > 0 })
+	if cause < 0 {
 		return nil
 	}
 	list := func(heading string) *fault.Error {
 		return t.refused[cause].List(fault.Conflict, fault.Count(t.refused[cause].Count, "row")+" "+heading)
 	}
-	switch cause {
+	switch timeline.Cause(cause) {
 	case timeline.Contradicts:
 		return &ContradictionError{list("that would change what was recorded").Hint("%s", im.asRecordedNow()), t.contradicted}
 	case timeline.TooLate:

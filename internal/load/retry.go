@@ -49,7 +49,8 @@ func (im *importer) fingerprint() (string, error) {
 	}
 	var r timeline.Row
 	err := im.sorted.sorter.Each(func(id, record string) error {
-		if im.sorted.decode(&r, record); r.Change.PeriodEnd != r.Valid {
+		im.sorted.decode(&r, record)
+		if r.Change.PeriodEnd != r.Valid { // an empty period says nothing
 			f.Text(id)
 			typed(im.ValidAt, im.Mapping.ValidAt, r.Valid)
 			typed(im.RecordedAt, im.Mapping.RecordedAt, r.Recorded)

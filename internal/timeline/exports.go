@@ -70,10 +70,14 @@ func (l *Loader) correct(r *Row, exported doc.Object, since []Record) error {
 
 // hasLostEnd reports whether a row is open, though the entity was to end after it when the row was recorded, and still is.
 func (l *Loader) hasLostEnd(r *Row) bool {
-	return r.Change.PeriodEnd == instant.Forever && r.Change.Data.Exists() && slices.ContainsFunc(l.entity.at(r.Valid), func(stored Record) bool {
-		period := l.entity.Timeline().periodAt(r.Valid)
-		return period != nil && period.PeriodEnd.IsReal() && stored.Recorded <= r.Exported && stored.Change.PeriodEnd == period.PeriodEnd
-	})
+	if r.Change.PeriodEnd != instant.Forever || !r.Change.Data.Exists() {
+		return false
+	}
+	period := l.entity.Timeline().periodAt(r.Valid)
+	wasExported := func(stored Record) bool {
+		return stored.Recorded <= r.Exported && stored.Change.PeriodEnd == period.PeriodEnd
+	}
+	return period != nil && period.PeriodEnd.IsReal() && slices.ContainsFunc(l.entity.at(r.Valid), wasExported)
 }
 
 // hasNewEnd reports whether a row ends at a time at which nothing is stored.
