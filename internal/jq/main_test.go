@@ -1,11 +1,9 @@
 package jq
 
 import (
-	"strings"
 	"testing"
 
 	"asof/internal/doc"
-	"asof/internal/fault"
 )
 
 func TestMain(m *testing.M) {
@@ -48,18 +46,4 @@ func compile(t testing.TB, source string) *Program {
 		t.Fatalf("Compile(%s): %v", source, err)
 	}
 	return program
-}
-
-// wantInvalid checks the kind of an error, and that it names the given things.
-func wantInvalid(t *testing.T, subject string, err error, mentions ...string) {
-	t.Helper()
-	if err == nil || fault.KindOf(err) != fault.Invalid {
-		t.Errorf("%s: got %v, want an error of the kind invalid", fault.Excerpt(subject), err)
-		return
-	}
-	for _, mention := range mentions {
-		if !strings.Contains(err.Error(), mention) {
-			t.Errorf("%s: the error %q does not mention %q", fault.Excerpt(subject), err, mention)
-		}
-	}
 }

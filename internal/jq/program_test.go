@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"asof/internal/doc"
+	"asof/internal/fault/faulttest"
 )
 
 const parcel = `{"area":162,"big":9007199254740993,"city":"Utrecht","huge":1e400,"owner":{"name":"Ada","tags":["a","b"]},"rate":1.10,"value":341000}`
@@ -35,7 +36,7 @@ func TestCompileRefuses(t *testing.T) {
 		{strings.Repeat(" ", maxSource) + ".", "limit"},
 	} {
 		_, err := Compile(c.source)
-		wantInvalid(t, c.source, err, c.mention)
+		faulttest.WantInvalid(t, c.source, err, c.mention)
 	}
 }
 
@@ -98,7 +99,7 @@ func TestProjectRefuses(t *testing.T) {
 		{`"x" * 1000 | reduce range(60) as $i (.; [., .]) | {a: .}`, "16 MiB"},
 	} {
 		_, err := runOne(t, ordinaryLimits(), c.source, object(t, parcel))
-		wantInvalid(t, c.source, err, c.mention)
+		faulttest.WantInvalid(t, c.source, err, c.mention)
 	}
 }
 

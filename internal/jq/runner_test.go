@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"asof/internal/doc"
+	"asof/internal/fault/faulttest"
 )
 
 // runaways returns programs that would take minutes or gigabytes.
@@ -48,7 +49,7 @@ func runaways() []string {
 func TestRunawaysAreRefused(t *testing.T) {
 	for _, source := range runaways() {
 		_, err := runOne(t, limits{30 * time.Millisecond, 32 << 20}, source, doc.Empty)
-		wantInvalid(t, source, err, "limit")
+		faulttest.WantInvalid(t, source, err, "limit")
 	}
 }
 
@@ -63,7 +64,7 @@ func TestRefusalNamesTheLimit(t *testing.T) {
 		{`"x" * 2e9`, limits{time.Minute, 1 << 30}, "1 GiB"},
 	} {
 		_, err := runOne(t, c.limits, c.source, doc.Empty)
-		wantInvalid(t, c.source, err, c.mention)
+		faulttest.WantInvalid(t, c.source, err, c.mention)
 	}
 }
 
@@ -108,7 +109,7 @@ func TestErrorNamesTheFirstStateThatFails(t *testing.T) {
 		for _, first := range []int{0, 300} {
 			source := fmt.Sprintf(`if .n >= %d then %s end`, first, failure)
 			_, err := runner.Run(t.Context(), compile(t, source), numbered(20_000))
-			wantInvalid(t, source, err, mention)
+			faulttest.WantInvalid(t, source, err, mention)
 			if failed, ok := errors.AsType[*StateError](err); !ok || failed.Index != first {
 				t.Errorf("%s: got %#v, want the index %d", source, err, first)
 			}

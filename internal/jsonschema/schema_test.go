@@ -11,6 +11,7 @@ import (
 
 	"asof/internal/doc"
 	"asof/internal/fault"
+	"asof/internal/fault/faulttest"
 )
 
 const asDraft7 = `"$schema": "http://json-schema.org/draft-07/schema#"`
@@ -70,7 +71,7 @@ func TestParseRefuses(t *testing.T) {
 		{`{"anyOf": [` + strings.Join(divisors, ",") + `]}`, "multipleOf"},
 	} {
 		_, err := Parse(c.text)
-		wantInvalid(t, c.text, err, c.mention)
+		faulttest.WantInvalid(t, c.text, err, c.mention)
 	}
 }
 
@@ -101,7 +102,7 @@ func TestRuleOfAnotherDraftIsRefusedUnlessStored(t *testing.T) {
 		{`{"extends": {"type": "string"}}`, "#/extends", "allOf"},
 	} {
 		_, err := Parse(c.text)
-		wantInvalid(t, c.text, err, "at "+c.pointer+":")
+		faulttest.WantInvalid(t, c.text, err, "at "+c.pointer+":")
 		if hints := strings.Join(fault.Hints(err), "\n"); !strings.Contains(hints, c.hint) {
 			t.Errorf("%s: the hint %q does not mention %q", c.text, hints, c.hint)
 		}
@@ -155,7 +156,7 @@ func TestCheck(t *testing.T) {
 			}
 		}
 		for value := range strings.FieldsSeq(c.invalid) {
-			wantInvalid(t, c.schema+" on "+value, schema.Check(t.Context(), object(t, `{"x":`+value+`}`)), `the field "x`)
+			faulttest.WantInvalid(t, c.schema+" on "+value, schema.Check(t.Context(), object(t, `{"x":`+value+`}`)), `the field "x`)
 		}
 	}
 }
@@ -207,7 +208,7 @@ func TestCheckNamesOneFieldAndRule(t *testing.T) {
 		schema, state := parse(t, c.schema), object(t, c.state)
 		var checks sync.WaitGroup
 		for range 10 {
-			checks.Go(func() { wantInvalid(t, c.schema, schema.Check(t.Context(), state), c.field, c.rule) })
+			checks.Go(func() { faulttest.WantInvalid(t, c.schema, schema.Check(t.Context(), state), c.field, c.rule) })
 		}
 		checks.Wait()
 	}
