@@ -49,7 +49,7 @@ func (a *app) runDiff(c *cobra.Command, f *readFlags, ids []string, exitCode boo
 	if from == (query.Times{}) && to == (query.Times{}) {
 		return usage("the two sides are the same").Hint("give at least one of --from-valid-at, --from-recorded-at and --from-projected-at")
 	}
-	return a.register().View(c.Context(), func(latest *store.View) error {
+	return a.view(c, func(latest *store.View) error {
 		sides, err := query.OpenComparison(latest, target, from.Or(target.Times), to.Or(target.Times))
 		if err != nil {
 			return err

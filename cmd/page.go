@@ -120,7 +120,7 @@ func (a *app) runPage(c *cobra.Command, f *pageFlags) (page *paging.Page, err er
 		request.Type = "" // a cursor knows its type, whatever the settings say
 	}
 	var next string // for the cursor file
-	err = a.register().View(c.Context(), func(latest *store.View) error {
+	err = a.view(c, func(latest *store.View) error {
 		pager, err := paging.Open(c.Context(), latest, request)
 		if errors.Is(err, paging.ErrFinished) {
 			return fault.New(fault.NotFound, "%w", errSilent)

@@ -131,7 +131,7 @@ func (a *app) showDefinition(c *cobra.Command, f *readFlags) error {
 			return a.result(member("as_of", a.pinJSON(s.Pin)), member("name", doc.Text(s.Stream.Name)),
 				member("type", doc.Text(s.Stream.Type)), member("jq", doc.Text(text)))
 		}
-		if terminalWidth(a.Stdout) > 0 {
+		if a.screen.TerminalWidth > 0 {
 			text = printable.EscapeLines(strings.NewReplacer("\t", "    ", "\r\n", "\n").Replace(text))
 		}
 		_, err = fmt.Fprintln(a.stdout, strings.TrimSuffix(text, "\n"))

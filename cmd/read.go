@@ -127,6 +127,11 @@ func (a *app) target(c *cobra.Command, f *readFlags) (query.Target, error) {
 	return target, err
 }
 
+// view gives a reading command the register.
+func (a *app) view(c *cobra.Command, read func(latest *store.View) error) error {
+	return a.register().View(c.Context(), read)
+}
+
 // opener is query.Open, or query.At for a command that is about no single stream.
 type opener func(*store.View, query.Target) (*query.Scope, error)
 
@@ -136,7 +141,7 @@ func (a *app) withScope(c *cobra.Command, f *readFlags, open opener, use func(*q
 	if err != nil {
 		return err
 	}
-	return a.register().View(c.Context(), func(latest *store.View) error {
+	return a.view(c, func(latest *store.View) error {
 		scope, err := open(latest, target)
 		if err != nil {
 			return err
@@ -160,7 +165,7 @@ func (a *app) list(c *cobra.Command, f *readFlags, open opener, rows lister) err
 }
 
 func (a *app) renderOptions(pin query.Pin) render.Options {
-	return render.Options{Format: a.format, Raw: a.raw, TerminalWidth: terminalWidth(a.Stdout), Head: []doc.Member{member("as_of", a.pinJSON(pin))}}
+	return render.Options{Format: a.format, Raw: a.raw, TerminalWidth: a.screen.TerminalWidth, Head: []doc.Member{member("as_of", a.pinJSON(pin))}}
 }
 
 // finish ends the output of a listing, which also stands if only some of the ids were not found.

@@ -12,6 +12,7 @@ import (
 
 	"asof/internal/fault"
 	"asof/internal/instant"
+	"asof/internal/render"
 	"asof/schema"
 )
 
@@ -23,6 +24,7 @@ type app struct {
 	World
 	settings
 	stdout  *stdout
+	screen  render.Screen
 	command *cobra.Command
 	// started is set once the command line has been understood.
 	started bool
@@ -33,7 +35,52 @@ type app struct {
 }
 
 func newApp(ctx context.Context, world World) *app {
-	return &app{World: world, stdout: &stdout{w: world.Stdout, done: ctx.Done(), cause: func() error { return context.Cause(ctx) }}}
+	out := &stdout{w: world.Stdout, done: ctx.Done(), cause: func() error { return context.Cause(ctx) }}
+	return &app{World: world, stdout: out, screen: screenOf(world.Stdout)}
+}
+
+// constructor makes one of the root's commands.
+type constructor func(*app) *cobra.Command
+
+// section is the commands that the help lists under one title.
+type section struct {
+	title    string
+	commands []constructor
+}
+
+func sections() []section {
+	return []section{
+		{"Write:", []constructor{
+			(*app).newRegister,
+			(*app).newAmend,
+			(*app).newRecreate,
+			(*app).newImport,
+			(*app).newRevert,
+		}},
+		{"Read:", []constructor{
+			(*app).newQuery,
+			(*app).newPage,
+			(*app).newHistory,
+			(*app).newSnapshots,
+			(*app).newDiff,
+			(*app).newBlame,
+			(*app).newTimeline,
+			(*app).newSQL,
+		}},
+		{"Define:", []constructor{
+			(*app).newProjection,
+			(*app).newSchema,
+			(*app).newIndex,
+		}},
+		{"Look after the register:", []constructor{
+			(*app).newDemo,
+			(*app).newInfo,
+			(*app).newLog,
+			(*app).newVerify,
+			(*app).newExport,
+			(*app).newExtract,
+		}},
+	}
 }
 
 // keepCommandOrder has the help list commands as they were added. Cobra has only a global for that.
@@ -71,10 +118,14 @@ Exit status: 0 done, 1 failure, 2 bad usage or input, 3 not found, 4 conflict,
 	root.SetErr(a.Stderr)
 	a.addFlags(root)
 
-	addSection(root, "Write:", a.newRegister(), a.newAmend(), a.newRecreate(), a.newImport(), a.newRevert())
-	addSection(root, "Read:", a.newQuery(), a.newPage(), a.newHistory(), a.newSnapshots(), a.newDiff(), a.newBlame(), a.newTimeline(), a.newSQL())
-	addSection(root, "Define:", a.newProjection(), a.newSchema(), a.newIndex())
-	addSection(root, "Look after the register:", a.newDemo(), a.newInfo(), a.newLog(), a.newVerify(), a.newExport(), a.newExtract())
+	for _, s := range sections() {
+		root.AddGroup(&cobra.Group{ID: s.title, Title: s.title})
+		for _, newCommand := range s.commands {
+			c := newCommand(a)
+			c.GroupID = s.title
+			root.AddCommand(c)
+		}
+	}
 
 	root.InitDefaultCompletionCmd()
 	if scripts, _, err := root.Find([]string{"completion"}); err == nil {
@@ -88,15 +139,6 @@ Exit status: 0 done, 1 failure, 2 bad usage or input, 3 not found, 4 conflict,
 		}
 	}
 	return root
-}
-
-// addSection adds commands that the help lists under one title.
-func addSection(root *cobra.Command, title string, commands ...*cobra.Command) {
-	root.AddGroup(&cobra.Group{ID: title, Title: title})
-	for _, c := range commands {
-		c.GroupID = title
-		root.AddCommand(c)
-	}
 }
 
 // start runs before any command does.

@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strconv"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
 	"asof/internal/printable"
+	"asof/internal/render"
 )
 
 // stdout remembers the first write that failed, and gives up on one that is
@@ -51,6 +53,14 @@ func terminalWidth(w io.Writer) int {
 		return width
 	}
 	return 80
+}
+
+// screenOf returns what the layout of an answer on w depends on.
+func screenOf(w io.Writer) render.Screen {
+	s := render.Screen{TerminalWidth: terminalWidth(w)}
+	s.Columns, _ = strconv.Atoi(os.Getenv("COLUMNS"))
+	s.Colour = s.TerminalWidth > 0 && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return s
 }
 
 // say prints a summary or a hint.

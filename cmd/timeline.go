@@ -2,8 +2,6 @@ package cmd
 
 import (
 	"cmp"
-	"os"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -42,10 +40,7 @@ It uses colour on a terminal, unless NO_COLOR is set.`,
 				if svg != "" {
 					err = a.writeFile(svg, p.WriteSVG)
 				} else {
-					terminal := terminalWidth(a.Stdout)
-					columns, _ := strconv.Atoi(os.Getenv("COLUMNS"))
-					colour := terminal > 0 && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-					err = p.WriteText(a.stdout, cmp.Or(width, terminal, columns, 80), colour)
+					err = p.WriteText(a.stdout, cmp.Or(width, a.screen.Width()), a.screen.Colour)
 				}
 				if err == nil {
 					a.say("pin: %s", a.pinLine(s.Pin))
