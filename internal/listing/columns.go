@@ -16,7 +16,14 @@ type Column struct {
 	Path        []string
 	Time        func(*Row) instant.Time
 	Value       func(*Row) doc.Value
+	forms       doc.Forms // of Value, if known
 	needsCommit bool
+}
+
+// Holding returns the column, with the promise that its Value has no other forms.
+func (c Column) Holding(forms doc.Forms) Column {
+	c.forms = forms
+	return c
 }
 
 // IsID reports whether the column is the id.
@@ -44,7 +51,7 @@ var (
 	ValidUntil     = Column{Name: "_valid_until", Time: func(r *Row) instant.Time { return r.ValidUntil }}
 	RecordedUntil  = Column{Name: "_recorded_until", Time: func(r *Row) instant.Time { return r.RecordedUntil }}
 	ProjectedUntil = Column{Name: "_projected_until", Time: func(r *Row) instant.Time { return r.ProjectedUntil }}
-	Ended          = Column{Name: "_ended", Value: ended}
+	Ended          = Column{Name: "_ended", Value: ended, forms: doc.FormBool}
 )
 
 func ended(r *Row) doc.Value {
@@ -89,12 +96,12 @@ func NumberOrNull[N int | int64](n N) doc.Value {
 
 // Seq is the column _seq.
 func Seq() Column {
-	return RecordColumn("_seq", func(r *timeline.Record) doc.Value { return doc.Int(r.Seq) })
+	return RecordColumn("_seq", func(r *timeline.Record) doc.Value { return doc.Int(r.Seq) }).Holding(doc.FormInt)
 }
 
 // CommitNumber is the column _commit.
 func CommitNumber() Column {
-	return RecordColumn("_commit", func(r *timeline.Record) doc.Value { return doc.Int(r.Commit) })
+	return RecordColumn("_commit", func(r *timeline.Record) doc.Value { return doc.Int(r.Commit) }).Holding(doc.FormInt)
 }
 
 // AppendEventID appends the id that an event was given, or else one made from its commit.
@@ -118,12 +125,12 @@ func EventID() Column {
 			r.eventID = doc.Text(string(id))
 		}
 		return r.eventID
-	})
+	}).Holding(doc.FormText)
 }
 
 // EventType is the column _event_type.
 func EventType() Column {
-	return CommitColumn("_event_type", func(r *Row) doc.Value { return doc.TextOrNull(r.Commit.EventType) })
+	return CommitColumn("_event_type", func(r *Row) doc.Value { return doc.TextOrNull(r.Commit.EventType) }).Holding(doc.FormText)
 }
 
 // CommitTime is the projected time of a row's commit.
@@ -134,18 +141,18 @@ func CommitTime(name string) Column {
 // Meta returns the columns that say how a snapshot came to be.
 func Meta() []Column {
 	return []Column{
-		{Name: "_type", Value: func(r *Row) doc.Value { return doc.Text(r.Type) }},
+		{Name: "_type", Value: func(r *Row) doc.Value { return doc.Text(r.Type) }, forms: doc.FormText},
 		ProjectedAt, Seq(), CommitNumber(),
-		RecordColumn("_operation", func(r *timeline.Record) doc.Value { return doc.TextOrNull(r.Operation.String()) }),
-		RecordColumn("_previous_seq", func(r *timeline.Record) doc.Value { return NumberOrNull(r.PreviousSeq) }),
+		RecordColumn("_operation", func(r *timeline.Record) doc.Value { return doc.TextOrNull(r.Operation.String()) }).Holding(doc.FormText),
+		RecordColumn("_previous_seq", func(r *timeline.Record) doc.Value { return NumberOrNull(r.PreviousSeq) }).Holding(doc.FormInt),
 		EventID(), EventType(),
-		RecordColumn("_sub_event_type", func(r *timeline.Record) doc.Value { return doc.TextOrNull(r.SubEventType) }),
+		RecordColumn("_sub_event_type", func(r *timeline.Record) doc.Value { return doc.TextOrNull(r.SubEventType) }).Holding(doc.FormText),
 		RecordColumn("_sub_event_index", func(r *timeline.Record) doc.Value {
 			if !r.Operation.IsUpend() {
 				return doc.Null
 			}
 			return doc.Int(r.SubEventIndex)
-		}),
+		}).Holding(doc.FormInt),
 	}
 }
 

@@ -18,8 +18,9 @@ import (
 type Pivot struct {
 	heading string // the name of the column whose values become columns
 
-	names    []string // of the columns that come in
-	at       int      // the place of the heading among those
+	incoming []doc.Heading
+	names    []string // of those
+	at       int      // the place of the heading among them
 	headings map[string]*pivotColumn
 	rows     []*pivotRow // in the order in which they first came
 	byKey    map[string]*pivotRow
@@ -41,8 +42,9 @@ func NewPivot(column string) *Pivot {
 }
 
 // Begin implements [Output].
-func (p *Pivot) Begin(columns []string) error {
-	p.names, p.at = columns, slices.Index(columns, p.heading)
+func (p *Pivot) Begin(incoming []doc.Heading) error {
+	columns := doc.HeadingNames(incoming)
+	p.incoming, p.names, p.at = incoming, columns, slices.Index(columns, p.heading)
 	switch p.at {
 	case -1:
 		return fault.New(fault.Invalid, "--pivot: the rows have no column %s", fault.Quote(p.heading)).
@@ -111,7 +113,7 @@ func (p *Pivot) columnFor(heading doc.Value) (*pivotColumn, error) {
 	if len(p.headings) == doc.MaxFields {
 		return nil, fault.New(fault.Invalid, "--pivot: %s has over %d values", fault.Quote(p.heading), doc.MaxFields)
 	}
-	if slices.Contains(p.stayingNames(), name) {
+	if slices.Contains(doc.HeadingNames(p.staying()), name) {
 		return nil, fault.New(fault.Invalid, "--pivot: the value %s is also the name of a column that stays", fault.Quote(name))
 	}
 	// Times sort as times: as text, 09:00:00.5Z would come before 09:00:00Z.
@@ -122,8 +124,8 @@ func (p *Pivot) columnFor(heading doc.Value) (*pivotColumn, error) {
 	return p.headings[name], nil
 }
 
-func (p *Pivot) stayingNames() []string {
-	return slices.Concat(p.names[:p.at], p.names[p.at+1:len(p.names)-1])
+func (p *Pivot) staying() []doc.Heading {
+	return slices.Concat(p.incoming[:p.at], p.incoming[p.at+1:len(p.incoming)-1])
 }
 
 // HasRows reports whether any rows came in.
@@ -134,17 +136,18 @@ func (p *Pivot) Flush(ctx context.Context, out Output) error {
 	columns := slices.SortedFunc(maps.Values(p.headings), func(a, b *pivotColumn) int {
 		return cmp.Or(bytes.Compare(a.order, b.order), cmp.Compare(a.name, b.name))
 	})
-	names := p.stayingNames()
-	firstNew := len(names)
+	outgoing, filling := p.staying(), p.incoming[len(p.incoming)-1]
+	firstNew := len(outgoing)
 	for _, c := range columns {
-		names = append(names, c.name)
+		filling.Name = c.name
+		outgoing = append(outgoing, filling)
 	}
-	if err := out.Begin(names); err != nil {
+	if err := out.Begin(outgoing); err != nil {
 		return err
 	}
 	return WriteBehind(ctx, out, func(b *Buffer) (err error) {
 		var staying []doc.Cell
-		cells := make([]doc.Cell, len(names))
+		cells := make([]doc.Cell, len(outgoing))
 		for i := 0; err == nil && i < len(p.rows); i++ {
 			for place := range cells {
 				cells[place] = doc.Cell{Column: place, Value: doc.Null}

@@ -78,6 +78,28 @@ func New(env Env, l Layout, request Request) (t *Table, err error) {
 	return t, nil
 }
 
+func (t *Table) headings() []doc.Heading {
+	// Of the values nested in a field, no forms are kept.
+	formsOf := make(map[string]doc.Forms, len(t.fields))
+	for _, f := range t.fields {
+		formsOf[f.Name] = f.Forms
+	}
+	headings := make([]doc.Heading, len(t.Columns))
+	for i, c := range t.Columns {
+		h := doc.Heading{Name: c.Name, Forms: c.forms}
+		switch {
+		case c.IsID():
+			h.Forms = doc.FormText
+		case c.Time != nil:
+			h.Times = doc.OnlyTimes
+		case len(c.Path) == 1:
+			h.Forms = formsOf[c.Path[0]]
+		}
+		headings[i] = h
+	}
+	return headings
+}
+
 // ThenBy adds a last key to the order.
 func (t *Table) ThenBy(c Column, direction doc.Direction) {
 	t.Order, t.keys = append(t.Order, field.Key{Name: c.Name, Direction: direction}), append(t.keys, c)

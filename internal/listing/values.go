@@ -19,7 +19,7 @@ type valueOutput struct {
 	block []doc.Value
 }
 
-func (*valueOutput) Begin([]string) error { return nil }
+func (*valueOutput) Begin([]doc.Heading) error { return nil }
 
 func (*valueOutput) Encode(dst []byte, row []doc.Cell) []byte { return doc.AppendRow(dst, row) }
 

@@ -11,7 +11,7 @@ import (
 // Output takes the rows of a listing.
 type Output interface {
 	// Begin comes first, once.
-	Begin(columns []string) error
+	Begin(columns []doc.Heading) error
 	// Encode appends a row. Several goroutines call it at once.
 	Encode(dst []byte, row []doc.Cell) []byte
 	// Write takes a number of encoded rows, in order, and does not keep the slice.
@@ -104,7 +104,7 @@ func (t *Table) Sorted(ctx context.Context, source Source, e Encoding, visit fun
 
 // Write sends the rows of a source to an output.
 func (t *Table) Write(ctx context.Context, source Source, out Output) error {
-	if err := out.Begin(Names(t.Columns)); err != nil {
+	if err := out.Begin(t.headings()); err != nil {
 		return err
 	}
 	e := Encoding{NewEncoder: func() func([]byte, *Row) []byte { return newRowEncoder(t, out).encode }}

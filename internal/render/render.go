@@ -76,7 +76,8 @@ func New(w io.Writer, options Options) *Writer {
 }
 
 // Begin names the columns.
-func (w *Writer) Begin(columns []string) error {
+func (w *Writer) Begin(headings []doc.Heading) error {
+	columns := doc.HeadingNames(headings)
 	w.columns = columns
 	switch w.options.Format {
 	case JSON, JSONL:
@@ -129,7 +130,7 @@ func (t terminalWriter) Write(text []byte) (int, error) {
 // Rows prints a few rows that are at hand. A value that is Missing is left out.
 func Rows(w io.Writer, options Options, columns []string, rows [][]doc.Value) error {
 	out := New(w, options)
-	if err := out.Begin(columns); err != nil {
+	if err := out.Begin(doc.Headings(columns)); err != nil {
 		return err
 	}
 	var encoded []byte

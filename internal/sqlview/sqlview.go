@@ -25,11 +25,11 @@ func Run(ctx context.Context, s *query.Scope, text string, out listing.Output) (
 		return nil, err
 	}
 	taken := nameSet{}
-	var names []string
+	var headings []doc.Heading
 	for _, column := range compiled.Columns {
-		names = append(names, taken.distinct(column.Name))
+		headings = append(headings, headingOf(taken.distinct(column.Name), column.Kind))
 	}
-	if err := out.Begin(names); err != nil {
+	if err := out.Begin(headings); err != nil {
 		return nil, err
 	}
 	err = listing.WriteBehind(ctx, out, func(b *listing.Buffer) error {

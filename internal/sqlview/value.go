@@ -24,6 +24,17 @@ func kindOf(forms doc.Forms) compile.Kind {
 	return compile.Mixed
 }
 
+func headingOf(name string, kind compile.Kind) doc.Heading {
+	switch kind {
+	case compile.Number:
+		return doc.Heading{Name: name, Forms: doc.FormInt} // the rows may widen that
+	case compile.Time, compile.Date, compile.TimeLike:
+		return doc.Heading{Name: name, Times: doc.SomeTimes}
+	default:
+		return doc.Heading{Name: name}
+	}
+}
+
 // The declared types whose values are more than SQLite's own. BLOB in a name
 // keeps SQLite from converting what is stored.
 const (
