@@ -28,7 +28,7 @@ const maxExamples = 10
 func projectionsOf(view *store.View, typeName string) ([]*projection, error) {
 	var projections []*projection
 	for _, stream := range view.Streams() {
-		if !stream.IsProjection() || stream.Type != typeName {
+		if !stream.IsProjection() || stream.Type != typeName || view.IsLinked(stream.Name) {
 			continue
 		}
 		version, _ := view.Latest(store.KindProjection, stream.Name)
