@@ -84,6 +84,7 @@ func addDialectFlags(c *cobra.Command, d *source.Dialect) {
 	flags.StringSliceVar(&d.Text, "text", nil, "`COLUMNS` whose cells are always text")
 	flags.StringArrayVar(&d.Null, "null", nil, "a `WORD`, such as NA, that counts as an empty cell; can repeat")
 	flags.StringVar(&d.DateOrder, "date-order", "", "the `ORDER` in dates such as 1/3/2024: dmy or mdy")
+	flags.StringVar(&d.TimeFormat, "time-format", "", "how times are written: a strftime `PATTERN` such as %d.%m.%y, unix or unix-ms")
 	flags.StringVar(&d.Decimal, "decimal", "", "the decimal `MARK`: . or ,")
 	flags.StringVar(&d.Separator, "separator", "", "the `CHARACTER` between cells, or tab")
 	flags.StringVar(&d.Encoding, "encoding", "", "the `NAME` of the file's encoding, such as windows-1252 (default: UTF-8)")

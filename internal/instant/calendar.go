@@ -44,12 +44,12 @@ func cutEndOf(text string) (period string, ok bool) {
 	return strings.TrimSpace(text[len(endOfWords):]), true
 }
 
-func (z Zone) parseEndOf(period string) (Time, error) {
+func (z Zone) parseEndOf(period string, parse func(string) (Time, error)) (Time, error) {
 	unit := UnitOf(period)
 	if unit < InDays {
 		return None, fault.New(fault.Invalid, `"end of" takes a day, a month or a year, such as 2024-01, and not %s`, fault.Quote(period))
 	}
-	start, err := z.Parse(period)
+	start, err := parse(period)
 	if err != nil {
 		return None, err
 	}

@@ -22,18 +22,26 @@ func At(t Time) Expr { return Expr{Fixed: t} }
 // IsZero reports whether no time was given.
 func (e Expr) IsZero() bool { return e == Expr{} }
 
-// ParseExpr reads what [Zone.Parse] does, "now", and the like of "3 days ago".
+// ParseExpr reads what [Zone.Read] does, "now", and the like of "3 days ago".
 func (z Zone) ParseExpr(text string) (Expr, error) {
 	words := strings.Join(strings.Fields(strings.ToLower(text)), " ")
 	if _, _, ok := parseRelative(words); ok {
 		return Expr{Relative: words}, nil
 	}
-	t, err := z.Parse(text)
+	t, err := z.Read(text)
 	if err != nil {
 		return Expr{}, fault.New(fault.Invalid, "%w", err).
-			Hint(`times look like 2024-03-01T09:30:00+01:00, "2024-03-01 09:30", 2024-03-01, 2024-03, 2024, "end of 2024-03", now, "3 days ago" or @1709251200`)
+			Hint(`times look like 2024-03-01T09:30:00+01:00, "2024-03-01 09:30", 2024-03-01, 2024-03, 2024Q1, 2024, "end of 2024-03", now, "3 days ago" or @1709251200`)
 	}
 	return At(t), nil
+}
+
+// IsPlainExpr reports whether a text is a time even beside data, as 2024-03 and
+// "3 days ago" are, and 20240301 and 2024Q1 are not.
+func IsPlainExpr(text string) bool {
+	_, parseErr := UTC.Parse(text)
+	e, err := UTC.ParseExpr(text)
+	return parseErr == nil || err == nil && e.Relative != ""
 }
 
 // Resolve returns the time that e names, which is None if it was not given.

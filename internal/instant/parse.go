@@ -17,7 +17,7 @@ func (z Zone) Parse(text string) (Time, error) {
 		return parseUnix(text, seconds)
 	}
 	if period, ok := cutEndOf(text); ok {
-		return z.parseEndOf(period)
+		return z.parseEndOf(period, z.Parse)
 	}
 	s := scanner{rest: text}
 	year, month, day, clock, dateOnly := s.digits(4), 1, 1, Time(0), true

@@ -7,30 +7,38 @@ type Unit uint8
 
 // The units. An until that is open, or not there, has none.
 const (
-	NoUnit    Unit = iota
-	InSeconds      // 2024-01-31 23:59:59, and any other time of day
-	InDays         // 2024-01-31
-	InMonths       // 2024-01
-	InYears        // 2024
+	NoUnit     Unit = iota
+	InSeconds       // 2024-01-31 23:59:59, and any other time of day
+	InDays          // 2024-01-31
+	InMonths        // 2024-01
+	InYears         // 2024
+	InWeeks         // 2024-W05
+	InQuarters      // 2024-Q1
 )
 
-// UnitOf returns the unit of a text such as 2024, 2024-01 or 2024-01-31, and InSeconds for any other.
+// UnitOf returns the unit of a text such as 2024, 2024-01 or 2024Q1, and InSeconds for any other.
 func UnitOf(text string) Unit {
-	const shape = "0000-00-00"
+	var shape [len("2006-01-02")]byte
+	text = Standard(text)
 	if len(text) > len(shape) {
 		return InSeconds
 	}
 	for i, c := range []byte(text) {
-		if isDigit := '0' <= c && c <= '9'; c != shape[i] && (!isDigit || shape[i] == '-') {
-			return InSeconds
+		shape[i] = c
+		if '0' <= c && c <= '9' {
+			shape[i] = '0'
 		}
 	}
-	switch len(text) {
-	case len("2006"):
+	switch string(shape[:len(text)]) {
+	case "0000":
 		return InYears
-	case len("2006-01"):
+	case "0000-Q0":
+		return InQuarters
+	case "0000-00":
 		return InMonths
-	case len(shape):
+	case "0000-W00":
+		return InWeeks
+	case "0000-00-00":
 		return InDays
 	}
 	return InSeconds
@@ -38,7 +46,7 @@ func UnitOf(text string) Unit {
 
 // onCalendar is for InDays and longer units.
 func (u Unit) onCalendar() CalendarUnit {
-	return [...]CalendarUnit{InDays: {days: 1}, InMonths: {months: 1}, InYears: {months: 12}}[u]
+	return [...]CalendarUnit{InDays: {days: 1}, InWeeks: {days: 7}, InMonths: {months: 1}, InQuarters: {months: 3}, InYears: {months: 12}}[u]
 }
 
 // After returns when the unit that holds t is over, in a zone.

@@ -128,6 +128,9 @@ func (f *Filter) timeOf(operand string) (instant.Time, error) {
 func (f *Filter) setDate(operand string, fields []field.Field) (err error) {
 	holdsText := f.Column.Path == nil || formsOf(f.Column, fields)&(doc.FormText|doc.FormNested) != 0
 	_, err = f.env.FilterZone.ParseExpr(operand)
+	if err == nil && !instant.IsPlainExpr(operand) {
+		return nil
+	}
 	if err != nil && !f.isEquality() && instant.LooksLikeTime(operand) {
 		return err
 	}

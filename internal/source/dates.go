@@ -3,7 +3,8 @@ package source
 import (
 	"cmp"
 	"strings"
-	"time"
+
+	"asof/internal/instant"
 )
 
 // writtenDate is a date as people write it, taken apart.
@@ -23,7 +24,7 @@ func isISO(text string) bool {
 		(n == 10 || n > 13 && text[13] == ':' && text[n-1]|0x20 != 'm')
 }
 
-// parseWritten reads 1-3-2024, 3/1/2024, 1.3.2024, 2024/3/1, 1 Mar 2024 and
+// parseWritten reads 1-3-2024, 3/1/2024, 1.3.2024, 2024/3/1, 2024.03.01., 1 Mar 2024 and
 // March 1, 2024, each with or without a time of day.
 func parseWritten(text string) (d writtenDate, ok bool) {
 	var parts [3]string
@@ -40,16 +41,19 @@ func parseWritten(text string) (d writtenDate, ok bool) {
 			parts[i], text = cutWhile(text, isLetter)
 		}
 	}
+	if text == "." || strings.HasPrefix(text, ". ") {
+		text = text[1:]
+	}
 	year, month, day := parts[2], parts[1], parts[0]
 	switch {
 	case len(parts[0]) == 4 && isDigit(parts[0][0]):
 		year, day = day, year
-	case monthNamed(parts[0]) > 0:
+	case instant.MonthNamed(parts[0]) > 0:
 		month, day = day, month
 	default:
-		d.unordered = monthNamed(month) == 0
+		d.unordered = instant.MonthNamed(month) == 0
 	}
-	d.year, d.month, d.day = valueOf(year, 4), max(valueOf(month, 2), monthNamed(month)), valueOf(day, 2)
+	d.year, d.month, d.day = valueOf(year, 4), max(valueOf(month, 2), instant.MonthNamed(month)), valueOf(day, 2)
 	return d, len(year) == 4 && min(d.year, d.month, d.day) > 0 && d.parseClock(text)
 }
 
@@ -65,16 +69,6 @@ func valueOf(digits string, width int) int {
 		n = n*10 + int(digits[i]-'0')
 	}
 	return n
-}
-
-// monthNamed returns the month with an English name or its abbreviation, or 0.
-func monthNamed(word string) int {
-	for month := time.January; len(word) >= 3 && month <= time.December; month++ {
-		if name := month.String(); len(word) <= len(name) && strings.EqualFold(word, name[:len(word)]) {
-			return int(month)
-		}
-	}
-	return 0
 }
 
 // parseClock reads the hour, and AM or PM. The rest is checked with the whole time.

@@ -21,6 +21,7 @@ type Dialect struct {
 	Separator  string       // one character, or "tab"
 	Decimal    string       // "." or ","
 	DateOrder  string       // "dmy" or "mdy"
+	TimeFormat string       // a strftime pattern, "unix" or "unix-ms"
 	Quote      string       // "double" or "none"; without either, a tab file that leaves it in doubt is refused
 	SkipFooter string       // how many last rows are no data; without it, a footer is refused
 	Ragged     bool         // rows may be shorter or longer than the header
@@ -32,6 +33,7 @@ type Dialect struct {
 	encoding           encoding.Encoding
 	separator, decimal byte
 	dateOrder          traits
+	timePattern        *instant.Pattern
 	footerRows         int
 }
 
@@ -41,6 +43,11 @@ func (d *Dialect) check() (err error) {
 	}
 	if d.separator, err = separatorNamed(d.Separator); err != nil {
 		return err
+	}
+	if d.TimeFormat != "" {
+		if d.timePattern, err = instant.NewPattern(d.TimeFormat); err != nil {
+			return invalid("--time-format: %w", err)
+		}
 	}
 	d.decimal = decimalNamed(d.Decimal)
 	d.dateOrder = map[string]traits{"dmy": dayFirst, "mdy": monthFirst}[strings.ToLower(d.DateOrder)]

@@ -69,12 +69,16 @@ func (r *record) timeText(column int) (string, error) {
 	if r.dialect.isEmpty(text) {
 		return "", nil
 	}
+	if r.dialect.timePattern != nil {
+		standard, err := r.dialect.byPattern(text)
+		return standard, r.inColumn(column, err)
+	}
 	if isISO(text) {
 		return text, nil
 	}
 	date, ok := parseWritten(text)
 	if !ok {
-		return text, nil
+		return instant.Standard(text), nil
 	}
 	order := date.order()
 	if given := r.dialect.dateOrder; given != 0 && order&(dayFirst|monthFirst)&^given != 0 {
@@ -91,8 +95,20 @@ func (r *record) timeText(column int) (string, error) {
 	return view(r.arena[start:]), nil
 }
 
+// byPattern respells a time as --time-format says. One in ISO form needs no pattern,
+// so that a file may have a second time column, and a workbook its real dates.
+func (d *Dialect) byPattern(text string) (string, error) {
+	if standard, fits := d.timePattern.Standard(text); fits {
+		return standard, nil
+	}
+	if isISO(text) && !strings.HasPrefix(d.TimeFormat, "%Y-%d") || isOpenText(text) {
+		return text, nil
+	}
+	return "", invalid("%s is no time as --time-format %s describes them", fault.Quote(text), fault.Quote(d.TimeFormat))
+}
+
 func (r *record) parseTime(column int, text string) (instant.Time, error) {
-	t, err := r.dialect.Zone.Parse(text)
+	t, err := r.dialect.Zone.Read(text)
 	if err == nil {
 		return t, nil
 	}
@@ -106,9 +122,9 @@ func (r *record) parseTime(column int, text string) (instant.Time, error) {
 	case isPlaceholder:
 		err = invalid("%w", err).Hint("if this stands for no time, give %s", printable.Command([]string{"--null", fault.Shorten(written)}))
 	case len(digits) > 4 && len(digits) != len("20060102") && (rest == "" || isMark(rest[0])):
-		err = invalid("%w", err).Hint("have a spreadsheet show the column as dates before it is saved; write seconds since 1970 as @1709251200")
+		err = invalid("%w", err).Hint("for seconds or milliseconds since 1970, give --time-format unix or unix-ms; have a spreadsheet show its dates as dates before it is saved")
 	case !isISO(text):
-		err = invalid("%w", err).Hint("rewrite the column with dates such as 2024-03-01, 1-3-2024 or 1 Mar 2024, and years of four digits")
+		err = invalid("%w", err).Hint("say how the times are written with --time-format, such as '%%d.%%m.%%y' for 31.12.24")
 	}
 	return instant.None, r.inColumn(column, err)
 }

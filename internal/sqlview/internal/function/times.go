@@ -18,11 +18,19 @@ func TimeOf(zone instant.Zone, v Value) (instant.Time, error) {
 	if text == "forever" || text == "infinity" {
 		return instant.Forever, nil
 	}
-	at, err := zone.Parse(text)
+	at, err := readTime(zone, v)
 	if err != nil {
 		return at, notATime(err)
 	}
 	return at, nil
+}
+
+// readTime takes 2024Q1 as a flag does, but leaves 20240301 the number that it may be.
+func readTime(zone instant.Zone, v Value) (instant.Time, error) {
+	if tryNumber(v) != nil {
+		return zone.Parse(Spell(v))
+	}
+	return zone.Read(Spell(v))
 }
 
 func notATime(err error) error {
@@ -58,8 +66,7 @@ func IsMisspeltTime(text string) bool {
 	if _, err := instant.UTC.Parse(text); err == nil || strings.HasPrefix(text, "0000-") {
 		return false
 	}
-	_, err := instant.UTC.ParseExpr(text)
-	return err == nil || instant.LooksLikeTime(text) || shortDate().MatchString(text)
+	return instant.IsPlainExpr(text) || instant.LooksLikeTime(text) || shortDate().MatchString(text)
 }
 
 func (l *Library) undated(v, misspelt Value) (Value, error) {
@@ -92,7 +99,7 @@ func (l *Library) instant(v Value) (Value, error) {
 }
 
 func (l *Library) tryTime(v Value) Value {
-	if at, err := l.zone.Parse(Spell(v)); err == nil {
+	if at, err := readTime(l.zone, v); err == nil {
 		return l.zone.Format(at)
 	}
 	return nil
@@ -128,7 +135,7 @@ func (l *Library) collateTimes(a, b string) int {
 }
 
 func (l *Library) dateTrunc(part, v Value) (Value, error) {
-	at, err := l.zone.Parse(Spell(v))
+	at, err := readTime(l.zone, v)
 	if err != nil {
 		return nil, notATime(err)
 	}
