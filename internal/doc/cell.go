@@ -1,6 +1,9 @@
 package doc
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // Infer types a cell of a CSV file, or a value on the command line: empty is
 // null, the spelling of a JSON number is a number, true and false in any case
@@ -21,6 +24,35 @@ func AppendInferred(dst []byte, cell string) []byte {
 		return append(dst, cell...)
 	}
 	return AppendText(dst, cell)
+}
+
+// SpelledNumber returns the number that a text stands for beside a number, or Null.
+// That is more than JSON allows: 03, +5, .5 and 5. count, also between spaces.
+func SpelledNumber(text string) Value {
+	text = strings.Trim(text, " \t")
+	if IsNumber(text) {
+		return Value(text)
+	}
+	unsigned, isNegative := strings.CutPrefix(text, "-")
+	if !isNegative {
+		unsigned = strings.TrimPrefix(text, "+")
+	}
+	whole, rest := cutDigits(unsigned)
+	fraction := ""
+	if afterPoint, hasPoint := strings.CutPrefix(rest, "."); hasPoint {
+		fraction, rest = cutDigits(afterPoint)
+	}
+	if whole == "" && fraction == "" || rest != "" && rest[0]|0x20 != 'e' {
+		return Null
+	}
+	number := cmp.Or(strings.TrimLeft(whole, "0"), "0") + strings.TrimSuffix("."+fraction, ".") + rest
+	if isNegative {
+		number = "-" + number
+	}
+	if !IsNumber(number) {
+		return Null
+	}
+	return Value(number)
 }
 
 // IsNumber reports whether s is spelled as a JSON number.

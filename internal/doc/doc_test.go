@@ -204,3 +204,14 @@ func TestKeysSortAsTheirValues(t *testing.T) {
 		}
 	}
 }
+
+func TestSpelledNumber(t *testing.T) {
+	for text, want := range map[string]Value{
+		"500": "500", "03": "3", "-03": "-3", "00": "0", " +1.50\t": "1.50", ".5": "0.5", "5.": "5", "-.5e+3": "-0.5e+3",
+		"": Null, ".": Null, "+-5": Null, "1e": Null, "1.2.3": Null, "5..": Null, "1 2": Null, "NaN": Null, "0x1F": Null, "1_000": Null,
+	} {
+		if got := SpelledNumber(text); got != want {
+			t.Errorf("SpelledNumber(%q) = %s, want %s", text, got, want)
+		}
+	}
+}

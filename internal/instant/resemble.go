@@ -11,13 +11,13 @@ func lazyPattern(pattern string) func() *regexp.Regexp {
 }
 
 const (
-	numericDate = `(\d\d?[-/.]|\d{4}[/.])\d\d?[-/.]\d`
-	namedDate   = `(\d\d?[-. ]+\pL{3,}\.?|\pL{3,}\.? \d\d?,?)[- ]\d{4}`
+	// A year of two digits counts between points only in 01.03.24, as 1.3.24 may be a version.
+	numericDate = `\d\d?[-/.]\d\d?[-/.]\d{4}(\D|$)|\d{4}[/.]\d\d?[-/.]\d|(\d\d?[-/]\d\d?[-/]|\d\d\.\d\d\.)\d\d( |$)`
+	namedDate   = `(\d\d?[-. ]+\pL{3,}\.?|\pL{3,}\.? \d\d?,?)[- ](19|20)\d\d($|[ ,T]+\d)`
 )
 
 var (
 	foreignDate = lazyPattern(`^(` + numericDate + `|` + namedDate + `)`)
-	withYear    = lazyPattern(`(^|\D)\d{4}(\D|$)|^\d\d?/\d\d?/\d\d$`)
 	nearlyTime  = lazyPattern(`(?i)^(\d{4}-\d\d?-\d\d?([ T].*)?|today|yesterday|tomorrow)$`)
 )
 
@@ -26,10 +26,11 @@ func StartsWithYear(text string) bool {
 	return len(text) > len("2006-") && text[4] == '-' && strings.Trim(text[:4], "0123456789") == ""
 }
 
-// StartsWithForeignDate reports whether a text starts with a date that is not in ISO form.
-func StartsWithForeignDate(text string) bool { return foreignDate().MatchString(text) }
-
-// LooksLikeTime reports whether a text that is no time was surely meant as one. A version such as 1.2.3 was not.
-func LooksLikeTime(text string) bool {
-	return withYear().MatchString(text) && StartsWithForeignDate(text) || nearlyTime().MatchString(text)
+// IsForeignDate reports whether a text is a date such as 31-12-2020 or 1 Mar 2024,
+// perhaps with a time of day. It is not in ISO form, and so does not sort as its time.
+func IsForeignDate(text string) bool {
+	return strings.ContainsAny(text, "0123456789") && foreignDate().MatchString(text)
 }
+
+// LooksLikeTime reports whether a text that is no time was surely meant as one.
+func LooksLikeTime(text string) bool { return IsForeignDate(text) || nearlyTime().MatchString(text) }

@@ -75,3 +75,16 @@ func TestPatterns(t *testing.T) {
 		}
 	}
 }
+
+func TestIsForeignDate(t *testing.T) {
+	for text, want := range map[string]bool{
+		"31-12-2020": true, "1/3/2024 9:30": true, "2024/03/01": true, "1/3/24": true, "01.03.24": true,
+		"1 Mar 2024": true, "1 maart 2024": true, "March 1, 2024, 9:30": true,
+		"2024-03-01": false, "1.2.3": false, "1.3.24": false, "10.12.14.1": false, "20240301": false, "Mar 2024": false,
+		"Kade 12, 2011 AB": false, "06-12-345678": false,
+	} {
+		if got := IsForeignDate(text); got != want {
+			t.Errorf("IsForeignDate(%q) = %v", text, got)
+		}
+	}
+}

@@ -39,7 +39,7 @@ func (d *dateOperand) compare(text string) (order int, ok bool, err error) {
 	if at, isTime := d.timeOf(text); isTime {
 		return cmp.Compare(at, d.at), true, nil
 	}
-	if instant.StartsWithForeignDate(text) {
+	if instant.IsForeignDate(text) {
 		return 0, false, fault.New(fault.Invalid, "%s cannot be compared with a time, as it is not written like 2024-03-01", fault.Quote(text)).
 			Hint("write such values as 2024-03-01, with amend or a projection; if only a few are odd, --where 'FIELD~^[0-9]{4}-' leaves them out")
 	}

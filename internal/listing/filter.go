@@ -171,27 +171,16 @@ func (f *Filter) compare(value doc.Value, r *Row) (order int, ok bool, err error
 	case f.Column.Time != nil: // an open until is Forever
 		at := f.Column.Time(r)
 		return cmp.Compare(at, f.at), at != instant.None, nil
-	case f.date != nil && value.Kind() == doc.KindText && (!f.comparesNumbers() || spelledNumber(value.Plain()) == doc.Null):
+	case f.date != nil && value.Kind() == doc.KindText && (!f.comparesNumbers() || doc.SpelledNumber(value.Plain()) == doc.Null):
 		return f.date.compare(value.Plain())
 	}
 	if f.comparesNumbers() && value.Kind() == doc.KindText {
-		value = spelledNumber(value.Plain())
+		value = doc.SpelledNumber(value.Plain())
 	}
 	return f.compareKeys(value), value.Kind() == f.typed.Kind(), nil
 }
 
 func (f *Filter) comparesNumbers() bool { return !f.isEquality() && f.typed.Kind() == doc.KindNumber }
-
-// spelledNumber returns the number that a text such as 500 or 03 spells, or Null.
-func spelledNumber(text string) doc.Value {
-	for len(text) > 1 && text[0] == '0' && '0' <= text[1] && text[1] <= '9' {
-		text = text[1:]
-	}
-	if !doc.IsNumber(text) {
-		return doc.Null
-	}
-	return doc.Value(text)
-}
 
 func (f *Filter) compareKeys(value doc.Value) int {
 	var buffer [64]byte

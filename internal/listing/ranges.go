@@ -80,7 +80,7 @@ func (f *Filter) ranges(direction doc.Direction) (ranges []store.KeyRange) {
 		return ranges
 	}
 	if f.comparesNumbers() {
-		ranges = append(ranges, textRange(direction, "-", ":")) // texts that may spell one
+		ranges = append(ranges, textRange(direction, "\t", ":")) // texts that may spell one
 	}
 	equal := store.WithPrefix(string(direction.AppendKey(nil, f.typed)))
 	kind := equal.From[0]

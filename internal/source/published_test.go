@@ -122,5 +122,5 @@ func TestVERA(t *testing.T) {
 	wantRefusal(t, err, "15 bad rows", "--ragged")
 	m.ValidCol = "Begindatum"
 	_, _, err = importRows(t, Input{Files: paths[len(paths)-1:]}, m)
-	wantRefusal(t, err, `"22-11-24"`, `"24-01-25"`, `"14-02-205"`, `"24-01-25"`)
+	wantRefusal(t, err, `"22-11-24"`, `"24-01-25"`, `"14-02-205"`)
 }

@@ -119,7 +119,7 @@ func betweenTexts(a term, op string, b term) comparison {
 		return comparison{}
 	case a.kind.isLoose():
 		return comparison{by: function.Compare}
-	case b.literal == nil || instant.StartsWithYear(b.literal.Text) || function.IsForeignDate(b.literal.Text):
+	case b.literal == nil || instant.StartsWithYear(b.literal.Text) || instant.IsForeignDate(b.literal.Text):
 		return comparison{by: function.CompareText}
 	}
 	return comparison{}

@@ -69,7 +69,7 @@ func (l *Library) compareText(a, b Value) (Value, error) {
 		}
 	}
 	for _, text := range []string{x, y} {
-		if IsForeignDate(text) {
+		if instant.IsForeignDate(text) {
 			return nil, fault.New(fault.Invalid, "%s cannot be compared as a time, as it is not written like 2024-03-01", fault.Quote(text)).
 				Hint("to compare it as text, add COLLATE BINARY")
 		}
@@ -83,7 +83,7 @@ func appendSortKey(dst []byte, v Value) []byte {
 	if tryNumber(v) == nil {
 		return doc.Direction{}.AppendKey(dst, doc.Text(strings.ToValidUTF8(text, "\uFFFD")))
 	}
-	return doc.Direction{}.AppendKey(dst, doc.Value(strings.TrimLeft(strings.TrimRight(text, " \t"), " \t+")))
+	return doc.Direction{}.AppendKey(dst, doc.SpelledNumber(text))
 }
 
 // A ranked value is a sort key, the value, the length of the key and a tag. SQLite's own

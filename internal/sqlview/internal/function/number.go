@@ -4,35 +4,23 @@ import (
 	"encoding/hex"
 	"math"
 	"strconv"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"asof/internal/doc"
 	"asof/internal/fault"
 )
 
-// spelledNumber returns a text without its spaces, if it has only what a number
-// may have. That keeps out Inf, NaN, 0x1F and 1_000, which strconv would take.
-func spelledNumber(text string) (string, bool) {
-	text = strings.Trim(text, " \t")
-	for _, c := range []byte(text) {
-		if c-'0' > 9 && c != '.' && c != '-' && c != '+' && c != 'e' && c != 'E' {
-			return "", false
-		}
-	}
-	return text, text != ""
-}
-
 // ParseNumber returns the number that a text spells, such as 03, +1.50 or 2e3.
 func ParseNumber(text string) (Value, bool) {
-	text, ok := spelledNumber(text)
-	if !ok {
+	number := doc.SpelledNumber(text)
+	if number == doc.Null {
 		return nil, false
 	}
-	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
+	if n, err := strconv.ParseInt(string(number), 10, 64); err == nil {
 		return n, true
 	}
-	if f, err := strconv.ParseFloat(text, 64); err == nil {
+	if f, err := strconv.ParseFloat(string(number), 64); err == nil {
 		return f, true
 	}
 	return nil, false

@@ -38,19 +38,6 @@ func notATime(err error) error {
 		Hint("write a time out, in quotes; for one in the data, try_time(x) is NULL where x is no time")
 }
 
-// IsForeignDate reports whether a text starts as 31-12-2020 or 1/3/2024 does, whose spelling does not sort as its time.
-func IsForeignDate(text string) bool {
-	for range 2 {
-		rest := strings.TrimLeft(text, "0123456789")
-		digits := len(text) - len(rest)
-		if digits < 1 || digits > 2 || strings.IndexAny(rest, "-/.") != 0 {
-			return false
-		}
-		text = rest[1:]
-	}
-	return len(text)-len(strings.TrimLeft(text, "0123456789")) == len("2006")
-}
-
 // IsDay reports whether a text is a time that names at least a day, or the end of a period.
 func IsDay(text string) bool {
 	_, err := instant.UTC.Parse(text)
