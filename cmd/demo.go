@@ -21,7 +21,7 @@ overwrites a file. The examples in each command's help run on that register.`,
 				a.db = "demo.db"
 			}
 			// The user's own settings are for their own registers.
-			fixed := []string{"--db", a.db, "--type", store.DefaultType, "--output", "table", "--tz", "UTC", "--by", "demo", "--quiet"}
+			fixed := []string{"--db", a.db, "--type", store.DefaultType, "--output", "table", "--tz", "UTC", "--by", "demo", "--receipts=", "--quiet"}
 			return demo.Play(c.Context(), a.register(), a.stdout, func(args []string) error {
 				return newApp(c.Context(), a.World).execute(c.Context(), append(args, fixed...))
 			})

@@ -54,6 +54,7 @@ func (a *app) runDiff(c *cobra.Command, f *readFlags, ids []string, exitCode boo
 		if err != nil {
 			return err
 		}
+		a.answerAt(sides.To)
 		options := a.renderOptions(sides.To.Pin)
 		options.Head = append(options.Head, member("from", a.pinJSON(sides.From.Pin)))
 		out := render.New(a.stdout, options)

@@ -44,7 +44,7 @@ listed, as it may mention them.`,
 	c.Flags().StringArrayVar(&f.without, "without", nil, "leave out the entity with this `ID`; can repeat")
 	c.Flags().BoolVar(&f.allTypes, "all-types", false, "leave those ids out of every type that has them")
 	f.addWhere(c)
-	f.addPin(c)
+	f.addTimes(c)
 	for _, name := range []string{"valid-at", "recorded-at"} {
 		c.Flag(name).Usage = "the `TIME` at which --where looks; it cuts no history"
 	}

@@ -75,6 +75,9 @@ var samples = []sample{
 	{schema: "rows", args: "projection list"},
 	{schema: "rows", args: "projection history bill"},
 
+	{schema: "rows", args: "query --receipts DIR"},
+	{schema: "rows", args: "replay --check DIR --meta"},
+
 	{schema: "summary", args: "export DIR/all.parquet"},
 	{schema: "row", args: "export - --valid-at 2019", spoil: []string{`"_recorded_until":null`, `"_recorded_until":""`}},
 	{schema: "summary", args: "extract DIR/copy.db"},

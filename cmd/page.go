@@ -23,6 +23,7 @@ type pageFlags struct {
 	page                    paging.Request
 	cursor, cursorFile, ttl string
 	explain, stats          bool
+	continued               bool
 }
 
 func (a *app) newPage() *cobra.Command {
@@ -67,6 +68,7 @@ After the last page a call prints nothing and exits 3. A bad cursor exits 5.`,
 	flags.StringVar(&f.ttl, "ttl", "", "let cursors expire after `DURATION` (default: never)")
 	flags.BoolVar(&f.explain, "explain", false, "say on stderr how the page is found")
 	flags.BoolVar(&f.stats, "stats", false, "print a line of JSON on stderr with the time taken and rows read")
+	flags.BoolVar(&f.continued, "continued", false, "leave out the CSV header, as --cursor-file does after the first page")
 	f.addAll(c)
 	c.MarkFlagsMutuallyExclusive("cursor", "cursor-file")
 	c.MarkFlagsMutuallyExclusive("cursor", "offset")
@@ -106,7 +108,10 @@ func (a *app) pageRequest(c *cobra.Command, f *pageFlags) (r paging.Request, err
 		return r, fault.New(fault.NotFound, "%w", errSilent)
 	}
 	if r.Cursor != nil {
-		r.Offset = 0 // that was for the first page
+		r.Offset, f.continued = 0, true // an offset was for the first page
+		if a.recorder != nil {
+			a.recorder.SetCursor(r.Cursor.String())
+		}
 	}
 	return r, err
 }
@@ -136,9 +141,10 @@ func (a *app) runPage(c *cobra.Command, f *pageFlags) (page *paging.Page, err er
 				return err
 			}
 		}
+		a.answerAt(pager.Scope)
 		a.zone = pager.Zone
 		options := a.renderOptions(pager.Pin)
-		if f.cursorFile != "" && request.Cursor != nil && !page.HasNewColumns {
+		if f.continued && !page.HasNewColumns {
 			options.PrintedHeader = pager.Columns()
 		}
 		out := render.New(a.stdout, options)

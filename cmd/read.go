@@ -37,7 +37,13 @@ func addTimeFlags(flags *pflag.FlagSet, prefix, valid, recorded, projected strin
 	flags.String(prefix+"projected-at", "", projected)
 }
 
+// addPin makes a command a reading command: it answers at a pin, and its answers can have receipts.
 func (f *readFlags) addPin(c *cobra.Command) {
+	c.Annotations = map[string]string{readingKey: "true"}
+	f.addTimes(c)
+}
+
+func (f *readFlags) addTimes(c *cobra.Command) {
 	valid := "as things were at `TIME` (default: the recorded time)"
 	if f.allValidTimes {
 		valid = "only what held at `TIME`, or up to it for snapshots (default: all valid times)"
@@ -124,12 +130,23 @@ func (a *app) target(c *cobra.Command, f *readFlags) (query.Target, error) {
 	if f.projection != "" && !c.Flags().Changed("type") {
 		target.Type = "" // a projection knows its type, whatever the settings say
 	}
+	if a.replay != nil {
+		target.Occasion = &a.replay.Occasion
+	}
 	return target, err
 }
 
 // view gives a reading command the register.
 func (a *app) view(c *cobra.Command, read func(latest *store.View) error) error {
-	return a.register().View(c.Context(), read)
+	if a.replay != nil {
+		return read(a.replay.Latest)
+	}
+	return a.register().View(c.Context(), func(latest *store.View) error {
+		if a.recorder != nil {
+			a.recorder.SetOccasion(latest)
+		}
+		return read(latest)
+	})
 }
 
 // opener is query.Open, or query.At for a command that is about no single stream.
@@ -146,6 +163,7 @@ func (a *app) withScope(c *cobra.Command, f *readFlags, open opener, use func(*q
 		if err != nil {
 			return err
 		}
+		a.answerAt(scope)
 		return use(scope)
 	})
 }

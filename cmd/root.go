@@ -12,6 +12,8 @@ import (
 
 	"asof/internal/fault"
 	"asof/internal/instant"
+	"asof/internal/query"
+	"asof/internal/receipt"
 	"asof/internal/render"
 	"asof/schema"
 )
@@ -32,11 +34,15 @@ type app struct {
 	creates bool
 	// stored says what was made durable, once something is.
 	stored string
+	// recorder is set while an answer gets a receipt, and replay while a receipt's question is asked again.
+	recorder *receipt.Recorder
+	replay   *receipt.Run
+	// scope is that of the answer, once a reading command has one.
+	scope *query.Scope
 }
 
 func newApp(ctx context.Context, world World) *app {
-	out := &stdout{w: world.Stdout, done: ctx.Done(), cause: func() error { return context.Cause(ctx) }}
-	return &app{World: world, stdout: out, screen: screenOf(world.Stdout)}
+	return &app{World: world, stdout: newStdout(ctx, world.Stdout), screen: screenOf(world.Stdout)}
 }
 
 // constructor makes one of the root's commands.
@@ -66,6 +72,7 @@ func sections() []section {
 			(*app).newBlame,
 			(*app).newTimeline,
 			(*app).newSQL,
+			(*app).newReplay,
 		}},
 		{"Define:", []constructor{
 			(*app).newProjection,
@@ -105,7 +112,8 @@ A time is 2024-03-01T09:30:00+01:00, "2024-03-01 09:30", 2024-03-01, 2024-03,
 2024, now, "3 days ago" or @1709251200.
 
 Exit status: 0 done, 1 failure, 2 bad usage or input, 3 not found, 4 conflict,
-5 bad cursor, 6 verify found damage, 7 diff --exit-code found differences.`,
+5 bad cursor, 6 verify found damage or a receipt is not intact, 7 diff --exit-code
+found differences or a receipt is stale.`,
 		Example: `  asof demo
   asof --db demo.db query --valid-at 2021 --recorded-at 2022-03`,
 		Version:           describeBuild(),
@@ -127,6 +135,8 @@ Exit status: 0 done, 1 failure, 2 bad usage or input, 3 not found, 4 conflict,
 		}
 	}
 
+	a.addReceipts(root)
+
 	root.InitDefaultCompletionCmd()
 	if scripts, _, err := root.Find([]string{"completion"}); err == nil {
 		scripts.Args, scripts.RunE = nil, runGroup
@@ -146,7 +156,7 @@ func (a *app) start(c *cobra.Command) error {
 	if err := cmp.Or(c.ValidateRequiredFlags(), c.ValidateFlagGroups()); err != nil {
 		return err
 	}
-	a.started = true
+	a.started, a.command = true, c
 	return a.load(c)
 }
 

@@ -21,6 +21,7 @@ import (
 // settings come from a flag, then from ASOF_*, then from the config file.
 type settings struct {
 	db, typeName, by string
+	receipts         string
 	format           render.Format
 	zone             instant.Zone
 	hasZone          bool
@@ -28,7 +29,7 @@ type settings struct {
 	quiet, raw       bool
 }
 
-var settingNames = []string{"db", "type", "output", "tz", "by", "wait"}
+var settingNames = []string{"db", "type", "output", "tz", "by", "wait", "receipts"}
 
 func (s *settings) addFlags(root *cobra.Command) {
 	flags := root.PersistentFlags()
@@ -38,6 +39,7 @@ func (s *settings) addFlags(root *cobra.Command) {
 	flags.String("tz", "UTC", "`ZONE` for printing times, and for reading those without an offset")
 	flags.String("by", "", "the `NAME` of whoever makes a commit (default: the OS user)")
 	flags.String("wait", "60s", "`DURATION` to wait for other writers")
+	flags.String("receipts", "", "leave a receipt of every answer in `FOLDER`")
 	flags.String("config", "", "read these settings from `FILE` (default: asof/config.yaml in the user's config folder)")
 	flags.BoolVarP(&s.quiet, "quiet", "q", false, "print only errors on stderr")
 	flags.BoolVar(&s.raw, "raw", false, "in CSV, leave text that a spreadsheet would run as a formula as it is")
@@ -58,6 +60,7 @@ func (s *settings) load(c *cobra.Command) (err error) {
 		return err
 	}
 	s.db, s.typeName, s.by, s.hasZone = v.GetString("db"), v.GetString("type"), v.GetString("by"), v.IsSet("tz")
+	s.receipts = v.GetString("receipts")
 	if s.db == "" {
 		return usage("--db is empty")
 	}

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -21,6 +22,10 @@ type stdout struct {
 	done  <-chan struct{}
 	cause func() error
 	err   error
+}
+
+func newStdout(ctx context.Context, w io.Writer) *stdout {
+	return &stdout{w: w, done: ctx.Done(), cause: func() error { return context.Cause(ctx) }}
 }
 
 func (s *stdout) Write(text []byte) (int, error) {

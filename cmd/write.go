@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"asof/internal/doc"
+	"asof/internal/receipt"
 	"asof/internal/render"
 	"asof/internal/scratch"
 	"asof/internal/source"
@@ -36,7 +37,7 @@ func (f *commitFlags) addEvent(c *cobra.Command) {
 }
 
 func (a *app) request(c *cobra.Command, f *commitFlags) write.Request {
-	name := strings.TrimPrefix(c.CommandPath(), c.Root().Name()+" ")
+	name := commandName(c)
 	return write.Request{
 		Zone: a.zone, Type: a.typeName, Command: name, By: a.author(), Reason: f.reason,
 		EventID: f.eventID, EventType: cmp.Or(f.eventType, name), DryRun: f.dryRun,
@@ -89,14 +90,25 @@ func (a *app) summarize(o write.Outcome, what string, details ...doc.Member) err
 
 // textArgument returns an argument, or the text of the file that it names as @FILE or, for stdin, -.
 func (a *app) textArgument(c *cobra.Command, argument string) (string, error) {
-	if path, isFile := strings.CutPrefix(argument, "@"); isFile || argument == "-" {
-		return source.ReadText(c.Context(), path, a.Stdin)
+	path, isFile := strings.CutPrefix(argument, "@")
+	if !isFile && argument != "-" {
+		return argument, nil
 	}
-	return argument, nil
+	if a.replay != nil {
+		return a.replayedText(argument)
+	}
+	text, err := source.ReadText(c.Context(), path, a.Stdin)
+	if err == nil && a.recorder != nil {
+		err = a.recorder.AddText(argument, text)
+	}
+	return text, err
 }
 
 // checkOutputPath keeps a command from writing over the register.
 func (a *app) checkOutputPath(path string) error {
+	if a.replay != nil { // which writes no file
+		return nil
+	}
 	if a.register().Owns(path) {
 		return usage("%s is the register itself, or one of its side files", path).Hint("name another file")
 	}
@@ -108,8 +120,13 @@ func (a *app) checkOutputPath(path string) error {
 
 // writeFile gives write a file that appears whole or not at all, or stdout for "-".
 func (a *app) writeFile(path string, write func(io.Writer) error) error {
-	if path == "-" {
+	switch {
+	case path == "-":
 		return write(a.stdout)
+	case a.replay != nil:
+		return fmt.Errorf("%w: it names the output file %s", receipt.ErrRefused, path)
+	case a.recorder != nil:
+		return scratch.Replace(path, a.db, func(w io.Writer) error { return write(a.recorder.Answer(w)) })
 	}
 	return scratch.Replace(path, a.db, write)
 }

@@ -43,6 +43,9 @@ func Bad(format string, args ...any) *fault.Error {
 // Token is a cursor that is well formed, and not yet known to be genuine.
 type Token []byte
 
+// String returns the text that [Parse] reads.
+func (t Token) String() string { return base64.RawURLEncoding.EncodeToString(t) }
+
 // Parse checks what can be checked without a register: length, alphabet and version.
 func Parse(text string) (Token, error) {
 	switch {

@@ -38,10 +38,11 @@ type Request struct {
 // Pager is a page that is ready to be read.
 type Pager struct {
 	*query.Scope
-	table  *listing.Table
-	sealer *cursor.Sealer
-	walk   cursor.Walk
-	offset int
+	table    *listing.Table
+	sealer   *cursor.Sealer
+	walk     cursor.Walk
+	offset   int
+	occasion *query.Occasion
 	// boundary is the row just beyond which the page starts, or nil for the first.
 	boundary *listing.Row
 	rowsRead int64
@@ -58,7 +59,7 @@ func Open(ctx context.Context, latest *store.View, request Request) (*Pager, err
 	if err != nil {
 		return nil, err
 	}
-	p := &Pager{offset: request.Offset}
+	p := &Pager{offset: request.Offset, occasion: request.Occasion}
 	if p.sealer, err = cursor.NewSealer(key, request.Secret); err != nil {
 		return nil, err
 	}
@@ -76,7 +77,7 @@ func Open(ctx context.Context, latest *store.View, request Request) (*Pager, err
 	if w.TTL == 0 {
 		return p, nil
 	}
-	now, err := latest.Now()
+	now, err := request.Now(latest)
 	w.Expires = min(now+instant.Time(w.TTL), instant.Last)
 	return p, err
 }
@@ -108,7 +109,7 @@ func (p *Pager) start(latest *store.View, r Request) error {
 // open resolves the walk's request at some times.
 func (p *Pager) open(latest *store.View, times query.Times, walkZone, shownZone instant.Zone) (err error) {
 	w := &p.walk
-	p.Scope, err = query.Open(latest, query.Target{Type: w.Type, Projection: w.Projection, Times: times, Zone: walkZone, AllValidTimes: w.Snapshots})
+	p.Scope, err = query.Open(latest, query.Target{Type: w.Type, Projection: w.Projection, Times: times, Zone: walkZone, AllValidTimes: w.Snapshots, Occasion: p.occasion})
 	if err != nil {
 		return err
 	}
@@ -126,6 +127,7 @@ func (p *Pager) open(latest *store.View, times query.Times, walkZone, shownZone 
 		t.ThenBy(listing.Seq(), doc.Direction{Descending: true})
 	} else {
 		t.Order = t.Order.Trim()
+		p.Basis = &query.Basis{Streams: []string{p.Stream.Name}}
 	}
 	return nil
 }
@@ -135,7 +137,7 @@ func (p *Pager) columnsSum() uint32 {
 }
 
 func (p *Pager) resume(ctx context.Context, latest *store.View, r Request) error {
-	walk, err := p.sealer.Open(r.Cursor, latest.Now)
+	walk, err := p.sealer.Open(r.Cursor, func() (instant.Time, error) { return r.Now(latest) })
 	if err != nil {
 		return err
 	}
@@ -151,10 +153,7 @@ func (p *Pager) resume(ctx context.Context, latest *store.View, r Request) error
 	if len(r.Fields) > 0 {
 		w.Fields = r.Fields
 	}
-	times := query.Times{Valid: w.Valid, Recorded: w.Recorded, Projected: w.Projected}
-	if !w.Live {
-		times = query.Times{Valid: instant.At(w.Valid.Fixed), Recorded: instant.At(w.Recorded.Fixed), Projected: instant.At(w.Projected.Fixed)}
-	}
+	times, moves := p.resumedTimes()
 	walkZone, err := instant.LoadZone(w.Zone)
 	if !r.HasZone {
 		r.Zone = walkZone
@@ -166,6 +165,9 @@ func (p *Pager) resume(ctx context.Context, latest *store.View, r Request) error
 		return cursor.Bad("asks for a type, field or time that the register does not have")
 	} else if err != nil {
 		return err
+	}
+	if moves {
+		w.Recorded.Fixed, w.Projected.Fixed, w.Head = p.Pin.Recorded, p.Pin.Projected, ""
 	}
 	if implied, _ := p.View.TypeOr(""); implied == w.Type {
 		p.Pin.Type = ""
@@ -186,6 +188,22 @@ func (p *Pager) resume(ctx context.Context, latest *store.View, r Request) error
 	p.boundary.SetRecord(&record)
 	_, err = p.table.Admits(p.boundary)
 	return err
+}
+
+// resumedTimes returns the times of a walk that goes on, and whether its pin moves to today's knowledge.
+// A cursor cannot tell whether its recorded time was typed, so that stays only if it lies before its commit.
+func (p *Pager) resumedTimes() (times query.Times, moves bool) {
+	w := &p.walk
+	if w.Live {
+		return query.Times{Valid: w.Valid, Recorded: w.Recorded, Projected: w.Projected}, false
+	}
+	times = query.Times{Valid: instant.At(w.Valid.Fixed), Recorded: instant.At(w.Recorded.Fixed), Projected: instant.At(w.Projected.Fixed)}
+	moves = p.occasion != nil && p.occasion.MovesProjected
+	if moves && w.Recorded.Fixed >= w.Projected.Fixed {
+		// A projected time that moves is still what "now" means in a filter.
+		times.Recorded, times.Projected = instant.Expr{}, times.Recorded
+	}
+	return times, moves
 }
 
 // differingPart names what a request gives beside a cursor that the walk does not have.

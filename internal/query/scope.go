@@ -5,7 +5,6 @@ package query
 import (
 	"cmp"
 	"context"
-	"errors"
 	"strings"
 
 	"asof/internal/fault"
@@ -42,6 +41,8 @@ type Target struct {
 	AllValidTimes bool
 	// OnlyCommits says that recorded time does not matter, so that a wrong clock stops nothing.
 	OnlyCommits bool
+	// Occasion is set if the question is not asked of the present.
+	Occasion *Occasion
 }
 
 // Scope is a register at a pin.
@@ -54,32 +55,37 @@ type Scope struct {
 	Zone, FilterZone instant.Zone
 	// Doubts are likely reasons why the filters of a listing matched nothing.
 	Doubts []string
+	// Basis is set by a listing that can tell what its answer depends on.
+	Basis *Basis
 
+	now     instant.Time // in a filter
 	fields  []field.Field
 	reverts *timeline.Standing // in a feed, whose view ignores them
 }
 
 // At returns the scope for the times of a target, without choosing a stream.
 func At(latest *store.View, target Target) (*Scope, error) {
-	times := target.Times
-	now, err := latest.Now()
-	needsNow := times.Recorded.IsZero() && times.Projected.IsZero() && !target.OnlyCommits ||
-		cmp.Or(times.Valid.Relative, times.Recorded.Relative, times.Projected.Relative) != ""
-	if _, isWrongClock := errors.AsType[*store.ClockError](err); err != nil && (needsNow || !isWrongClock) {
+	on, err := target.occasion(latest)
+	if err != nil {
 		return nil, err
 	}
-	valid, validErr := target.Zone.Resolve(times.Valid, now)
-	recorded, recordedErr := target.Zone.Resolve(times.Recorded, now)
-	projected, projectedErr := target.Zone.Resolve(times.Projected, now)
-	view, viewErr := viewAt(latest, times.Projected, projected)
+	times := target.Times
+	valid, validErr := target.Zone.Resolve(times.Valid, on.Asked)
+	recorded, recordedErr := target.Zone.Resolve(times.Recorded, on.Asked)
+	projected, projectedErr := target.Zone.Resolve(times.Projected, on.Asked)
+	view, viewErr := viewAt(on.Register, times.Projected, projected)
 	if err := cmp.Or(validErr, recordedErr, projectedErr, viewErr); err != nil {
 		return nil, err
 	}
-	pin := Pin{Valid: valid, Recorded: cmp.Or(recorded, projected, now), Projected: cmp.Or(view.Head.ProjectedAt, projected, now)}
-	if !target.AllValidTimes {
-		pin.Valid = cmp.Or(valid, pin.Recorded)
+	now := cmp.Or(recorded, projected, on.Asked)
+	if on.MovesProjected {
+		view, projected = on.Register, instant.None
 	}
-	return &Scope{Pin: pin, View: view, Latest: latest, Zone: target.Zone, FilterZone: target.Zone}, nil
+	pin := Pin{Valid: valid, Recorded: cmp.Or(recorded, projected, on.Known), Projected: cmp.Or(view.Head.ProjectedAt, projected, on.Known)}
+	if !target.AllValidTimes {
+		pin.Valid = cmp.Or(valid, now)
+	}
+	return &Scope{Pin: pin, View: view, Latest: latest, Zone: target.Zone, FilterZone: target.Zone, now: now}, nil
 }
 
 // viewAt returns the view at a projected time, given as typed and as resolved.
@@ -126,11 +132,12 @@ func (s Scope) Of(stream store.Stream) (_ *Scope, err error) {
 func (s *Scope) FieldNames() []string { return field.Names(s.fields) }
 
 // NewTable resolves a request. Counted from the clock, "3 days ago" in a filter would
-// give another answer at the same pin, so it counts from the pin's recorded time.
+// give another answer at the same pin, so it counts from the recorded time that the
+// question first had.
 func (s *Scope) NewTable(l listing.Layout, request listing.Request) (*listing.Table, error) {
 	env := listing.Env{Zone: s.Zone, FilterZone: s.FilterZone, Type: s.Stream.Type, View: s.View, Now: s.Latest.Now}
-	if s.Pin.Recorded != instant.None {
-		env.Now = func() (instant.Time, error) { return s.Pin.Recorded, nil }
+	if s.now != instant.None {
+		env.Now = func() (instant.Time, error) { return s.now, nil }
 	}
 	t, err := listing.New(env, l, request)
 	if err == nil {

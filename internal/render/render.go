@@ -84,6 +84,8 @@ func (w *Writer) Begin(headings []doc.Heading) error {
 		w.formatter = newJSONFormatter(columns, w.options)
 	case CSV:
 		w.formatter = newCSVFormatter(columns, w.options)
+	case Canonical:
+		w.formatter = canonicalFormatter{columns}
 	default:
 		w.formatter = newTableFormatter(columns, w.options)
 	}

@@ -15,7 +15,17 @@ import (
 // Replace has write fill a private file beside path, and then moves it there
 // durably, with the permissions of the file source. If anything fails, path is as
 // it was. A device or a pipe is written to instead, since replacing it would destroy it.
-func Replace(path, source string, write func(io.Writer) error) (err error) {
+func Replace(path, source string, write func(io.Writer) error) error {
+	if target, err := Resolve(path); err == nil {
+		removeUnfinished(filepath.Dir(target), unfinishedPrefix(target))
+	}
+	return Add(path, source, write)
+}
+
+func unfinishedPrefix(target string) string { return "." + filepath.Base(target) + ".asof-unfinished-" }
+
+// Add is [Replace] for a name that no earlier command has used. It does not list the folder, which may be large.
+func Add(path, source string, write func(io.Writer) error) (err error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		f, err := os.OpenFile(path, os.O_WRONLY, 0)
 		if err != nil {
@@ -27,9 +37,7 @@ func Replace(path, source string, write func(io.Writer) error) (err error) {
 	if err != nil {
 		return cannotWrite(path, err)
 	}
-	folder, prefix := filepath.Dir(target), "."+filepath.Base(target)+".asof-unfinished-"
-	removeUnfinished(folder, prefix)
-	f, err := os.CreateTemp(folder, prefix)
+	f, err := os.CreateTemp(filepath.Dir(target), unfinishedPrefix(target))
 	if err != nil {
 		return cannotWrite(path, err)
 	}

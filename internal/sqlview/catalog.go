@@ -124,6 +124,18 @@ func (c *catalog) doubts() (all []string) {
 	return slices.Compact(all)
 }
 
+// basis returns nil unless the query used only the states at the pin.
+func (c *catalog) basis() *query.Basis {
+	basis := new(query.Basis)
+	for _, t := range c.used {
+		if t.aspect != states || t.stream.Name == "" {
+			return nil
+		}
+		basis.Streams = append(basis.Streams, t.stream.Name)
+	}
+	return basis
+}
+
 // ownForms returns the forms of a column that is not data.
 func ownForms(name string) doc.Forms {
 	switch name {

@@ -44,6 +44,7 @@ func Run(ctx context.Context, s *query.Scope, text string, out listing.Output) (
 	if err != nil {
 		return nil, err
 	}
+	s.Basis = tables.basis()
 	return tables.doubts(), nil
 }
 

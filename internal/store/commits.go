@@ -61,6 +61,25 @@ func (v *View) Commits(from int64, visit func(*Commit) error) error {
 	}
 }
 
+// CommitOf returns the number of the commit that wrote the entry with a seq, or 0 for seq 0.
+func (v *View) CommitOf(seq int64) (int64, error) {
+	return queryOne[int64](v.session, "SELECT commit_no FROM packs WHERE seq <= ? ORDER BY seq DESC LIMIT 1", seq)
+}
+
+// CatalogCommits returns, in order, the commits that can change an answer without an
+// entry for any of its entities: reverts, and those that changed definitions or fields.
+func (v *View) CatalogCommits() ([]int64, error) {
+	commits, err := queryAll(v.session, func(no *int64) []any { return []any{no} }, "SELECT DISTINCT commit_no FROM fields WHERE commit_no <= ?", v.Head.No)
+	for _, d := range v.definitions {
+		commits = append(commits, d.Commit)
+	}
+	for _, r := range v.Reverts {
+		commits = append(commits, r.Commit)
+	}
+	slices.Sort(commits)
+	return slices.Compact(commits), err
+}
+
 // Events returns the commits that were given an event id, in order. At most the last one stands.
 func (v *View) Events(id string) ([]Commit, error) {
 	return queryAll(v.session, (*Commit).columns, "SELECT * FROM commits WHERE event_id = ? AND event_id <> '' AND commit_no <= ? ORDER BY commit_no", id, v.Head.No)

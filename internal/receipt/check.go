@@ -1,0 +1,117 @@
+package receipt
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"asof/internal/fault"
+	"asof/internal/parallel"
+	"asof/internal/scratch"
+)
+
+// Verdict is what a check finds of one file.
+type Verdict struct {
+	Path string
+	// Receipt is nil if the file is none.
+	Receipt *Receipt
+	// Problem says why it is not intact, or is nil.
+	Problem error
+	// Since is the commit that made an intact receipt stale, or 0 if it is not.
+	Since int64
+}
+
+// Find returns the files among some paths, and the .json files in and below the folders, by name.
+func Find(paths []string) (files []string, err error) {
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, fault.New(fault.NotFound, "there is no file or folder %s", path)
+		}
+		if err != nil || !info.IsDir() {
+			files = append(files, path)
+			continue
+		}
+		err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
+			file := within(path, filepath.FromSlash(name))
+			if err != nil {
+				return fault.New(fault.Invalid, "cannot read %s: %w", file, scratch.Cause(err))
+			}
+			mayBeFile := entry.Type().IsRegular() || entry.Type() == fs.ModeSymlink
+			if mayBeFile && strings.EqualFold(filepath.Ext(name), ".json") {
+				files = append(files, file)
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+// checker is a replayer, with what all the receipts of a check share.
+type checker struct {
+	*Replayer
+	catalogCommits []int64
+}
+
+// Check returns a verdict on each file. It fails only for what is no fault of a receipt.
+func (p *Replayer) Check(ctx context.Context, files []string) (verdicts []Verdict, err error) {
+	c := &checker{Replayer: p}
+	if c.catalogCommits, err = p.Latest.CatalogCommits(); err != nil {
+		return nil, err
+	}
+	err = parallel.Pipeline[string, Verdict]{
+		Produce: func(emit func(string) error) (err error) {
+			for i := 0; err == nil && i < len(files); i++ {
+				err = emit(files[i])
+			}
+			return err
+		},
+		NewWorker: func() func(string) (Verdict, error) {
+			return func(path string) (Verdict, error) { return c.check(ctx, path) }
+		},
+		Consume: func(v Verdict) error {
+			verdicts = append(verdicts, v)
+			return nil
+		},
+	}.Run(ctx)
+	return verdicts, err
+}
+
+func (c *checker) check(ctx context.Context, path string) (Verdict, error) {
+	v := Verdict{Path: path}
+	if c.Register.Owns(path) { // reading it would drop its locks
+		v.Problem = fault.New(fault.Invalid, "%s is the register itself, or one of its side files", path)
+		return v, nil
+	}
+	if v.Receipt, v.Problem = Read(path); v.Problem != nil {
+		return v, nil
+	}
+	err := c.judge(ctx, &v)
+	if errors.Is(err, ErrRefused) || errors.Is(err, ErrNotIntact) {
+		v.Problem, err = err, nil
+	}
+	return v, err
+}
+
+func (c *checker) judge(ctx context.Context, v *Verdict) error {
+	f, err := c.findInputs(ctx, v.Receipt)
+	if err != nil {
+		return err
+	}
+	then, err := c.then(v.Receipt)
+	if err != nil {
+		return err
+	}
+	scope, err := c.verify(ctx, f, then)
+	if err != nil {
+		return err
+	}
+	v.Since, err = c.staleSince(ctx, f, then, scope)
+	return err
+}

@@ -1,0 +1,130 @@
+package receipt
+
+import (
+	"context"
+	"slices"
+
+	"asof/internal/fault"
+	"asof/internal/query"
+	"asof/internal/render"
+	"asof/internal/store"
+	"asof/internal/timeline"
+)
+
+// staleSince returns the commit from which on the rows of an intact receipt have been
+// others, or 0 if they are the same today. Rows can change and change back, so it
+// walks back from the latest commit: after a correction in 3, its revert in 4
+// and another correction in 5, the answer is 5.
+func (c *checker) staleSince(ctx context.Context, f *found, then query.Occasion, scope *query.Scope) (since int64, err error) {
+	today, err := c.today(f.Receipt)
+	if err != nil {
+		return 0, err
+	}
+	start := then.Register.Head
+	if today.MovesProjected {
+		start = scope.View.Head
+	}
+	suspects, err := c.findSuspects(scope, start.LastSeq)
+	if err != nil {
+		return 0, err
+	}
+	no, err := suspects.lastUpTo(c.Latest.Head.No)
+	if err != nil || no <= start.No {
+		return 0, err
+	}
+	original, err := c.rows(ctx, f, then)
+	if err != nil {
+		return 0, err
+	}
+	for no > start.No {
+		if today.Register, err = c.viewAt(no); err != nil {
+			return 0, err
+		}
+		rows, err := c.rows(ctx, f, today)
+		if err != nil || rows == original {
+			return since, err
+		}
+		since = no
+		if no, err = suspects.lastUpTo(no - 1); err != nil {
+			return 0, err
+		}
+	}
+	return since, nil
+}
+
+func (c *checker) viewAt(no int64) (*store.View, error) {
+	commit, err := c.Latest.Commit(no)
+	if err != nil {
+		return nil, err
+	}
+	return c.Latest.At(commit.ProjectedAt)
+}
+
+// rows returns the digest of an answer's rows, or of its bytes if it has none, as a
+// picture has not. It is the zero digest, which no answer has, if the question is refused.
+func (c *checker) rows(ctx context.Context, f *found, occasion query.Occasion) (Digest, error) {
+	output := newDigester()
+	run := c.newRun(f, occasion, output)
+	run.Settings.Output = string(render.Canonical)
+	_, err := c.ask(ctx, f, run)
+	switch kind := fault.KindOf(err); {
+	case isFailure(err):
+		return Digest{}, err
+	case err == nil || kind == fault.NotFound || kind == fault.Differs:
+		return output.digest(), nil
+	}
+	return Digest{}, nil
+}
+
+// suspects are the commits that may have changed an answer. Asking again at each
+// commit would do, but most are about other entities, or later valid times.
+type suspects struct {
+	latest *store.View
+	isAll  bool
+	// Otherwise they are the commits in catalog, and those that wrote the seqs. Both lists rise.
+	catalog, seqs []int64
+}
+
+func (c *checker) findSuspects(scope *query.Scope, afterSeq int64) (*suspects, error) {
+	s := &suspects{latest: c.Latest, isAll: scope.Basis == nil, catalog: c.catalogCommits}
+	if s.isAll || afterSeq == c.Latest.LastSeq {
+		return s, nil
+	}
+	for _, stream := range scope.Basis.Streams {
+		err := c.Latest.Entities(stream, scope.Basis.IDs, func(_ string, refs []timeline.Ref) error {
+			for _, ref := range refs {
+				if ref.Seq > afterSeq && ref.Valid <= scope.Pin.Valid {
+					s.seqs = append(s.seqs, ref.Seq)
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	slices.Sort(s.seqs)
+	return s, nil
+}
+
+// lastUpTo returns the last suspect that is not after a commit, or 0.
+func (s *suspects) lastUpTo(no int64) (int64, error) {
+	if s.isAll || no == 0 {
+		return no, nil
+	}
+	commit, err := s.latest.Commit(no)
+	if err != nil {
+		return 0, err
+	}
+	writer, err := s.latest.CommitOf(floor(s.seqs, commit.LastSeq))
+	return max(writer, floor(s.catalog, no)), err
+}
+
+// floor returns the last of some rising numbers that is not above a limit, or 0.
+func floor(numbers []int64, limit int64) int64 {
+	above, _ := slices.BinarySearch(numbers, limit+1)
+	if above == 0 {
+		return 0
+	}
+	return numbers[above-1]
+}

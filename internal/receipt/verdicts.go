@@ -1,0 +1,61 @@
+package receipt
+
+import (
+	"context"
+
+	"asof/internal/doc"
+	"asof/internal/instant"
+	"asof/internal/listing"
+	"asof/internal/query"
+)
+
+// List sends a row for each verdict to an output.
+func List(ctx context.Context, s *query.Scope, verdicts []Verdict, request listing.Request, out listing.Output) error {
+	own := listing.OwnColumns("receipt", "intact", "stale", "since_commit", "command", "problem", "commit", "sha256")
+	askedAt := listing.Column{Name: "asked_at", Time: listing.RecordedAt.Time}
+	table, err := s.NewTable(listing.Layout{Before: append(own[:4:4], askedAt), After: own[4:6], Meta: own[6:]}, request)
+	if err != nil {
+		return err
+	}
+	rows := make([]listing.Row, len(verdicts))
+	for i := range verdicts {
+		rows[i] = verdicts[i].row()
+	}
+	return table.Write(ctx, listing.Fixed(rows), out)
+}
+
+func (v *Verdict) row() (row listing.Row) {
+	stale, problem := doc.Bool(v.Since != 0), doc.Null
+	if v.Problem != nil {
+		stale, problem = doc.Null, doc.Text(v.Problem.Error())
+	}
+	command, commit, digest := doc.Null, doc.Null, doc.Null
+	if r := v.Receipt; r != nil {
+		command, commit, digest = doc.Text(r.Question.String()), doc.Int(r.Commit.No), doc.Text(r.Output.SHA256)
+		row.Recorded = instant.Time(r.AskedAt)
+	}
+	row.Own = []doc.Value{doc.Text(v.Path), doc.Bool(v.Problem == nil), stale, listing.NumberOrNull(v.Since), command, problem, commit, digest}
+	return row
+}
+
+// Tally counts verdicts.
+type Tally struct {
+	NotIntact, Stale int
+	// Kept is the intact receipts with a typed time that keeps out later knowledge.
+	Kept int
+}
+
+// Count returns the tally of some verdicts.
+func Count(verdicts []Verdict) (t Tally) {
+	for _, v := range verdicts {
+		switch {
+		case v.Problem != nil:
+			t.NotIntact++
+		case v.Since != 0:
+			t.Stale++
+		case len(v.Receipt.Kept()) > 0:
+			t.Kept++
+		}
+	}
+	return t
+}
