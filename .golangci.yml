@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [duckdb, mariadb]
+  build-tags: [duckdb, mariadb, readers]
 
 linters:
   default: standard

@@ -48,6 +48,9 @@ func (k *asker) ask(ctx context.Context, run receipt.Run) (*query.Scope, error) 
 		return nil, fmt.Errorf("%w: %s", receipt.ErrRefused, plainWords(err))
 	}
 	if run.IsShown {
+		if err := a.checkScreen(); err != nil {
+			return nil, err
+		}
 		a.Stderr, a.quiet = k.parent.Stderr, k.parent.quiet
 	}
 	c.SetContext(ctx)

@@ -41,21 +41,22 @@ func (a *app) runExport(c *cobra.Command, f *readFlags, path string, ids []strin
 	if err := a.checkOutputPath(path); err != nil {
 		return err
 	}
-	extension := strings.ToLower(filepath.Ext(path))
-	if path != "-" && extension != ".parquet" && extension != ".jsonl" && extension != ".ndjson" {
+	format := render.JSONL
+	switch extension := strings.ToLower(filepath.Ext(path)); {
+	case extension == ".parquet":
+		format = render.Parquet
+	case path != "-" && extension != ".jsonl" && extension != ".ndjson":
 		return usage("the name %s does not say which format to write", fault.Quote(path)).Hint("end it in .parquet or .jsonl")
 	}
 	return a.withScope(c, f, query.Open, func(s *query.Scope) error {
 		var rows int
-		err := a.writeFile(path, func(w io.Writer) (err error) {
-			if extension == ".parquet" {
-				rows, err = s.ExportParquet(c.Context(), ids, f.request, w)
+		err := a.writeFile(path, func(w io.Writer) error {
+			out := render.New(w, render.Options{Format: format, Stopped: a.stdout.cause})
+			if err := s.Export(c.Context(), ids, f.request, out); err != nil {
 				return err
 			}
-			out := render.New(w, render.Options{Format: render.JSONL})
-			err = s.Export(c.Context(), ids, f.request, out)
 			rows = out.Rows()
-			return err
+			return out.Close()
 		})
 		if err != nil {
 			return err

@@ -183,7 +183,10 @@ func (a *app) list(c *cobra.Command, f *readFlags, open opener, rows lister) err
 }
 
 func (a *app) renderOptions(pin query.Pin) render.Options {
-	return render.Options{Format: a.format, Raw: a.raw, TerminalWidth: a.screen.TerminalWidth, Head: []doc.Member{member("as_of", a.pinJSON(pin))}}
+	return render.Options{
+		Format: a.format, Raw: a.raw, Zone: a.zone, TerminalWidth: a.screen.TerminalWidth, Stopped: a.stdout.cause,
+		Head: []doc.Member{member("as_of", a.pinJSON(pin))},
+	}
 }
 
 // finish ends the output of a listing, which also stands if only some of the ids were not found.
@@ -219,7 +222,11 @@ func (a *app) sayHints(hints []string) {
 	}
 }
 
+// sayGuarded says which cells were changed to suit a spreadsheet.
 func (a *app) sayGuarded(out *render.Writer) {
+	for _, note := range out.Notes() {
+		a.say("%s", note)
+	}
 	if n := out.Guarded(); n > 0 {
 		a.say("%s got a leading ' so as not to run as a formula in a spreadsheet; --raw turns that off", fault.Count(n, "cell"))
 	}

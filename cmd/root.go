@@ -157,7 +157,10 @@ func (a *app) start(c *cobra.Command) error {
 		return err
 	}
 	a.started, a.command = true, c
-	return a.load(c)
+	if err := a.load(c); err != nil {
+		return err
+	}
+	return a.checkScreen()
 }
 
 // newGroup returns a command that only holds others.

@@ -35,7 +35,7 @@ func (s *settings) addFlags(root *cobra.Command) {
 	flags := root.PersistentFlags()
 	flags.String("db", "asof.db", "the register's `FILE`")
 	flags.String("type", "", "the `TYPE` of the entities (default: \"default\", or the only type)")
-	flags.StringP("output", "o", string(render.Table), "`FORMAT`: table, json, jsonl or csv")
+	flags.StringP("output", "o", string(render.Table), "`FORMAT`: table, json, jsonl, csv, parquet or xlsx")
 	flags.String("tz", "UTC", "`ZONE` for printing times, and for reading those without an offset")
 	flags.String("by", "", "the `NAME` of whoever makes a commit (default: the OS user)")
 	flags.String("wait", "60s", "`DURATION` to wait for other writers")

@@ -59,6 +59,9 @@ func (a *app) follow(c *cobra.Command, f *snapshotFlags, ids []string) error {
 	if a.format == render.JSON {
 		return usage("--follow never ends, and -o json is one object").Hint("use -o jsonl")
 	}
+	if a.format.IsBinary() {
+		return usage("--follow never ends, and -o %s is one file", a.format).Hint("use -o jsonl or -o csv")
+	}
 	target, err := a.target(c, &f.readFlags)
 	if err != nil {
 		return err

@@ -68,6 +68,14 @@ func screenOf(w io.Writer) render.Screen {
 	return s
 }
 
+// checkScreen keeps a file that is not text from a terminal.
+func (a *app) checkScreen() error {
+	if a.format.IsBinary() && a.screen.TerminalWidth > 0 {
+		return usage("the format %s is not for a terminal", a.format).Hint("send it to a file: > answer.%s", a.format)
+	}
+	return nil
+}
+
 // say prints a summary or a hint.
 func (a *app) say(format string, args ...any) {
 	if !a.quiet {

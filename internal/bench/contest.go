@@ -59,6 +59,14 @@ func (c contest) askOf(peers []peer, script string, asof command) outcome {
 	return c.race(just(asof), jobs)
 }
 
+// cutAsParquet checks that DuckDB reads its own cut in asof's file, and then times the writing of both.
+func (c contest) cutAsParquet() outcome {
+	ours, duck := c.cut("-o", "parquet"), c.peers[duckDB]
+	c.b.saveBeside(c.register, "cut.parquet", string(c.b.output(ours)))
+	c.b.agree(duck.ask("read cut.parquet"), duck.ask("cut"))
+	return c.race(just(ours), []job{just(duck.ask("cut as parquet"))})
+}
+
 func (c contest) table(title string) {
 	c.b.table(title, "Work", "asof", c.peers[duckDB].version(), c.peers[sqlite].version(), "Ratio", "Must", "Goal")
 }

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
 
 	"asof/internal/render"
+	"asof/internal/workbook"
 )
 
 const valueSchema = `{"properties": {"value": {"type": "integer", "minimum": 0}}}`
@@ -27,7 +29,11 @@ func readingCommands(b *bench) {
 		b.table(fmt.Sprintf("Reading %s rows", count(d.rows)), append([]string{"Command"}, render.Formats...)...)
 		for _, read := range r.reads() {
 			var jobs []job
+			fitsSheet := bytes.Count(b.output(read.command), []byte("\n")) < workbook.MaxRows
 			for _, format := range render.Formats {
+				if format == string(render.XLSX) && !fitsSheet {
+					continue // it is the last
+				}
 				c := read.command
 				c.args = slices.Concat(c.args, []string{"-o", format})
 				jobs = append(jobs, just(c))

@@ -28,6 +28,8 @@ func features(b *bench) {
 	b.compare("cut as `csv`", just(d.cut("-o", "csv")), "as `jsonl`", cut, atMost(1.5))
 	b.compare("cut as `json`", just(d.cut("-o", "json")), "as `jsonl`", cut, atMost(1.5))
 	b.compare("cut as `table`", just(d.cut("-o", "table")), "as `jsonl`", cut, atMost(5))
+	b.compare("cut as `parquet`", just(d.cut("-o", "parquet")), "as `csv`", just(d.cut("-o", "csv")), atMost(1.5))
+	b.compare("cut as `xlsx`", just(d.cut("-o", "xlsx")), "as `csv`", just(d.cut("-o", "csv")), atMost(5))
 
 	saved := b.prepare(untidy(b.rows))
 	b.agree(d.cut(), saved.cut())

@@ -25,6 +25,10 @@ func againstPeers(b *bench) {
 	join := whole.askOf(onlyDuckDB, "batch", b.withLookupsAsType(whole.register).asof("sql", pointInTimeJoin))
 	whole.speedAgainst(duckDB, "`sql`: a point-in-time join", join, target{atLeast(0.3), atLeast(1)})
 
+	export := whole.race(just(whole.asof(toParquet...)), []job{just(whole.peers[duckDB].ask("export"))})
+	whole.speedAgainst(duckDB, "`export` to Parquet", export, target{atLeast(0.6), atLeast(1.5)})
+	whole.speedAgainst(duckDB, "cut as Parquet", whole.cutAsParquet(), target{atLeast(1), atLeast(2)})
+
 	grown := b.newContest(b.prepare(inCommits(b.rows)))
 	commits := fmt.Sprintf(", in %d commits", grown.files)
 	grown.speed("load"+commits, grown.load(), target{})

@@ -15,8 +15,8 @@ import (
 func BenchmarkWrite(b *testing.B) {
 	const batches, batchSize = 90, 20_000
 	columns := []columnar.Column{
-		{Name: "id", Type: doc.ColumnText}, {Name: "owner", Type: doc.ColumnText}, {Name: "city", Type: doc.ColumnText},
-		{Name: "value", Type: doc.ColumnInt}, {Name: "valid_at", Type: doc.ColumnTime},
+		{Name: "id", Type: columnar.Text}, {Name: "owner", Type: columnar.Text}, {Name: "city", Type: columnar.Text},
+		{Name: "value", Type: columnar.Int}, {Name: "valid_at", Type: columnar.Instant},
 	}
 	all := slices.Repeat([]batch{properties(batchSize)}, batches)
 	var out counter

@@ -5,30 +5,35 @@ import (
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
-
-	"asof/internal/doc"
 )
 
-// Column is a column of the file. Any column can hold nulls.
-type Column struct {
-	Name string
-	Type doc.ColumnType
-}
-
-func newSchema(columns []Column) *parquet.Schema {
-	leaves := map[doc.ColumnType]parquet.Node{
-		doc.ColumnText:  parquet.Leaf(textType{parquet.String().Type()}),
-		doc.ColumnJSON:  parquet.Leaf(textType{parquet.JSON().Type()}),
-		doc.ColumnBool:  parquet.Leaf(parquet.BooleanType),
-		doc.ColumnInt:   parquet.Leaf(parquet.Int64Type),
-		doc.ColumnFloat: parquet.Leaf(parquet.DoubleType),
-		doc.ColumnTime:  parquet.Timestamp(parquet.Microsecond),
-	}
+func newSchema(columns []Column, pages []pageWriter) *parquet.Schema {
 	var root orderedGroup
 	for i, name := range distinctNames(columns) {
-		root.fields = append(root.fields, parquet.Group{name: parquet.Optional(leaves[columns[i].Type])}.Fields()...)
+		root.fields = append(root.fields, parquet.Group{name: parquet.Optional(columns[i].leaf(&pages[i].bounds))}.Fields()...)
 	}
 	return parquet.NewSchema("asof", root)
+}
+
+func (c Column) leaf(bounds *textBounds) parquet.Node {
+	switch c.Type {
+	case JSON:
+		return parquet.Leaf(textType{parquet.JSON().Type(), bounds})
+	case Bool:
+		return parquet.Leaf(parquet.BooleanType)
+	case Int:
+		return parquet.Leaf(parquet.Int64Type)
+	case Float:
+		return parquet.Leaf(parquet.DoubleType)
+	case Decimal:
+		return parquet.Decimal(c.Scale, maxDigits, parquet.FixedLenByteArrayType(decimalBytes))
+	case Instant, Clock:
+		return parquet.TimestampAdjusted(parquet.Microsecond, c.Type == Instant)
+	case Date:
+		return parquet.Date()
+	default:
+		return parquet.Leaf(textType{parquet.String().Type(), bounds})
+	}
 }
 
 // orderedGroup keeps its fields in order, where a [parquet.Group] sorts them by name.

@@ -9,46 +9,65 @@ import (
 // boundBytes is about the length to which a text is cut in the statistics.
 const boundBytes = 256
 
-// textType wraps a type of text, so that long values do not stay in parquet-go's memory.
-type textType struct{ parquet.Type }
+// textBounds enclose the texts of a page, and are short. parquet-go's own would compare every
+// repeat of a text, stay in memory until the file ends, and go in the footer however long
+// they are. Its SkipPageBounds is no help: the page index then says that all values are empty.
+type textBounds struct {
+	least, greatest []byte
+	isSet           bool
+}
+
+func (b *textBounds) add(text []byte) {
+	if !b.isSet || string(text) < string(b.least) {
+		b.least = appendShort(b.least[:0], text, "")
+	}
+	if !b.isSet || string(text) > string(b.greatest) {
+		b.greatest = appendShort(b.greatest[:0], text, string(utf8.MaxRune))
+	}
+	b.isSet = true
+}
+
+// appendShort replaces the end of a long text. The result sorts before the text if the
+// ending is empty, and after it if the ending is the last character of Unicode.
+func appendShort(dst, text []byte, ending string) []byte {
+	for i := boundBytes; i < len(text); i++ {
+		if r, _ := utf8.DecodeRune(text[i:]); utf8.RuneStart(text[i]) && r != utf8.MaxRune {
+			return append(append(dst, text[:i]...), ending...)
+		}
+	}
+	return append(dst, text...)
+}
+
+// textType wraps a type of text, to give its pages the bounds that a pageWriter keeps.
+type textType struct {
+	parquet.Type
+	bounds *textBounds
+}
 
 func (t textType) NewColumnBuffer(column, values int) parquet.ColumnBuffer {
-	return &textBuffer{t.Type.NewColumnBuffer(column, values), t.Type, column}
+	return &textBuffer{t.Type.NewColumnBuffer(column, values), t, column}
 }
 
 // textBuffer gathers the values of one page at a time.
 type textBuffer struct {
 	parquet.ColumnBuffer
-	unwrapped parquet.Type
-	column    int
+	textType textType
+	column   int
 }
 
-func (b *textBuffer) Page() parquet.Page { return shortBoundsPage{b.ColumnBuffer.Page()} }
+func (b *textBuffer) Page() parquet.Page { return textPage{b.ColumnBuffer.Page(), *b.textType.bounds} }
 
 // Reset takes a new buffer, since each column would otherwise keep room for its longest value.
 func (b *textBuffer) Reset() {
 	b.ColumnBuffer.Reset()
-	b.ColumnBuffer = b.unwrapped.NewColumnBuffer(b.column, 0)
+	b.ColumnBuffer, *b.textType.bounds = b.textType.Type.NewColumnBuffer(b.column, 0), textBounds{}
 }
 
-// shortBoundsPage gives short bounds. parquet-go holds those of every page until the file
-// ends, and puts those of each row group in the footer, however long they are. Its
-// SkipPageBounds is no help: the page index then says that all values are empty.
-type shortBoundsPage struct{ parquet.Page }
-
-func (p shortBoundsPage) Bounds() (least, greatest parquet.Value, ok bool) {
-	least, greatest, ok = p.Page.Bounds()
-	return shorten(least, ""), shorten(greatest, string(utf8.MaxRune)), ok
+type textPage struct {
+	parquet.Page
+	bounds textBounds
 }
 
-// shorten replaces the end of a long text. The result sorts before the text if the
-// ending is empty, and after it if the ending is the last character of Unicode.
-func shorten(bound parquet.Value, ending string) parquet.Value {
-	text := string(bound.ByteArray())
-	for i, r := range text {
-		if i >= boundBytes && r != utf8.MaxRune {
-			return parquet.ByteArrayValue([]byte(text[:i] + ending))
-		}
-	}
-	return bound
+func (p textPage) Bounds() (least, greatest parquet.Value, ok bool) {
+	return parquet.ByteArrayValue(p.bounds.least), parquet.ByteArrayValue(p.bounds.greatest), p.bounds.isSet
 }

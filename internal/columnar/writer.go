@@ -1,12 +1,14 @@
 // Package columnar writes rows as a Parquet file.
 //
-// Rows are gathered in a [Batch], of which each goroutine can fill its own, and a
-// [Writer] hands each batch's columns to parquet-go's column writers.
+// A [Survey] chooses the type of a column. Rows are gathered in a [Batch], of which each
+// goroutine can fill its own, and a [Writer] hands each batch's columns to parquet-go's
+// column writers. The same rows give the same bytes, however they were cut into batches.
 package columnar
 
 import (
 	"cmp"
 	"io"
+	"math"
 	"sync"
 
 	"github.com/parquet-go/parquet-go"
@@ -15,18 +17,20 @@ import (
 	"asof/internal/parallel"
 )
 
-// A row group ends with the batch that takes it to either size. DuckDB gives each row
-// group to one thread and advises 100,000 to a million rows. The bytes, which are
-// compressed, bound the memory and stay below the 128 MiB at which Spark splits a file.
+// A row group ends with the row that takes it to either size. DuckDB gives each row
+// group to one thread and advises 100,000 to a million rows. The bytes, counted before
+// compression, bound the memory and stay below the 128 MiB at which Spark splits a file.
 const (
 	groupRows  = 250_000
-	groupBytes = 64 << 20
+	groupBytes = 96 << 20
+	valueBytes = 8 // what a value counts for, beside its text
 )
 
 // Every column has a page under way, so a wide file gets smaller pages.
 const (
 	pageBytes     = 256 << 10
 	allPagesBytes = 32 << 20
+	pageRowBytes  = 16      // about what parquet-go holds for a row of a page, beside its text
 	bufferChunk   = 4 << 10 // the least memory that a column's finished pages take
 )
 
@@ -34,18 +38,20 @@ const (
 type Writer struct {
 	columns []Column
 	file    *parquet.GenericWriter[any]
+	pages   []pageWriter // one for each column
 	batches parallel.Pool[Batch]
 
-	rows       int   // in the current row group
-	groupStart int64 // the offset of that group in the file
+	rows                  int
+	groupRows, groupBytes int // of the row group under way
 }
 
 // NewWriter starts a file that has one or more columns, in the order given.
 func NewWriter(w io.Writer, columns []Column) *Writer {
-	return &Writer{columns: columns, file: parquet.NewGenericWriter[any](w,
-		newSchema(columns),
+	pages := make([]pageWriter, len(columns))
+	schema := newSchema(columns, pages)
+	file := parquet.NewGenericWriter[any](w, schema,
 		parquet.Compression(&zstd.Codec{Level: zstd.SpeedFastest}),
-		parquet.PageBufferSize(min(pageBytes, allPagesBytes/len(columns))),
+		parquet.PageBufferSize(math.MaxInt32), // a pageWriter ends the pages
 		parquet.ColumnPageBuffers(parquet.NewChunkBufferPool(bufferChunk)),
 		// Every reader understands the first version of pages.
 		parquet.DataPageVersion(1),
@@ -53,7 +59,12 @@ func NewWriter(w io.Writer, columns []Column) *Writer {
 		parquet.DefaultEncodingFor(parquet.Int64, &parquet.DeltaBinaryPacked),
 		parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.DeltaLengthByteArray),
 		parquet.DataPageStatistics(false), // the page index has them
-	)}
+	)
+	size := min(pageBytes, allPagesBytes/len(columns))
+	for i, writer := range file.ColumnWriters() {
+		pages[i] = pageWriter{ColumnWriter: writer, kind: schema.Fields()[i].Type().Kind(), maxRows: size / pageRowBytes, maxBytes: size}
+	}
+	return &Writer{columns: columns, file: file, pages: pages}
 }
 
 // NewBatch returns an empty batch. Several goroutines may call it at once.
@@ -66,34 +77,52 @@ func (w *Writer) NewBatch() *Batch {
 // Write adds the rows of a batch to the file, and takes the batch back for reuse.
 func (w *Writer) Write(b *Batch) error {
 	defer w.batches.Put(b)
-	if err := w.writeColumns(b); err != nil {
-		return err
+	w.rows += len(b.sizes)
+	from := 0
+	for row, size := range b.sizes {
+		w.groupRows++
+		w.groupBytes += size
+		if w.groupRows < groupRows && w.groupBytes < groupBytes {
+			continue
+		}
+		if err := cmp.Or(w.writeRows(b, from, row+1), w.endGroup()); err != nil {
+			return err
+		}
+		from = row + 1
 	}
-	w.rows += b.rows
-	if w.rows < groupRows && w.file.Size()-w.groupStart < groupBytes {
-		return nil
-	}
-	err := w.file.Flush()
-	w.rows, w.groupStart = 0, w.file.Size()
-	return err
+	return w.writeRows(b, from, len(b.sizes))
 }
 
-// writeColumns shares the columns among the cores, as compressing them is most of the work.
-func (w *Writer) writeColumns(b *Batch) error {
-	writers := w.file.ColumnWriters()
+func (w *Writer) writeRows(b *Batch, from, to int) error {
+	return w.eachColumn(func(i int, block *[blockRows]parquet.Value) error {
+		return w.pages[i].write(b, b.vectors[i], from, to, block)
+	})
+}
+
+func (w *Writer) endGroup() error {
+	w.groupRows, w.groupBytes = 0, 0
+	err := w.eachColumn(func(i int, _ *[blockRows]parquet.Value) error { return w.pages[i].endPage() })
+	return cmp.Or(err, w.file.Flush())
+}
+
+// eachColumn shares the columns among the cores, as compressing them is most of the work.
+func (w *Writer) eachColumn(work func(column int, block *[blockRows]parquet.Value) error) error {
 	errs := make([]error, parallel.Workers())
 	var running sync.WaitGroup
 	for worker := range errs {
 		running.Go(func() {
 			var block [blockRows]parquet.Value
-			for i := worker; i < len(writers) && errs[worker] == nil; i += len(errs) {
-				errs[worker] = b.writeColumn(writers[i], i, block[:])
+			for i := worker; i < len(w.pages) && errs[worker] == nil; i += len(errs) {
+				errs[worker] = work(i, &block)
 			}
 		})
 	}
 	running.Wait()
 	return cmp.Or(errs...)
 }
+
+// Rows returns the number of rows so far.
+func (w *Writer) Rows() int { return w.rows }
 
 // Close completes the file. It does not close the underlying writer.
 func (w *Writer) Close() error { return w.file.Close() }

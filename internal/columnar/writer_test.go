@@ -114,8 +114,8 @@ func expect(t *testing.T, got []string, want ...string) {
 }
 
 var allTypes = []columnar.Column{
-	{Name: "text", Type: doc.ColumnText}, {Name: "bool", Type: doc.ColumnBool}, {Name: "int", Type: doc.ColumnInt},
-	{Name: "float", Type: doc.ColumnFloat}, {Name: "json.x", Type: doc.ColumnJSON}, {Name: "time", Type: doc.ColumnTime},
+	{Name: "text", Type: columnar.Text}, {Name: "bool", Type: columnar.Bool}, {Name: "int", Type: columnar.Int},
+	{Name: "float", Type: columnar.Float}, {Name: "json.x", Type: columnar.JSON}, {Name: "time", Type: columnar.Instant},
 }
 
 func at(t instant.Time) []cell { return []cell{{Column: 5, Time: t}} }
@@ -175,6 +175,28 @@ func TestRandomRowsSpanPagesAndRowGroups(t *testing.T) {
 	}
 }
 
+func TestBytesDoNotDependOnTheBatches(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	texts := []doc.Value{doc.Null, `""`, `"a"`, `"b"`, doc.Text(strings.Repeat("x", 300))}
+	all := make(batch, 260_000)
+	for i := range all {
+		all[i] = row(texts[random.IntN(len(texts))], "", doc.Int(random.IntN(3)))
+	}
+	var whole bytes.Buffer
+	if err := write(&whole, allTypes, all); err != nil {
+		t.Fatal(err)
+	}
+	for _, size := range []int{97, 60_001} {
+		var cut bytes.Buffer
+		if err := write(&cut, allTypes, slices.Collect(slices.Chunk(all, size))...); err != nil {
+			t.Fatal(err)
+		}
+		if !bytes.Equal(cut.Bytes(), whole.Bytes()) {
+			t.Errorf("batches of %d rows give other bytes", size)
+		}
+	}
+}
+
 // statistics describes each column of the first row group.
 func statistics(file *parquet.File) []string {
 	var lines []string
@@ -221,7 +243,7 @@ func TestLargeValuesGetPagesOfTheirOwn(t *testing.T) {
 func TestNamesDifferByMoreThanCase(t *testing.T) {
 	var columns []columnar.Column
 	for _, name := range []string{"name", "Name", "name_2", "NAME", "é", "É"} {
-		columns = append(columns, columnar.Column{Name: name, Type: doc.ColumnInt})
+		columns = append(columns, columnar.Column{Name: name, Type: columnar.Int})
 	}
 	file := export(t, columns, batch{row(`1`, `2`, `3`, "", "", `4`)})
 	expect(t, slices.Concat(file.Schema().Columns()...), "name", "Name_3", "name_2", "NAME_4", "é", "É_2")
@@ -230,8 +252,8 @@ func TestNamesDifferByMoreThanCase(t *testing.T) {
 
 func TestValuesOfAnotherTypeAreRefused(t *testing.T) {
 	for _, c := range []cell{
-		{Column: 0, Value: `1`}, {Column: 1, Value: `"true"`}, {Column: 2, Value: `1.5`},
-		{Column: 3, Value: `"1"`}, {Column: 3, Value: `1e999`}, {Column: 5, Value: `1`},
+		{Column: 0, Value: `true`}, {Column: 1, Value: `"true"`}, {Column: 2, Value: `1.5`},
+		{Column: 3, Value: `"1"`}, {Column: 3, Value: `1e999`}, {Column: 5, Value: `1`}, {Column: 5, Value: `"2024-03-01"`},
 	} {
 		if err := write(io.Discard, allTypes, batch{{c}}); err == nil {
 			t.Errorf("%s was written as %s", c.Value, allTypes[c.Column].Name)

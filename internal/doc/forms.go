@@ -66,7 +66,7 @@ func numberForm(number string) Forms {
 	return FormFloat
 }
 
-// ColumnType is the type of a column in SQL or Parquet.
+// ColumnType is a type that columns have in both SQL and Parquet.
 type ColumnType uint8
 
 // The column types. Each also holds null.
@@ -76,7 +76,6 @@ const (
 	ColumnInt                     // int64
 	ColumnFloat                   // float64
 	ColumnJSON                    // nested or mixed values, or numbers too long for the others
-	ColumnTime                    // instants, which only asof's own columns hold
 )
 
 // Column returns the narrowest column type that holds values of all the forms.

@@ -72,6 +72,9 @@ func (z Zone) In(t Time) time.Time {
 	return t.Std().In(z.location)
 }
 
+// WallClock returns what the zone's clocks showed at t, as if that were UTC.
+func (z Zone) WallClock(t Time) Time { return t + Time(z.offsetAt(t))*Second }
+
 func (z Zone) offsetAt(t Time) int {
 	_, seconds := z.In(t).Zone()
 	return seconds

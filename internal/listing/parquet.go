@@ -2,22 +2,18 @@ package listing
 
 import (
 	"context"
-	"io"
 
 	"asof/internal/columnar"
-	"asof/internal/doc"
-	"asof/internal/field"
 	"asof/internal/parallel"
 )
 
-// WriteParquet writes the rows of a source as a Parquet file, and returns their number.
-func (t *Table) WriteParquet(ctx context.Context, source Source, w io.Writer) (rows int, err error) {
-	columns := make([]columnar.Column, len(t.Columns))
-	for i, c := range t.Columns {
-		columns[i] = columnar.Column{Name: c.Name, Type: columnType(c, t.fields)}
-	}
-	file := columnar.NewWriter(w, columns)
-	err = parallel.Pipeline[Job, *columnar.Batch]{
+// parquetOutput is an [Output] that may know the types of its columns before their rows.
+// It then has a file to take those as they come, and need not set them aside.
+type parquetOutput interface{ OpenParquet() *columnar.Writer }
+
+// writeParquet adds the rows of a source to a file.
+func (t *Table) writeParquet(ctx context.Context, source Source, file *columnar.Writer) error {
+	return parallel.Pipeline[Job, *columnar.Batch]{
 		Produce: source,
 		NewWorker: func() func(Job) (*columnar.Batch, error) {
 			encoder := newRowEncoder(t, nil)
@@ -31,36 +27,24 @@ func (t *Table) WriteParquet(ctx context.Context, source Source, w io.Writer) (r
 				})
 			}
 		},
-		Consume: func(batch *columnar.Batch) error {
-			rows += batch.Len()
-			return file.Write(batch)
-		},
+		Consume: file.Write,
 	}.Run(ctx)
-	if err != nil {
-		return 0, err
-	}
-	return rows, file.Close()
 }
 
-// addTo adds a row to a batch. It leaves times as they are, and does not spell them.
+// addTo adds a row to a batch. It leaves ids and times as they are, and does not spell them.
 func (e *rowEncoder) addTo(batch *columnar.Batch, r *Row) error {
 	for _, s := range e.slotsOf(r) {
-		if timeOf := e.columns[s.column].Time; timeOf != nil {
-			batch.SetTime(s.column, timeOf(r))
-		} else if err := batch.Set(s.column, e.valueAt(s, r)); err != nil {
-			return err
+		switch c := &e.columns[s.column]; {
+		case c.Time != nil:
+			batch.SetTime(s.column, c.Time(r))
+		case c.IsID() && r.ID != "":
+			batch.SetText(s.column, r.ID)
+		default:
+			if err := batch.Set(s.column, e.valueAt(s, r)); err != nil {
+				return err
+			}
 		}
 	}
 	batch.EndRow()
 	return nil
-}
-
-func columnType(c Column, fields []field.Field) doc.ColumnType {
-	switch {
-	case c.IsID():
-		return doc.ColumnText
-	case c.Time != nil:
-		return doc.ColumnTime
-	}
-	return formsOf(c, fields).Column()
 }

@@ -107,6 +107,11 @@ func (t *Table) Write(ctx context.Context, source Source, out Output) error {
 	if err := out.Begin(t.headings()); err != nil {
 		return err
 	}
+	if typed, ok := out.(parquetOutput); ok && len(t.Order) == 0 {
+		if file := typed.OpenParquet(); file != nil {
+			return t.writeParquet(ctx, source, file)
+		}
+	}
 	e := Encoding{NewEncoder: func() func([]byte, *Row) []byte { return newRowEncoder(t, out).encode }}
 	if len(t.Order) == 0 {
 		return t.collect(ctx, source, e, func(c *chunk) error { return out.Write(c.data, len(c.ends)) })

@@ -8,7 +8,7 @@ type recordedAnswer struct {
 	stdout string
 }
 
-var formats = []string{"table", "json", "jsonl", "csv"}
+var formats = []string{"table", "json", "jsonl", "csv", "parquet", "xlsx"}
 
 // record takes the answer of a command in a random format, and its pin.
 func (r *recording) record(tr *trial, c command, p pin) {

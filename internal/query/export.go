@@ -1,9 +1,7 @@
 package query
 
 import (
-	"cmp"
 	"context"
-	"io"
 
 	"asof/internal/instant"
 	"asof/internal/listing"
@@ -33,17 +31,6 @@ func (s *Scope) Export(ctx context.Context, ids []string, request listing.Reques
 		return err
 	}
 	return s.list(ctx, t, s.spans(ids), "history", out)
-}
-
-// ExportParquet writes the rows of [Scope.Export] as a Parquet file, and returns their number.
-func (s *Scope) ExportParquet(ctx context.Context, ids []string, request listing.Request, w io.Writer) (rows int, err error) {
-	t, err := s.exportTable(request)
-	if err != nil {
-		return 0, err
-	}
-	reader := s.spans(ids)
-	rows, err = t.WriteParquet(ctx, s.source(reader), w)
-	return rows, cmp.Or(err, s.absent(reader.missing, "history"))
 }
 
 func (s *Scope) spans(ids []string) *entityReader {

@@ -1,4 +1,4 @@
-// Package render prints rows as a table, JSON, JSON Lines or CSV.
+// Package render prints rows as a table, JSON, JSON Lines, CSV, Parquet or a workbook.
 package render
 
 import (
@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"asof/internal/columnar"
 	"asof/internal/doc"
 	"asof/internal/fault"
+	"asof/internal/instant"
 	"asof/internal/printable"
 )
 
@@ -16,14 +18,19 @@ type Format string
 
 // The formats.
 const (
-	Table Format = "table"
-	JSON  Format = "json"
-	JSONL Format = "jsonl"
-	CSV   Format = "csv"
+	Table   Format = "table"
+	JSON    Format = "json"
+	JSONL   Format = "jsonl"
+	CSV     Format = "csv"
+	Parquet Format = "parquet"
+	XLSX    Format = "xlsx"
 )
 
 // Formats lists the formats.
-var Formats = []string{string(Table), string(JSON), string(JSONL), string(CSV)}
+var Formats = []string{string(Table), string(JSON), string(JSONL), string(CSV), string(Parquet), string(XLSX)}
+
+// IsBinary reports whether the format is one whole file, which is not text.
+func (f Format) IsBinary() bool { return f == Parquet || f == XLSX }
 
 // ParseFormat returns the format with a name.
 func ParseFormat(name string) (Format, error) {
@@ -47,6 +54,10 @@ type Options struct {
 	Vertical bool
 	// TerminalWidth is 0 unless the output goes to a terminal.
 	TerminalWidth int
+	// Zone is the one on whose wall clock a workbook has its dates.
+	Zone instant.Zone
+	// Stopped, if set, returns the reason to give up a long Close, or nil.
+	Stopped func() error
 }
 
 // formatter is one format. Its encode may be called from several goroutines at once.
@@ -65,6 +76,7 @@ type Writer struct {
 	formatter formatter
 	columns   []string
 	rows      int
+	opened    *columnar.Writer
 }
 
 // New returns a writer.
@@ -76,7 +88,10 @@ func New(w io.Writer, options Options) *Writer {
 }
 
 // Begin names the columns.
-func (w *Writer) Begin(headings []doc.Heading) error {
+func (w *Writer) Begin(headings []doc.Heading) (err error) {
+	if len(headings) == 0 && w.options.Format.IsBinary() {
+		return fault.New(fault.Invalid, "the answer has no columns, and a file in the format %s needs one", w.options.Format)
+	}
 	columns := doc.HeadingNames(headings)
 	w.columns = columns
 	switch w.options.Format {
@@ -86,10 +101,24 @@ func (w *Writer) Begin(headings []doc.Heading) error {
 		w.formatter = newCSVFormatter(columns, w.options)
 	case Canonical:
 		w.formatter = canonicalFormatter{columns}
+	case Parquet:
+		w.formatter = newParquetFormatter(headings, w.options)
+	case XLSX:
+		w.formatter, err = newWorkbookFormatter(headings, w.options)
 	default:
 		w.formatter = newTableFormatter(columns, w.options)
 	}
-	return nil
+	return err
+}
+
+// OpenParquet returns the file that takes the rows in place of Write, or nil
+// unless the format is Parquet and the headings alone gave the types of its columns.
+func (w *Writer) OpenParquet() *columnar.Writer {
+	if f, ok := w.formatter.(*parquetFormatter); ok && f.isSettled() {
+		f.open(w.w)
+		w.opened = f.file
+	}
+	return w.opened
 }
 
 // Encode appends a row for Write. Several goroutines may call it at once.
@@ -111,7 +140,20 @@ func (w *Writer) Close(tail ...doc.Member) error { return w.formatter.end(w.w, t
 func (w *Writer) Columns() []string { return w.columns }
 
 // Rows returns the number of rows so far.
-func (w *Writer) Rows() int { return w.rows }
+func (w *Writer) Rows() int {
+	if w.opened != nil {
+		return w.opened.Rows()
+	}
+	return w.rows
+}
+
+// Notes says which values a workbook does not hold as what they are.
+func (w *Writer) Notes() []string {
+	if f, ok := w.formatter.(*workbookFormatter); ok {
+		return f.sheet.Notes()
+	}
+	return nil
+}
 
 // Guarded returns the number of CSV cells that got a leading apostrophe.
 func (w *Writer) Guarded() int64 {

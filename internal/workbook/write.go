@@ -1,0 +1,145 @@
+package workbook
+
+import (
+	"archive/zip"
+	"bufio"
+	"cmp"
+	"embed"
+	"encoding/xml"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/klauspost/compress/flate"
+
+	"asof/internal/doc"
+)
+
+// parts are the files of a workbook that are always the same.
+//
+//go:embed parts
+var parts embed.FS
+
+// Write writes the workbook. It has writeRows write, in order, what [Sheet.AppendRow] makes of each row.
+func (s *Sheet) Write(w io.Writer, writeRows func(io.Writer) error) error {
+	buffered := bufio.NewWriterSize(w, 256<<10)
+	archive := zip.NewWriter(buffered)
+	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.BestSpeed) })
+	for _, part := range []struct{ name, file string }{
+		{"[Content_Types].xml", "types.xml"},
+		{"_rels/.rels", "package.rels"},
+		{"xl/workbook.xml", "workbook.xml"},
+		{"xl/_rels/workbook.xml.rels", "workbook.rels"},
+		{"xl/styles.xml", "styles.xml"},
+	} {
+		content, err := parts.ReadFile("parts/" + part.file)
+		if err != nil {
+			return err
+		}
+		if _, err := startPart(archive, part.name, content); err != nil {
+			return err
+		}
+	}
+	sheet, err := startPart(archive, "xl/worksheets/sheet1.xml", s.opening())
+	if err != nil {
+		return err
+	}
+	if err := writeRows(sheet); err != nil {
+		return err
+	}
+	_, err = io.WriteString(sheet, "</sheetData></worksheet>")
+	return cmp.Or(err, archive.Close(), buffered.Flush())
+}
+
+func startPart(archive *zip.Writer, name string, content []byte) (io.Writer, error) {
+	part, err := archive.Create(name) // without a time, so that the bytes repeat
+	if err == nil {
+		_, err = part.Write(content)
+	}
+	return part, err
+}
+
+// opening returns the sheet up to the end of its header, which stays in view.
+func (s *Sheet) opening() []byte {
+	const padding = 2
+	text := fmt.Appendf([]byte(xml.Header), `<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main">`+
+		`<dimension ref="A1:%s%d"/><sheetViews><sheetView workbookViewId="0">`+
+		`<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews><cols>`,
+		s.columns[len(s.columns)-1].letters, s.rows+1)
+	for i, c := range s.columns {
+		text = fmt.Appendf(text, `<col min="%[1]d" max="%[1]d" width="%d" customWidth="1"/>`, i+1, min(c.width, maxWidth)+padding)
+	}
+	text = append(text, `</cols><sheetData><row r="1">`...)
+	for i, c := range s.columns {
+		text = s.columns[i].appendCell(text, []byte("1"), cell{kind: doc.KindText, style: headerStyle, text: c.Name})
+	}
+	return append(text, "</row>"...)
+}
+
+// AppendRow appends a row that was added, by its place among those. Several goroutines may call it at once.
+func (s *Sheet) AppendRow(dst []byte, place int, row []doc.Cell) []byte {
+	var room [8]byte
+	number := strconv.AppendInt(room[:0], int64(place)+2, 10) // the header is row 1
+	dst = append(append(append(dst, `<row r="`...), number...), `">`...)
+	for _, given := range row {
+		c := &s.columns[given.Column]
+		dst = c.appendCell(dst, number, s.cellFor(given.Value, c))
+	}
+	return append(dst, "</row>"...)
+}
+
+func (c *column) appendCell(dst, rowNumber []byte, made cell) []byte {
+	if made.kind == doc.KindNull {
+		return dst
+	}
+	if made.style >= dayStyle {
+		made.style = c.dateStyle
+	}
+	dst = append(append(append(dst, `<c r="`...), c.letters...), rowNumber...)
+	dst = append(append(dst, `" s="`...), '0'+byte(made.style), '"')
+	switch {
+	case made.kind == doc.KindText:
+		return appendText(dst, made.text)
+	case made.text == string(doc.True):
+		dst = append(dst, ` t="b"><v>1`...)
+	case made.text == string(doc.False):
+		dst = append(dst, ` t="b"><v>0`...)
+	case made.style >= dayStyle:
+		dst = strconv.AppendFloat(append(dst, "><v>"...), made.serial, 'f', -1, 64)
+	default:
+		dst = append(append(dst, "><v>"...), made.text...)
+	}
+	return append(dst, "</v></c>"...)
+}
+
+// appendText ends a cell with a string of its own, which no program takes for a formula.
+func appendText(dst []byte, text string) []byte {
+	dst = append(dst, ` t="inlineStr"><is><t`...)
+	if strings.ContainsAny(text, " \t\n") {
+		dst = append(dst, ` xml:space="preserve"`...)
+	}
+	dst = append(dst, '>')
+	for i, r := range text {
+		switch {
+		case r == '<' || r == '>' || r == '&' || r == '\r':
+			dst = fmt.Appendf(dst, "&#%d;", r)
+		// What XML cannot hold is written as _x001B_, and so is the _ of text that looks like that.
+		case r < ' ' && r != '\t' && r != '\n', r == 0xFFFE, r == 0xFFFF, r == '_' && startsEscape(text[i+1:]):
+			dst = fmt.Appendf(dst, "_x%04X_", r)
+		default:
+			dst = utf8.AppendRune(dst, r)
+		}
+	}
+	return append(dst, "</t></is></c>"...)
+}
+
+func startsEscape(text string) bool {
+	const length = len("x001B")
+	if len(text) <= length || text[0] != 'x' {
+		return false
+	}
+	_, err := strconv.ParseUint(text[1:length], 16, 16)
+	return err == nil
+}
