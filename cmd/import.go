@@ -15,6 +15,7 @@ type importFlags struct {
 	options load.Options
 	dialect source.Dialect
 	maxEnds string
+	unpivot string
 }
 
 func (a *app) newImport() *cobra.Command {
@@ -48,6 +49,7 @@ each recorded time are all timelines as known then.`,
 	addColumnFlags(c, m)
 	flags.String("valid-at", "", "the valid `TIME` of rows that have none, or of a dump")
 	flags.StringSliceVar(&m.Ignore, "ignore", nil, "`COLUMNS` to leave out")
+	flags.StringVar(&f.unpivot, "unpivot", "", "headings that are times give rows with that time on an `AXIS`: valid or recorded")
 	flags.StringVar(&o.OnDuplicate, "on-duplicate", "", "`WHICH` of two rows counts where they disagree: first, last or error (default)")
 	flags.BoolVar(&m.Replace, "replace", false, "make each row the whole state, in place of a patch")
 	flags.StringArrayVar(&m.EndWhen, "end-when", nil, "a row with `COLUMN=VALUE` ends its entity; can repeat")
@@ -63,7 +65,7 @@ each recorded time are all timelines as known then.`,
 	f.addEvent(c)
 	groupFlags(c, map[string]string{
 		"id": "For any file", "replace": "For a log of changes", "until-col": "For periods, with a start and an end",
-		"sync": "For full dumps, or releases of whole timelines", "text": "If cells are misread", "recorded-at": "For the commit",
+		"sync": "For full dumps, or releases of whole timelines", "table": "To get at the rows", "text": "If cells are misread", "recorded-at": "For the commit",
 	})
 	c.MarkFlagsMutuallyExclusive("recorded-col", "recorded-at")
 	for _, flag := range []string{"sync", "valid-col", "valid-at", "until-col", "recorded-col", "recorded-at"} {
@@ -74,6 +76,8 @@ each recorded time are all timelines as known then.`,
 
 func addColumnFlags(c *cobra.Command, m *source.Mapping) {
 	c.Flags().StringSliceVar(&m.ID, "id", nil, "the `COLUMNS` that make up the id")
+	c.Flags().StringVar(&m.Entity, "entity", "", "the `ID` of the one entity that all rows are about")
+	c.MarkFlagsMutuallyExclusive("id", "entity")
 	c.Flags().StringVar(&m.ValidCol, "valid-col", "", "the `COLUMN` with the valid time")
 	c.Flags().StringVar(&m.RecordedCol, "recorded-col", "", "the `COLUMN` with the recorded time")
 }
@@ -81,6 +85,8 @@ func addColumnFlags(c *cobra.Command, m *source.Mapping) {
 // addDialectFlags adds the flags for what a file cannot say for itself.
 func addDialectFlags(c *cobra.Command, d *source.Dialect) {
 	flags := c.Flags()
+	flags.StringVar(&d.Table, "table", "", "the `NAME` of the sheet, table, zip member or JSON list, if there are several")
+	flags.StringVar(&d.JQ, "jq", "", "a jq `PROGRAM` that makes any number of rows of each record")
 	flags.StringSliceVar(&d.Text, "text", nil, "`COLUMNS` whose cells are always text")
 	flags.StringArrayVar(&d.Null, "null", nil, "a `WORD`, such as NA, that counts as an empty cell; can repeat")
 	flags.StringVar(&d.DateOrder, "date-order", "", "the `ORDER` in dates such as 1/3/2024: dmy or mdy")
@@ -98,9 +104,30 @@ func (a *app) input(files []string, dialect source.Dialect) source.Input {
 	return source.Input{Files: files, Stdin: a.Stdin, Dialect: dialect}
 }
 
+// setUnpivot puts the headings in the place of a time column.
+func setUnpivot(c *cobra.Command, m *source.Mapping, axis string) error {
+	switch axis {
+	case "":
+		return nil
+	case "valid":
+		m.ValidCol = source.Headings
+	case "recorded":
+		m.RecordedCol = source.Headings
+	default:
+		return usage("--unpivot takes valid or recorded, not %s", fault.Quote(axis))
+	}
+	for _, flag := range []string{axis + "-col", axis + "-at", "system-versioned"} {
+		if c.Flags().Changed(flag) {
+			return usage("--unpivot %s takes that time from the headings, so it does not go with --%s", axis, flag)
+		}
+	}
+	return nil
+}
+
 func (a *app) runImport(c *cobra.Command, f *importFlags, files []string) error {
 	options := f.options
-	var errs [3]error
+	var errs [4]error
+	errs[3] = setUnpivot(c, &options.Mapping, f.unpivot)
 	options.ValidAt, errs[0] = a.timeFlag(c, "valid-at")
 	options.RecordedAt, errs[1] = a.timeFlag(c, "recorded-at")
 	if c.Flags().Changed("max-ends") {

@@ -49,6 +49,9 @@ func (a *app) sayImport(headline string, s *load.Summary) {
 	if len(s.Unnamed) > 0 {
 		line("no heading", fault.List(s.Unnamed)+"; check that no row has shifted")
 	}
+	if len(s.NumbersAsText) > 0 {
+		line("text", "the sheet has numbers as text in "+fault.List(s.NumbersAsText)+"; they stay text unless you convert them there")
+	}
 	if len(s.Mixed) > 0 {
 		line("mixed", "both numbers and text in "+fault.List(s.Mixed)+"; see --null, --decimal and --text")
 	}
@@ -79,5 +82,6 @@ func (a *app) importJSON(s *load.Summary) []doc.Member {
 		member("missing_cells", doc.Int(s.MissingCells)), member("unmatched_end_when", doc.TextList(s.UnmatchedEnds)),
 		member("entity_changes", render.Object(changeCounts(s.EntityChanges)...)), member("point_changes", render.Object(changeCounts(s.PointChanges)...)),
 		member("corrections_kept", doc.Int(s.Kept)), member("corrections_overridden", doc.Int(s.Overridden)), member("skipped_ended", doc.Int(s.OfEnded)),
-		member("empty_periods", doc.Int(s.EmptyPeriods)), member("fields_unnamed", doc.TextList(s.Unnamed)))
+		member("empty_periods", doc.Int(s.EmptyPeriods)), member("fields_unnamed", doc.TextList(s.Unnamed)),
+		member("fields_numbers_as_text", doc.TextList(s.NumbersAsText)))
 }

@@ -225,7 +225,7 @@ func TestVERAMalformedDatesAreNamed(t *testing.T) {
 	releases := publishedDumps(t, "vera-referentiedata")
 	result := asoftest.NewRegister(t).Run("import", releases[len(releases)-1].path,
 		"--id=Soort,Code", "--valid-col=Begindatum", "--until-col=Einddatum", "--valid-at=1900")
-	for _, mention := range []string{"4 bad rows", `"22-11-24"`, `"24-01-25"`, `"14-02-205"`, `"31-01-2025."`} {
+	for _, mention := range []string{"3 bad rows", `"22-11-24"`, `"24-01-25"`, `"14-02-205"`} {
 		wantRefusal(t, result, fault.Invalid, mention)
 	}
 }

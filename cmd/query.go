@@ -34,8 +34,8 @@ column, name that column with --recorded-col too.`,
 			if c.Flags().Changed("batch") {
 				return a.runBatch(c, &f, a.input([]string{batch}, dialect), mapping, args)
 			}
-			if len(mapping.ID) > 0 || mapping.ValidCol != "" || mapping.RecordedCol != "" {
-				return usage("--id, --valid-col and --recorded-col name the columns of --batch").Hint("ids go without a flag: asof query ID")
+			if len(mapping.ID) > 0 || mapping.Entity != "" || mapping.ValidCol != "" || mapping.RecordedCol != "" {
+				return usage("--id, --entity, --valid-col and --recorded-col are about the rows of --batch").Hint("ids go without a flag: asof query ID")
 			}
 			return a.list(c, &f, query.Open, func(ctx context.Context, s *query.Scope, out listing.Output) error {
 				return s.States(ctx, ids(args), f.request, out)

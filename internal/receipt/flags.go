@@ -28,7 +28,7 @@ func roleOf(flag string) role {
 		"after",
 		"cursor", "continued", "size", "offset", "live", "snapshots", "ttl",
 		"width",
-		"id", "valid-col", "recorded-col",
+		"id", "entity", "valid-col", "recorded-col", "table", "jq",
 		"text", "null", "date-order", "time-format", "decimal", "separator", "encoding", "quote", "skip-footer", "ragged":
 		return asks
 	case "batch":

@@ -17,12 +17,21 @@ type File struct {
 
 // New returns a file in the folder for temporary files.
 func New() (*File, error) {
+	f, err := NewNamed()
+	if err == nil {
+		// Without a name, not even a kill leaves it behind. Windows refuses this.
+		f.unlinked = os.Remove(f.Name()) == nil
+	}
+	return f, err
+}
+
+// NewNamed is like [New] for a file that has to be opened again, and so keeps its name until it is closed.
+func NewNamed() (*File, error) {
 	f, err := os.CreateTemp("", "asof-")
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a temporary file (TMPDIR names the folder): %w", err)
 	}
-	// Without a name, not even a kill leaves it behind. Windows refuses this.
-	return &File{File: f, unlinked: os.Remove(f.Name()) == nil}, nil
+	return &File{File: f}, nil
 }
 
 // Close closes and removes the file.

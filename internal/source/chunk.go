@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"iter"
@@ -69,6 +70,13 @@ func (c *chunker) take(n int) ([]byte, error) {
 	c.pending, c.line = c.pending[n:], c.line+countLines(view(taken))
 	c.last = taken[n-1]
 	return taken, nil
+}
+
+// narrow makes the first n pending bytes all that is left of the file. They are
+// read again in chunks, so that cutting one does not move all the others.
+func (c *chunker) narrow(n int) {
+	c.source = &decoded{bytes.NewReader(c.pending[:n]), c.source.damaged}
+	c.pending, c.atEOF = nil, false
 }
 
 // table completes the table of a text file.

@@ -3,11 +3,13 @@ package source
 import (
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"asof/internal/doc"
 	"asof/internal/fault"
 	"asof/internal/instant"
+	"asof/internal/timeline"
 )
 
 // role is a column with a meaning: the one that a flag names, or else the first
@@ -15,6 +17,17 @@ import (
 type role struct {
 	flag, given string
 	defaults    []string // the first is the name in asof's own output
+}
+
+// isSupplied reports whether something other than a column gives the time.
+func (r role) isSupplied() bool { return r.given == Headings }
+
+// orSupplied returns the name of the column that was found for a role, or of what stands in for one.
+func (r role) orSupplied(found string) string {
+	if r.isSupplied() {
+		return r.given
+	}
+	return found
 }
 
 func (r role) names() []string {
@@ -29,23 +42,30 @@ type roles struct {
 	id                     []role
 	valid, until, recorded role
 	ignored, text          []string
+	entity                 string
+	met                    *sync.Map // the dotted paths that some record has
 }
 
-func newRoles(m *Mapping, d *Dialect) roles {
+func newRoles(m *Mapping, d *Dialect) (roles, error) {
 	r := roles{
 		valid:    role{"--valid-col", m.ValidCol, []string{"_valid_at", "valid_at", "valid_from"}},
 		until:    role{"--until-col", m.UntilCol, []string{"_valid_until", "valid_until", "valid_to"}},
 		recorded: role{"--recorded-col", m.RecordedCol, []string{"_recorded_at", "recorded_at"}},
 		ignored:  m.Ignore,
 		text:     d.Text,
+		entity:   m.Entity,
+		met:      new(sync.Map),
 	}
 	for _, name := range m.ID {
 		r.id = append(r.id, role{flag: "--id", given: name})
 	}
+	if m.Entity != "" {
+		return r, timeline.CheckID(m.Entity)
+	}
 	if len(r.id) == 0 {
 		r.id = []role{{flag: "--id", defaults: []string{"_id", "id"}}}
 	}
-	return r
+	return r, nil
 }
 
 func (r *roles) all() []role { return append(slices.Clip(r.id), r.valid, r.until, r.recorded) }
@@ -61,6 +81,7 @@ func (r *roles) wanted() (names [][]string) {
 // columns is where one header has the roles.
 type columns struct {
 	id                     []int
+	entity                 string // the id, where there are no such columns
 	valid, until, recorded int
 	ignored                []int
 	isOwn                  bool  // the rows are asof's own output
@@ -71,17 +92,19 @@ type columns struct {
 // locate finds the roles in a header. A JSON object may lack a time that a flag
 // names, as it leaves out what is empty.
 func (r *roles) locate(h *header) (*columns, error) {
-	c := &columns{ignored: h.findAll(r.ignored), text: h.findAll(r.text), isOwn: h.find("_id") != absent && h.find("_valid_at") != absent}
+	c := &columns{entity: r.entity, text: h.findAll(r.text), isOwn: h.find("_id") != absent && h.find("_valid_at") != absent}
+	for _, name := range r.ignored {
+		c.ignored = append(c.ignored, r.resolve(h, name))
+	}
 	var found []int
 	for i, role := range r.all() {
-		column, isID := c.find(h, role), i < len(r.id)
+		column, isID := r.find(h, c, role), i < len(r.id)
 		switch {
-		case column == absent && role.given != "" && (isID || !h.typed):
+		case role.isSupplied():
+		case column == absent && role.given != "" && (isID || !h.isJSON()):
 			return nil, noSuchColumn(h, role.flag, role.given)
-		case column == absent && isID && h.find("as_of") != absent && h.find("items") != absent:
-			return nil, invalid("this is the output of -o json").Hint("that of -o jsonl imports back")
 		case column == absent && isID:
-			return nil, h.lacks("no column is named id or _id, so name the key with --id")
+			return nil, h.lacks("no column is named id or _id, so name the key with --id").Hint("if all rows are about one thing, give it an id with --entity")
 		}
 		found = append(found, column)
 	}
@@ -91,11 +114,11 @@ func (r *roles) locate(h *header) (*columns, error) {
 	return c, nil
 }
 
-func (c *columns) find(h *header, r role) int {
-	if r.given != "" {
-		return h.find(r.given)
+func (r *roles) find(h *header, c *columns, wanted role) int {
+	if wanted.given != "" {
+		return r.resolve(h, wanted.given)
 	}
-	for _, name := range r.defaults {
+	for _, name := range wanted.defaults {
 		if column := h.find(name); column != absent && !slices.Contains(c.ignored, column) {
 			return column
 		}
@@ -131,17 +154,16 @@ func (c *columns) isTime(column int) bool {
 	return column == c.valid || column == c.until || column == c.recorded
 }
 
-// readTimes returns when a record is valid and recorded. Those of the mapping
-// fill empty cells.
-func (c *columns) readTimes(r *record, m *Mapping) (valid, recorded instant.Time, err error) {
-	if valid, err = r.time(c.valid, m.ValidAt); err != nil {
+// readTimes returns when a record is valid and recorded. The given times fill empty cells.
+func (c *columns) readTimes(r *record, validAt, recordedAt instant.Time) (valid, recorded instant.Time, err error) {
+	if valid, err = r.time(c.valid, validAt); err != nil {
 		return valid, recorded, err
 	}
 	if valid == instant.None {
 		return valid, recorded, r.inColumn(c.valid, invalid("the valid time is empty; --valid-at gives a time for such rows").
 			Hint("--valid-at fills empty valid times; a row of subtotals, units or notes has to be taken out of the file"))
 	}
-	recorded, err = r.time(c.recorded, m.RecordedAt)
+	recorded, err = r.time(c.recorded, recordedAt)
 	return valid, recorded, err
 }
 

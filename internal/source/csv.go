@@ -248,6 +248,6 @@ func (f *csvTable) misfit(cells int) error {
 }
 
 // widen pads a row with empty cells to at least the given width.
-func widen(row []string, width int) []string {
-	return append(row, make([]string, max(0, width-len(row)))...)
+func widen[T any](row []T, width int) []T {
+	return append(row, make([]T, max(0, width-len(row)))...)
 }

@@ -4,22 +4,16 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
-	"io/fs"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-const (
-	readSize  = 64 << 10
-	gzipMagic = "\x1f\x8b"
-)
+const readSize = 64 << 10
 
 // decoded is the text in the bytes of a file, once it has passed check.
 type decoded struct {
@@ -28,18 +22,8 @@ type decoded struct {
 	damaged error
 }
 
-func (d *Dialect) decode(name string, raw io.Reader) (*decoded, error) {
-	content, start, err := peek(raw)
-	if err == nil && strings.HasPrefix(start, gzipMagic) {
-		unpacked := unpacker{name: name}
-		if unpacked.gzip, err = gzip.NewReader(content); err != nil {
-			return nil, unpacked.explain(err)
-		}
-		content, start, err = peek(unpacked)
-	}
-	if err != nil {
-		return nil, err
-	}
+// decode takes content that has been unpacked, and its start.
+func (d *Dialect) decode(name string, content io.Reader, start string) (*decoded, error) {
 	if advice := foreignFormat(start); advice != "" {
 		return nil, invalid("%s is %s", name, advice)
 	}
@@ -64,45 +48,21 @@ func peek(r io.Reader) (buffered *bufio.Reader, start string, err error) {
 	return buffered, string(first), err
 }
 
-// unpacker reads gzip, and says that a damaged file is bad input.
-type unpacker struct {
-	name string
-	gzip *gzip.Reader
+func isOpenDocument(start string) bool {
+	return strings.HasPrefix(start, zipMagic) && strings.Contains(start, "mimetypeapplication/vnd.oasis.opendocument")
 }
 
-func (u unpacker) Read(p []byte) (int, error) {
-	n, err := u.gzip.Read(p)
-	if err != nil && !errors.Is(err, io.EOF) {
-		err = u.explain(err)
-	}
-	return n, err
-}
-
-func (u unpacker) explain(err error) error {
-	if _, isIO := errors.AsType[*fs.PathError](err); isIO {
-		return err
-	}
-	return invalid("%s is a gzip file that is cut off or damaged: %w", u.name, err)
-}
-
-// foreignFormat names a format that is not text, with what to do about it.
+// foreignFormat names a format that asof does not read, with what to do about it.
 func foreignFormat(start string) (advice string) {
-	const (
-		saveAsCSV = `save the sheet as "CSV UTF-8" and give that file`
-		unpack    = "unpack it first, or pipe it in as -"
-	)
+	const unpack = "unpack it first, or pipe it in as -"
 	has := func(magic string) bool { return strings.HasPrefix(start, magic) }
 	switch {
-	case has("PK\x03\x04") && strings.Contains(start, "opendocument"):
-		return "an OpenDocument spreadsheet (ods); " + saveAsCSV
-	case has("PK\x03\x04"), has("PK\x05\x06"):
-		return fmt.Sprintf("an Excel workbook (xlsx) or another zip archive; %s, or unzip the archive", saveAsCSV)
+	case isOpenDocument(start):
+		return "an OpenDocument file (ods); save it as xlsx"
 	case has("\xd0\xcf\x11\xe0"):
-		return "an Excel workbook (xls); " + saveAsCSV
-	case has("PAR1\x15"):
-		return "a Parquet file; convert it to CSV or JSON Lines, as DuckDB's COPY does"
-	case has("SQLite format 3\x00"):
-		return "a SQLite database; export a table with sqlite3 -csv -header, or a register's history with -o jsonl"
+		return "a workbook that is encrypted, or in the old format (xls); save it as xlsx, without a password"
+	case has("PARE\x15"):
+		return "an encrypted Parquet file; write it again without encryption"
 	case has("\x28\xb5\x2f\xfd"):
 		return "compressed with zstd; " + unpack
 	case has("\xfd7zXZ\x00"):

@@ -13,10 +13,13 @@ import (
 
 	"asof/internal/fault"
 	"asof/internal/instant"
+	"asof/internal/jq"
 )
 
 // Dialect holds what a file cannot say for itself.
 type Dialect struct {
+	Table      string       // the sheet, table, member or list, in a file that has several
+	JQ         string       // a program that makes rows of each record
 	Encoding   string       // of a file without a byte order mark; default UTF-8
 	Separator  string       // one character, or "tab"
 	Decimal    string       // "." or ","
@@ -35,6 +38,7 @@ type Dialect struct {
 	dateOrder          traits
 	timePattern        *instant.Pattern
 	footerRows         int
+	program            *jq.Program
 }
 
 func (d *Dialect) check() (err error) {
@@ -43,6 +47,11 @@ func (d *Dialect) check() (err error) {
 	}
 	if d.separator, err = separatorNamed(d.Separator); err != nil {
 		return err
+	}
+	if d.JQ != "" {
+		if d.program, err = jq.Compile(d.JQ); err != nil {
+			return err
+		}
 	}
 	if d.TimeFormat != "" {
 		if d.timePattern, err = instant.NewPattern(d.TimeFormat); err != nil {

@@ -81,8 +81,10 @@ func (e *encoder) encode(r *record) (doc.Object, error) {
 func (r *record) appendCell(dst []byte, c *dataColumn) []byte {
 	cell := r.cells[c.column]
 	switch {
-	case r.header.typed:
+	case r.header.isJSON():
 		return append(dst, cell...)
+	case r.header.typed:
+		return r.appendTyped(dst, c)
 	case cell == "" || !c.isKey && r.dialect.isEmpty(cell):
 		return append(dst, doc.Null...)
 	case c.accepts == doc.FormText:

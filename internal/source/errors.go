@@ -12,8 +12,11 @@ func invalid(format string, args ...any) *fault.Error {
 	return fault.New(fault.Invalid, format, args...)
 }
 
-// located puts the place of an error before it.
+// located puts the place of an error before it. Line 0 stands for the whole file.
 func located(file string, line int, err error) error {
+	if line == 0 {
+		return fmt.Errorf("%s: %w", file, err)
+	}
 	return fmt.Errorf("%s line %d: %w", file, line, err)
 }
 

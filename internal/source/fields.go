@@ -14,7 +14,7 @@ func (im *importer) dataFields(h *header, c *columns, kind timeline.Kind) ([]dat
 	im.mutex.Lock()
 	defer im.mutex.Unlock()
 	names := h.names
-	if !h.typed {
+	if !h.isJSON() {
 		names = im.spellings.respell(h)
 	}
 	var fields []dataColumn
@@ -31,7 +31,7 @@ func (im *importer) dataFields(h *header, c *columns, kind timeline.Kind) ([]dat
 			return nil, invalid("the name of the column %s is reserved; rename it, or drop it with --ignore %s", fault.Quote(name), name)
 		}
 		f := c.dataColumn(h, column, name, im.known)
-		f.optional = !h.typed && (h.unnamed[column] || kind == timeline.Replace)
+		f.optional = !h.isJSON() && (h.unnamed[column] || kind == timeline.Replace)
 		fields = append(fields, f)
 		if !h.unnamed[column] {
 			named++

@@ -70,7 +70,7 @@ func (t *tail[T]) refuseFooter(file string, r *record, id []int) (err error) {
 			return
 		}
 		if rows == 0 {
-			first = sighting{line: r.line, cell: r.cells[slices.IndexFunc(r.cells, isFilled)]}
+			first = sighting{line: r.line, cell: r.text(slices.IndexFunc(r.cells, isFilled))}
 		}
 		rows, isCertain = rows+1, isCertain || isFooter
 	})
@@ -89,13 +89,13 @@ func (r *record) isLoneCell() bool {
 func (r *record) isFooter(id []int) (bool, error) {
 	key, err := r.readKey(id)
 	if err != nil {
-		return false, err
+		return false, nil //nolint:nilerr // the row has been refused for that
 	}
 	label := strings.Join(key, " ")
 	if isBlank(label) {
-		label = r.cells[0]
+		label = r.text(0)
 	}
-	isNote := r.isLoneCell() && strings.ContainsAny(r.cells[0], ":*©")
+	isNote := r.isLoneCell() && strings.ContainsAny(r.text(0), ":*©")
 	if !isNote && !isTotal(label) {
 		return false, nil
 	}

@@ -23,6 +23,7 @@ func (g *guess) styleOf(column int) style {
 func (g *guess) isFooter(line int) bool { return g.footerLine > 0 && line >= g.footerLine }
 
 // sample takes the first batch of a file for all of it, to have a guess.
+// It leaves out --jq, which may fail on cells that are not yet typed as they will be.
 func (r *reader[T]) sample(f *file, t *table, first *output[T]) error {
 	if err := r.newWorker(f, t).read(first); err != nil {
 		return err
@@ -90,6 +91,19 @@ func (r *reader[T]) confirmStyles(f *file, styles []style) {
 		}
 	}
 	f.guess.styles = styles
+}
+
+// noteTyped sums up what the cells of a grid have shown.
+func (r *reader[T]) noteTyped(f *file) {
+	for _, t := range f.survey.typed {
+		if t.seen.has(missingWord) {
+			r.missingCells += int64(t.count(missingWord))
+			r.missingFields.add(t.column.name)
+		}
+		if t.isMostly(number) && !t.seen.has(leadingZero) {
+			r.numbersAsText.add(t.column.name)
+		}
+	}
 }
 
 // confirmDates takes over the problems of a file if its dates were read right.

@@ -142,6 +142,9 @@ func (r *record) readKey(columns []int) (key, error) {
 
 // readID returns the id of the entity that a record means.
 func (c *columns) readID(r *record) (string, error) {
+	if c.entity != "" {
+		return c.entity, nil
+	}
 	key, err := r.readKey(c.id)
 	if err == nil && !key.isPlain() {
 		key, err = c.matchKey(r, key)
@@ -167,7 +170,7 @@ func (c *columns) matchKey(r *record, written key) (key, error) {
 		err = r.known.checkNoFraction(matched)
 	}
 	if err != nil && fault.KindOf(err) == fault.Invalid {
-		return nil, r.inColumn(c.id[0], invalid("%w", err).Hint("if they are different entities, give %s", columnFlag("--text", r.header.names[c.id[0]])))
+		return nil, r.inColumn(c.id[0], invalid("%w", err).Hint("if they are different entities, give %s", columnFlag("--text", r.header.nameOf(c.id[0]))))
 	}
 	return matched, err
 }

@@ -44,6 +44,8 @@ type Report struct {
 	// MissingCells counts the words such as NA that were read as empty cells, in MissingFields.
 	MissingCells  int64
 	MissingFields []string
+	// NumbersAsText are the columns of a sheet whose text mostly spells numbers.
+	NumbersAsText []string
 	// Decimal is the mark that the flag or the files themselves settled: ".", "," or "".
 	Decimal string
 	// UnmatchedEnds are the conditions of --end-when that no row met, as they were given.
@@ -59,7 +61,7 @@ func Import(ctx context.Context, in Input, m Mapping, sink Sink[Row]) (Report, e
 	if err != nil {
 		return Report{}, err
 	}
-	r := reader[Row]{Input: in, sink: sink, known: im.known, wanted: im.roles.wanted(), bind: im.bind}
+	r := reader[Row]{Input: in, sink: sink, known: im.known, wanted: im.roles.wanted(), ignored: m.Ignore, bind: im.bind}
 	if err := r.run(ctx); err != nil {
 		return Report{}, err
 	}
@@ -67,6 +69,7 @@ func Import(ctx context.Context, in Input, m Mapping, sink Sink[Row]) (Report, e
 		return Report{}, err
 	}
 	im.report.Rows, im.report.Fields = r.records, r.fields.names
+	im.report.NumbersAsText = r.numbersAsText.names
 	im.report.MissingCells, im.report.MissingFields, im.report.EndsInLineBreak = r.missingCells, r.missingFields.names, r.endsInLineBreak
 	im.report.Unnamed = slices.DeleteFunc(im.unnamed.names, func(name string) bool { return !r.fields.has[name] || slices.Contains(im.report.IDColumns, name) })
 	if r.decimal != 0 {
@@ -84,6 +87,7 @@ func Import(ctx context.Context, in Input, m Mapping, sink Sink[Row]) (Report, e
 type importer struct {
 	Mapping
 	known   *Known
+	dialect *Dialect
 	roles   roles
 	endWhen []*condition
 
@@ -91,10 +95,11 @@ type importer struct {
 	spellings spellings
 
 	// Announcements fill these.
-	report  Report
-	seen    nameList // the columns of all headers
-	unnamed nameList
-	sawJSON bool
+	report         Report
+	seen           nameList // the columns of all headers
+	unnamed        nameList
+	sawJSON        bool
+	sawTimeColumns bool
 }
 
 // condition is one --end-when.
@@ -104,7 +109,11 @@ type condition struct {
 }
 
 func newImporter(m Mapping, d *Dialect) (*importer, error) {
-	im := &importer{Mapping: m, known: m.prepare(), roles: newRoles(&m, d), spellings: spellings{}}
+	roles, err := newRoles(&m, d)
+	if err != nil {
+		return nil, err
+	}
+	im := &importer{Mapping: m, known: m.prepare(), dialect: d, roles: roles, spellings: spellings{}}
 	im.spellings.add(field.Names(m.Fields))
 	for _, text := range m.EndWhen {
 		column, value, ok := strings.Cut(text, "=")
@@ -150,26 +159,30 @@ func (im *importer) bind(h *header) (binding[Row], error) {
 	if err != nil {
 		return binding[Row]{}, err
 	}
-	return binding[Row]{maker.appendRows, func() { im.announce(h, maker.columns) }, maker.id}, nil
+	return binding[Row]{maker.appendRows, func() { im.announce(h, maker) }, maker.id}, nil
 }
 
-func (im *importer) announce(h *header, c *columns) {
+func (im *importer) announce(h *header, c *rowMaker) {
 	im.seen.add(h.names...)
+	if len(c.timeColumns) > 0 {
+		im.sawTimeColumns = true
+		im.seen.add(valueField)
+	}
 	for i, name := range h.names {
 		if h.unnamed[i] {
 			im.unnamed.add(name)
 		}
 	}
-	im.sawJSON = im.sawJSON || h.typed
+	im.sawJSON = im.sawJSON || h.isJSON()
 	r := &im.report
 	if r.IDColumns == nil {
 		for _, column := range c.id {
-			r.IDColumns = append(r.IDColumns, h.names[column])
+			r.IDColumns = append(r.IDColumns, h.nameOf(column))
 		}
 	}
-	r.ValidColumn = cmp.Or(r.ValidColumn, h.nameOf(c.valid))
+	r.ValidColumn = cmp.Or(r.ValidColumn, im.roles.valid.orSupplied(h.nameOf(c.valid)))
 	r.UntilColumn = cmp.Or(r.UntilColumn, h.nameOf(c.until))
-	r.RecordedColumn = cmp.Or(r.RecordedColumn, h.nameOf(c.recorded))
+	r.RecordedColumn = cmp.Or(r.RecordedColumn, im.roles.recorded.orSupplied(h.nameOf(c.recorded)))
 }
 
 // checkFlagsUsed catches a mistyped column that some files may lack, but not all.
@@ -187,8 +200,11 @@ func (im *importer) checkFlagsUsed() error {
 		}
 	}
 	all := (&table{typed: true}).newHeader(im.seen.names)
+	if im.unpivots() && !im.sawTimeColumns {
+		return noTimeColumns(all)
+	}
 	for _, r := range named {
-		if r.given != "" && all.find(r.given) == absent {
+		if _, isNested := im.roles.met.Load(r.given); r.given != "" && !r.isSupplied() && !isNested && all.find(r.given) == absent {
 			return noSuchColumn(all, r.flag, r.given)
 		}
 	}
@@ -199,7 +215,7 @@ func (im *importer) checkFlagsUsed() error {
 // An empty dump is refused later, as a conflict.
 func checkNotBlank(paths []string, isDump bool) error {
 	for _, path := range paths {
-		isTable := slices.Contains([]string{".csv", ".tsv"}, strings.ToLower(filepath.Ext(path)))
+		isTable := slices.Contains([]string{".csv", ".tsv", ".xlsx", ".parquet", ".zip", ".sqlite", ".db"}, strings.ToLower(filepath.Ext(path)))
 		info, err := os.Stat(path)
 		if err == nil && isTable && !isDump && info.Mode().IsRegular() && info.Size() == 0 {
 			return invalid("%s is empty, and has not even a header", path)

@@ -8,8 +8,9 @@ import (
 	"asof/internal/doc"
 )
 
-// sniffJSON returns the syntax of a text that starts like JSON, or nil.
-func sniffJSON(text string) syntax {
+// sniffJSON returns the syntax of a text that starts like JSON, or nil. With anyValue,
+// a line need not be an object: a feed of changes has null between its records.
+func sniffJSON(text string, anyValue bool) syntax {
 	text = text[skipSpace(text, 0):]
 	switch {
 	case strings.HasPrefix(text, "{"):
@@ -20,7 +21,9 @@ func sniffJSON(text string) syntax {
 		if closed && end > len(firstLine) || isBlank(firstLine[1:]) {
 			return &jsonObjects{}
 		}
-		return jsonLines{}
+		return jsonLines{anyValue}
+	case anyValue && (strings.HasPrefix(text, "null\n") || strings.HasPrefix(text, "null\r")):
+		return jsonLines{anyValue}
 	case strings.HasPrefix(text, "[") && (len(text) == 1 || !isLetter(text[1])): // [id] is a column
 		return &jsonObjects{inArray: true}
 	}
@@ -28,7 +31,7 @@ func sniffJSON(text string) syntax {
 }
 
 // jsonLines has one object on each line.
-type jsonLines struct{}
+type jsonLines struct{ anyValue bool }
 
 func (jsonLines) cut(text string, atEOF bool) (int, error) {
 	if atEOF {
@@ -37,9 +40,9 @@ func (jsonLines) cut(text string, atEOF bool) (int, error) {
 	return wholeLines(text), nil
 }
 
-func (jsonLines) records(text string, line int, r *record) iter.Seq[error] {
+func (s jsonLines) records(text string, line int, r *record) iter.Seq[error] {
 	return func(yield func(error) bool) {
-		var objects objectReader
+		objects := objectReader{anyValue: s.anyValue}
 		for lines, at := findLines(text), 0; at < len(text); line++ {
 			end := lines.end(at)
 			if isFilled(text[at:end]) && !yield(objects.read(text[at:end], line, r)) {
@@ -144,10 +147,15 @@ func valueEnd(text string, open int) (end int, closed bool) {
 type objectReader struct {
 	parser  doc.Parser
 	members []doc.Member
+	// anyValue makes a record without cells of what is no object.
+	anyValue bool
 }
 
 func (o *objectReader) read(object string, line int, r *record) (err error) {
-	r.json, r.line = object, line
+	r.json, r.line, r.names, r.cells = object, line, r.names[:0], r.cells[:0]
+	if o.anyValue && object[skipSpace(object, 0)] != '{' {
+		return nil
+	}
 	if o.members, err = o.parser.AppendMembers(o.members[:0], object); err != nil {
 		if syntax, ok := errors.AsType[*doc.SyntaxError](err); ok {
 			r.line += countLines(object[:min(syntax.Offset, len(object))])
@@ -157,7 +165,6 @@ func (o *objectReader) read(object string, line int, r *record) (err error) {
 	if len(o.members) > maxColumns {
 		return tooManyFields()
 	}
-	r.names, r.cells = r.names[:0], r.cells[:0]
 	for _, m := range o.members {
 		r.names, r.cells = append(r.names, m.Name), append(r.cells, string(m.Value))
 	}

@@ -26,6 +26,7 @@ const (
 type file struct {
 	index      int
 	path, name string
+	size       int64
 	isStream   bool   // a pipe or the like
 	spool      *spool // of a stream that has been opened
 
@@ -56,8 +57,8 @@ func findFiles(paths []string) (files []*file, total int64, err error) {
 			if info.IsDir() {
 				return nil, 0, invalid("%s is a folder; name the files in it", path)
 			}
-			f.isStream = !info.Mode().IsRegular()
-			total += info.Size()
+			f.isStream, f.size = !info.Mode().IsRegular(), info.Size()
+			total += f.size
 		} else if slices.Index(paths, path) < i {
 			return nil, 0, invalid("stdin can be read only once")
 		}
@@ -128,6 +129,27 @@ func (c counted) Read(p []byte) (int, error) {
 	return n, err
 }
 
+// countedAt is [counted] for a file that is not read in order.
+type countedAt struct {
+	io.ReaderAt
+	total *atomic.Int64
+}
+
+func (c countedAt) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := c.ReaderAt.ReadAt(p, offset)
+	c.total.Add(int64(n))
+	return n, err
+}
+
+// content takes what [file.open] returned, and a total to which it adds the bytes that are read.
+func (f *file) content(raw io.Reader, total *atomic.Int64) content {
+	c := content{Reader: counted{raw, total}}
+	if onDisk, ok := raw.(*os.File); ok {
+		c.path, c.whole = f.path, io.NewSectionReader(countedAt{onDisk, total}, 0, f.size)
+	}
+	return c
+}
+
 // ReadText returns all the text of a file, such as a program or a schema. The path - is stdin.
 func ReadText(ctx context.Context, path string, stdin io.Reader) (string, error) {
 	files, _, err := findFiles([]string{path})
@@ -141,7 +163,11 @@ func ReadText(ctx context.Context, path string, stdin io.Reader) (string, error)
 	}
 	defer f.spool.close()
 	defer raw.Close() //nolint:errcheck // it was only read
-	decoded, err := d.decode(f.name, raw)
+	unpacked, start, err := content{Reader: raw}.unpack(f.name)
+	if err != nil {
+		return "", err
+	}
+	decoded, err := d.decode(f.name, unpacked, start)
 	if err != nil {
 		return "", err
 	}

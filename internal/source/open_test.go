@@ -27,11 +27,11 @@ func gzipped(t testing.TB, text string) string {
 
 func TestUnreadableFiles(t *testing.T) {
 	runCases(t, []importCase{
-		{name: "xlsx", file: "PK\x03\x04\x14\x00[Content_Types].xml", refusal: list("xlsx", "CSV")},
-		{name: "ods", file: "PK\x03\x04mimetypeapplication/vnd.oasis.opendocument.spreadsheet", refusal: list("ods", "CSV")},
-		{name: "xls", file: "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", refusal: list("xls", "CSV")},
-		{name: "Parquet in gzip", file: gzipped(t, "PAR1\x15\x00"), refusal: list("Parquet")},
-		{name: "SQLite", file: "SQLite format 3\x00", refusal: list("sqlite3 -csv")},
+		{name: "xlsx", file: "PK\x03\x04\x14\x00[Content_Types].xml", refusal: list("workbook or zip archive", "cut off")},
+		{name: "ods", file: "PK\x03\x04mimetypeapplication/vnd.oasis.opendocument.spreadsheet", refusal: list("ods", "save it as xlsx")},
+		{name: "xls", file: "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", refusal: list("encrypted", "(xls)")},
+		{name: "Parquet in gzip", file: gzipped(t, "PAR1\x15\x00"), refusal: list("Parquet", "cut off")},
+		{name: "SQLite", file: "SQLite format 3\x00", refusal: list("SQLite", "cut off")},
 	})
 	if _, _, err := importRows(t, Input{Files: list("no such file")}, Mapping{}); fault.KindOf(err) != fault.NotFound {
 		t.Errorf("a missing file gave %v", err)

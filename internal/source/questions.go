@@ -26,9 +26,12 @@ type Question struct {
 // [Import], and returns the names in their Own objects in the order first seen.
 // Of the mapping, it uses the id, the valid and recorded times, Ignore and HasID.
 func Questions(ctx context.Context, in Input, m Mapping, sink Sink[Question]) (columns []string, err error) {
-	roles := newRoles(&m, &in.Dialect)
+	roles, err := newRoles(&m, &in.Dialect)
+	if err != nil {
+		return nil, err
+	}
 	roles.until = role{}
-	r := reader[Question]{Input: in, sink: sink, known: m.prepare(), wanted: roles.wanted()}
+	r := reader[Question]{Input: in, sink: sink, known: m.prepare(), wanted: roles.wanted(), ignored: m.Ignore}
 	var valid, recorded timeKey
 	r.bind = func(h *header) (binding[Question], error) {
 		c, err := roles.locate(h)
@@ -42,7 +45,7 @@ func Questions(ctx context.Context, in Input, m Mapping, sink Sink[Question]) (c
 		maker.lacksTime = c.valid == absent && valid.isExpected.Load() || c.recorded == absent && recorded.isExpected.Load()
 		announce := func() {
 			r.fields.add(maker.named...) // a table has its columns even without rows
-			if h.typed {
+			if h.isJSON() {
 				r.guessedWrong = valid.provesWrong(c.valid, maker.lacksTime) || r.guessedWrong
 				r.guessedWrong = recorded.provesWrong(c.recorded, maker.lacksTime) || r.guessedWrong
 			}
@@ -95,7 +98,7 @@ func newQuestionMaker(h *header, c *columns, m *Mapping) *questionMaker {
 		f.optional = true
 		if f.isKey || c.isTime(column) || f.accepts == doc.FormText {
 			f.accepts = doc.FormText
-			if h.typed {
+			if h.isJSON() {
 				maker.asText = append(maker.asText, column)
 			}
 		}
@@ -122,7 +125,7 @@ func (m *questionMaker) appendQuestion(questions []Question, r *record) (_ []Que
 		q.Unanswerable = true
 		return append(questions, q), nil
 	}
-	if q.Valid, q.Recorded, err = m.readTimes(r, m.mapping); err != nil {
+	if q.Valid, q.Recorded, err = m.readTimes(r, m.mapping.ValidAt, m.mapping.RecordedAt); err != nil {
 		return questions, err
 	}
 	m.respellKeys(r)
@@ -137,6 +140,6 @@ func (m *questionMaker) isIncomplete(r *record) bool {
 	isEmptyTime := func(column int) bool {
 		return column != absent && r.dialect.isEmpty(strings.TrimSpace(r.text(column)))
 	}
-	hasID := slices.ContainsFunc(m.id, func(column int) bool { return isFilled(r.text(column)) })
+	hasID := m.entity != "" || slices.ContainsFunc(m.id, func(column int) bool { return isFilled(r.text(column)) })
 	return !hasID || m.lacksTime || isEmptyTime(m.valid) || isEmptyTime(m.recorded)
 }

@@ -11,6 +11,7 @@ import (
 
 	"asof/internal/doc"
 	"asof/internal/fault"
+	"asof/internal/jq"
 	"asof/internal/parallel"
 )
 
@@ -25,7 +26,8 @@ type reader[T any] struct {
 	known *Known
 	// wanted lists the columns by which a header is known, each by the names that
 	// it may go by.
-	wanted [][]string
+	wanted  [][]string
+	ignored []string
 	// bind may be called on any goroutine, and more than once for a header.
 	bind func(*header) (binding[T], error)
 
@@ -33,6 +35,7 @@ type reader[T any] struct {
 	bytesRead  atomic.Int64
 	bytesTotal int64
 	outputs    sync.Pool
+	runner     *jq.Runner
 }
 
 // binding turns the records under one header into items, on one goroutine.
@@ -53,6 +56,7 @@ type totals struct {
 
 	missingCells    int64
 	missingFields   nameList
+	numbersAsText   nameList
 	decimal         byte
 	endsInLineBreak bool
 }
@@ -88,7 +92,8 @@ func (r *reader[T]) run(ctx context.Context) error {
 			f.spool.close()
 		}
 	}()
-	r.bytesTotal = total
+	r.bytesTotal, r.runner = total, jq.NewRunner()
+	defer r.runner.Close()
 	r.outputs.New = func() any { return new(output[T]) }
 	for range maxPasses {
 		if err := r.pass(ctx, files); err != nil || !r.guessedWrong {
@@ -124,6 +129,7 @@ func (r *reader[T]) pass(ctx context.Context, files []*file) error {
 	}
 	for i, f := range files {
 		r.confirmStyles(f, styles[i])
+		r.noteTyped(f)
 	}
 	if isUnsound {
 		return nil
@@ -137,7 +143,11 @@ func (r *reader[T]) badRows() error {
 
 func (r *reader[T]) reportProgress() {
 	if r.Progress != nil {
-		r.Progress(r.bytesRead.Load(), r.bytesTotal)
+		done := r.bytesRead.Load()
+		if r.bytesTotal != unknownSize {
+			done = min(done, r.bytesTotal) // parts of an archive are read twice
+		}
+		r.Progress(done, r.bytesTotal)
 	}
 }
 
@@ -149,25 +159,39 @@ func (r *reader[T]) readFile(ctx context.Context, f *file) error {
 		return err
 	}
 	defer raw.Close() //nolint:errcheck // it was only read
-	t, err := openTable(f.name, counted{raw, &r.bytesRead}, &r.Dialect, r.wanted)
+	o := opener{name: f.name, dialect: &r.Dialect, wanted: r.wanted, checkRow: r.checkRow}
+	defer o.close()
+	t, err := o.open(ctx, f.content(raw, &r.bytesRead))
 	if t == nil {
 		return err
 	}
-	if t.names == nil && r.Dialect.footerRows > 0 {
+	return r.readTable(ctx, stop, f, t)
+}
+
+// checkRow leaves it to a jq program to take an object apart.
+func (r *reader[T]) checkRow(names []string) (err error) {
+	if r.Dialect.program == nil {
+		_, err = r.bind((&table{typed: true}).newHeader(names))
+	}
+	return err
+}
+
+func (r *reader[T]) readTable(ctx context.Context, stop context.CancelFunc, f *file, t *table) (err error) {
+	if t.isJSON() && r.Dialect.footerRows > 0 {
 		return invalid("%s has no header, and so no footer for --skip-footer", f.name)
 	}
 	f.survey, f.separator = survey{}, t.separator
 	header := t.newHeader(t.names)
 	var bound binding[T]
 	if t.names != nil { // refuse it once, where each of its rows would be refused alike
-		if bound, err = r.bind(header); err != nil {
+		if bound, err = r.newWorker(f, t).bind(header); err != nil {
 			return located(f.name, t.line, err)
 		}
 		bound.announce()
 	}
 	var problems fault.Problems
 	var tail tail[T]
-	err = r.pipeline(f, t, func(out *output[T]) error {
+	err = r.pipeline(ctx, f, t, func(out *output[T]) error {
 		f.survey.merge(&out.survey)
 		problems.Merge(&out.problems)
 		err := r.deliver(f, out, problems.Count == 0)
@@ -183,12 +207,12 @@ func (r *reader[T]) readFile(ctx context.Context, f *file) error {
 		_ = r.confirmDates(f, &problems) // the part that was not read might settle them
 		return err
 	}
-	r.endsInLineBreak = t.endsInLineBreak != nil && t.endsInLineBreak()
+	r.endsInLineBreak = t.endsInLineBreak == nil || t.endsInLineBreak()
 	if line := tail.lineOf(r.Dialect.footerRows); line != f.guess.footerLine {
 		f.guess.footerLine, r.guessedWrong = line, true
 		return nil
 	}
-	if r.Dialect.SkipFooter == "" && bound.id != nil && !t.typed {
+	if r.Dialect.SkipFooter == "" && len(bound.id) > 0 && (!t.typed || t.isSheet) {
 		if err := tail.refuseFooter(f.name, &record{header: header, known: r.known}, bound.id); err != nil {
 			return err
 		}
@@ -196,7 +220,7 @@ func (r *reader[T]) readFile(ctx context.Context, f *file) error {
 	return r.confirmDates(f, &problems)
 }
 
-func (r *reader[T]) pipeline(f *file, t *table, consume func(*output[T]) error) parallel.Pipeline[*output[T], *output[T]] {
+func (r *reader[T]) pipeline(ctx context.Context, f *file, t *table, consume func(*output[T]) error) parallel.Pipeline[*output[T], *output[T]] {
 	return parallel.Pipeline[*output[T], *output[T]]{
 		Produce: func(emit func(*output[T]) error) (err error) {
 			for err == nil {
@@ -216,7 +240,7 @@ func (r *reader[T]) pipeline(f *file, t *table, consume func(*output[T]) error) 
 		},
 		NewWorker: func() func(*output[T]) (*output[T], error) {
 			w := r.newWorker(f, t)
-			return func(out *output[T]) (*output[T], error) { return out, w.read(out) }
+			return func(out *output[T]) (*output[T], error) { return out, w.process(ctx, out) }
 		},
 		Consume: consume,
 	}
@@ -228,7 +252,7 @@ func (r *reader[T]) deliver(f *file, out *output[T], isSound bool) error {
 	for _, announce := range out.announcements {
 		announce()
 	}
-	r.records += out.records
+	r.records += int64(len(out.items))
 	r.fields.add(out.fields...)
 	switch {
 	case len(r.fields.names) > doc.MaxFields:

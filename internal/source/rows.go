@@ -11,14 +11,15 @@ import (
 // rowMaker makes the rows of an import from the records under one header.
 type rowMaker struct {
 	*columns
-	mapping  *Mapping
-	kind     timeline.Kind
-	isPeriod bool // the row has an until, if only an empty one
-	exported int  // the column for Row.Exported
-	ends     []endTest
-	data     *encoder
-	clock    instant.Clock
-	now      instant.Time // what the clock last said
+	mapping     *Mapping
+	kind        timeline.Kind
+	isPeriod    bool // the row has an until, if only an empty one
+	exported    int  // the column for Row.Exported
+	ends        []endTest
+	data        *encoder
+	timeColumns []timeColumn // under --unpivot, where they take the place of data
+	clock       instant.Clock
+	now         instant.Time // what the clock last said
 }
 
 // endTest makes a row an end if a column meets a condition.
@@ -32,7 +33,7 @@ func (im *importer) newRowMaker(h *header) (*rowMaker, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.valid == absent && im.ValidAt == instant.None {
+	if c.valid == absent && im.ValidAt == instant.None && !im.roles.valid.isSupplied() {
 		if valid := im.roles.valid; valid.given != "" {
 			return nil, noSuchColumn(h, valid.flag, valid.given)
 		}
@@ -49,12 +50,12 @@ func (im *importer) newRowMaker(h *header) (*rowMaker, error) {
 		c.ignored, c.recorded = append(c.ignored, c.recorded), absent
 	}
 	m := &rowMaker{columns: c, mapping: &im.Mapping, exported: exported, clock: im.now, kind: timeline.Patch, isPeriod: c.until != absent || im.roles.until.given != ""}
-	if im.Replace || im.Sync || len(im.SystemVersioned) > 0 || c.isOwn && h.typed {
+	if im.Replace || im.Sync || len(im.SystemVersioned) > 0 || c.isOwn && h.typed && !h.isSheet {
 		m.kind = timeline.Replace
 	}
 	for _, when := range im.endWhen {
-		column := h.find(when.column)
-		if column == absent && !h.typed {
+		column := im.roles.resolve(h, when.column)
+		if column == absent && !h.isJSON() {
 			return nil, noSuchColumn(h, "--end-when", when.column)
 		}
 		m.ends = append(m.ends, endTest{column, when})
@@ -64,6 +65,10 @@ func (im *importer) newRowMaker(h *header) (*rowMaker, error) {
 	}
 	if len(im.SystemVersioned) > 0 {
 		m.ends = append(m.ends, endTest{h.find(timeline.DeletedColumn), &condition{value: string(doc.True)}})
+	}
+	if im.unpivots() {
+		m.timeColumns, err = im.unpivot(h, c, m.kind)
+		return m, err
 	}
 	fields, err := im.dataFields(h, c, m.kind)
 	m.data = newEncoder(fields)
@@ -81,9 +86,31 @@ func (m *rowMaker) isEnd(r *record) (isEnd bool) {
 	return isEnd
 }
 
-func (m *rowMaker) appendRows(rows []Row, r *record) (_ []Row, err error) {
-	row := Row{Kind: m.kind, Untyped: !r.header.typed, Origin: timeline.Origin{File: r.file, Line: r.line}}
-	if row.Valid, row.Recorded, err = m.readTimes(r, m.mapping); err != nil {
+func (m *rowMaker) appendRows(rows []Row, r *record) ([]Row, error) {
+	if m.data == nil {
+		return m.appendUnpivoted(rows, r)
+	}
+	return m.appendRow(rows, r, m.data, instant.None)
+}
+
+// defaultTimes returns the times of a row that has none in its cells.
+func (m *rowMaker) defaultTimes(heading instant.Time) (valid, recorded instant.Time) {
+	valid, recorded = m.mapping.ValidAt, m.mapping.RecordedAt
+	if m.mapping.ValidCol == Headings {
+		valid = heading
+	}
+	if m.mapping.RecordedCol == Headings {
+		recorded = heading
+	}
+	return valid, recorded
+}
+
+func (m *rowMaker) appendRow(rows []Row, r *record, data *encoder, heading instant.Time) (_ []Row, err error) {
+	// In a workbook that asof wrote, lists and long numbers are text, as they are in CSV.
+	isUntyped := !r.header.typed || r.header.isSheet && m.isOwn
+	row := Row{Kind: m.kind, Untyped: isUntyped, Origin: timeline.Origin{File: r.file, Line: r.line}}
+	validAt, recordedAt := m.defaultTimes(heading)
+	if row.Valid, row.Recorded, err = m.readTimes(r, validAt, recordedAt); err != nil {
 		return rows, err
 	}
 	if m.exported != absent {
@@ -102,7 +129,7 @@ func (m *rowMaker) appendRows(rows []Row, r *record) (_ []Row, err error) {
 	}
 	if m.isEnd(r) {
 		row.Kind = timeline.End
-	} else if row.Data, err = m.data.encode(r); err != nil {
+	} else if row.Data, err = data.encode(r); err != nil {
 		return rows, err
 	}
 	// Times are compared last: a wrong guess at the order of dates must not keep

@@ -1,37 +1,41 @@
 package source
 
 import (
-	"io"
 	"regexp"
 	"slices"
 	"strings"
 
-	"asof/internal/fault"
 	"asof/internal/field"
 )
 
 // sampleRows is how far down a header is looked for.
 const sampleRows = 50
 
-// openTable tells the format of a file from its start. It returns nil for a file
-// without a header or records. Each of wanted lists the names that one column of
-// the header may go by.
-func openTable(name string, raw io.Reader, d *Dialect, wanted [][]string) (*table, error) {
-	text, err := d.decode(name, raw)
-	if err != nil {
-		return nil, err
-	}
-	c := &chunker{name: name, source: text, line: 1}
+// openText tells JSON from CSV. It returns nil for a text without a header or records.
+func (o *opener) openText(text *decoded) (*table, error) {
+	d := o.dialect
+	c := &chunker{name: o.name, source: text, line: 1}
 	if err := c.growUntil(func() bool { return isFilled(c.text()) }); err != nil {
 		return nil, err
 	}
-	if s := sniffJSON(c.text()); s != nil && d.separator == 0 {
-		return c.table(table{typed: true}, s), nil
+	if s := sniffJSON(c.text(), d.program != nil); s != nil && d.separator == 0 {
+		return o.openJSON(c, s)
 	}
 	if err := c.growUntil(func() bool { return countLines(c.text()) >= sampleRows }); err != nil {
 		return nil, err
 	}
-	return openCSV(c, d, wanted)
+	return openCSV(c, d, o.wanted)
+}
+
+func (o *opener) openJSON(c *chunker, s syntax) (*table, error) {
+	if c.text()[skipSpace(c.text(), 0)] == '{' {
+		if isWrapper, err := o.unwrap(c); err != nil {
+			return nil, err
+		} else if isWrapper {
+			s = &jsonObjects{inArray: true}
+		}
+	}
+	return c.table(table{typed: true}, s), nil
 }
 
 func openCSV(c *chunker, d *Dialect, wanted [][]string) (*table, error) {
@@ -43,7 +47,7 @@ func openCSV(c *chunker, d *Dialect, wanted [][]string) (*table, error) {
 		separators = []byte{d.separator}
 	}
 	unquoted := d.Quote == quoteNone
-	best, rival := chooseHeader(c, separators, unquoted, wanted)
+	best, rival := chooseHeader(sampleEach(c, separators, unquoted, wanted)...)
 	if best == nil {
 		if c.atEOF {
 			return nil, nil
@@ -71,15 +75,13 @@ func openCSV(c *chunker, d *Dialect, wanted [][]string) (*table, error) {
 	}
 	f := &csvTable{csvSyntax: csvSyntax{best.separator, best.isPadded(text), unquoted}, ragged: d.Ragged}
 	f.doubtsQuotes = d.Quote == "" && f.separator == '\t' && len(best.cells) > 1
-	taken := map[string]bool{}
-	for _, cell := range best.cells {
-		name := strings.Clone(strings.TrimSpace(cell))
-		if taken[name] {
-			return nil, here(invalid("two columns are named %s; rename one", fault.Quote(name)))
-		}
-		f.names = append(f.names, name)
+	var err error
+	if f.names, err = namesOf(best.cells); err != nil {
+		return nil, here(err)
+	}
+	for i, name := range f.names {
 		if name != "" {
-			taken[name], f.named = true, len(f.names)
+			f.named = i + 1
 		}
 	}
 	return c.table(table{names: f.names, line: best.line, separator: f.separator}, f), nil
@@ -111,13 +113,10 @@ type candidate struct {
 // chooseHeader returns the first row that names the most wanted columns, and any
 // rival that does as well with another separator. If no row names one, it
 // returns the likeliest header, whose columns the error will list.
-func chooseHeader(c *chunker, separators []byte, unquoted bool, wanted [][]string) (best, rival *candidate) {
+func chooseHeader(samples ...[]*candidate) (best, rival *candidate) {
 	var all []*candidate
-	for _, separator := range separators {
-		rows, above, named := sample(c, csvSyntax{separator, separator != ' ', unquoted}, wanted), 0, 0
-		if len(rows) == 0 && c.atEOF {
-			return nil, nil // the file has only empty rows
-		}
+	for _, rows := range samples {
+		above, named := 0, 0
 		all = append(all, rows...)
 		for _, row := range rows {
 			// A title says less than the header below it. Without this, a cell of
@@ -159,6 +158,18 @@ func (c *candidate) beats(other *candidate) bool {
 	return c.err == nil && c.filled > 1 && (other.filled <= 1 || c.alike > other.alike)
 }
 
+// sampleEach returns a sample for each separator, or none if the file has only empty rows.
+func sampleEach(c *chunker, separators []byte, unquoted bool, wanted [][]string) (samples [][]*candidate) {
+	for _, separator := range separators {
+		rows := sample(c, csvSyntax{separator, separator != ' ', unquoted}, wanted)
+		if len(rows) == 0 && c.atEOF {
+			return nil
+		}
+		samples = append(samples, rows)
+	}
+	return samples
+}
+
 // sample splits the first rows of the file.
 func sample(c *chunker, syntax csvSyntax, wanted [][]string) (rows []*candidate) {
 	s := syntax.newSplitter(c.text()[:syntax.wholeRows(c.text(), c.atEOF)], c.line)
@@ -181,14 +192,18 @@ func sample(c *chunker, syntax csvSyntax, wanted [][]string) (rows []*candidate)
 
 func (c *candidate) score(wanted [][]string) {
 	var folded []string
-	for i, cell := range c.cells {
+	for _, cell := range c.cells {
 		if isFilled(cell) {
 			folded = append(folded, field.Fold(cell))
-		} else if i == 0 && len(c.cells) > 1 && isFilled(c.cells[1]) { // as above the index of a data frame
-			folded = append(folded, field.Fold(unnamedColumn(0)))
 		}
 	}
 	c.filled = len(folded)
+	if len(c.cells) > 1 && isBlank(c.cells[0]) && isFilled(c.cells[1]) { // as above the index of a data frame
+		folded = append(folded, field.Fold(unnamedColumn(0)))
+		if !isISO(c.cells[1]) { // a row of dates may also annotate the header below it
+			c.filled++
+		}
+	}
 	for _, names := range wanted {
 		if slices.ContainsFunc(names, func(name string) bool { return slices.Contains(folded, field.Fold(name)) }) {
 			c.matches++

@@ -1,5 +1,5 @@
-// Package source reads users' files as rows: CSV, JSON Lines or a JSON array,
-// as people save them. What a file leaves ambiguous is an error, never a guess.
+// Package source reads users' files as rows: CSV, JSON, workbooks, Parquet and
+// SQLite, as people save them. What a file leaves ambiguous is an error, never a guess.
 //
 // Each format gives a table: a header, and batches of cells. All the rest is the
 // same for every format. Workers type the cells and map the columns, and the
@@ -36,10 +36,14 @@ type Sink[T any] struct {
 	Reset func()
 }
 
+// Headings stands in the place of a time column, for a table that has a column for each time.
+const Headings = "(headings)"
+
 // Mapping says what the columns mean. A column that it does not name is found
 // by its default names.
 type Mapping struct {
 	ID                              []string
+	Entity                          string // in the place of ID: the one entity that all rows are about
 	ValidCol, UntilCol, RecordedCol string
 	DumpCol                         string       // in the place of ValidCol, for stacked dumps
 	ValidAt, RecordedAt             instant.Time // for rows that give none; None if not given

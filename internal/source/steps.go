@@ -167,7 +167,7 @@ func (s *stepReader) data() (members []doc.Member, ok bool) {
 	if text == "" {
 		return nil, false
 	}
-	if s.header.typed {
+	if s.json != "" {
 		text = writtenMember(s.json, column) // the cell has its members sorted
 	}
 	members, err := doc.ParseMembers(strings.Clone(text))

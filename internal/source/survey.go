@@ -14,6 +14,7 @@ import (
 type survey struct {
 	dates   tally   // of all time columns together
 	columns []tally // of the data columns of an untyped table, by their place
+	typed   []tally // of the text and the NaN in those of a grid
 }
 
 // tally counts the traits of some cells.
@@ -43,7 +44,7 @@ func (s sighting) refuse(file, format string, args ...any) *fault.Error {
 // note counts a cell of a record.
 func (t *tally) note(cell traits, r *record, column int) {
 	if (cell &^ t.seen).has(quoted) {
-		t.first = append(t.first, sighting{cell, r.line, r.header.names[column], strings.Clone(r.text(column))})
+		t.first = append(t.first, sighting{cell, r.line, r.header.nameOf(column), strings.Clone(r.text(column))})
 	}
 	t.add(cell)
 }
@@ -102,18 +103,25 @@ func (s *survey) tallies() iter.Seq2[int, *tally] {
 }
 
 // widen makes room for the tallies of that many columns.
-func (s *survey) widen(columns int) {
-	if more := columns - len(s.columns); more > 0 {
-		s.columns = append(s.columns, make([]tally, more)...)
-	}
+func (s *survey) widen(columns int) { s.columns = widen(s.columns, columns) }
+
+func (s *survey) noteTyped(c *dataColumn, cell traits) {
+	s.typed = widen(s.typed, c.column+1)
+	s.typed[c.column].column = c
+	s.typed[c.column].add(cell)
 }
 
 func (s *survey) merge(later *survey) {
 	s.dates.merge(&later.dates)
-	s.widen(len(later.columns))
-	for i := range later.columns {
-		s.columns[i].merge(&later.columns[i])
+	s.columns, s.typed = mergeEach(s.columns, later.columns), mergeEach(s.typed, later.typed)
+}
+
+func mergeEach(tallies, later []tally) []tally {
+	tallies = widen(tallies, len(later))
+	for i := range later {
+		tallies[i].merge(&later[i])
 	}
+	return tallies
 }
 
 // dateOrder returns dayFirst or monthFirst, for the dates that do not show it themselves.

@@ -21,12 +21,29 @@ type table struct {
 	line  int // of the header
 	// typed is set where cells are values in canonical JSON, and not text.
 	typed     bool
+	isSheet   bool // of a workbook, where people add titles and totals
 	separator byte // between the cells of a text file
 	// next returns the next batch, or [io.EOF]. The batch may keep its cells in
 	// the buffer, which is handed in again once they are no longer needed.
 	next func(buffer *[]byte) (batch, error)
 	// endsInLineBreak, if set, may be asked once next has come to the end.
 	endsInLineBreak func() bool
+}
+
+// isJSON reports whether each record names its own cells, and leaves out what it likes.
+func (t *table) isJSON() bool { return t.typed && t.names == nil }
+
+// namesOf returns the names of a table that has these headings.
+func namesOf(headings []string) (names []string, err error) {
+	taken := map[string]bool{}
+	for _, heading := range headings {
+		name := strings.Clone(strings.ToValidUTF8(strings.TrimSpace(heading), "\uFFFD"))
+		if taken[name] {
+			return nil, invalid("two columns are named %s; rename one", fault.Quote(name))
+		}
+		names, taken[name] = append(names, name), name != ""
+	}
+	return names, nil
 }
 
 // batch is some records of a table. It fills r with each in turn, and yields nil
@@ -42,6 +59,7 @@ type header struct {
 	names   []string // with column_N for those that the file leaves unnamed
 	folded  []string
 	unnamed []bool
+	nested  []nestedColumn // which are numbered on after the others
 	// isGuarded is set for text that asof wrote, as it has one of its own columns.
 	isGuarded bool
 }
@@ -78,7 +96,7 @@ func (h *header) unguard(cell string) string {
 // find returns the column with the name, else the first that folds alike, else absent.
 func (h *header) find(name string) int {
 	// A state may have a field such as _Ended, and JSON must bring that back as it is.
-	if i := slices.Index(h.names, name); i >= 0 || h.typed && doc.IsReserved(name) {
+	if i := slices.Index(h.names, name); i >= 0 || h.isJSON() && doc.IsReserved(name) {
 		return i
 	}
 	return slices.Index(h.folded, field.Fold(name))
@@ -93,8 +111,11 @@ func (h *header) findAll(names []string) (columns []int) {
 
 // nameOf returns the name of a column, or "" if it is absent.
 func (h *header) nameOf(column int) string {
-	if column == absent {
+	switch {
+	case column == absent:
 		return ""
+	case column >= len(h.names):
+		return h.nested[column-len(h.names)].name
 	}
 	return h.names[column]
 }
@@ -115,7 +136,7 @@ func (h *header) lacks(what string) *fault.Error {
 	if len(h.names) == 1 && !h.typed {
 		return err.Hint("if that is several columns, name the character between them with --separator")
 	}
-	if !h.typed && slices.ContainsFunc(h.names, func(name string) bool { return traitsOf(name).has(fitsPoint | fitsComma) }) {
+	if (!h.typed || h.isSheet) && slices.ContainsFunc(h.names, func(name string) bool { return traitsOf(name).has(fitsPoint | fitsComma) }) {
 		return err.Hint("if these are values, the file has no header: add a line with the names of its columns")
 	}
 	return err
@@ -127,7 +148,9 @@ type record struct {
 	line  int
 	cells []string
 	names []string // one for each cell
-	json  string   // the text of a JSON object
+	json  string   // the text of a record in a JSON file
+	// hasUnreadable is set if a cell of a grid has a reason in the place of a value.
+	hasUnreadable bool
 
 	header  *header
 	dialect *Dialect
@@ -164,5 +187,5 @@ func (r *record) inColumn(column int, err error) error {
 	if err == nil || column == absent {
 		return err
 	}
-	return fmt.Errorf("column %s: %w", fault.Quote(r.header.names[column]), err)
+	return fmt.Errorf("column %s: %w", fault.Quote(r.header.nameOf(column)), err)
 }

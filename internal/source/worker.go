@@ -1,6 +1,7 @@
 package source
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -18,7 +19,6 @@ type output[T any] struct {
 	items         []T
 
 	scanned       int64 // records, with those of a footer
-	records       int64
 	problems      fault.Problems
 	survey        survey
 	announcements []func()
@@ -27,10 +27,12 @@ type output[T any] struct {
 
 // worker reads batches of one table.
 type worker[T any] struct {
-	bind   func(*header) (binding[T], error)
-	file   *file
-	table  *table
-	record record
+	bind     func(*header) (binding[T], error)
+	file     *file
+	table    *table
+	record   record
+	ignored  []string
+	reshaper *reshaper[T] // under --jq
 
 	current *boundHeader[T]
 	byNames map[string]*boundHeader[T]
@@ -45,37 +47,59 @@ type boundHeader[T any] struct {
 }
 
 func (r *reader[T]) newWorker(f *file, t *table) *worker[T] {
+	w := r.newPlainWorker(f, t)
+	if r.Dialect.program != nil {
+		w.reshaper = &reshaper[T]{program: r.Dialect.program, runner: r.runner, known: r.known, results: r.newPlainWorker(f, &table{typed: true})}
+		w.bind = w.reshaper.bind
+	}
+	return w
+}
+
+func (r *reader[T]) newPlainWorker(f *file, t *table) *worker[T] {
 	return &worker[T]{
-		bind: r.bind, file: f, table: t,
+		bind: r.bind, file: f, table: t, ignored: r.ignored,
 		record:  record{dialect: &r.Dialect, known: r.known, file: f.index, guess: f.guess},
 		byNames: map[string]*boundHeader[T]{},
 	}
 }
 
-// read fills an output from its batch. An error is no fault of the input.
-func (w *worker[T]) read(out *output[T]) error {
-	*out = output[T]{batch: out.batch, buffer: out.buffer, items: out.items[:0], arena: out.arena, survey: survey{columns: out.survey.columns[:0]}}
+// process fills an output from its batch, by way of any jq program.
+func (w *worker[T]) process(ctx context.Context, out *output[T]) error {
+	if err := w.read(out); err != nil || w.reshaper == nil {
+		return err
+	}
+	return w.reshaper.run(ctx, out, !w.table.typed)
+}
+
+// read starts an output afresh from its batch. An error is no fault of the input.
+func (w *worker[T]) read(out *output[T]) (err error) {
+	*out = output[T]{batch: out.batch, buffer: out.buffer, items: out.items[:0], arena: out.arena[:0], survey: survey{columns: out.survey.columns[:0]}}
+	out.scanned, err = w.scan(out.batch, out)
+	return err
+}
+
+// scan adds some records to an output, and counts them.
+func (w *worker[T]) scan(records batch, out *output[T]) (count int64, _ error) {
 	r := &w.record
-	r.arena, r.fields, r.survey = out.arena[:0], nil, &out.survey
-	for err := range out.batch(r) {
-		out.scanned++
+	r.arena, r.fields, r.survey = out.arena, nil, &out.survey
+	for err := range records(r) {
+		count++
 		if r.guess.isFooter(r.line) {
 			continue
 		}
 		if err == nil {
 			err = w.convert(out)
 		}
-		out.records++
 		switch {
 		case err == nil:
 		case fault.KindOf(err) == fault.Invalid:
 			out.problems.Add(fault.Place{File: r.file, Line: r.line}, func() error { return located(w.file.name, r.line, err) })
 		default:
-			return err
+			return count, err
 		}
 	}
 	out.arena, out.fields = r.arena, r.fields
-	return nil
+	return count, nil
 }
 
 // convert adds the items of the current record.
@@ -88,6 +112,14 @@ func (w *worker[T]) convert(out *output[T]) (err error) {
 		return w.current.err
 	}
 	r.header = w.current.header
+	if r.hasUnreadable {
+		if err := r.clearUnreadable(w.ignored); err != nil {
+			return err
+		}
+	}
+	if len(r.header.nested) > 0 {
+		r.addNested()
+	}
 	out.items, err = w.current.convert(out.items, r)
 	return err
 }

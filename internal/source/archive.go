@@ -1,0 +1,136 @@
+package source
+
+import (
+	"archive/zip"
+	"context"
+	"io"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+
+	"asof/internal/scratch"
+	"asof/internal/source/internal/grid"
+	"asof/internal/source/internal/xlsx"
+)
+
+const gzipMagic = "\x1f\x8b"
+
+// content is the bytes of an input, or of something that was packed in it.
+type content struct {
+	io.Reader
+	// path and whole are set where the bytes are a file on disk, which need not be read in order.
+	path     string
+	whole    *io.SectionReader
+	isPacked bool
+}
+
+// unpack takes off any gzip, and returns enough of the start to tell the format.
+func (c content) unpack(name string) (_ content, start string, err error) {
+	c.Reader, start, err = peek(c.Reader)
+	if err != nil || !strings.HasPrefix(start, gzipMagic) {
+		return c, start, err
+	}
+	format := format{name, "a gzip file"}
+	unpacked, err := gzip.NewReader(c)
+	if err != nil {
+		return c, "", format.explain(err)
+	}
+	c = content{isPacked: true}
+	c.Reader, start, err = peek(explained{format, unpacked})
+	return c, start, err
+}
+
+// whole is for the formats that have their index at the end. It sets a stream aside on disk.
+func (o *opener) whole(c content) (*io.SectionReader, error) {
+	if c.whole != nil {
+		return c.whole, nil
+	}
+	copied, err := scratch.New()
+	if err != nil {
+		return nil, err
+	}
+	o.keep(copied)
+	size, err := o.copy(copied, c)
+	return io.NewSectionReader(copied, 0, size), err
+}
+
+// pathOf is for SQLite, which opens only files that have a name.
+func (o *opener) pathOf(c content) (string, error) {
+	if c.path != "" {
+		return c.path, nil
+	}
+	copied, err := scratch.NewNamed()
+	if err != nil {
+		return "", err
+	}
+	o.keep(copied)
+	_, err = o.copy(copied, c)
+	return copied.Name(), err
+}
+
+func (o *opener) copy(to io.Writer, c content) (int64, error) {
+	if !c.isPacked {
+		return io.Copy(to, c)
+	}
+	size, err := io.Copy(to, io.LimitReader(c, grid.MaxUnpacked+1))
+	if size > grid.MaxUnpacked {
+		return 0, invalid("%s unpacks past the limit of %d GiB", o.name, grid.MaxUnpacked>>30).Hint("unpack it first")
+	}
+	return size, err
+}
+
+// openZip opens a workbook, or a member of any other zip archive.
+func (o *opener) openZip(ctx context.Context, c content) (*table, error) {
+	whole, err := o.whole(c)
+	if err != nil {
+		return nil, err
+	}
+	format := format{o.name, "a workbook or zip archive"}
+	archive, err := zip.NewReader(whole, whole.Size())
+	switch {
+	case archive == nil: // names such as ../x come with an error, and do no harm here
+		return nil, format.explain(err)
+	case xlsx.IsWorkbook(archive):
+		return o.openWorkbook(archive)
+	case o.inArchive:
+		return nil, invalid("%s is a zip archive inside another; unpack it first", o.name)
+	}
+	member, err := o.chooseMember(archive)
+	if err != nil {
+		return nil, err
+	}
+	unpacked, err := grid.OpenMember(member, grid.MaxUnpacked)
+	if err != nil {
+		return nil, format.explain(err)
+	}
+	o.keep(unpacked)
+	o.inArchive = true
+	return o.openContent(ctx, content{Reader: explained{format, unpacked}, isPacked: true})
+}
+
+// chooseMember leaves the rest of a --table such as 2024/sales.xlsx/north to the member.
+func (o *opener) chooseMember(archive *zip.Reader) (*zip.File, error) {
+	members := slices.DeleteFunc(slices.Clone(archive.File), func(f *zip.File) bool {
+		isFromMac := strings.HasPrefix(f.Name, "__MACOSX/") || path.Base(f.Name) == ".DS_Store"
+		return f.Mode()&os.ModeType != 0 || isFromMac
+	})
+	var names []string
+	for _, member := range members {
+		if rest, ok := strings.CutPrefix(o.choice, member.Name+"/"); ok {
+			o.choice = rest
+			return member, nil
+		}
+		names = append(names, member.Name)
+	}
+	if len(members) == 1 && !strings.EqualFold(o.choice, names[0]) {
+		return members[0], nil
+	}
+	chosen, err := o.choose("file", names, names)
+	if err != nil {
+		return nil, err
+	}
+	return members[chosen], nil
+}

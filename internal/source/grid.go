@@ -1,0 +1,136 @@
+package source
+
+import (
+	"errors"
+	"io"
+	"iter"
+	"slices"
+	"strings"
+
+	"asof/internal/doc"
+	"asof/internal/source/internal/grid"
+)
+
+// gridTable is a table of typed cells under a header: a sheet, a Parquet file or a SQLite table.
+type gridTable struct {
+	format
+	rows  grid.Rows
+	names []string
+	ahead []gridRow // read in search of the header, and below it
+}
+
+type gridRow struct {
+	line  int
+	cells string
+}
+
+func newGrid(f format, rows grid.Rows) *gridTable { return &gridTable{format: f, rows: rows} }
+
+// table takes the header, and the line that it is on, if any.
+func (g *gridTable) table(headings []string, line int) (_ *table, err error) {
+	if g.names, err = namesOf(headings); err != nil {
+		return nil, located(g.name, line, err)
+	}
+	if len(g.names) == 0 {
+		return nil, invalid("%s has no columns", g.name)
+	}
+	return &table{names: g.names, line: line, typed: true, next: g.next}, nil
+}
+
+func (g *gridTable) appendRow(dst []byte) (_ []byte, line int, err error) {
+	if len(g.ahead) > 0 {
+		row := g.ahead[0]
+		g.ahead = g.ahead[1:]
+		return append(dst, row.cells...), row.line, nil
+	}
+	dst, line, err = g.rows.AppendRow(dst)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = g.explain(err)
+	}
+	return dst, line, err
+}
+
+// rowEnd is where a row ends in the text of a batch.
+type rowEnd struct{ line, offset int }
+
+func (g *gridTable) next(buffer *[]byte) (batch, error) {
+	text, ends := (*buffer)[:0], make([]rowEnd, 0, 1024)
+	for len(text) < chunkSize && len(ends)*len(g.names) < maxRaggedCells {
+		longer, line, err := g.appendRow(text)
+		if errors.Is(err, io.EOF) && len(ends) > 0 {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		text, ends = longer, append(ends, rowEnd{line, len(longer)})
+	}
+	*buffer = text
+	return func(r *record) iter.Seq[error] { return g.records(view(text), ends, r) }, nil
+}
+
+func (g *gridTable) records(text string, ends []rowEnd, r *record) iter.Seq[error] {
+	return func(yield func(error) bool) {
+		start := 0
+		for _, end := range ends {
+			row := text[start:end.offset]
+			r.line, r.cells, r.names = end.line, appendCells(r.cells[:0], row), g.names
+			r.hasUnreadable = strings.IndexByte(row, grid.UnreadableMark) >= 0
+			if len(r.cells) != len(r.names) { // in a sheet, whose rows end with their last value
+				r.cells = widen(r.cells, len(g.names))
+				r.names = widen(slices.Clip(g.names), len(r.cells))
+			}
+			if start = end.offset; !yield(g.checkNotHeader(r)) {
+				return
+			}
+		}
+	}
+}
+
+func (g *gridTable) checkNotHeader(r *record) error {
+	isHeading := func(cell, name string) bool { return doc.Value(cell).Plain() == name }
+	if len(g.names) > 1 && slices.EqualFunc(r.cells, g.names, isHeading) {
+		return invalid("the row repeats the header")
+	}
+	return nil
+}
+
+func appendCells(cells []string, row string) []string {
+	for at := 0; at < len(row); {
+		end := indexFrom(row, at, grid.CellEnd)
+		cells, at = append(cells, row[at:end]), end+1
+	}
+	return cells
+}
+
+// clearUnreadable refuses a record with a cell that has no value, unless its column is ignored.
+func (r *record) clearUnreadable(ignored []string) error {
+	for column, cell := range r.cells {
+		reason, isUnreadable := grid.Unreadable(cell)
+		if !isUnreadable {
+			continue
+		}
+		if !slices.Contains(r.header.findAll(ignored), column) {
+			return r.inColumn(column, invalid("%s", reason))
+		}
+		r.cells[column] = ""
+	}
+	return nil
+}
+
+// appendTyped appends a cell of a grid. It keeps its type, unless --text or --null says otherwise.
+func (r *record) appendTyped(dst []byte, c *dataColumn) []byte {
+	cell := doc.Value(r.cells[c.column])
+	kind := cell.Kind()
+	if cell == grid.NotAvailable {
+		r.survey.noteTyped(c, missingWord)
+	}
+	switch {
+	case kind == doc.KindNull, len(r.dialect.Null) > 0 && !c.isKey && r.dialect.isEmpty(cell.Plain()):
+		return append(dst, doc.Null...)
+	case c.accepts == doc.FormText && kind != doc.KindText:
+		return doc.AppendText(dst, string(cell))
+	case r.header.isSheet && kind == doc.KindText && c.accepts == 0 && !c.isKey:
+		r.survey.noteTyped(c, traitsOf(cell.Plain())&^missingWord)
+	}
+	return append(dst, cell...)
+}

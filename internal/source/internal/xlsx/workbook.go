@@ -1,0 +1,150 @@
+// Package xlsx reads the sheets of a workbook, row by row.
+//
+// It reads their XML itself. The streaming reader of excelize tells neither the
+// type nor the format of a cell, and takes damaged XML for the end of the sheet.
+package xlsx
+
+import (
+	"archive/zip"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"asof/internal/fault"
+	"asof/internal/source/internal/grid"
+)
+
+// Workbook is what the sheets of a file share.
+type Workbook struct {
+	Sheets []Sheet
+
+	archive  *zip.Reader
+	strings  []string // as cells of a grid
+	formats  []format // by style
+	from1904 bool
+	// awaitsCalculation is set by programs that write formulas and cannot compute them.
+	awaitsCalculation bool
+}
+
+// Sheet is a worksheet.
+type Sheet struct {
+	Name     string
+	IsHidden bool
+	part     string
+}
+
+const (
+	mainPart   = "xl/workbook.xml"
+	binaryPart = "xl/workbook.bin"
+)
+
+// IsWorkbook reports whether a zip archive is one.
+func IsWorkbook(archive *zip.Reader) bool {
+	return find(archive, mainPart) != nil || find(archive, binaryPart) != nil
+}
+
+// find goes by the rules for parts, in which letter case does not count.
+func find(archive *zip.Reader, part string) *zip.File {
+	i := slices.IndexFunc(archive.File, func(f *zip.File) bool { return strings.EqualFold(strings.ReplaceAll(f.Name, `\`, "/"), part) })
+	if i < 0 {
+		return nil
+	}
+	return archive.File[i]
+}
+
+type relationship struct {
+	ID     string `xml:"Id,attr"`
+	Type   string `xml:"Type,attr"`
+	Target string `xml:"Target,attr"`
+}
+
+func (r relationship) part() string {
+	if absolute, ok := strings.CutPrefix(r.Target, "/"); ok {
+		return absolute
+	}
+	return path.Join("xl", r.Target)
+}
+
+// Open reads all but the sheets themselves.
+func Open(archive *zip.Reader) (*Workbook, error) {
+	if find(archive, mainPart) == nil {
+		return nil, fault.New(fault.Invalid, "this is a binary workbook (xlsb); save it as xlsx")
+	}
+	var book struct {
+		Properties struct {
+			From1904 bool `xml:"date1904,attr"`
+		} `xml:"workbookPr"`
+		Calculation struct {
+			OnLoad bool `xml:"fullCalcOnLoad,attr"`
+		} `xml:"calcPr"`
+		Sheets []struct {
+			Name  string `xml:"name,attr"`
+			State string `xml:"state,attr"`
+			ID    string `xml:"id,attr"`
+		} `xml:"sheets>sheet"`
+	}
+	var related struct {
+		All []relationship `xml:"Relationship"`
+	}
+	w := &Workbook{archive: archive}
+	if err := w.readPart(mainPart, func(d *xml.Decoder) error { return d.Decode(&book) }); err != nil {
+		return nil, err
+	}
+	if err := w.readPart("xl/_rels/workbook.xml.rels", func(d *xml.Decoder) error { return d.Decode(&related) }); err != nil {
+		return nil, err
+	}
+	w.from1904, w.awaitsCalculation = book.Properties.From1904, book.Calculation.OnLoad
+	worksheets := map[string]string{} // a chart can be a sheet too
+	for _, r := range related.All {
+		var err error
+		switch path.Base(r.Type) {
+		case "worksheet":
+			worksheets[r.ID] = r.part()
+		case "sharedStrings":
+			err = w.readPart(r.part(), w.readStrings)
+		case "styles":
+			err = w.readPart(r.part(), w.readFormats)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	for _, sheet := range book.Sheets {
+		if part, ok := worksheets[sheet.ID]; ok {
+			w.Sheets = append(w.Sheets, Sheet{unescape(sheet.Name), sheet.State != "" && sheet.State != "visible", part})
+		}
+	}
+	return w, nil
+}
+
+func (w *Workbook) openPart(part string, limit uint64) (io.ReadCloser, error) {
+	member := find(w.archive, part)
+	if member == nil {
+		return nil, fmt.Errorf("it lacks the part %s", fault.Quote(part))
+	}
+	return grid.OpenMember(member, limit)
+}
+
+// readPart reads a part that is kept in memory.
+func (w *Workbook) readPart(part string, read func(*xml.Decoder) error) error {
+	content, err := w.openPart(part, grid.MaxInMemory)
+	if err != nil {
+		return err
+	}
+	if err = read(xml.NewDecoder(content)); err == nil {
+		_, err = io.Copy(io.Discard, content) // the checksum is tested at the end
+	}
+	return errors.Join(unexpected(err), content.Close())
+}
+
+// unexpected keeps the end of a part from passing for the end of a table.
+func unexpected(err error) error {
+	if errors.Is(err, io.EOF) {
+		return io.ErrUnexpectedEOF
+	}
+	return err
+}

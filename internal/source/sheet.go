@@ -1,0 +1,87 @@
+package source
+
+import (
+	"archive/zip"
+	"errors"
+	"io"
+	"slices"
+
+	"asof/internal/doc"
+	"asof/internal/source/internal/grid"
+	"asof/internal/source/internal/xlsx"
+)
+
+func (o *opener) openWorkbook(archive *zip.Reader) (*table, error) {
+	format := format{o.name, "a workbook"}
+	book, err := xlsx.Open(archive)
+	if err != nil {
+		return nil, format.explain(err)
+	}
+	var all, likely []string
+	for _, sheet := range book.Sheets {
+		all = append(all, sheet.Name)
+		if sheet.IsHidden || o.choice != "" {
+			continue
+		}
+		if isEmpty, err := book.IsEmpty(sheet); err != nil {
+			return nil, format.explain(err)
+		} else if !isEmpty {
+			likely = append(likely, sheet.Name)
+		}
+	}
+	chosen, err := o.choose("sheet", all, likely)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := book.Rows(book.Sheets[chosen])
+	if err != nil {
+		return nil, format.explain(err)
+	}
+	o.keep(rows)
+	return o.openSheet(newGrid(format, rows), rows.IsMergedDown)
+}
+
+// openSheet looks for the header below any titles, as in a CSV file.
+func (o *opener) openSheet(g *gridTable, isMergedDown func(line int) bool) (*table, error) {
+	var top []gridRow
+	var candidates []*candidate
+	for len(top) < sampleRows {
+		cells, line, err := g.appendRow(nil)
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		top = append(top, gridRow{line, string(cells)})
+		candidates = append(candidates, newSheetCandidate(top[len(top)-1], o.wanted))
+	}
+	if len(top) == 0 {
+		return nil, invalid("%s: the sheet is empty, and has not even a header", o.name)
+	}
+	header, _ := chooseHeader(candidates)
+	switch {
+	case header.err != nil:
+		return nil, located(o.name, header.line, header.err)
+	case isMergedDown(header.line):
+		return nil, located(o.name, header.line, invalid("the header is merged with the row below it; give each column one heading, in one row"))
+	}
+	g.ahead = top[slices.Index(candidates, header)+1:]
+	t, err := g.table(header.cells, header.line)
+	if err != nil {
+		return nil, err
+	}
+	t.isSheet = true
+	return t, nil
+}
+
+func newSheetCandidate(row gridRow, wanted [][]string) *candidate {
+	c := &candidate{line: row.line, cells: appendCells(nil, row.cells)}
+	for i, cell := range c.cells {
+		if reason, isUnreadable := grid.Unreadable(cell); isUnreadable {
+			c.err = invalid("%s", reason)
+		}
+		c.cells[i] = doc.Value(cell).Plain()
+	}
+	c.score(wanted)
+	return c
+}
