@@ -40,7 +40,7 @@ func TestReceiptMeetsItsSchema(t *testing.T) {
 	r, path := demoRegister(t), filepath.Join(t.TempDir(), "receipt.json")
 	for _, s := range []sample{
 		{args: "query canal-12 --where value>0 --tz Asia/Kathmandu --raw -o csv", spoil: []string{
-			`"asof_receipt": 1`, `"asof_receipt": 2`, `"sha256": "`, `"sha256": "0`, `"csv"`, `"text"`, `"commit"`, `"head"`, `"value>0"`, `0`,
+			`"asof_receipt": 1`, `"asof_receipt": 2`, `"blake3": "`, `"blake3": "0`, `"csv"`, `"text"`, `"commit"`, `"head"`, `"value>0"`, `0`,
 		}},
 		{args: "query --batch -", stdin: "id,valid_at\ncanal-12,2020\n", spoil: []string{`"path"`, `"file"`}},
 		{args: "sql -", stdin: "SELECT 1"},

@@ -17,7 +17,7 @@ import (
 type badReceipt struct{ members, content, says string }
 
 func badReceipts(good string) []badReceipt {
-	const input = `{"path": "DIR/secret", "size": 0, "sha256": "0000000000000000000000000000000000000000000000000000000000000000"}`
+	const input = `{"path": "DIR/secret", "size": 0, "blake3": "0000000000000000000000000000000000000000000000000000000000000000"}`
 	bad := []badReceipt{
 		{content: " ", says: "damaged"},
 		{content: good[:len(good)/2], says: "damaged"},
@@ -28,7 +28,7 @@ func badReceipts(good string) []badReceipt {
 		{content: good + strings.Repeat(" ", receipt.MaxSize), says: "1 MiB"},
 		{content: `{"asof_receipt": 2, "new": 1}`, says: "needs a later asof"},
 		{members: `{"db": "DIR/new.db"}`, says: `"/db"`},
-		{members: `{"output": {"size": 1, "sha256": "x"}}`, says: `no valid "output"`},
+		{members: `{"output": {"size": 1, "blake3": "x"}}`, says: `no valid "output"`},
 		{members: `{"commit": null}`, says: `no valid "commit"`},
 		{members: `{"asked_at": "now"}`, says: `"/asked_at"`},
 		{members: `{"settings": {"output": "canonical"}}`, says: "no output format"},

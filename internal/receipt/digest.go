@@ -2,25 +2,27 @@ package receipt
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/hex"
 	"hash"
 	"io"
 	"os"
 	"strings"
 	"sync"
+
+	"github.com/zeebo/blake3"
 )
 
-// Digest stands for some bytes.
+// Digest stands for some bytes. SHA-256 would add an eighth to a large query, even where the processor has instructions for it.
 type Digest struct {
 	Size   int64  `json:"size"`
-	SHA256 string `json:"sha256"`
+	BLAKE3 string `json:"blake3"`
 }
 
-func (d Digest) isValid() bool { return d.Size >= 0 && isSHA256(d.SHA256) }
+func (d Digest) isValid() bool { return d.Size >= 0 && isHash(d.BLAKE3) }
 
-func isSHA256(text string) bool {
-	return len(text) == 2*sha256.Size && strings.Trim(text, "0123456789abcdef") == ""
+// isHash reports whether text is 256 bits in hexadecimal.
+func isHash(text string) bool {
+	return len(text) == 64 && strings.Trim(text, "0123456789abcdef") == ""
 }
 
 // digester is a writer that keeps only a digest. A pipe's reader may write to it from another goroutine.
@@ -30,7 +32,7 @@ type digester struct {
 	size int64
 }
 
-func newDigester() *digester { return &digester{hash: sha256.New()} }
+func newDigester() *digester { return &digester{hash: blake3.New()} }
 
 func (d *digester) Write(p []byte) (int, error) {
 	d.mu.Lock()
@@ -46,7 +48,7 @@ func (d *digester) digest() Digest {
 }
 
 func digestOf(content []byte) Digest {
-	sum := sha256.Sum256(content)
+	sum := blake3.Sum256(content)
 	return Digest{int64(len(content)), hex.EncodeToString(sum[:])}
 }
 

@@ -141,7 +141,7 @@ func (r *Receipt) validate() error {
 		return lacks("asof_receipt")
 	case r.Command == "":
 		return lacks("command")
-	case r.Commit.No < 1 || r.Commit.ProjectedAt == 0 || !isSHA256(r.Commit.Hash):
+	case r.Commit.No < 1 || r.Commit.ProjectedAt == 0 || !isHash(r.Commit.Hash):
 		return lacks("commit")
 	case r.AsOf.Projected == 0:
 		return lacks("as_of")

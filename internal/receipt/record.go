@@ -212,7 +212,7 @@ func (r *Recorder) Save() error {
 // name sorts by time, and is shared only by receipts with the same content.
 func (r *Recorder) name(content []byte) string {
 	at := instant.Time(max(r.AskedAt, r.Commit.ProjectedAt)).Std().Format("20060102T150405.000000Z")
-	return fmt.Sprintf("%s-%s-%.12s.json", at, strings.ReplaceAll(r.Command, " ", "-"), digestOf(content).SHA256)
+	return fmt.Sprintf("%s-%s-%.12s.json", at, strings.ReplaceAll(r.Command, " ", "-"), digestOf(content).BLAKE3)
 }
 
 // within is like [filepath.Join], which would drop a ".." after a link.

@@ -11,7 +11,7 @@ import (
 
 // List sends a row for each verdict to an output.
 func List(ctx context.Context, s *query.Scope, verdicts []Verdict, request listing.Request, out listing.Output) error {
-	own := listing.OwnColumns("receipt", "intact", "stale", "since_commit", "command", "problem", "commit", "sha256")
+	own := listing.OwnColumns("receipt", "intact", "stale", "since_commit", "command", "problem", "commit", "blake3")
 	askedAt := listing.Column{Name: "asked_at", Time: listing.RecordedAt.Time}
 	table, err := s.NewTable(listing.Layout{Before: append(own[:4:4], askedAt), After: own[4:6], Meta: own[6:]}, request)
 	if err != nil {
@@ -31,7 +31,7 @@ func (v *Verdict) row() (row listing.Row) {
 	}
 	command, commit, digest := doc.Null, doc.Null, doc.Null
 	if r := v.Receipt; r != nil {
-		command, commit, digest = doc.Text(r.Question.String()), doc.Int(r.Commit.No), doc.Text(r.Output.SHA256)
+		command, commit, digest = doc.Text(r.Question.String()), doc.Int(r.Commit.No), doc.Text(r.Output.BLAKE3)
 		row.Recorded = instant.Time(r.AskedAt)
 	}
 	row.Own = []doc.Value{doc.Text(v.Path), doc.Bool(v.Problem == nil), stale, listing.NumberOrNull(v.Since), command, problem, commit, digest}
