@@ -17,6 +17,7 @@ type command struct {
 	args    []string
 	stdin   string
 	folder  string
+	status  int // with which it has to end
 }
 
 func (c command) String() string {
@@ -44,6 +45,11 @@ func (c command) run(ctx context.Context, stdout io.Writer) (cost, error) {
 	stopWatching := watchMemory(process.Process.Pid)
 	err := process.Wait()
 	took := cost{time.Since(start), stopWatching()}
+	if status := process.ProcessState.ExitCode(); status != c.status {
+		err = fmt.Errorf("%s, want status %d", process.ProcessState, c.status)
+	} else if status != 0 {
+		err = nil
+	}
 	if err != nil {
 		return took, fmt.Errorf("%s: %w\n%s", c, err, strings.TrimSpace(stderr.String()))
 	}
