@@ -24,7 +24,8 @@ axis in which it is one: _valid_at to _valid_until, and likewise for _recorded_
 and _projected_. An until that is null is open. So DuckDB, Spark or Trino gives
 asof's answers with a plain range filter.
 
-The name of the file gives the format: .parquet or .jsonl; - is JSON Lines on stdout.`,
+The name of the file gives the format: .parquet or .jsonl; - is stdout, which gets
+JSON Lines, or Parquet with -o parquet.`,
 		Example: `  asof export register.parquet
   asof export - canal-12 --fields owner`,
 		Args: cobra.MinimumNArgs(1),
@@ -43,10 +44,13 @@ func (a *app) runExport(c *cobra.Command, f *readFlags, path string, ids []strin
 	}
 	format := render.JSONL
 	switch extension := strings.ToLower(filepath.Ext(path)); {
-	case extension == ".parquet":
+	case extension == ".parquet" || path == "-" && a.format == render.Parquet:
 		format = render.Parquet
 	case path != "-" && extension != ".jsonl" && extension != ".ndjson":
 		return usage("the name %s does not say which format to write", fault.Quote(path)).Hint("end it in .parquet or .jsonl")
+	}
+	if a.recorder != nil {
+		a.recorder.Settings.Output = string(format) // as a replay exports to stdout
 	}
 	return a.withScope(c, f, query.Open, func(s *query.Scope) error {
 		var rows int
