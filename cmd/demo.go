@@ -1,6 +1,9 @@
 package cmd
 
 import (
+	"io"
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"asof/internal/demo"
@@ -22,8 +25,10 @@ overwrites a file. The examples in each command's help run on that register.`,
 			}
 			// The user's own settings are for their own registers.
 			fixed := []string{"--db", a.db, "--type", store.DefaultType, "--output", "table", "--tz", "UTC", "--by", "demo", "--receipts=", "--quiet"}
-			return demo.Play(c.Context(), a.register(), a.stdout, func(args []string) error {
-				return newApp(c.Context(), a.World).execute(c.Context(), append(args, fixed...))
+			return demo.Play(c.Context(), a.register(), a.stdout, func(args []string, stdout io.Writer) error {
+				step := newApp(c.Context(), a.World)
+				step.stdout.w = stdout
+				return step.execute(c.Context(), slices.Concat(fixed, args))
 			})
 		},
 	}
