@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"os"
@@ -12,9 +11,9 @@ import (
 	"golang.org/x/term"
 
 	"asof/internal/fault"
-	"asof/internal/listing"
 	"asof/internal/query"
 	"asof/internal/receipt"
+	"asof/internal/render"
 	"asof/internal/store"
 )
 
@@ -108,13 +107,18 @@ func (a *app) runCheck(c *cobra.Command, f *replayFlags, paths []string) error {
 	}
 	var tally receipt.Tally
 	f.allValidTimes = true
-	err = a.list(c, &f.readFlags, query.At, func(ctx context.Context, s *query.Scope, out listing.Output) error {
-		verdicts, err := a.newReplayer(c, f, s.Latest).Check(ctx, files)
+	err = a.withScope(c, &f.readFlags, query.At, func(s *query.Scope) error {
+		verdicts, err := a.newReplayer(c, f, s.Latest).Check(c.Context(), files)
 		if err != nil {
 			return err
 		}
 		tally = receipt.Count(verdicts)
-		return receipt.List(ctx, s, verdicts, f.request, out)
+		out := render.New(a.stdout, a.renderOptions(s.Pin))
+		if err := receipt.List(c.Context(), s, verdicts, f.request, out); err != nil {
+			return err
+		}
+		defer a.sayGuarded(out)
+		return out.Close()
 	})
 	if err != nil {
 		return err

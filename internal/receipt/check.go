@@ -1,8 +1,10 @@
 package receipt
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -20,8 +22,9 @@ type Verdict struct {
 	Receipt *Receipt
 	// Problem says why it is not intact, or is nil.
 	Problem error
-	// Since is the commit that made an intact receipt stale, or 0 if it is not.
-	Since int64
+	// IsCompared is set if its rows were compared with today's. Since is then the commit that made it stale, or 0.
+	IsCompared bool
+	Since      int64
 }
 
 // Find returns the files among some paths, and the .json files in and below the folders, by name.
@@ -96,7 +99,10 @@ func (c *checker) check(ctx context.Context, path string) (Verdict, error) {
 	if errors.Is(err, ErrRefused) || errors.Is(err, ErrNotIntact) {
 		v.Problem, err = err, nil
 	}
-	return v, err
+	if err != nil {
+		return v, fmt.Errorf("cannot check %s: %w", path, err)
+	}
+	return v, nil
 }
 
 func (c *checker) judge(ctx context.Context, v *Verdict) error {
@@ -108,10 +114,11 @@ func (c *checker) judge(ctx context.Context, v *Verdict) error {
 	if err != nil {
 		return err
 	}
-	scope, err := c.verify(ctx, f, then)
-	if err != nil {
-		return err
+	scope, verifyErr := c.verify(ctx, f, then)
+	// The very same commits have the same rows, also where a later release gives them other bytes.
+	v.IsCompared = verifyErr == nil || scope != nil && then.Register.Head.Hash == v.Receipt.Commit.Hash
+	if v.IsCompared {
+		v.Since, err = c.staleSince(ctx, f, then, scope)
 	}
-	v.Since, err = c.staleSince(ctx, f, then, scope)
-	return err
+	return cmp.Or(err, verifyErr)
 }

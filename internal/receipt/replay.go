@@ -127,7 +127,7 @@ func (p *Replayer) show(ctx context.Context, f *found, occasion query.Occasion, 
 	return err
 }
 
-// verify fails unless the register gives the bytes of a receipt.
+// verify fails unless the register gives the bytes of a receipt. It returns the scope of any answer, also of another.
 func (p *Replayer) verify(ctx context.Context, f *found, then query.Occasion) (*query.Scope, error) {
 	output := newDigester()
 	scope, err := p.ask(ctx, f, p.newRun(f, then, output))
@@ -138,7 +138,7 @@ func (p *Replayer) verify(ctx context.Context, f *found, then query.Occasion) (*
 	case !isAnswer(err, got):
 		return nil, notIntact("the register gives no answer (%v): %s", err, p.explain(f.Receipt, then.Register))
 	case got != f.Output:
-		return nil, notIntact("the register gives other bytes: %s", p.explain(f.Receipt, then.Register))
+		return scope, notIntact("the register gives other bytes: %s", p.explain(f.Receipt, then.Register))
 	}
 	return scope, nil
 }

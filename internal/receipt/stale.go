@@ -11,7 +11,7 @@ import (
 	"asof/internal/timeline"
 )
 
-// staleSince returns the commit from which on the rows of an intact receipt have been
+// staleSince returns the commit from which on the rows of a receipt have been
 // others, or 0 if they are the same today. Rows can change and change back, so it
 // walks back from the latest commit: after a correction in 3, its revert in 4
 // and another correction in 5, the answer is 5.

@@ -25,9 +25,12 @@ func List(ctx context.Context, s *query.Scope, verdicts []Verdict, request listi
 }
 
 func (v *Verdict) row() (row listing.Row) {
-	stale, problem := doc.Bool(v.Since != 0), doc.Null
+	stale, problem := doc.Null, doc.Null
+	if v.IsCompared {
+		stale = doc.Bool(v.Since != 0)
+	}
 	if v.Problem != nil {
-		stale, problem = doc.Null, doc.Text(v.Problem.Error())
+		problem = doc.Text(v.Problem.Error())
 	}
 	command, commit, digest := doc.Null, doc.Null, doc.Null
 	if r := v.Receipt; r != nil {
@@ -41,19 +44,19 @@ func (v *Verdict) row() (row listing.Row) {
 // Tally counts verdicts.
 type Tally struct {
 	NotIntact, Stale int
-	// Kept is the intact receipts with a typed time that keeps out later knowledge.
+	// Kept is the other receipts with a typed time that keeps out later knowledge.
 	Kept int
 }
 
 // Count returns the tally of some verdicts.
 func Count(verdicts []Verdict) (t Tally) {
 	for _, v := range verdicts {
-		switch {
-		case v.Problem != nil:
+		if v.Problem != nil {
 			t.NotIntact++
-		case v.Since != 0:
+		}
+		if v.Since != 0 {
 			t.Stale++
-		case len(v.Receipt.Kept()) > 0:
+		} else if v.Problem == nil && len(v.Receipt.Kept()) > 0 {
 			t.Kept++
 		}
 	}
