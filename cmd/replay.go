@@ -77,22 +77,26 @@ func (a *app) runReplay(c *cobra.Command, f *replayFlags, path string) error {
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc([]string{"output", "tz", "type", "raw"}, c.Flags().Changed) {
-		a.say("the format, zone and type are the receipt's, whatever the flags say")
-	}
-	return a.view(c, func(latest *store.View) error {
+	err = a.view(c, func(latest *store.View) error {
 		p, display := a.newReplayer(c, f, latest), receipt.Display{Stdout: a.stdout, Screen: a.screen}
 		if !isTerminal(a.Stdin) {
 			p.Stdin = a.Stdin
 		}
-		if !f.now {
-			return p.Replay(c.Context(), r, display)
+		if f.now {
+			return p.ReplayNow(c.Context(), r, display)
 		}
-		if kept := r.Kept(); len(kept) > 0 {
-			a.say("what was typed stays, and keeps out what came later: %s", strings.Join(kept, ", "))
-		}
-		return p.ReplayNow(c.Context(), r, display)
+		return p.Replay(c.Context(), r, display)
 	})
+	if err != nil {
+		return err
+	}
+	if kept := r.Kept(); f.now && len(kept) > 0 {
+		a.say("what was typed stays, and keeps out what came later: %s", strings.Join(kept, ", "))
+	}
+	if slices.ContainsFunc([]string{"output", "tz", "type", "raw"}, c.Flags().Changed) {
+		a.say("the format, zone and type are the receipt's, whatever the flags say")
+	}
+	return nil
 }
 
 func isTerminal(r io.Reader) bool {

@@ -159,6 +159,9 @@ func (r *Receipt) encode() ([]byte, error) {
 		return nil, err
 	}
 	content, err := json.Marshal(r, json.Deterministic(true), jsontext.WithIndent("  "))
+	if e, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return nil, fmt.Errorf("its %s would not be UTF-8 text", fault.Quote(string(e.JSONPointer)))
+	}
 	if len(content) >= MaxSize {
 		return nil, errTooLarge
 	}
