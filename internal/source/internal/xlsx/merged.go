@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/xuri/excelize/v2"
-
 	"asof/internal/source/internal/grid"
 )
 
@@ -61,12 +59,11 @@ func (m *mergedCells) add(tag []byte) error {
 	if err != nil || !isRange {
 		return unexpected(err)
 	}
-	column, first, fromErr := excelize.CellNameToCoordinates(from)
-	_, last, toErr := excelize.CellNameToCoordinates(to)
-	if first < last {
+	column, first := placeOf(from)
+	if _, last := placeOf(to); column > 0 && first < last {
 		m.all = append(m.all, merge{column: column, first: first, last: last})
 	}
-	return cmp.Or(fromErr, toErr)
+	return nil
 }
 
 // fill gives the row that has just been read the values of the merges that reach down into it.

@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/xuri/excelize/v2"
-
 	"asof/internal/doc"
 	"asof/internal/fault"
 	"asof/internal/source/internal/grid"
@@ -107,18 +105,30 @@ func (r *Rows) readRow() error {
 		}
 	}
 	column := 0
-	return children(r.decoder, func(cell xml.StartElement) (err error) {
+	return children(r.decoder, func(cell xml.StartElement) error {
 		if cell.Name.Local != "c" {
 			return skip(r.decoder)
 		}
 		column++
 		if name := attribute(cell, "r"); name != "" {
-			if column, err = excelize.ColumnNameToNumber(strings.TrimRight(name, "0123456789")); err != nil {
-				return err
-			}
+			column, _ = placeOf(name)
+		}
+		if column < 1 || column > maxColumns {
+			return fmt.Errorf("row %d has a cell outside the sheet", r.line)
 		}
 		return r.readCell(cell, column)
 	})
+}
+
+const maxColumns = 1 << 14
+
+// placeOf returns the column and the row of a cell such as AB12, which count from 1. What it cannot read is 0.
+func placeOf(name string) (column, row int) {
+	for ; name != "" && 'A' <= name[0] && name[0] <= 'Z' && column <= maxColumns; name = name[1:] {
+		column = 26*column + int(name[0]-'A') + 1
+	}
+	row, _ = strconv.Atoi(name)
+	return column, row
 }
 
 // setCell makes the values from start on the cell of a column, which counts from 1.
@@ -140,9 +150,6 @@ func (r *Rows) readCell(cell xml.StartElement, column int) (err error) {
 		r.values = grid.AppendUnreadable(r.values, "the formula has not been computed; have a spreadsheet program recalculate and save the workbook")
 	} else if r.values, err = r.book.appendValue(r.values, kind, attribute(cell, "s"), text); err != nil {
 		return fmt.Errorf("row %d: %w", r.line, err)
-	}
-	if column > excelize.MaxColumns {
-		return excelize.ErrColumnNumber
 	}
 	r.setCell(column, start)
 	return nil
