@@ -2,20 +2,25 @@ package cmd
 
 import (
 	"cmp"
+	"context"
 
 	"github.com/spf13/cobra"
 
 	"asof/internal/fault"
 	"asof/internal/load"
 	"asof/internal/source"
+	"asof/internal/store"
+	"asof/internal/write"
 )
 
 type importFlags struct {
 	commitFlags
-	options load.Options
-	dialect source.Dialect
-	maxEnds string
-	unpivot string
+	options     load.Options
+	dialect     source.Dialect
+	maxEnds     string
+	unpivot     string
+	git         bool
+	skipCommits []string
 }
 
 func (a *app) newImport() *cobra.Command {
@@ -23,10 +28,12 @@ func (a *app) newImport() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "import FILE...",
 		Short: "Load a change log, dumps, periods or vintages",
-		Long: `Import loads CSV, TSV, JSON Lines or a JSON array, gzipped or not, or - for stdin,
-in one commit. Rows may come in any order, and a retry stores nothing.
+		Long: `Import loads files, or - for stdin, in one commit: CSV, JSON, xlsx, Parquet or a
+SQLite table, also in a zip or gzip file. Rows may come in any order, and a retry
+stores nothing.
 
-Each row needs an id and a valid time. Columns are found by these names:
+Each row needs an id and a valid time. Columns are found by these names, or by
+flags, which take paths such as properties.time too:
 
   id        _id, id
   valid     _valid_at, valid_at, valid_from
@@ -38,7 +45,8 @@ that an import already gave never undoes a later correction; a new value does.
 
 With --sync the file is everything that the type holds at --valid-at: rows
 replace, and entities that it lacks end. With --sync and --valid-col, the rows of
-each recorded time are all timelines as known then.`,
+each recorded time are all timelines as known then. --git does either for each
+version that a file has had in git.`,
 		Example: `  printf 'id,valid_at,owner\nmill-3,2023-01-01,Claes\n' | asof import -
   printf 'code;since;rate\nVAT;31-1-2024;0,21\n' | asof import - --type rate --id code --valid-col since
   printf 'sku,stock\nA1,4\nB2,0\n' | asof import - --type stock --id sku --sync --valid-at 2024-03-01`,
@@ -61,6 +69,8 @@ each recorded time are all timelines as known then.`,
 	flags.StringVar(&m.DumpCol, "dump-col", "", "the file has a dump for each time in this `COLUMN`")
 	flags.BoolVar(&o.Partial, "partial", false, "a vintage speaks only of the entities that it has")
 	flags.StringVar(&f.maxEnds, "max-ends", "", "let --sync end at most `N|P%` entities (default: 10% or 10, whichever is more)")
+	flags.BoolVar(&f.git, "git", false, "load each new version of the file in git as a dump at its commit time")
+	flags.StringSliceVar(&f.skipCommits, "skip-commit", nil, "with --git, leave out the versions of these `HASHES`")
 	addDialectFlags(c, &f.dialect)
 	f.addEvent(c)
 	groupFlags(c, map[string]string{
@@ -70,6 +80,9 @@ each recorded time are all timelines as known then.`,
 	c.MarkFlagsMutuallyExclusive("recorded-col", "recorded-at")
 	for _, flag := range []string{"sync", "valid-col", "valid-at", "until-col", "recorded-col", "recorded-at"} {
 		c.MarkFlagsMutuallyExclusive("system-versioned", flag)
+	}
+	for _, flag := range []string{"valid-at", "dump-col", "recorded-col", "recorded-at", "system-versioned"} {
+		c.MarkFlagsMutuallyExclusive("git", flag)
 	}
 	return c
 }
@@ -124,10 +137,29 @@ func setUnpivot(c *cobra.Command, m *source.Mapping, axis string) error {
 	return nil
 }
 
+func (f *importFlags) checkGit(files []string) error {
+	switch {
+	case !f.git && len(f.skipCommits) > 0:
+		return usage("--skip-commit goes with --git")
+	case f.git && (len(files) > 1 || files[0] == "-"):
+		return usage("--git takes one file, by its path in a repository")
+	case f.git && f.unpivot == "recorded":
+		return usage("--git takes the recorded time from the commits, so it does not go with --unpivot recorded")
+	}
+	return nil
+}
+
+func (f *importFlags) load(ctx context.Context, db *store.DB, r write.Request, options load.Options) (load.Summary, error) {
+	if f.git {
+		return load.ImportGit(ctx, db, r, options, f.skipCommits)
+	}
+	return load.Import(ctx, db, r, options)
+}
+
 func (a *app) runImport(c *cobra.Command, f *importFlags, files []string) error {
 	options := f.options
-	var errs [4]error
-	errs[3] = setUnpivot(c, &options.Mapping, f.unpivot)
+	var errs [5]error
+	errs[3], errs[4] = setUnpivot(c, &options.Mapping, f.unpivot), f.checkGit(files)
 	options.ValidAt, errs[0] = a.timeFlag(c, "valid-at")
 	options.RecordedAt, errs[1] = a.timeFlag(c, "recorded-at")
 	if c.Flags().Changed("max-ends") {
@@ -140,14 +172,16 @@ func (a *app) runImport(c *cobra.Command, f *importFlags, files []string) error 
 	options.Input = a.input(files, f.dialect)
 	options.Input.Progress, options.Progress = bar.forStage("reading", true), bar.forStage("writing", false)
 	a.creates = true
-	summary, err := load.Import(c.Context(), a.register(), a.request(c, &f.commitFlags), options)
+	summary, err := f.load(c.Context(), a.register(), a.request(c, &f.commitFlags), options)
 	bar.clear()
 	if err != nil {
 		return err
 	}
 	switch headline := a.headline(summary.Outcome); {
 	case a.printsJSON():
-	case summary.Rows == 0:
+	case summary.Git != nil && summary.Git.Read == 0:
+		a.say("nothing written, as there are no new versions")
+	case summary.Git == nil && summary.Rows == 0:
 		a.say("nothing written, as there are no rows")
 	default:
 		a.sayImport(headline, &summary)

@@ -36,6 +36,12 @@ func (a *app) sayImport(headline string, s *load.Summary) {
 		}
 		line(label, parts...)
 	}
+	if s.Git != nil {
+		counts("versions", member("read", doc.Int(s.Git.Read)), member("loaded before", doc.Int(s.Git.Earlier)), member("left out", doc.Int(s.Git.Skipped)))
+		if s.Git.IsShallow {
+			line("shallow", "the clone lacks older commits; git fetch --unshallow gets them")
+		}
+	}
 	counts("entities", changeCounts(s.EntityChanges)...)
 	counts("points", changeCounts(s.PointChanges)...)
 	counts("corrections", member("kept", doc.Int(s.Kept)), member("overridden by new values", doc.Int(s.Overridden)))
@@ -71,7 +77,7 @@ func operationCounts(counts *write.Operations) (members []doc.Member) {
 }
 
 func (a *app) importJSON(s *load.Summary) []doc.Member {
-	return append(a.outcomeJSON(s.Outcome),
+	members := append(a.outcomeJSON(s.Outcome),
 		member("type", doc.Text(s.Type)),
 		member("columns", render.Object(member("id", doc.TextList(s.IDColumns)), member("valid", doc.TextOrNull(s.ValidColumn)),
 			member("until", doc.TextOrNull(s.UntilColumn)), member("recorded", doc.TextOrNull(s.RecordedColumn)))),
@@ -84,4 +90,9 @@ func (a *app) importJSON(s *load.Summary) []doc.Member {
 		member("corrections_kept", doc.Int(s.Kept)), member("corrections_overridden", doc.Int(s.Overridden)), member("skipped_ended", doc.Int(s.OfEnded)),
 		member("empty_periods", doc.Int(s.EmptyPeriods)), member("fields_unnamed", doc.TextList(s.Unnamed)),
 		member("fields_numbers_as_text", doc.TextList(s.NumbersAsText)))
+	if g := s.Git; g != nil {
+		members = append(members, member("versions", render.Object(member("read", doc.Int(g.Read)), member("loaded_before", doc.Int(g.Earlier)),
+			member("left_out", doc.Int(g.Skipped)), member("shallow", doc.Bool(g.IsShallow)))))
+	}
+	return members
 }

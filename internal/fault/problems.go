@@ -51,14 +51,19 @@ func (p *Problems) keep(more ...problem) {
 	p.first = p.first[:min(len(p.first), shownProblems)]
 }
 
+// First returns the error of the first bad row, or nil.
+func (p *Problems) First() error {
+	if p.Count == 0 {
+		return nil
+	}
+	return p.first[0].err
+}
+
 // Err returns nil for no problems, the error itself for one, and else their
 // [Problems.List].
 func (p *Problems) Err(kind Kind, heading string) error {
-	switch p.Count {
-	case 0:
-		return nil
-	case 1:
-		return p.first[0].err
+	if p.Count <= 1 {
+		return p.First()
 	}
 	return p.List(kind, heading)
 }

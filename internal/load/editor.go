@@ -130,7 +130,11 @@ func (ed *editor) choose(first, second *timeline.Row) *timeline.Row {
 		ed.disputed[d.Name] = true
 		disagreement = cmp.Or(disagreement, fmt.Sprintf("has %s %s and %s", d.Name, fault.Quote(d.From.Plain()), fault.Quote(d.To.Plain())))
 	}
-	ed.duplicates.Add(fault.Place(second.Origin), func() error {
+	note := ed.duplicates.Add
+	if ed.Input.Versions != nil {
+		note = ed.versionDuplicates.add
+	}
+	note(fault.Place(second.Origin), func() error {
 		return fmt.Errorf("%s and %s: %s at %s %s", ed.w.Place(first.Origin), ed.w.Place(second.Origin),
 			fault.Quote(ed.task.ID), ed.w.Zone.Format(first.Valid), cmp.Or(disagreement, "ends differently"))
 	})

@@ -32,11 +32,12 @@ type importer struct {
 	lastRow     timeline.Origin
 	isTable     bool // that row was cells of text
 
-	w       *write.Writer
-	earlier earlier
-	load    timeline.Load
-	editors []*editor
-	failure atomic.Pointer[error] // of a lookup that the model asked for
+	w                 *write.Writer
+	earlier           earlier
+	load              timeline.Load
+	editors           []*editor
+	versionDuplicates versionDuplicates
+	failure           atomic.Pointer[error] // of a lookup that the model asked for
 }
 
 // earlier is what the register has of the type.
@@ -144,7 +145,7 @@ func (im *importer) apply(ctx context.Context) error {
 		return err
 	}
 	total := im.total()
-	if err := cmp.Or(im.refusal(total), im.checkEnds(total)); err != nil {
+	if err := cmp.Or(im.checkVersions(total), im.refusal(total), im.checkEnds(total)); err != nil {
 		return err
 	}
 	im.noteDumps(total, added.Entities > 0)
@@ -183,6 +184,7 @@ func (im *importer) describeLoad() error {
 	}
 	im.earlier.fields = field.Names(fields)
 	l.LacksFields = slices.ContainsFunc(im.earlier.fields, func(name string) bool { return !l.Fields[name] })
+	im.noteVersions()
 	im.describeReleases()
 	return cmp.Or(errs[:]...)
 }

@@ -29,6 +29,7 @@ type Summary struct {
 	FieldsAdded, FieldsGone []string
 	// Mixed are the fields that got a value, and now hold both numbers and text.
 	Mixed []string
+	Git   *GitSummary // from [ImportGit]
 }
 
 func (s *Summary) summarize(t *tally, added *write.Added) {

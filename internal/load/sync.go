@@ -117,12 +117,11 @@ func (im *importer) checkReleases() error {
 // checkEnds refuses a release that takes away so much that the file is likely wrong.
 func (im *importer) checkEnds(t *tally) error {
 	for i, release := range im.load.Releases {
-		found := t.PerRelease[i]
-		problem := im.doubt(found, i == len(im.load.Releases)-1 && t.LastApplied == im.lastRow)
+		problem := im.doubt(t.PerRelease[i], im.lastRowDiffers(t, i))
 		if problem == "" {
 			continue
 		}
-		needed := slices.MaxFunc(t.PerRelease, func(a, b timeline.ReleaseTally) int { return cmp.Compare(a.Ended, b.Ended) }).Ended
+		needed := mostEnded(t)
 		if im.load.Shape == timeline.FullDumps {
 			return fault.New(fault.Conflict, "the dump of %s %s", im.w.Zone.Format(release.Valid), problem).
 				Hint("check that the file is complete; if it is, pass --max-ends %d", needed)
@@ -136,6 +135,15 @@ func (im *importer) checkEnds(t *tally) error {
 		return err.Hint("if the points that it lacks are to go, pass --max-ends %d", needed)
 	}
 	return nil
+}
+
+func mostEnded(t *tally) int64 {
+	return slices.MaxFunc(t.PerRelease, func(a, b timeline.ReleaseTally) int { return cmp.Compare(a.Ended, b.Ended) }).Ended
+}
+
+// lastRowDiffers reports whether a release is the last, and its last row changed something.
+func (im *importer) lastRowDiffers(t *tally, release int) bool {
+	return release == len(im.load.Releases)-1 && t.LastApplied == im.lastRow
 }
 
 // doubt says what speaks against a release, if anything does. A limit that the user set replaces all such rules.

@@ -20,15 +20,7 @@ type role struct {
 }
 
 // isSupplied reports whether something other than a column gives the time.
-func (r role) isSupplied() bool { return r.given == Headings }
-
-// orSupplied returns the name of the column that was found for a role, or of what stands in for one.
-func (r role) orSupplied(found string) string {
-	if r.isSupplied() {
-		return r.given
-	}
-	return found
-}
+func (r role) isSupplied() bool { return r.given == Headings || r.given == CommitTime }
 
 func (r role) names() []string {
 	if r.given != "" {

@@ -141,6 +141,12 @@ func newImporter(m Mapping, d *Dialect) (*importer, error) {
 		}
 		r.valid.defaults, r.until.defaults, r.recorded.defaults = nil, nil, nil
 	}
+	if im.roles.valid.isSupplied() {
+		im.report.ValidColumn = im.roles.valid.given
+	}
+	if im.roles.recorded.isSupplied() {
+		im.report.RecordedColumn = im.roles.recorded.given
+	}
 	return im, nil
 }
 
@@ -180,9 +186,9 @@ func (im *importer) announce(h *header, c *rowMaker) {
 			r.IDColumns = append(r.IDColumns, h.nameOf(column))
 		}
 	}
-	r.ValidColumn = cmp.Or(r.ValidColumn, im.roles.valid.orSupplied(h.nameOf(c.valid)))
+	r.ValidColumn = cmp.Or(r.ValidColumn, h.nameOf(c.valid))
 	r.UntilColumn = cmp.Or(r.UntilColumn, h.nameOf(c.until))
-	r.RecordedColumn = cmp.Or(r.RecordedColumn, im.roles.recorded.orSupplied(h.nameOf(c.recorded)))
+	r.RecordedColumn = cmp.Or(r.RecordedColumn, h.nameOf(c.recorded))
 }
 
 // checkFlagsUsed catches a mistyped column that some files may lack, but not all.

@@ -27,9 +27,11 @@ type file struct {
 	index      int
 	path, name string
 	size       int64
-	isStream   bool   // a pipe or the like
-	spool      *spool // of a stream that has been opened
+	isStream   bool     // a pipe or the like
+	version    *Version // if it is one
+	spool      *spool   // of a stream that has been opened
 
+	hasTable  bool
 	isSampled bool
 	guess     guess
 	survey    survey // of the last pass
@@ -96,6 +98,9 @@ func (f *file) open(ctx context.Context, stdin io.Reader) (io.ReadCloser, error)
 		return opened, nil
 	}
 	switch {
+	case f.version != nil:
+		content, err := f.version.Read()
+		return io.NopCloser(content), err
 	case !f.isStream:
 		return open()
 	case f.spool != nil:

@@ -52,6 +52,7 @@ type totals struct {
 	records      int64
 	fields       nameList
 	problems     fault.Problems
+	faulty       FaultyVersions
 	guessedWrong bool
 
 	missingCells    int64
@@ -83,7 +84,7 @@ func (r *reader[T]) run(ctx context.Context) error {
 	if err := r.Dialect.check(); err != nil {
 		return err
 	}
-	files, total, err := findFiles(r.Files)
+	files, total, err := r.files()
 	if err != nil {
 		return err
 	}
@@ -106,10 +107,14 @@ func (r *reader[T]) run(ctx context.Context) error {
 
 // pass reads each file once. After a bad row it goes on only to find the others.
 func (r *reader[T]) pass(ctx context.Context, files []*file) error {
-	r.totals = totals{}
+	r.totals = totals{faulty: FaultyVersions{}}
 	r.bytesRead.Store(0)
+	read := r.readFile
+	if r.Versions != nil {
+		read = r.readVersion
+	}
 	for _, f := range files {
-		err := r.readFile(ctx, f)
+		err := read(ctx, f)
 		switch {
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
@@ -133,6 +138,9 @@ func (r *reader[T]) pass(ctx context.Context, files []*file) error {
 	}
 	if isUnsound {
 		return nil
+	}
+	if len(r.faulty) > 0 {
+		return r.faulty
 	}
 	return cmp.Or(r.badRows(), refusal)
 }
@@ -180,7 +188,7 @@ func (r *reader[T]) readTable(ctx context.Context, stop context.CancelFunc, f *f
 	if t.isJSON() && r.Dialect.footerRows > 0 {
 		return invalid("%s has no header, and so no footer for --skip-footer", f.name)
 	}
-	f.survey, f.separator = survey{}, t.separator
+	f.hasTable, f.survey, f.separator = true, survey{}, t.separator
 	header := t.newHeader(t.names)
 	var bound binding[T]
 	if t.names != nil { // refuse it once, where each of its rows would be refused alike

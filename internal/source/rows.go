@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"strings"
 
 	"asof/internal/doc"
@@ -94,22 +95,24 @@ func (m *rowMaker) appendRows(rows []Row, r *record) ([]Row, error) {
 }
 
 // defaultTimes returns the times of a row that has none in its cells.
-func (m *rowMaker) defaultTimes(heading instant.Time) (valid, recorded instant.Time) {
-	valid, recorded = m.mapping.ValidAt, m.mapping.RecordedAt
-	if m.mapping.ValidCol == Headings {
-		valid = heading
+func (m *rowMaker) defaultTimes(r *record, heading instant.Time) (valid, recorded instant.Time) {
+	supplied := func(column string, otherwise instant.Time) instant.Time {
+		switch {
+		case column == Headings:
+			return heading
+		case column == CommitTime && r.version != nil:
+			return r.version.At
+		}
+		return otherwise
 	}
-	if m.mapping.RecordedCol == Headings {
-		recorded = heading
-	}
-	return valid, recorded
+	return supplied(cmp.Or(m.mapping.ValidCol, m.mapping.DumpCol), m.mapping.ValidAt), supplied(m.mapping.RecordedCol, m.mapping.RecordedAt)
 }
 
 func (m *rowMaker) appendRow(rows []Row, r *record, data *encoder, heading instant.Time) (_ []Row, err error) {
 	// In a workbook that asof wrote, lists and long numbers are text, as they are in CSV.
 	isUntyped := !r.header.typed || r.header.isSheet && m.isOwn
 	row := Row{Kind: m.kind, Untyped: isUntyped, Origin: timeline.Origin{File: r.file, Line: r.line}}
-	validAt, recordedAt := m.defaultTimes(heading)
+	validAt, recordedAt := m.defaultTimes(r, heading)
 	if row.Valid, row.Recorded, err = m.readTimes(r, validAt, recordedAt); err != nil {
 		return rows, err
 	}

@@ -19,9 +19,11 @@ import (
 
 // Input names the files to read, and how.
 type Input struct {
-	Files   []string // "-" is Stdin
-	Stdin   io.Reader
-	Dialect Dialect
+	Files []string // "-" is Stdin
+	// Versions, if set, has the content of each of Files, which are then only names.
+	Versions []Version
+	Stdin    io.Reader
+	Dialect  Dialect
 	// Progress, if set, is told the raw bytes read so far and their total, which
 	// is -1 if unknown. Calls never overlap, and end before the read returns.
 	Progress func(done, total int64)

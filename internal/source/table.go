@@ -156,6 +156,7 @@ type record struct {
 	dialect *Dialect
 	known   *Known
 	file    int
+	version *Version // if the file is one
 	guess   guess
 	survey  *survey  // of the batch
 	fields  []string // that the batch's objects have

@@ -22,7 +22,9 @@ type timeColumn struct {
 	data   *encoder
 }
 
-func (m *Mapping) unpivots() bool { return m.ValidCol == Headings || m.RecordedCol == Headings }
+func (m *Mapping) unpivots() bool {
+	return slices.Contains([]string{m.ValidCol, m.DumpCol, m.RecordedCol}, Headings)
+}
 
 // findTimeColumns reads the headings that have no role as it would a column of times.
 func (im *importer) findTimeColumns(h *header, c *columns) (found []timeColumn, err error) {
