@@ -92,7 +92,8 @@ func (c *checker) check(ctx context.Context, path string) (Verdict, error) {
 		v.Problem = fault.New(fault.Invalid, "%s is the register itself, or one of its side files", path)
 		return v, nil
 	}
-	if v.Receipt, v.Problem = Read(path); v.Problem != nil {
+	v.Receipt, v.Problem = Read(path)
+	if v.Receipt == nil {
 		return v, nil
 	}
 	err := c.judge(ctx, &v)

@@ -34,7 +34,7 @@ func (v *Verdict) row() (row listing.Row) {
 	}
 	command, commit, digest := doc.Null, doc.Null, doc.Null
 	if r := v.Receipt; r != nil {
-		command, commit, digest = doc.Text(r.Question.String()), doc.Int(r.Commit.No), doc.Text(r.Output.BLAKE3)
+		command, commit, digest = doc.Text(r.String()), doc.Int(r.Commit.No), doc.Text(r.Output.BLAKE3)
 		row.Recorded = instant.Time(r.AskedAt)
 	}
 	row.Own = []doc.Value{doc.Text(v.Path), doc.Bool(v.Problem == nil), stale, listing.NumberOrNull(v.Since), command, problem, commit, digest}

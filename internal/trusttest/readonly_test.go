@@ -123,7 +123,7 @@ func TestNoOutputOverwritesTheRegister(t *testing.T) {
 	} {
 		parallel(t, c.name, func(t *testing.T) {
 			r := newSample(t)
-			for _, line := range []string{"export", "extract", "timeline mill --svg", "page --cursor-file"} {
+			for _, line := range []string{"export", "extract", "timeline mill --svg", "page --cursor-file", "query --receipt"} {
 				if c.link != nil {
 					check(t, c.link(r.file(c.target), r.file(alias)))
 				}
@@ -140,7 +140,7 @@ func TestNewFilesArePrivate(t *testing.T) {
 	t.Parallel()
 	r := newRegister(t)
 	r.launch = slices.Concat([]string{"sh", "-c", `umask 0 && exec "$@"`, "sh"}, r.launch)
-	for _, line := range []string{"register mill owner=Aal", "extract copy.db", "export out.jsonl", "timeline mill --svg out.svg", "page --cursor-file out.cursor"} {
+	for _, line := range []string{"register mill owner=Aal", "extract copy.db", "export out.jsonl", "timeline mill --svg out.svg", "page --cursor-file out.cursor", "query --receipt out.json"} {
 		invocation{line: line}.on(r).run().want(0)
 	}
 	release := r.stallWriter() // so that the side files are there too

@@ -73,6 +73,7 @@ func TestSignalStopsACommandThatIsStuck(t *testing.T) {
 		{"steps on stdin", invocation{line: "recreate --steps -"}, onStdin},
 		{"data on stdin", invocation{line: "register dike --data -"}, onStdin},
 		{"batch on stdin", invocation{"query --batch -", "id,valid_at\n"}, onStdin},
+		{"batch with a receipt", invocation{"query --batch - --receipt out.json", "id,valid_at\n"}, onStdin},
 		{"endless jq", invocation{line: "projection set spin --jq until(false;.)"}, onceBusy},
 		{"sql before a row", invocation{"sql -", endless + "SELECT max(i) FROM n"}, onWork},
 		{"sql after a row", invocation{"sql -", endless + "SELECT i FROM n WHERE i = 1"}, onWork},
@@ -136,7 +137,7 @@ func TestFailureToPrintSaysThatTheCommitIsStored(t *testing.T) {
 func TestClosedPipeEndsAReaderQuietly(t *testing.T) {
 	needUnix(t)
 	t.Parallel()
-	for _, line := range []string{"query --meta -o jsonl", "export -", "page --meta --size 399 -o jsonl --cursor-file out.cursor"} {
+	for _, line := range []string{"query --meta -o jsonl", "query --meta -o jsonl --receipt out.json", "export -", "page --meta --size 399 -o jsonl --cursor-file out.cursor"} {
 		r := newSample(t)
 		before, p := r.state(), invocation{line: line}.on(r)
 		check(t, p.startUnread().Close())
