@@ -73,10 +73,10 @@ func (s *Scope) HistorySource(ids []string, mode timeline.HistoryMode) (listing.
 	return s.source(reader), err
 }
 
-// selection resolves a request. Relative times count from the pin's recorded time, as in a filter.
+// selection resolves a request. Relative times count as they do in a filter.
 func (s *Scope) selection(rows HistoryRequest) (timeline.Selection, error) {
-	first, firstErr := s.Zone.Resolve(rows.First, s.Pin.Recorded)
-	last, lastErr := s.Zone.Resolve(rows.Last, s.Pin.Recorded)
+	first, firstErr := s.Zone.Resolve(rows.First, s.now)
+	last, lastErr := s.Zone.Resolve(rows.Last, s.now)
 	selection := timeline.Selection{Mode: rows.Mode, Valid: s.Pin.Valid, First: first, Last: last}
 	if err := cmp.Or(firstErr, lastErr); err != nil {
 		return selection, err
