@@ -127,7 +127,7 @@ func (p *Pager) open(latest *store.View, times query.Times, walkZone, shownZone 
 		t.ThenBy(listing.Seq(), doc.Direction{Descending: true})
 	} else {
 		t.Order = t.Order.Trim()
-		p.Basis = &query.Basis{Streams: []string{p.Stream.Name}}
+		p.Basis = &query.Basis{Streams: []string{p.Stream.Name}, LastValid: p.Pin.Valid}
 	}
 	return nil
 }

@@ -61,6 +61,9 @@ func (s *Scope) History(ctx context.Context, ids []string, rows HistoryRequest, 
 	if err != nil {
 		return err
 	}
+	if rows.Mode != timeline.Releases { // which also has rows for vintages that changed nothing
+		s.Basis = &Basis{Streams: []string{s.Stream.Name, s.Stream.Type}, IDs: ids, LastValid: instant.Forever}
+	}
 	if wereNamed {
 		return s.list(ctx, t, reader, "history", out)
 	}

@@ -47,9 +47,10 @@ func (t Target) Now(latest *store.View) (instant.Time, error) {
 	return latest.Now()
 }
 
-// Basis says that an answer was made of nothing but some states at its pin. Only a
-// snapshot of those, a revert or a change to the catalog can then change it.
+// Basis says that an answer was made of nothing but the entries of some entities, up to a
+// valid time. Only another such entry, a revert or a change to the catalog can then change it.
 type Basis struct {
-	Streams []string
-	IDs     []string // nil for all
+	Streams   []string
+	IDs       []string // nil for all
+	LastValid instant.Time
 }

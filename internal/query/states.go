@@ -98,7 +98,7 @@ func (s *Scope) States(ctx context.Context, ids []string, request listing.Reques
 		return err
 	}
 	t.Order = t.Order.Trim()
-	s.Basis = &Basis{Streams: []string{s.Stream.Name}, IDs: ids}
+	s.Basis = &Basis{Streams: []string{s.Stream.Name}, IDs: ids, LastValid: s.validLimit()}
 	if ids != nil {
 		return s.list(ctx, t, s.states(ids), "state", out)
 	}

@@ -90,10 +90,10 @@ func (c *checker) findSuspects(scope *query.Scope, afterSeq int64) (*suspects, e
 	if s.isAll || afterSeq == c.Latest.LastSeq {
 		return s, nil
 	}
-	for _, stream := range scope.Basis.Streams {
+	for _, stream := range slices.Compact(scope.Basis.Streams) {
 		err := c.Latest.Entities(stream, scope.Basis.IDs, func(_ string, refs []timeline.Ref) error {
 			for _, ref := range refs {
-				if ref.Seq > afterSeq && ref.Valid <= scope.Pin.Valid {
+				if ref.Seq > afterSeq && ref.Valid <= scope.Basis.LastValid {
 					s.seqs = append(s.seqs, ref.Seq)
 				}
 			}

@@ -126,7 +126,7 @@ func (c *catalog) doubts() (all []string) {
 
 // basis returns nil unless the query used only the states at the pin.
 func (c *catalog) basis() *query.Basis {
-	basis := new(query.Basis)
+	basis := &query.Basis{LastValid: c.scope.Pin.Valid}
 	for _, t := range c.used {
 		if t.aspect != states || t.stream.Name == "" {
 			return nil
