@@ -51,16 +51,22 @@ func (p Picture) axis(name string, most limit, timeOf func(*timeline.Entry) inst
 	for band := range bands {
 		a.starts = append(a.starts, times[band*len(times)/bands])
 	}
+	a.labels = labelsOf(a.starts, p.Zone)
+	return a
+}
+
+// labelsOf returns the labels of some rising times.
+func labelsOf(times []instant.Time, zone instant.Zone) (labels []label) {
 	for _, clockLayout := range []string{"", "15:04", time.TimeOnly, microsecondLayout} {
-		a.labels = a.labels[:0]
-		for _, t := range a.starts {
-			a.labels = append(a.labels, label{p.Zone.In(t).Format(time.DateOnly), p.Zone.In(t).Format(clockLayout)})
+		labels = labels[:0]
+		for _, t := range times {
+			labels = append(labels, label{zone.In(t).Format(time.DateOnly), zone.In(t).Format(clockLayout)})
 		}
-		if len(slices.Compact(slices.Clone(a.labels))) == bands {
+		if len(slices.Compact(slices.Clone(labels))) == len(times) {
 			break
 		}
 	}
-	return a
+	return labels
 }
 
 func (a axis) bands() int { return len(a.starts) }

@@ -3,6 +3,8 @@
 //
 // Both axes are ordinal: a column for each valid time and a row for each recorded
 // time, or for each band of them if there are too many.
+//
+// A [Plot] draws one number of that history instead, on axes that are to scale.
 package picture
 
 import (

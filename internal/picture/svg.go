@@ -2,8 +2,6 @@ package picture
 
 import (
 	_ "embed"
-	"fmt"
-	"html"
 	"io"
 	"math"
 	"strings"
@@ -51,20 +49,14 @@ func (p Picture) WriteSVG(w io.Writer) error {
 		bottom = s.drawLegend(bottom)
 		bottom = s.drawNotes(bottom)
 	}
-	_, err := fmt.Fprintf(w, `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%[2]d" viewBox="0 0 %[1]d %[2]d" role="img">
-<title>%[3]s</title>
-<desc>The states of one entity, with valid time across and recorded time up.</desc>
-%[4]s<rect class="page" width="100%%" height="100%%" rx="8"/>
-%[5]s</svg>
-`, svgWidth, bottom+svgMargin, html.EscapeString(p.title()), definitions, &s.body)
-	return err
+	return s.write(w, bottom+svgMargin, p.title(), "The states of one entity, with valid time across and recorded time up.", definitions)
 }
 
 type svgPicture struct {
 	Picture
 	*grid
+	svgDocument
 	left, columnWidth, rowHeight int
-	body                         strings.Builder
 }
 
 func (s *svgPicture) layOut() {
@@ -85,13 +77,6 @@ func (s *svgPicture) x(column int) int { return s.left + column*s.columnWidth }
 
 // y returns the bottom edge of a row.
 func (s *svgPicture) y(row int) int { return plotTop + (s.recorded.bands()-row)*s.rowHeight }
-
-func (s *svgPicture) printf(format string, args ...any) { fmt.Fprintf(&s.body, format+"\n", args...) }
-
-// text draws text that is already free of control characters.
-func (s *svgPicture) text(class string, x, y int, text string) {
-	s.printf(`<text class="%s" x="%d" y="%d">%s</text>`, class, x, y, html.EscapeString(text))
-}
 
 func (s *svgPicture) glyph(m mark, x, y int) {
 	s.printf(`<use href="#%s" x="%d" y="%d"/>`, m, x, y)

@@ -30,7 +30,7 @@ var textLimit = limit{exact: 24, banded: 12}
 // WriteText draws the picture for a terminal, with a key to the states.
 // No line is wider than width or 40 characters, whichever is more.
 func (p Picture) WriteText(w io.Writer, width int, colour bool) error {
-	t := &textPicture{Picture: p, width: max(width, minWidth), colour: colour}
+	t := &textPicture{Picture: p, textDocument: textDocument{width: max(width, minWidth), colour: colour}}
 	t.paragraph(words(p.title() + ": " + p.summary()))
 	if len(p.Snapshots) > 0 {
 		t.layOut()
@@ -58,10 +58,8 @@ func (p Picture) WriteText(w io.Writer, width int, colour bool) error {
 type textPicture struct {
 	Picture
 	*grid
-	width  int
-	colour bool
-	edges  []int // where each column's left border stands, and then the right border
-	out    strings.Builder
+	textDocument
+	edges []int // where each column's left border stands, and then the right border
 }
 
 // layOut takes as many columns as fit. The last must have room for its label.
@@ -85,17 +83,6 @@ func (t *textPicture) layOut() {
 		t.edges = append(t.edges, left+column*each)
 	}
 	t.edges = append(t.edges, min(t.edges[columns-1]+widestColumn, left+room))
-}
-
-func (t *textPicture) line(parts ...string) {
-	t.out.WriteString(strings.TrimRight(strings.Join(parts, ""), " "))
-	t.out.WriteByte('\n')
-}
-
-func (t *textPicture) paragraph(pieces []string) {
-	for _, line := range wrap(pieces, t.width) {
-		t.line(line)
-	}
 }
 
 // paint sets black on a tint, which reads alike on light and dark terminals.

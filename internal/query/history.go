@@ -76,16 +76,24 @@ func (s *Scope) HistorySource(ids []string, mode timeline.HistoryMode) (listing.
 	return s.source(reader), err
 }
 
-// selection resolves a request. Relative times count as they do in a filter.
-func (s *Scope) selection(rows HistoryRequest) (timeline.Selection, error) {
-	first, firstErr := s.Zone.Resolve(rows.First, s.now)
-	last, lastErr := s.Zone.Resolve(rows.Last, s.now)
-	selection := timeline.Selection{Mode: rows.Mode, Valid: s.Pin.Valid, First: first, Last: last}
-	if err := cmp.Or(firstErr, lastErr); err != nil {
-		return selection, err
-	}
+// Resolve returns the time that a question names beside its pin. A relative one counts as in a filter.
+func (s *Scope) Resolve(e instant.Expr) (instant.Time, error) { return s.Zone.Resolve(e, s.now) }
+
+// During resolves the two ends of a period, of which each may be left out.
+func (s *Scope) During(from, to instant.Expr) (first, last instant.Time, err error) {
+	first, firstErr := s.Resolve(from)
+	last, lastErr := s.Resolve(to)
 	if last != instant.None && last < first {
-		return selection, fault.New(fault.Invalid, "--during: the period ends before it starts")
+		err = fault.New(fault.Invalid, "--during: the period ends before it starts")
+	}
+	return first, last, cmp.Or(firstErr, lastErr, err)
+}
+
+func (s *Scope) selection(rows HistoryRequest) (timeline.Selection, error) {
+	first, last, err := s.During(rows.First, rows.Last)
+	selection := timeline.Selection{Mode: rows.Mode, Valid: s.Pin.Valid, First: first, Last: last}
+	if err != nil {
+		return selection, err
 	}
 	for _, name := range rows.Compared {
 		path, err := field.Path(name, s.fields, nil)
