@@ -30,6 +30,13 @@ func (a *app) addCompletions(root *cobra.Command) {
 			_ = c.RegisterFlagCompletionFunc(name, complete) // it fails where a flag is missing, or is the root's and has one
 		}
 		switch _, argument, _ := strings.Cut(c.Use, " "); {
+		case argument == "ID FIELD":
+			c.ValidArgsFunction = func(c *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+				if len(args) == 0 {
+					return entities(c, args, typed)
+				}
+				return fields(c, args, typed)
+			}
 		case strings.HasPrefix(strings.TrimLeft(argument, "[{"), "ID"):
 			c.ValidArgsFunction = entities
 		case strings.HasPrefix(argument, "NAME"):

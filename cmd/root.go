@@ -71,6 +71,7 @@ func sections() []section {
 			(*app).newDiff,
 			(*app).newBlame,
 			(*app).newTimeline,
+			(*app).newPlot,
 			(*app).newSQL,
 			(*app).newReplay,
 		}},

@@ -120,6 +120,7 @@ func (b *bench) tasks(d dataset) []task {
 		{"index rebuild", b.onCopy(r, addIndex, []string{"index", "rebuild"})},
 		{"timeline", just(r.asof("timeline", r.entity, "-o", "table"))},
 		{"timeline --svg", just(r.asof("timeline", r.entity, "-o", "table", "--svg", "-"))},
+		{"plot", just(r.asof("plot", r.entity, "value", "-o", "table"))},
 		{"verify", just(r.asof("verify"))},
 		{"export FILE.parquet", just(r.asof(toParquet...))},
 		{"export FILE.jsonl", just(r.asof("export", "export.jsonl"))},

@@ -34,14 +34,14 @@ func (p Picture) summary() string {
 }
 
 // when spells a time exactly, as a date alone if it is the start of one.
-func (p Picture) when(t instant.Time) string {
-	if wall := p.Zone.In(t); wall.Format(microsecondLayout) == "00:00:00.000000" {
+func when(t instant.Time, zone instant.Zone) string {
+	if wall := zone.In(t); wall.Format(microsecondLayout) == "00:00:00.000000" {
 		return wall.Format(time.DateOnly)
 	}
-	return p.Zone.Format(t)
+	return zone.Format(t)
 }
 
 // origin says which snapshot s is.
 func (p Picture) origin(s *timeline.Entry) []string {
-	return []string{"valid " + p.when(s.Valid), "recorded " + p.when(s.Recorded), fmt.Sprint("seq ", s.Seq)}
+	return []string{"valid " + when(s.Valid, p.Zone), "recorded " + when(s.Recorded, p.Zone), fmt.Sprint("seq ", s.Seq)}
 }

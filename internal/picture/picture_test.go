@@ -23,7 +23,13 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the files in testdata")
 
-func asText(t *testing.T, p Picture, width int, colour bool) string {
+// drawing is a Picture or a Plot.
+type drawing interface {
+	WriteSVG(w io.Writer) error
+	WriteText(w io.Writer, width int, colour bool) error
+}
+
+func asText(t *testing.T, p drawing, width int, colour bool) string {
 	t.Helper()
 	var out strings.Builder
 	if err := p.WriteText(&out, width, colour); err != nil {
@@ -33,7 +39,7 @@ func asText(t *testing.T, p Picture, width int, colour bool) string {
 }
 
 // asSVG returns the document, and the text in it, once it has proved well-formed.
-func asSVG(t *testing.T, p Picture) (svg, text string) {
+func asSVG(t *testing.T, p drawing) (svg, text string) {
 	t.Helper()
 	var out, content bytes.Buffer
 	if err := p.WriteSVG(&out); err != nil {
@@ -64,7 +70,14 @@ func expectAll(t *testing.T, text string, wanted ...string) {
 
 func TestGoldenFiles(t *testing.T) {
 	storySVG, _ := asSVG(t, story(t))
+	plot, err := NewPlot(releases(t, "2011: 2001=10 2002=-20", "2012: 2002=-25 2003=null 2004=40", "2013: 2001=12 2005=35"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	plotSVG, _ := asSVG(t, plot)
 	for name, got := range map[string]string{
+		"plot.svg":      plotSVG,
+		"plot-60.txt":   asText(t, plot, 60, false),
 		"story.svg":     storySVG,
 		"story-100.txt": asText(t, story(t), 100, false),
 		"story-40.txt":  asText(t, story(t), 40, false),

@@ -43,6 +43,7 @@ func (sc *scenario) randomQuestions(batchFile string) []question {
 		{name: "diff", args: []string{id, "--from-valid-at", valid}, hasValidTime: true},
 		{name: "blame", args: []string{id}, hasValidTime: true},
 		{name: "timeline", args: []string{id}, isText: true},
+		{name: "plot", args: []string{id, "a"}, isText: true},
 		{name: "sql", args: []string{`SELECT count(*) FROM "default"`}, hasValidTime: true},
 		{name: "sql", args: []string{`SELECT * FROM default_at('` + valid + `') WHERE _id = '` + id + `'`}, hasValidTime: true},
 		{name: "export", args: []string{"-", id}, isText: true},

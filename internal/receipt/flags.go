@@ -27,7 +27,7 @@ func roleOf(flag string) role {
 		"changes", "revisions", "releases", "during",
 		"after",
 		"cursor", "continued", "size", "offset", "live", "snapshots", "ttl",
-		"width",
+		"width", "lines", "known-at",
 		"id", "entity", "valid-col", "recorded-col", "table", "jq",
 		"text", "null", "date-order", "time-format", "decimal", "separator", "encoding", "quote", "skip-footer", "ragged":
 		return asks
