@@ -51,7 +51,7 @@ func (f *readFlags) addTimes(c *cobra.Command) {
 	c.Flags().SortFlags = false
 	addTimeFlags(c.Flags(), "", valid,
 		"as the register knew at `TIME` (default: --projected-at, or now)",
-		"as asof answered at `TIME` (default: the latest commit)")
+		"as asof answered at `TIME`, or after commit:N (default: the latest commit)")
 }
 
 // addCommitPin is addPin for a command that is about commits, and not about entities.
@@ -110,7 +110,11 @@ func (a *app) timeFlag(c *cobra.Command, name string) (instant.Expr, error) {
 	if !c.Flags().Changed(name) {
 		return instant.Expr{}, nil
 	}
-	given, err := a.zone.ParseExpr(c.Flag(name).Value.String())
+	parse := a.zone.ParseExpr
+	if strings.HasSuffix(name, "projected-at") {
+		parse = a.zone.ParseProjected
+	}
+	given, err := parse(c.Flag(name).Value.String())
 	if err != nil {
 		return given, fmt.Errorf("--%s: %w", name, err)
 	}

@@ -110,7 +110,7 @@ Each answer comes with a pin: those three times. Pass them back and you get the
 same answer, byte for byte, whatever was added, corrected or fixed since.
 
 A time is 2024-03-01T09:30:00+01:00, "2024-03-01 09:30", 2024-03-01, 2024-03,
-2024, now, "3 days ago" or @1709251200.
+2024, now, "3 days ago" or @1709251200. A projected time can also be commit:7.
 
 Exit status: 0 done, 1 failure, 2 bad usage or input, 3 not found, 4 conflict,
 5 bad cursor, 6 verify found damage or a receipt is not intact, 7 diff --exit-code

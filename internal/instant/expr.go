@@ -14,6 +14,8 @@ import (
 type Expr struct {
 	Fixed    Time   `json:"fixed,omitzero"`
 	Relative string `json:"relative,omitzero"` // "now", or like "3 days ago"
+	// Commit is the number of the commit whose time it is. Only a projected time can have one.
+	Commit int64 `json:"-"`
 }
 
 // At returns the Expr for a fixed time.
@@ -28,12 +30,31 @@ func (z Zone) ParseExpr(text string) (Expr, error) {
 	if _, _, ok := parseRelative(words); ok {
 		return Expr{Relative: words}, nil
 	}
+	if strings.HasPrefix(words, commitWord) {
+		return Expr{}, fault.New(fault.Invalid, "%s can only be a projected time", fault.Quote(text))
+	}
 	t, err := z.Read(text)
 	if err != nil {
 		return Expr{}, fault.New(fault.Invalid, "%w", err).
 			Hint(`times look like 2024-03-01T09:30:00+01:00, "2024-03-01 09:30", 2024-03-01, 2024-03, 2024Q1, 2024, "end of 2024-03", now, "3 days ago" or @1709251200`)
 	}
 	return At(t), nil
+}
+
+// commitWord starts the projected time of a commit.
+const commitWord = "commit:"
+
+// ParseProjected reads what [Zone.ParseExpr] does, and the like of commit:7.
+func (z Zone) ParseProjected(text string) (Expr, error) {
+	number, isCommit := strings.CutPrefix(strings.ToLower(strings.TrimSpace(text)), commitWord)
+	if !isCommit {
+		return z.ParseExpr(text)
+	}
+	no, err := strconv.ParseInt(number, 10, 64)
+	if err != nil || no < 1 {
+		return Expr{}, fault.New(fault.Invalid, "%s names no commit, as commit:1 does the first", fault.Quote(text)).Try(fault.SeeLog)
+	}
+	return Expr{Commit: no}, nil
 }
 
 // IsPlainExpr reports whether a text is a time even beside data, as 2024-03 and

@@ -18,6 +18,7 @@ type Column struct {
 	Value       func(*Row) doc.Value
 	forms       doc.Forms // of Value, if known
 	needsCommit bool
+	isProjected bool // its Time is a projected time
 }
 
 // Holding returns the column, with the promise that its Value has no other forms.
@@ -47,10 +48,10 @@ var (
 	ID             = Column{Name: field.ID}
 	ValidAt        = Column{Name: field.Valid, Time: func(r *Row) instant.Time { return r.Valid }}
 	RecordedAt     = Column{Name: field.Recorded, Time: func(r *Row) instant.Time { return r.Recorded }}
-	ProjectedAt    = Column{Name: "_projected_at", Time: func(r *Row) instant.Time { return r.Projected }}
+	ProjectedAt    = Column{Name: "_projected_at", Time: func(r *Row) instant.Time { return r.Projected }, isProjected: true}
 	ValidUntil     = Column{Name: "_valid_until", Time: func(r *Row) instant.Time { return r.ValidUntil }}
 	RecordedUntil  = Column{Name: "_recorded_until", Time: func(r *Row) instant.Time { return r.RecordedUntil }}
-	ProjectedUntil = Column{Name: "_projected_until", Time: func(r *Row) instant.Time { return r.ProjectedUntil }}
+	ProjectedUntil = Column{Name: "_projected_until", Time: func(r *Row) instant.Time { return r.ProjectedUntil }, isProjected: true}
 	Ended          = Column{Name: "_ended", Value: ended, forms: doc.FormBool}
 )
 
@@ -135,7 +136,7 @@ func EventType() Column {
 
 // CommitTime is the projected time of a row's commit.
 func CommitTime(name string) Column {
-	return Column{Name: name, needsCommit: true, Time: func(r *Row) instant.Time { return r.Commit.ProjectedAt }}
+	return Column{Name: name, needsCommit: true, isProjected: true, Time: func(r *Row) instant.Time { return r.Commit.ProjectedAt }}
 }
 
 // Meta returns the columns that say how a snapshot came to be.

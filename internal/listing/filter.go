@@ -112,7 +112,14 @@ func (f *Filter) doubt(fields []field.Field) string {
 
 // timeOf reads a time in a filter.
 func (f *Filter) timeOf(operand string) (instant.Time, error) {
-	given, err := f.env.FilterZone.ParseExpr(operand)
+	parse := f.env.FilterZone.ParseExpr
+	if f.Column.isProjected {
+		parse = f.env.FilterZone.ParseProjected
+	}
+	given, err := parse(operand)
+	if given.Commit != 0 {
+		return f.env.View.TimeOf(given.Commit)
+	}
 	if err != nil || given.Relative == "" {
 		return given.Fixed, err
 	}

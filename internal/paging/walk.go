@@ -209,10 +209,10 @@ func (p *Pager) resumedTimes() (times query.Times, moves bool) {
 // differingPart names what a request gives beside a cursor that the walk does not have.
 func differingPart(latest *store.View, w *cursor.Walk, r *Request) string {
 	projected := r.Times.Projected
-	if projected.Fixed != instant.None && projected.Fixed != w.Projected.Fixed {
+	if projected.Commit != 0 || projected.Fixed != instant.None && projected.Fixed != w.Projected.Fixed {
 		// The walk has the time of the commit, which may lie before what was typed.
 		if scope, err := query.At(latest, query.Target{Times: query.Times{Projected: projected}}); err == nil {
-			projected.Fixed = scope.Pin.Projected
+			projected = instant.At(scope.Pin.Projected)
 		}
 	}
 	switch {
@@ -230,7 +230,7 @@ func differingPart(latest *store.View, w *cursor.Walk, r *Request) string {
 		return "--valid-at"
 	case differs(r.Times.Recorded, w.Recorded):
 		return "--recorded-at"
-	case differs(projected, w.Projected):
+	case differs(projected, w.Projected) || projected.Commit != 0:
 		return "--projected-at"
 	}
 	return ""

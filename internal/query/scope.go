@@ -73,6 +73,9 @@ func At(latest *store.View, target Target) (*Scope, error) {
 	valid, validErr := target.Zone.Resolve(times.Valid, on.Asked)
 	recorded, recordedErr := target.Zone.Resolve(times.Recorded, on.Asked)
 	projected, projectedErr := target.Zone.Resolve(times.Projected, on.Asked)
+	if times.Projected.Commit != 0 {
+		projected, projectedErr = on.Register.TimeOf(times.Projected.Commit)
+	}
 	view, viewErr := viewAt(on.Register, times.Projected, projected)
 	if err := cmp.Or(validErr, recordedErr, projectedErr, viewErr); err != nil {
 		return nil, err
@@ -95,7 +98,7 @@ func viewAt(latest *store.View, typed instant.Expr, projected instant.Time) (*st
 		return latest, nil
 	case typed.Relative != "" && latest.RunsAhead():
 		return nil, fault.New(fault.Invalid, "%s is no projected time of this register, in which that runs ahead of the clock", fault.Quote(typed.Relative)).
-			Hint("give the projected time of a commit, as the log has it")
+			Hint("name a commit, as in --projected-at commit:7")
 	}
 	return latest.At(projected)
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"asof/internal/fault"
+	"asof/internal/instant"
 )
 
 // commitCache spares rows that name their commit a query each.
@@ -39,6 +40,18 @@ func (v *View) Commit(no int64) (*Commit, error) {
 	}
 	cache.byNumber[no] = &c
 	return &c, nil
+}
+
+// TimeOf returns the projected time of a commit that a user named.
+func (v *View) TimeOf(no int64) (instant.Time, error) {
+	if no > v.Head.No {
+		return instant.None, fault.New(fault.NotFound, "there is no commit %d at this projected time; the last is %d", no, v.Head.No).Try(fault.SeeLog)
+	}
+	c, err := v.Commit(no)
+	if err != nil {
+		return instant.None, err
+	}
+	return c.ProjectedAt, nil
 }
 
 // Commits visits the commits of the view from a number on, reverted ones too.
