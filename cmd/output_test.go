@@ -60,6 +60,7 @@ var samples = []sample{
 	{schema: "write", args: "register mill --data {} --event-id once", spoil: []string{`"commit":8`, `"commit":true`}},
 	{schema: "write", args: "register mill --data {} --event-id once"},
 	{schema: "diff", args: "diff --from-valid-at 2019 --meta", spoil: []string{`"changed"`, `"altered"`, `"from":{`, `"since":{`}},
+	{schema: "diff", args: "diff --commit 1..4 --meta"},
 	{schema: "write", args: "amend mill v=1"},
 	{schema: "write", args: "recreate mill --end --valid-at 2999"},
 	{schema: "import", args: "import - --dry-run", stdin: "id,valid_from,valid_to,recorded_at\nlock,2020,2021,2020\n"},

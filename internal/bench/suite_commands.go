@@ -68,6 +68,7 @@ func (r register) reads() []read {
 		{"snapshots", r.asof("snapshots")},
 		{"snapshots ID", r.asof("snapshots", r.entity)},
 		{"diff", r.pinned(wholeDiff...)},
+		{"diff --commit", r.asof("diff", "--commit", "1", "--fields", "value")},
 		{"blame", r.pinned("blame", r.entity)},
 		{"sql", r.pinned(aggregate...)},
 		{"info", r.asof("info")},

@@ -48,6 +48,13 @@ func growthFromSmall(b *bench) {
 	g := b.newGrowth("rows", large.register, large.rows, small.register, small.rows)
 	g.compareWrite(atMost(1.5))
 	g.compare("one lookup", register.lookup, atMost(1.5))
+	corrected := func(r register) command {
+		copied := r.named("corrected.db")
+		b.check(copyFile(copied.path(), r.path()))
+		b.do(copied.asof(r.recreating()...))
+		return copied.asof("diff", "--commit", "2")
+	}
+	g.compare("`diff --commit` of one correction", corrected, atMost(1.5))
 	g.compare("one page", func(r register) command { return r.page() }, atMost(1.5))
 }
 

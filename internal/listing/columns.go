@@ -46,6 +46,7 @@ func (c *Column) compared(r *Row) doc.Value {
 // The columns that read a row itself.
 var (
 	ID             = Column{Name: field.ID}
+	TypeName       = Column{Name: "_type", Value: func(r *Row) doc.Value { return doc.Text(r.Type) }, forms: doc.FormText}
 	ValidAt        = Column{Name: field.Valid, Time: func(r *Row) instant.Time { return r.Valid }}
 	RecordedAt     = Column{Name: field.Recorded, Time: func(r *Row) instant.Time { return r.Recorded }}
 	ProjectedAt    = Column{Name: "_projected_at", Time: func(r *Row) instant.Time { return r.Projected }, isProjected: true}
@@ -142,8 +143,7 @@ func CommitTime(name string) Column {
 // Meta returns the columns that say how a snapshot came to be.
 func Meta() []Column {
 	return []Column{
-		{Name: "_type", Value: func(r *Row) doc.Value { return doc.Text(r.Type) }, forms: doc.FormText},
-		ProjectedAt, Seq(), CommitNumber(),
+		TypeName, ProjectedAt, Seq(), CommitNumber(),
 		RecordColumn("_operation", func(r *timeline.Record) doc.Value { return doc.TextOrNull(r.Operation.String()) }).Holding(doc.FormText),
 		RecordColumn("_previous_seq", func(r *timeline.Record) doc.Value { return NumberOrNull(r.PreviousSeq) }).Holding(doc.FormInt),
 		EventID(), EventType(),

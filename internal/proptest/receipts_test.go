@@ -41,6 +41,7 @@ func (sc *scenario) randomQuestions(batchFile string) []question {
 		{name: "snapshots", args: []string{id}},
 		{name: "snapshots", args: []string{"--after", "2", id}},
 		{name: "diff", args: []string{id, "--from-valid-at", valid}, hasValidTime: true},
+		{name: "diff", args: []string{"--commit", "2..3"}},
 		{name: "blame", args: []string{id}, hasValidTime: true},
 		{name: "timeline", args: []string{id}, isText: true},
 		{name: "plot", args: []string{id, "a"}, isText: true},

@@ -64,26 +64,18 @@ func (c Comparison) Types() []string {
 	return field.Distinct(slices.Concat(c.To.View.Names(store.KindType), c.From.View.Names(store.KindType)), func(name string) string { return name })
 }
 
-// fields returns the fields of both sides.
-func (c Comparison) fields() []field.Field {
-	fields := slices.Clone(c.To.fields)
-	for _, f := range c.From.fields {
-		if i := slices.IndexFunc(fields, func(g field.Field) bool { return g.Name == f.Name }); i >= 0 {
+// unite returns the fields that are in any of some lists.
+func unite(lists ...[]field.Field) (fields []field.Field) {
+	places := map[string]int{}
+	for _, f := range slices.Concat(lists...) {
+		if i, ok := places[f.Name]; ok {
 			fields[i].Forms |= f.Forms
 		} else {
-			fields = append(fields, f)
+			places[f.Name], fields = len(fields), append(fields, f)
 		}
 	}
 	return fields
 }
-
-// The values in Row.Own for a difference.
-const (
-	diffChange = iota
-	diffField
-	diffFrom
-	diffTo
-)
 
 const (
 	added   doc.Value = `"added"`
@@ -95,17 +87,7 @@ const (
 // Where may be a column of those rows, or a data field: the first kind chooses
 // among the rows, and the second among the fields and entities compared.
 func (c Comparison) Diff(ctx context.Context, ids []string, request listing.Request, out listing.Output) error {
-	rows := listing.Layout{Before: []listing.Column{
-		listing.ID, listing.OwnColumn("change", diffChange), listing.OwnColumn("field", diffField), listing.OwnColumn("from", diffFrom), listing.OwnColumn("to", diffTo),
-		listing.CommitNumber(), listing.EventID(),
-	}, Meta: append([]listing.Column{listing.ValidAt, listing.RecordedAt}, listing.Meta()...)}
-	states := listing.Layout{Fields: c.fields()}
-	ofRows, ofStates := splitRequest(request, &rows, &states)
-	t, err := c.To.NewTable(rows, ofRows)
-	if err != nil {
-		return err
-	}
-	compared, err := c.To.NewTable(states, ofStates)
+	t, newDiffer, err := c.To.diffTable([]listing.Column{listing.ID}, unite(c.To.fields, c.From.fields), request)
 	if err != nil {
 		return err
 	}
@@ -125,9 +107,22 @@ func (c Comparison) Diff(ctx context.Context, ids []string, request listing.Requ
 		p.Want(to)
 		return 1, nil
 	}
-	reader := &entityReader{ids: ids, choose: choose, newRowMaker: func() rowMaker { return newDiffer(compared, ofStates.Fields).rows }}
+	reader := &entityReader{ids: ids, choose: choose, newRowMaker: func() rowMaker { return newDiffer().rows }}
 	err = t.Write(ctx, c.To.source(reader), out)
 	return cmp.Or(err, c.To.absent(unknown, "record"))
+}
+
+// diffTable resolves a request against differences that start with some columns, and states that have some fields.
+func (s *Scope) diffTable(first []listing.Column, fields []field.Field, request listing.Request) (*listing.Table, func() *differ, error) {
+	rows := listing.Layout{
+		Before: slices.Concat(first, listing.OwnColumns("change", "field", "from", "to"), []listing.Column{listing.CommitNumber(), listing.EventID()}),
+		Meta:   append([]listing.Column{listing.ValidAt, listing.RecordedAt}, listing.Meta()...),
+	}
+	states := listing.Layout{Fields: fields}
+	ofRows, ofStates := splitRequest(request, &rows, &states)
+	t, rowsErr := s.NewTable(rows, ofRows)
+	compared, statesErr := s.NewTable(states, ofStates)
+	return t, func() *differ { return newDiffer(compared, ofStates.Fields) }, cmp.Or(rowsErr, statesErr)
 }
 
 // splitRequest shares out the names in a listing. Where both layouts have one, the rows take it.
@@ -164,8 +159,11 @@ type differ struct {
 	names    []doc.Value
 	found    []difference
 	row      listing.Row
-	own      [4]doc.Value
+	own      diffValues
 }
+
+// diffValues are the change, the field, and its two values.
+type diffValues [4]doc.Value
 
 type difference struct {
 	column   int
@@ -181,14 +179,26 @@ func newDiffer(compared *listing.Table, picked []string) *differ {
 }
 
 func (d *differ) rows(records []timeline.Record, ofTo int, add listing.Adder) error {
-	var from, to doc.Object
-	r := &d.row
-	*r = listing.Row{ID: records[0].ID, Own: d.own[:]}
+	var from, to *timeline.Record
 	if len(records) > ofTo {
-		from = records[0].State
+		from = &records[0]
 	}
 	if ofTo > 0 {
-		r.SetRecord(&records[len(records)-1])
+		to = &records[len(records)-1]
+	}
+	return d.compare(records[0].ID, from, to, add)
+}
+
+// compare adds the differences between two snapshots of an entity, of which each may be nil.
+func (d *differ) compare(id string, before, after *timeline.Record, add listing.Adder) error {
+	var from, to doc.Object
+	r := &d.row
+	*r = listing.Row{ID: id, Own: d.own[:]}
+	if before != nil {
+		from = before.State
+	}
+	if after != nil {
+		r.SetRecord(after)
 		to = r.State
 	}
 	if concerned, err := d.concerns(r.ID, from, to); !concerned {
@@ -243,6 +253,6 @@ func (d *differ) add(add listing.Adder, name, from, to doc.Value) error {
 	} else if to == doc.Missing {
 		change = removed
 	}
-	d.own = [...]doc.Value{change, name, from, to}
+	d.own = diffValues{change, name, from, to}
 	return add(&d.row)
 }

@@ -23,7 +23,7 @@ func roleOf(flag string) role {
 	switch flag {
 	case "valid-at", "recorded-at", "projected-at", "type", "projection",
 		"fields", "where", "sort", "meta", "pivot",
-		"from-valid-at", "from-recorded-at", "from-projected-at", "to-valid-at", "to-recorded-at", "to-projected-at", "exit-code",
+		"from-valid-at", "from-recorded-at", "from-projected-at", "to-valid-at", "to-recorded-at", "to-projected-at", "exit-code", "commit",
 		"changes", "revisions", "releases", "during",
 		"after",
 		"cursor", "continued", "size", "offset", "live", "snapshots", "ttl",
