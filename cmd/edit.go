@@ -137,7 +137,7 @@ func (a *app) applyEvent(c *cobra.Command, f *editFlags, event write.Event) (err
 	rows := make([]listing.Row, len(written.Snapshots))
 	for i := range rows {
 		rows[i].SetRecord(&written.Snapshots[i].Record)
-		rows[i].Type, rows[i].Commit, rows[i].Projected = written.Snapshots[i].Type, &outcome.Commit, outcome.Commit.ProjectedAt
+		rows[i].Type, rows[i].Commit, rows[i].Projected = written.Snapshots[i].Type, cmp.Or(written.Snapshots[i].Earlier, &outcome.Commit), outcome.Commit.ProjectedAt
 	}
 	out := render.New(a.stdout, a.renderOptions(query.Pin{Recorded: outcome.Now, Projected: outcome.Projected()}))
 	if err := table.Write(c.Context(), listing.Fixed(rows), out); err != nil {

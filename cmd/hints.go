@@ -2,8 +2,6 @@ package cmd
 
 import (
 	"errors"
-	"slices"
-	"strings"
 
 	"asof/internal/fault"
 	"asof/internal/load"
@@ -17,16 +15,18 @@ func (a *app) hints(err error) []string {
 	if clock, ok := errors.AsType[*store.ClockError](err); ok {
 		return []string{
 			"if this machine's clock is wrong, set it",
-			"if the other clock was, undo what it wrote, and write that again: " + a.revertCommands(clock.Commits),
+			"if the other clock was, undo what it wrote, and write that again: " + a.revertCommand(store.RangesOf(clock.Commits)),
 			"asof log, and a read with --recorded-at or --projected-at, need no clock",
 		}
 	}
 	var hints []string
-	if blocked, ok := errors.AsType[*write.LaterWritesError](err); ok {
-		hints = append(hints, "to undo the "+fault.Count(len(blocked.Later), "later write")+" too: "+a.revertCommands(slices.Concat(blocked.Asked, blocked.Later)))
+	if blocked, ok := errors.AsType[*blockedRevert](err); ok {
+		hints = append(hints, "to undo what stands in the way too: "+a.revertCommand(blocked.closure))
+	} else if obstacles, ok := errors.AsType[*write.ObstaclesError](err); ok {
+		hints = append(hints, "undo what stands in the way first, and afterwards write again what still holds of it: "+a.revertCommand(store.RangesOf(obstacles.Commits)))
 	}
 	if contradiction, ok := errors.AsType[*load.ContradictionError](err); ok {
-		hints = append(hints, "if that commit was a mistake, undo it first: "+a.revertCommands([]int64{contradiction.Commit}))
+		hints = append(hints, "if that commit was a mistake, undo it first: "+a.revertCommand(store.RangesOf([]int64{contradiction.Commit})))
 	}
 	if remedy := fault.RemedyFor(err); remedy != 0 {
 		hints = append(hints, remedies[remedy])
@@ -43,23 +43,8 @@ var remedies = [...]string{
 	fault.CopyForNewKey:  "asof extract makes a copy with a new key",
 }
 
-// revertCommands returns the commands that revert some commits, newest first.
-func (a *app) revertCommands(commits []int64) string {
-	const most = 5
-	var commands []string
-	commits = slices.Sorted(slices.Values(commits))
-	from := commits[0]
-	for i, no := range commits {
-		if i+1 == len(commits) || commits[i+1] != no+1 {
-			commands = append(commands, a.commandLine("revert", store.CommitRange(from, no)))
-			from = commits[min(i+1, len(commits)-1)]
-		}
-	}
-	slices.Reverse(commands)
-	if len(commands) > most {
-		commands = append(commands[:most], "and so on")
-	}
-	return strings.Join(commands, "; ")
+func (a *app) revertCommand(commits store.Ranges) string {
+	return a.commandLine(append([]string{"revert"}, commits.Words()...)...)
 }
 
 // commandLine returns a command on the register that this one was given.

@@ -40,6 +40,9 @@ flags, which take paths such as properties.time too:
   until     _valid_until, valid_until, valid_to   (optional: a row is a period)
   recorded  _recorded_at, recorded_at             (optional: now)
 
+With --recorded-until-col, or a column _recorded_until, a row holds from its
+recorded time until then, as in the output of export.
+
 A row is a patch of all its columns, and an empty cell removes the field. A value
 that an import already gave never undoes a later correction; a new value does.
 
@@ -64,6 +67,7 @@ version that a file has had in git.`,
 	flags.StringVar(&o.OnEnded, "on-ended", "", "`WHAT` a row with only some fields does to an ended entity: revive, skip or error (default)")
 	flags.StringVar(&m.UntilCol, "until-col", "", "the `COLUMN` at which a row's period ends")
 	flags.StringVar(&o.Ends, "ends", "", "the `KIND` of those ends: inclusive for a last day or second, or exclusive (default)")
+	flags.StringVar(&m.RecordedUntilCol, "recorded-until-col", "", "the `COLUMN` at which a table with both kinds of period stops holding a row")
 	flags.StringSliceVar(&m.SystemVersioned, "system-versioned", nil, "the columns `FROM,TO` of a dbt snapshot or system-versioned table")
 	flags.BoolVar(&m.Sync, "sync", false, "the file is a full dump or, with --valid-col, holds vintages")
 	flags.StringVar(&m.DumpCol, "dump-col", "", "the file has a dump for each time in this `COLUMN`")
@@ -78,7 +82,7 @@ version that a file has had in git.`,
 		"sync": "For full dumps, or releases of whole timelines", "table": "To get at the rows", "text": "If cells are misread", "recorded-at": "For the commit",
 	})
 	c.MarkFlagsMutuallyExclusive("recorded-col", "recorded-at")
-	for _, flag := range []string{"sync", "valid-col", "valid-at", "until-col", "recorded-col", "recorded-at"} {
+	for _, flag := range []string{"sync", "valid-col", "valid-at", "until-col", "recorded-col", "recorded-until-col", "recorded-at"} {
 		c.MarkFlagsMutuallyExclusive("system-versioned", flag)
 	}
 	for _, flag := range []string{"valid-at", "dump-col", "recorded-col", "recorded-at", "system-versioned"} {

@@ -26,7 +26,7 @@ func (a *app) sayImport(headline string, s *load.Summary) {
 		return label + ": " + value
 	}
 	line("columns", labelled("id", strings.Join(s.IDColumns, "+")), labelled("valid", s.ValidColumn),
-		labelled("until", s.UntilColumn), labelled("recorded", s.RecordedColumn))
+		labelled("until", s.UntilColumn), labelled("recorded", s.RecordedColumn), labelled("recorded until", s.RecordedUntilColumn))
 	counts := func(label string, members ...doc.Member) {
 		var parts []string
 		for _, m := range members {
@@ -46,7 +46,9 @@ func (a *app) sayImport(headline string, s *load.Summary) {
 	counts("points", changeCounts(s.PointChanges)...)
 	counts("corrections", member("kept", doc.Int(s.Kept)), member("overridden by new values", doc.Int(s.Overridden)))
 	counts("skipped", member("as duplicates", doc.Int(s.Duplicates)), member("of them though they differ", doc.Int(s.Dropped)),
-		member("as the entity has ended", doc.Int(s.OfEnded)), member("as periods of no length", doc.Int(s.EmptyPeriods)))
+		member("as the entity has ended", doc.Int(s.OfEnded)), member("as periods of no length", doc.Int(s.EmptyPeriods)),
+		member("as the table no longer or never held them", doc.Int(s.LeftOut)))
+	line("late", replayedWords(s.Replayed))
 	line("new fields", slices.Clone(s.FieldsAdded)...)
 	line("fields gone", slices.Clone(s.FieldsGone)...)
 	if s.MissingCells > 0 {
@@ -80,7 +82,8 @@ func (a *app) importJSON(s *load.Summary) []doc.Member {
 	members := append(a.outcomeJSON(s.Outcome),
 		member("type", doc.Text(s.Type)),
 		member("columns", render.Object(member("id", doc.TextList(s.IDColumns)), member("valid", doc.TextOrNull(s.ValidColumn)),
-			member("until", doc.TextOrNull(s.UntilColumn)), member("recorded", doc.TextOrNull(s.RecordedColumn)))),
+			member("until", doc.TextOrNull(s.UntilColumn)), member("recorded", doc.TextOrNull(s.RecordedColumn)),
+			member("recorded_until", doc.TextOrNull(s.RecordedUntilColumn)))),
 		member("rows", doc.Int(s.Rows)), member("skipped", doc.Int(s.Skipped)), member("duplicates", doc.Int(s.Duplicates)), member("dropped", doc.Int(s.Dropped)),
 		member("entities", doc.Int(s.Entities)), member("ended", doc.Int(s.Ended)),
 		member("snapshots", doc.Int(s.Operations.Total())), member("operations", render.Object(operationCounts(&s.Operations)...)),
@@ -89,10 +92,10 @@ func (a *app) importJSON(s *load.Summary) []doc.Member {
 		member("entity_changes", render.Object(changeCounts(s.EntityChanges)...)), member("point_changes", render.Object(changeCounts(s.PointChanges)...)),
 		member("corrections_kept", doc.Int(s.Kept)), member("corrections_overridden", doc.Int(s.Overridden)), member("skipped_ended", doc.Int(s.OfEnded)),
 		member("empty_periods", doc.Int(s.EmptyPeriods)), member("fields_unnamed", doc.TextList(s.Unnamed)),
-		member("fields_numbers_as_text", doc.TextList(s.NumbersAsText)))
+		member("fields_numbers_as_text", doc.TextList(s.NumbersAsText)), member("left_out", doc.Int(s.LeftOut)))
 	if g := s.Git; g != nil {
 		members = append(members, member("versions", render.Object(member("read", doc.Int(g.Read)), member("loaded_before", doc.Int(g.Earlier)),
 			member("left_out", doc.Int(g.Skipped)), member("shallow", doc.Bool(g.IsShallow)))))
 	}
-	return members
+	return append(members, replayedJSON(s.Replayed)...)
 }

@@ -3,6 +3,7 @@ package cmd_test
 import (
 	"encoding/csv"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -17,6 +18,8 @@ import (
 	"asof/internal/asoftest"
 	"asof/internal/fault"
 )
+
+var exhaustive = flag.Bool("exhaustive", false, "try every case of the published data, and not a sample")
 
 // published finds files of public data sets, which are kept outside the project.
 func published(t *testing.T, pattern string) []string {
@@ -186,6 +189,58 @@ func TestSP500DumpsComeBackExactly(t *testing.T) {
 			}
 			wantDumpsBack(t, r, dumps, ',')
 		})
+	}
+}
+
+func TestSP500WithAnyDumpReverted(t *testing.T) {
+	t.Parallel()
+	dumps := publishedDumps(t, "sp500-git-scrape")
+	load := func(dumps []dump) *asoftest.Register {
+		r := asoftest.NewRegister(t)
+		for _, d := range dumps {
+			r.Must(d.load("--id=Symbol", "--recorded-at", d.at, "--max-ends=100%")...)
+		}
+		return r
+	}
+	history := func(r *asoftest.Register) []record {
+		return ask(t, r, "history", "--revisions", "--fields=_id,_valid_at,_valid_until,_recorded_at,_recorded_until,_operation,*")
+	}
+	r, every := load(dumps), 13
+	if *exhaustive {
+		every = 1
+	}
+	whole := history(r)
+	for i := 0; i < len(dumps); i += every {
+		revert := decode[struct{ Commit int }](t, r.Must("revert", strconv.Itoa(i+1), "-o=json"))
+		wantSameRows(t, fmt.Sprint("without dump ", i+1), history(r), history(load(slices.Delete(slices.Clone(dumps), i, i+1))))
+		r.Must("revert", strconv.Itoa(revert.Commit))
+		wantSameRows(t, fmt.Sprint("with dump ", i+1, " again"), history(r), whole)
+	}
+}
+
+func TestGDPReleasesInAnyOrder(t *testing.T) {
+	t.Parallel()
+	path := published(t, "gdp-vintages/gdp.csv")[0]
+	header, rows, _ := strings.Cut(readFile(t, path), "\n")
+	releases := map[string][]string{}
+	for row := range strings.Lines(rows) {
+		published := strings.Split(row, ",")[1]
+		releases[published] = append(releases[published], row)
+	}
+	order := slices.Sorted(maps.Keys(releases))
+	rand.New(rand.NewPCG(1, 2)).Shuffle(len(order), reflect.Swapper(order))
+	load := []string{"import", "--valid-col=time", "--recorded-col=pub_date", "--sync"}
+	whole, shuffled := asoftest.NewRegister(t), asoftest.NewRegister(t)
+	whole.Must(append(load, path)...)
+	for _, published := range order {
+		if result := shuffled.Pipe(header+"\n"+strings.Join(releases[published], ""), append(load, "-", "--late")...); result.Status != 0 {
+			t.Fatalf("the release of %s: %s", published, result.Stderr)
+		}
+	}
+	for _, mode := range []string{"--revisions", "--releases"} {
+		if shuffled.Must("history", mode, "-o=csv") != whole.Must("history", mode, "-o=csv") {
+			t.Errorf("history %s differs", mode)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"errors"
 	"strconv"
 	"strings"
 
@@ -15,31 +16,75 @@ import (
 func (a *app) newRevert() *cobra.Command {
 	var f commitFlags
 	c := &cobra.Command{
-		Use:   "revert COMMIT[..COMMIT]",
-		Short: "Undo a bad load, and keep the answers that it gave",
+		Use:   "revert COMMIT[..COMMIT]...",
+		Short: "Undo any commits, and keep the answers that they gave",
 		Long: `Revert makes the register answer, from now on, as though the commits had never
-been made, so that a corrected file can be loaded with the same recorded times.
-An earlier --projected-at still gives the bad answers.
+been made. Later commits stay, and apply again without them. A later dump,
+vintage or log keeps all that it said, also the rows that it only repeated.
+An earlier --projected-at still gives the old answers.
 
-It is a conflict while a later write to the same type stands. A revert cannot be
-reverted.`,
-		Example: `  asof revert 4..5 --reason "wrong source file"`,
-		Args:    cobra.ExactArgs(1),
-		RunE: func(c *cobra.Command, args []string) error {
-			from, to, err := parseCommitRange(args[0])
-			if err != nil {
-				return err
-			}
-			outcome, err := a.commit(c, &f, func(w *write.Writer) error { return w.Revert(from, to) })
-			if err != nil {
-				return err
-			}
-			commits := store.CommitRange(from, to)
-			return a.summarize(outcome, "reverts "+commits, member("reverts", doc.Text(commits)))
-		},
+A later correction whose point would go is a conflict, which gives the command
+that reverts it too. Reverting a revert brings its commits back.`,
+		Example: `  asof revert 4 --dry-run
+  asof revert 4 6..7 --reason "wrong source file"`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(c *cobra.Command, args []string) error { return a.runRevert(c, &f, args) },
 	}
 	f.add(c)
 	return c
+}
+
+// blockedRevert is a revert that fails, and the commits whose revert would not.
+type blockedRevert struct {
+	error
+	closure store.Ranges
+}
+
+func (b *blockedRevert) Unwrap() error { return b.error }
+
+func (a *app) runRevert(c *cobra.Command, f *commitFlags, args []string) (err error) {
+	asked := make(store.Ranges, len(args))
+	for i, text := range args {
+		if asked[i].From, asked[i].To, err = parseCommitRange(text); err != nil {
+			return err
+		}
+	}
+	var r write.Reverted
+	outcome, err := a.commit(c, f, func(w *write.Writer) (err error) {
+		r, err = w.Revert(c.Context(), asked)
+		return err
+	})
+	if obstacles, ok := errors.AsType[*write.ObstaclesError](err); ok {
+		return &blockedRevert{err, write.RevertClosure(c.Context(), a.register(), a.request(c, f), asked, obstacles)}
+	}
+	if err != nil {
+		return err
+	}
+	what := "reverts " + r.Ranges.String()
+	if len(r.Restored) > 0 {
+		what += ", which brings back " + r.Restored.String()
+	}
+	if words := replayedWords(r.Replayed); words != "" {
+		what += "; " + words
+	}
+	details := []doc.Member{member("reverts", doc.Text(r.Ranges.String())), member("restores", doc.TextOrNull(r.Restored.String()))}
+	return a.summarize(outcome, what, append(details, replayedJSON(r.Replayed)...)...)
+}
+
+// replayedWords says what became of later commits, if anything did.
+func replayedWords(r write.Replayed) string {
+	if r.Entities == 0 {
+		return ""
+	}
+	words := "other commits apply again to " + fault.Count(r.Entities, "entity")
+	if r.Repeats > 0 {
+		words += ", with " + fault.Count(r.Repeats, "row") + " that they had only repeated"
+	}
+	return words
+}
+
+func replayedJSON(r write.Replayed) []doc.Member {
+	return []doc.Member{member("entities_replayed", doc.Int(r.Entities)), member("repeated_rows_kept", doc.Int(r.Repeats))}
 }
 
 func parseCommitRange(text string) (from, to int64, err error) {

@@ -20,7 +20,7 @@ import (
 // commitFlags are the flags that the writing commands share.
 type commitFlags struct {
 	reason, eventID, eventType string
-	dryRun                     bool
+	dryRun, late               bool
 }
 
 func (f *commitFlags) add(c *cobra.Command) {
@@ -31,6 +31,7 @@ func (f *commitFlags) add(c *cobra.Command) {
 
 func (f *commitFlags) addEvent(c *cobra.Command) {
 	c.Flags().String("recorded-at", "", "the `TIME` at which the register was told, to back-fill (default: now)")
+	c.Flags().BoolVar(&f.late, "late", false, "accept a recorded time before what the register knows, and apply what came after it again")
 	c.Flags().StringVar(&f.eventType, "event-type", "", "the `NAME` for this kind of event (default: the command's name)")
 	c.Flags().StringVar(&f.eventID, "event-id", "", "an `ID` that makes a retry write nothing")
 	f.add(c)
@@ -40,7 +41,7 @@ func (a *app) request(c *cobra.Command, f *commitFlags) write.Request {
 	name := commandName(c)
 	return write.Request{
 		Zone: a.zone, Type: a.typeName, Command: name, By: a.author(), Reason: f.reason,
-		EventID: f.eventID, EventType: cmp.Or(f.eventType, name), DryRun: f.dryRun,
+		EventID: f.eventID, EventType: cmp.Or(f.eventType, name), DryRun: f.dryRun, Late: f.late,
 	}
 }
 

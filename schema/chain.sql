@@ -20,10 +20,17 @@ SELECT line FROM (
   SELECT 6, position, printf('clocks|%d|%d|%d', commit_no, position, clock_at)
   FROM clocks WHERE commit_no = @commit
   UNION ALL
-  SELECT 7, position, printf('loads|%d|%d|%s|%d|%d|%s|%s', commit_no, position, hex(type), shape, edits, hex(decimal_marks), hex(dump_ending))
+  SELECT 7, position, printf('loads|%d|%d|%s|%d|%d|%s|%s|%d|%s|%d|%d|%d', commit_no, position, hex(type), shape, edits,
+                             hex(decimal_marks), hex(dump_ending), now, hex(fields), on_ended, is_export, replays)
   FROM loads WHERE commit_no = @commit
   UNION ALL
-  SELECT 8, 0, printf('commits|%d|%d|%d|%s|%s|%s|%s|%s|%s|%s|%d|%d|%s', commit_no, projected_at, last_seq,
+  SELECT 8, position, printf('repeats|%d|%d|%s|%s|%s', commit_no, position, hex(type), recorded_at, hex(seqs))
+  FROM repeats WHERE commit_no = @commit
+  UNION ALL
+  SELECT 9, position, printf('reverts|%d|%d|%d|%d', commit_no, position, reverts_from, reverts_to)
+  FROM reverts WHERE commit_no = @commit
+  UNION ALL
+  SELECT 10, 0, printf('commits|%d|%d|%d|%s|%s|%s|%s|%s|%s|%s|%d|%d|%s', commit_no, projected_at, last_seq,
                       hex(command), hex(author), hex(reason), hex(event_id), hex(event_type), hex(fingerprint), hex(sources),
                       reverts_from, reverts_to, hex((SELECT hash FROM commits WHERE commit_no = @commit - 1)))
   FROM commits WHERE commit_no = @commit

@@ -61,11 +61,19 @@ func (r *redactor) Redact(c *store.Commit, contents *store.Contents) {
 	contents.Writes = slices.DeleteFunc(contents.Writes, func(w store.Write) bool { return isLeftOut(w.Stream) })
 	contents.Dumps = slices.DeleteFunc(contents.Dumps, func(d store.Dump) bool { return isLeftOut(d.Type) })
 	contents.Loads = slices.DeleteFunc(contents.Loads, func(l store.Load) bool { return isLeftOut(l.Type) })
+	contents.Repeats = slices.DeleteFunc(contents.Repeats, func(repeats store.Repeats) bool { return isLeftOut(repeats.Type) })
 	contents.Definitions = slices.DeleteFunc(contents.Definitions, func(d store.Definition) bool { return r.leftOut[d.Place] })
+	isPrivate := func(stream, name string) bool {
+		fieldBy := r.fields[streamField{r.streamAt(stream, c.No), name}]
+		return fieldBy == byDropped || fieldBy == 0 && by == byDropped
+	}
 	contents.Fields = slices.DeleteFunc(contents.Fields, func(f store.FieldChange) bool {
-		fieldBy := r.fields[streamField{r.streamAt(f.Stream, c.No), f.Name}]
-		return isLeftOut(f.Stream) || fieldBy == byDropped || fieldBy == 0 && by == byDropped
+		return isLeftOut(f.Stream) || f.Forms != store.ForgetFields && isPrivate(f.Stream, f.Name)
 	})
+	for i := range contents.Loads {
+		load := &contents.Loads[i]
+		load.Fields = doc.TextList(slices.DeleteFunc(load.FieldNames(), func(name string) bool { return isPrivate(load.Type, name) }))
+	}
 	switch by {
 	case byDropped:
 		c.By, c.Reason, c.EventID, c.EventType, c.Sources = "", "", "", "", doc.TextList(nil)
@@ -77,7 +85,7 @@ func (r *redactor) Redact(c *store.Commit, contents *store.Contents) {
 // commitUsage says whom a commit concerned.
 func (r *redactor) commitUsage(c *store.Commit, contents *store.Contents) usage {
 	by := r.commits[c.No]
-	for no := c.RevertsFrom; no != 0 && no <= c.RevertsTo; no++ {
+	for no := range r.view.RangesOf(c.No).Commits() {
 		by |= r.commits[no]
 	}
 	concernsAll := func(typeName string, stays bool) {
@@ -91,7 +99,7 @@ func (r *redactor) commitUsage(c *store.Commit, contents *store.Contents) usage 
 		concernsAll(d.Type, r.typeStays(d.Type))
 	}
 	for _, d := range contents.Definitions {
-		if d.Kind != store.KindType {
+		if d.Kind != store.KindType && d.Kind != store.KindDropType {
 			concernsAll(d.Type, !r.leftOut[d.Place])
 		}
 	}
@@ -127,6 +135,7 @@ func (r *redactor) finish() Report {
 			e.ErasedFrom = append(e.ErasedFrom, d.Type)
 		}
 		switch {
+		case d.Kind == store.KindDropType:
 		case r.leftOut[d.Place] && (d.Kind == store.KindType || r.nameStays(d.Type)):
 			e.LeftOut = append(e.LeftOut, r.describe(d))
 		case !r.leftOut[d.Place] && lostEntities && (d.Kind == store.KindProjection || d.Kind == store.KindSchema):

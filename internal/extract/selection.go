@@ -5,7 +5,6 @@ import (
 
 	"asof/internal/fault"
 	"asof/internal/store"
-	"asof/internal/timeline"
 )
 
 // Selection says which entities an extract keeps. The zero value keeps all.
@@ -43,7 +42,7 @@ func Erasure(view, latest *store.View, ids []string, owner string, allTypes bool
 				ever = append(ever, name)
 			}
 			_, isType := view.Latest(store.KindType, name)
-			if isType && slices.ContainsFunc(refs, func(ref timeline.Ref) bool { return view.Stands(ref.Seq) }) {
+			if isType && len(view.Current(refs)) > 0 {
 				standing = append(standing, name)
 			}
 		}

@@ -170,7 +170,7 @@ func (s *survey) judgeDefinitions() {
 		stream := store.Stream{Name: d.Stream, Type: d.Type}
 		isPrivate := func(path []string) bool { return s.isPrivate(stream, path[0]) || s.isPrivate(stream, path...) }
 		switch {
-		case d.Kind == store.KindType:
+		case d.Kind == store.KindType || d.Kind == store.KindDropType:
 			s.leftOut[d.Place] = !s.nameStays(d.Type)
 		case !s.streamStays(stream) || slices.ContainsFunc(indexPaths(d), isPrivate):
 			s.leftOut[d.Place] = true

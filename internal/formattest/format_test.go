@@ -91,3 +91,43 @@ func TestOnlyACommitUpgrades(t *testing.T) {
 	}
 	wantFrozenAnswers(t, r, 1)
 }
+
+// The commits are those of make.sh.
+func TestHistoryOfFormat1IsReplayed(t *testing.T) {
+	for _, c := range []struct{ name, write, read, want string }{
+		{"commands, an until and a move", "register mill grade=1 --valid-at 1800 --recorded-at 2021-02-15 --late",
+			"history mill --fields _valid_at,grade,note", "1500,,|1550,,vacant|1600,,vacant|1800,1,vacant|2021,1,vacant|2022,1,"},
+		{"a repair with a move", "amend dike grade=1 --valid-at 2020 --recorded-at 2021-06 --late",
+			"history dike --fields _valid_at,grade", "2019,1|2023,|2024,"},
+		{"a command in the middle", "revert 5", "query mill --fields owner", "Claes"},
+		{"a dump that the next one repeated", "revert 18", "history --type stock --fields _id,level", "bolt,4|bolt,5|nut,3"},
+		{"a revert", "revert 25", "query dike --fields wrong", "true"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			r := thaw(t)
+			r.Must(strings.Fields(c.write)...)
+			rows := strings.Fields(strings.ReplaceAll(r.Must(append(strings.Fields(c.read), "-o", "csv")...), "-01-01T00:00:00Z", ""))
+			if got := strings.Join(rows[1:], "|"); got != c.want {
+				t.Errorf("got %s, want %s", got, c.want)
+			}
+			wantFrozenAnswers(t, r, schema.FormatVersion)
+		})
+	}
+}
+
+func TestLogOfFormat1MayHaveSkippedRows(t *testing.T) {
+	r := thaw(t)
+	r.Path = "logs.db"
+	before := r.Must("verify")
+	for _, line := range []string{"revert 1", "amend a v=9 --valid-at 2020 --recorded-at 2022 --late"} {
+		if refused := r.Run(strings.Fields(line)...); refused.Status != 4 || !strings.Contains(refused.Stderr, "commit 2 was stored in format 1") {
+			t.Errorf("asof %s: status %d\n%s", line, refused.Status, refused.Stderr)
+		}
+	}
+	if after := r.Must("verify"); after != before {
+		t.Errorf("the register went from\n%sto\n%s", before, after)
+	}
+	// No row that it skipped can have been at a point that is new.
+	r.Must("recreate", "a", "v=9", "--valid-at", "2019", "--recorded-at", "2022", "--late")
+	r.Must("revert", "2")
+}

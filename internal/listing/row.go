@@ -14,7 +14,7 @@ type Row struct {
 	Valid, ValidUntil, Recorded, RecordedUntil, Projected, ProjectedUntil instant.Time
 
 	Record   *timeline.Record // the snapshot that answers, or nil
-	Commit   *store.Commit    // of that record, if a column needs it
+	Commit   *store.Commit    // of that record's event, if a column needs it
 	Own      []doc.Value      // what only this listing has
 	IsNotice bool             // it is about no entity, and no filter may hide it
 

@@ -111,7 +111,7 @@ func (t *Table) Admits(r *Row) (ok bool, err error) {
 		r.Type = t.Type
 	}
 	if t.needsCommit && r.Commit == nil && r.Record != nil {
-		if r.Commit, err = t.View.Commit(r.Record.Commit); err != nil {
+		if r.Commit, err = t.View.Commit(r.Record.EventCommit()); err != nil {
 			return false, err
 		}
 	}

@@ -116,6 +116,7 @@ func (ed *editor) choose(first, second *timeline.Row) *timeline.Row {
 		return first
 	}
 	if first.Change.SaysSame(&second.Change) {
+		first.RecordedUntil = max(first.RecordedUntil, second.RecordedUntil)
 		return first
 	}
 	ed.dropped++

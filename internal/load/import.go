@@ -64,6 +64,10 @@ func Import(ctx context.Context, db *store.DB, r write.Request, options Options)
 
 func (im *importer) add(rows []source.Row) error {
 	for i := range rows {
+		if rows[i].RecordedUntil == instant.First {
+			im.LeftOut++
+			continue
+		}
 		if im.Mapping.Sync {
 			im.noteRelease(&rows[i])
 		}
@@ -76,7 +80,7 @@ func (im *importer) add(rows []source.Row) error {
 
 func (im *importer) reset() {
 	im.sorted.sorter.Close()
-	im.sorted = sortedRows{}
+	im.sorted, im.LeftOut = sortedRows{}, 0
 	clear(im.releases)
 }
 
@@ -136,7 +140,7 @@ func (im *importer) apply(ctx context.Context) error {
 	}
 	added, err := im.w.Run(ctx, &write.Pass{
 		Type: im.Type, Fields: im.Fields, EveryEntity: im.Mapping.Sync && !im.Partial,
-		Entities: im.eachEntity, Earliest: im.earliest, NewEditor: im.newEditor,
+		Entities: im.eachEntity, Earliest: im.earliest, Recorded: im.recorded, NewEditor: im.newEditor, Dumps: im.ownDumps(),
 	})
 	if failure := im.failure.Load(); failure != nil {
 		return *failure
@@ -149,7 +153,7 @@ func (im *importer) apply(ctx context.Context) error {
 		return err
 	}
 	im.noteDumps(total, added.Entities > 0)
-	im.noteLoad(total)
+	im.noteLoad(total, added.Replayed.Entities > 0)
 	im.summarize(total, added)
 	return nil
 }
@@ -157,11 +161,15 @@ func (im *importer) apply(ctx context.Context) error {
 // describeLoad gathers what the model has to know of the file, and of its type.
 func (im *importer) describeLoad() error {
 	view, m, l := im.w.Tx.View, &im.Mapping, &im.load
+	shape := im.shape()
+	if im.sorted.hasRecordedUntil {
+		shape = timeline.Bitemporal
+	}
 	*l = timeline.Load{
-		Shape: im.shape(), EventType: im.w.EventType, Now: im.w.Now, OnEnded: im.onEnded(), Fields: map[string]bool{},
-		IsExport: im.RecordedColumn == "_recorded_at", MayRemove: m.Replace || m.Sync || len(m.SystemVersioned) > 0, Respells: im.respells,
+		Shape: shape, EventType: im.w.EventType, Now: im.w.Now, OnEnded: im.onEnded(), Fields: map[string]bool{},
+		IsExport: im.RecordedColumn == "_recorded_at" && shape != timeline.Bitemporal, MayRemove: m.Replace || m.Sync || shape == timeline.Versions || shape == timeline.Bitemporal, Respells: im.respells,
 		ByHand: func(no int64) bool {
-			byHand, err := view.IsByHand(no)
+			byHand, err := im.w.IsByHand(no)
 			if err != nil {
 				im.failure.Store(&err)
 			}
@@ -176,7 +184,7 @@ func (im *importer) describeLoad() error {
 	if l.Shape == timeline.FullDumps || len(im.earlier.dumps.Points) > 0 {
 		l.HandSeqs, errs[3] = view.HandSeqs(im.Type)
 	}
-	if l.Shape == timeline.Versions {
+	if l.Shape == timeline.Versions || l.Shape == timeline.Bitemporal {
 		l.FieldSince, errs[4] = view.FieldCommits(im.Type)
 	}
 	for _, name := range im.Fields {
@@ -201,13 +209,14 @@ func (im *importer) respells(name string, stored, given doc.Value) bool {
 	return source.Respells(stored, given)
 }
 
-// noteLoad leaves what the next import needs to know, if there is a commit.
-func (im *importer) noteLoad(t *tally) {
+// noteLoad leaves what the next import and a replay need to know, if there is a commit.
+func (im *importer) noteLoad(t *tally, replays bool) {
 	contents, load := &im.w.Tx.Contents, im.earlier.load
 	if len(contents.Writes) == 0 {
 		return
 	}
 	load.Type, load.Shape, load.Edits = im.Type, int64(im.load.Shape), t.Edits
+	load.Now, load.Fields, load.OnEnded, load.IsExport, load.Replays = im.w.Now, doc.TextList(im.Fields), int64(im.load.OnEnded), im.load.IsExport, replays
 	if !strings.Contains(load.DecimalMarks, im.Decimal) {
 		load.DecimalMarks += im.Decimal
 	}
@@ -215,6 +224,12 @@ func (im *importer) noteLoad(t *tally) {
 		load.DumpEnding = im.ending()
 	}
 	contents.Loads = append(contents.Loads, load)
+	if runs := t.Retried.Runs(); len(runs) > 0 {
+		contents.Repeats = append(contents.Repeats, store.Repeats{Type: im.Type, Seqs: runs.JSON()})
+	}
+	if runs := t.Repeated.Runs(); len(runs) > 0 {
+		contents.Repeats = append(contents.Repeats, store.Repeats{Type: im.Type, Recorded: im.w.Now, Seqs: runs.JSON()})
+	}
 }
 
 func (im *importer) eachEntity(visit func(id string, rows []string) error) error {
@@ -235,4 +250,16 @@ func (im *importer) earliest(t *write.Task, refs []timeline.Ref) instant.Time {
 		valid, recorded = min(valid, timeAt(record, validOffset)), min(recorded, cmp.Or(timeAt(record, recordedOffset), instant.Forever))
 	}
 	return im.load.Earliest(refs, valid, recorded, t.LatestRecorded)
+}
+
+// recorded returns the earliest recorded time at which the load speaks of an entity.
+func (im *importer) recorded(t *write.Task) instant.Time {
+	if im.Mapping.Sync && !im.Partial {
+		return im.load.Releases[0].Recorded
+	}
+	recorded := im.w.Now
+	for _, record := range t.Rows {
+		recorded = min(recorded, cmp.Or(timeAt(record, recordedOffset), recorded))
+	}
+	return recorded
 }

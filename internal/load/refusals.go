@@ -70,7 +70,7 @@ func (im *importer) refusal(t *tally) error {
 		return &ContradictionError{list("that would change what was recorded").Hint("%s", im.asRecordedNow()), t.contradicted}
 	case timeline.TooLate:
 		return list("recorded before what the register already knows, and saying something else").
-			Hint("revert the later commits, load this, and then make those again").Hint("%s", im.asRecordedNow())
+			Hint("if the file is a late delivery or a missed release, add --late: it takes its place in the past, and what was recorded afterwards applies again").Hint("%s", im.asRecordedNow())
 	case timeline.RevivesPart:
 		return list("that would bring back an ended entity without some of its fields").
 			Hint("--on-ended skip leaves such rows out; --on-ended revive brings the entity back with only the fields of its row")
@@ -92,7 +92,7 @@ func (im *importer) refusal(t *tally) error {
 func (im *importer) asRecordedNow() string {
 	m, flags, instead := &im.Mapping, []string{"--recorded-at", "now"}, ""
 	switch {
-	case im.load.Shape == timeline.Versions:
+	case im.load.Shape == timeline.Versions || im.load.Shape == timeline.Bitemporal:
 		return "to keep what the register has, leave these entities out of the file; you can then correct them with asof amend or asof recreate"
 	case m.RecordedCol != "" && m.RecordedCol != m.ValidCol && m.RecordedCol != m.DumpCol:
 		flags = append(flags, "--ignore", m.RecordedCol)

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"encoding/binary"
 
 	"asof/internal/doc"
@@ -12,18 +13,19 @@ import (
 
 // sortedRows holds the rows of an import by id, in bounded memory.
 type sortedRows struct {
-	sorter      extsort.Sorter
-	count       int64
-	shapes      doc.ShapeTable
-	key, record []byte
+	sorter           extsort.Sorter
+	count            int64
+	shapes           doc.ShapeTable
+	key, record      []byte
+	hasRecordedUntil bool
 }
 
 // The layout of a record: flags, valid and recorded time, file and line; then
-// any period end; any exported time; and the data.
+// any period end; any exported time, or in a table any recorded until; and the data.
 const (
 	validOffset, recordedOffset, fileOffset, lineOffset, restOffset = 1, 9, 17, 21, 25
 
-	kindMask, isUntyped, hasPeriod, isExported, unitShift = 0b11, 1 << 2, 1 << 3, 1 << 4, 5
+	kindMask, isUntyped, hasPeriod, hasOtherTime, unitShift = 0b11, 1 << 2, 1 << 3, 1 << 4, 5
 )
 
 func (s *sortedRows) add(r *source.Row) error {
@@ -34,8 +36,9 @@ func (s *sortedRows) add(r *source.Row) error {
 	if r.PeriodEnd != instant.None {
 		flags |= hasPeriod
 	}
-	if r.Exported != instant.None {
-		flags |= isExported
+	other := cmp.Or(r.Exported, r.RecordedUntil) // a row that has one lacks the other
+	if other != instant.None {
+		flags |= hasOtherTime
 	}
 	b := binary.LittleEndian.AppendUint64(append(s.record[:0], flags), uint64(r.Valid))
 	b = binary.LittleEndian.AppendUint64(b, uint64(r.Recorded))
@@ -44,9 +47,10 @@ func (s *sortedRows) add(r *source.Row) error {
 	if r.PeriodEnd != instant.None {
 		b = binary.LittleEndian.AppendUint64(b, uint64(r.PeriodEnd))
 	}
-	if r.Exported != instant.None {
-		b = binary.LittleEndian.AppendUint64(b, uint64(r.Exported))
+	if other != instant.None {
+		b = binary.LittleEndian.AppendUint64(b, uint64(other))
 	}
+	s.hasRecordedUntil = s.hasRecordedUntil || r.RecordedUntil != instant.None
 	s.key, s.record = append(s.key[:0], r.ID...), s.shapes.AppendObject(b, r.Data)
 	s.count++
 	return s.sorter.Add(s.key, s.record)
@@ -65,8 +69,13 @@ func (s *sortedRows) decode(r *timeline.Row, record string) {
 	if flags&hasPeriod != 0 {
 		r.Change.PeriodEnd, rest = timeAt(rest, 0), rest[8:]
 	}
-	if flags&isExported != 0 {
+	switch {
+	case flags&hasOtherTime != 0 && s.hasRecordedUntil:
+		r.RecordedUntil, rest = timeAt(rest, 0), rest[8:]
+	case flags&hasOtherTime != 0:
 		r.Exported, rest = timeAt(rest, 0), rest[8:]
+	case s.hasRecordedUntil: // as JSON leaves out what is empty
+		r.RecordedUntil = instant.Forever
 	}
 	r.Change.Data = s.shapes.Object(rest)
 }

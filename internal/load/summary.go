@@ -19,12 +19,14 @@ type Summary struct {
 	Dropped                     int64 // of the duplicates, those that said something else
 	OfEnded                     int64 // of the skipped rows, those that --on-ended left out
 	EmptyPeriods                int64 // likewise
+	LeftOut                     int64 // likewise: rows of a table that it holds at no recorded time
 	Entities                    int64 // that were written to
 	Ended                       int64 // entities that a dump ended, or of which a vintage retracted points
 	EntityChanges, PointChanges timeline.Counts
 	// Kept and Overridden count the corrections that stood against a row, and those that a new value undid.
 	Kept, Overridden int64
 	Operations       write.Operations
+	Replayed         write.Replayed
 	// FieldsAdded and FieldsGone are those that appeared and disappeared, in a type that had some.
 	FieldsAdded, FieldsGone []string
 	// Mixed are the fields that got a value, and now hold both numbers and text.
@@ -34,8 +36,8 @@ type Summary struct {
 
 func (s *Summary) summarize(t *tally, added *write.Added) {
 	s.Entities, s.Operations, s.Mixed = added.Entities, added.Operations, mixedFields(s.Fields, added)
-	s.Skipped, s.Duplicates, s.Dropped, s.OfEnded = t.Skipped+t.repeated+t.empty, t.repeated, t.dropped, t.SkippedEnded
-	s.EmptyPeriods = t.empty
+	s.Skipped, s.Duplicates, s.Dropped, s.OfEnded = t.Skipped+t.repeated+t.empty+s.LeftOut, t.repeated, t.dropped, t.SkippedEnded
+	s.EmptyPeriods, s.Replayed = t.empty, added.Replayed
 	s.EntityChanges, s.PointChanges, s.Kept, s.Overridden = t.Entities, t.Points, t.Spared, t.Overridden
 	for _, release := range t.PerRelease {
 		s.Ended += release.Ended

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"asof/internal/fault"
-	"asof/internal/instant"
 	"asof/internal/printable"
 	"asof/internal/source"
 	"asof/internal/store"
@@ -67,9 +66,6 @@ func (im *importer) describeReleases() {
 	l, standing := &im.load, map[timeline.Release]int64{}
 	for _, d := range im.earlier.dumps.All {
 		standing[timeline.Release{Valid: d.Valid, Recorded: d.Recorded}] = d.Commit
-		if d.Valid == instant.None {
-			l.FirstVintage = cmp.Or(l.FirstVintage, d.Commit)
-		}
 	}
 	for release := range im.releases {
 		release.Recorded = cmp.Or(release.Recorded, im.w.Now)
@@ -79,6 +75,20 @@ func (im *importer) describeReleases() {
 	slices.SortFunc(l.Releases, func(a, b timeline.Release) int {
 		return cmp.Or(cmp.Compare(a.Recorded, b.Recorded), cmp.Compare(a.Valid, b.Valid))
 	})
+	l.FirstVintage = im.earlier.dumps.FirstVintage
+	if l.Shape == timeline.Vintages && len(l.Releases) > 0 {
+		l.FirstVintage = l.FirstVintage.Earlier(im.ownDumps()[0].Turn())
+	}
+}
+
+// ownDumps returns the releases that speak of every entity.
+func (im *importer) ownDumps() (dumps []timeline.Dump) {
+	for _, release := range im.load.Releases {
+		if !im.Partial {
+			dumps = append(dumps, timeline.Dump{Valid: release.Valid, Recorded: release.Recorded, Commit: im.w.Tx.Pending.No, EventType: im.w.EventType})
+		}
+	}
+	return dumps
 }
 
 func (im *importer) checkReleases() error {
@@ -175,20 +185,32 @@ func (im *importer) ending() string {
 	return ""
 }
 
-// noteDumps records the releases that speak of every entity, unless they are a retry.
+// noteDumps records the releases that speak of every entity, unless the whole load is a retry.
+// Those that it only repeats are among them, as they count if the first telling is reverted.
 func (im *importer) noteDumps(t *tally, wroteEntities bool) {
-	contents, earlier := &im.w.Tx.Contents, &im.earlier.dumps
-	for i, release := range im.load.Releases {
-		isNew := release.Recorded > earlier.Recorded || wroteEntities && release.Recorded == earlier.Recorded
-		if im.load.Shape == timeline.FullDumps {
-			_, stands := timeline.FindDump(earlier.Points, release.Valid)
-			isNew = !stands || t.PerRelease[i].Applied > 0
-		}
-		if isNew && release.Commit == 0 && !im.Partial {
-			contents.Dumps = append(contents.Dumps, store.Dump{Type: im.Type, Valid: release.Valid, Recorded: release.Recorded})
-		}
+	dumps, isNew := im.ownDumps(), wroteEntities
+	for i := range dumps {
+		isNew = isNew || im.isNewRelease(&im.load.Releases[i], &t.PerRelease[i])
 	}
-	if len(contents.Dumps) > 0 && !wroteEntities {
+	if !isNew || len(dumps) == 0 {
+		return
+	}
+	for _, d := range dumps {
+		im.w.Tx.Contents.Dumps = append(im.w.Tx.Contents.Dumps, store.Dump{Type: im.Type, Valid: d.Valid, Recorded: d.Recorded})
+	}
+	if !wroteEntities {
 		im.w.NoteWrite(store.Stream{Name: im.Type, Type: im.Type}, 0, 0)
 	}
+}
+
+func (im *importer) isNewRelease(release *timeline.Release, found *timeline.ReleaseTally) bool {
+	earlier := &im.earlier.dumps
+	if release.Commit != 0 {
+		return false
+	}
+	if im.load.Shape.IsVintage() {
+		return release.Recorded > earlier.Recorded || im.w.Late
+	}
+	dump, stands := timeline.FindDump(earlier.Points, release.Valid)
+	return !stands || found.Applied > 0 || im.w.Late && release.Recorded < dump.Recorded
 }

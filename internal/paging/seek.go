@@ -73,10 +73,10 @@ func (p *Pager) findInIndex(ctx context.Context, plan *indexPlan, skip, limit in
 	return all[min(skip, len(all)):min(skip+limit, len(all))], nil
 }
 
-// candidate is a snapshot that an index holds.
+// candidate is an entity under one key of an index, and the snapshots that it has there.
 type candidate struct {
-	id  string
-	ref timeline.Ref
+	id   string
+	seqs []int64
 }
 
 // inIndex yields the states in a segment of an index. An index holds every state
@@ -89,21 +89,28 @@ func (p *Pager) inIndex(index *store.Index, s segment, batchLimit int) candidate
 	}
 	return func(yield func(string, *timeline.Ref) error) error {
 		var batch []candidate
+		var seqs []int64
 		flush := func() error {
-			answers, err := p.answeringSeqs(batch)
+			answers, err := p.winners(batch)
 			for i := 0; err == nil && i < len(batch); i++ {
-				if c := &batch[i]; answers[c.id] == c.ref.Seq {
-					err = yield(c.id, &c.ref)
+				if c, ref := &batch[i], answers[batch[i].id]; slices.Contains(c.seqs, ref.Seq) {
+					err = yield(c.id, &ref)
 				} else {
 					p.rowsRead++
 				}
 			}
-			batch, batchLimit = batch[:0], min(batchLimit+batchLimit/4+1, maxBatch)
+			batch, seqs, batchLimit = batch[:0], seqs[:0], min(batchLimit+batchLimit/4+1, maxBatch)
 			return err
 		}
 		err := p.Latest.Scan(index.Name, s.KeyRange, p.walk.Backward, func(key string, refs []timeline.Ref) error {
-			if ref := p.Winner(refs); ref != nil {
-				batch = append(batch, candidate{field.IDOf(key), *ref})
+			first := len(seqs)
+			for i := range refs {
+				if p.MayAnswer(&refs[i]) {
+					seqs = append(seqs, refs[i].Seq)
+				}
+			}
+			if len(seqs) > first {
+				batch = append(batch, candidate{field.IDOf(key), seqs[first:]})
 			}
 			if len(batch) < batchLimit {
 				return nil
@@ -117,15 +124,15 @@ func (p *Pager) inIndex(index *store.Index, s segment, batchLimit int) candidate
 	}
 }
 
-// answeringSeqs returns the snapshots that the query rule picks for the entities of some candidates.
-func (p *Pager) answeringSeqs(batch []candidate) (map[string]int64, error) {
-	ids, seqs := make([]string, len(batch)), make(map[string]int64, len(batch))
+// winners returns the snapshots that the query rule picks for the entities of some candidates.
+func (p *Pager) winners(batch []candidate) (map[string]timeline.Ref, error) {
+	ids, winners := make([]string, len(batch)), make(map[string]timeline.Ref, len(batch))
 	for i := range batch {
 		ids[i] = batch[i].id
 	}
-	return seqs, p.Latest.Entities(p.Stream.Name, ids, func(id string, refs []timeline.Ref) error {
+	return winners, p.Latest.Entities(p.Stream.Name, ids, func(id string, refs []timeline.Ref) error {
 		if ref := p.Winner(refs); ref != nil {
-			seqs[id] = ref.Seq
+			winners[id] = *ref
 		}
 		return nil
 	})

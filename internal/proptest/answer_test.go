@@ -7,13 +7,17 @@ import (
 
 // answer is what a command prints with -o json.
 type answer struct {
-	AsOf       object `json:"as_of"`
-	Items      []object
-	Commit     int    // 0 if a write stored nothing
-	Kept       int    `json:"corrections_kept"`
-	Overridden int    `json:"corrections_overridden"`
-	NextCursor string `json:"next_cursor"`
-	PrevCursor string `json:"prev_cursor"`
+	AsOf        object `json:"as_of"`
+	Items       []object
+	Commit      int // 0 if a write stored nothing
+	Skipped     int
+	Replayed    int `json:"entities_replayed"`
+	RepeatsKept int `json:"repeated_rows_kept"`
+	Restores    string
+	Kept        int    `json:"corrections_kept"`
+	Overridden  int    `json:"corrections_overridden"`
+	NextCursor  string `json:"next_cursor"`
+	PrevCursor  string `json:"prev_cursor"`
 }
 
 // pinFlags returns the flags that ask for the same answer again.

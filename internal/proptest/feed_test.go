@@ -8,20 +8,26 @@ import (
 	"testing"
 )
 
-// mirror is a reader of a filtered feed, which keeps what it is given and resumes from its last seq.
+// mirror is a reader of the feed, which keeps what it is given and resumes from its last seq.
 type mirror struct {
 	snapshots []object
 	after     int
+	flags     []string
+	passes    func(row object) bool // as the flags have it
 }
 
-func (m *mirror) catchUp(sc *scenario) {
-	for _, row := range sc.ask(line("snapshots", "--where", "a!=", "--after", fmt.Sprint(m.after))).Items {
-		sc.noteIf(integer(row["_seq"]) <= m.after, "a back-fill brings an older snapshot along")
+func newFilteredMirror() *mirror {
+	return &mirror{flags: []string{"--where", "a!="}, passes: func(row object) bool { return row["a"] != nil }}
+}
+
+func (m *mirror) catchUp(tr *trial) {
+	for _, row := range tr.ask(line("snapshots", "--after", fmt.Sprint(m.after)).with(m.flags...)).Items {
+		tr.noteIf(integer(row["_seq"]) <= m.after, "a back-fill brings an older snapshot along")
 		m.after = integer(row["_seq"])
 		reverts, isRevert := row["_reverts"].(string)
 		if !isRevert {
 			m.snapshots = append(m.snapshots, row)
-			sc.noteIf(row["a"] == nil, "a row leaves the filter")
+			tr.noteIf(row["a"] == nil, "a row leaves the filter")
 			continue
 		}
 		var from, to int
@@ -41,7 +47,7 @@ func (m *mirror) query(p pin) (rows []object) {
 			cmp.Compare(text(a, "_recorded_at"), text(b, "_recorded_at")), integer(a["_seq"])-integer(b["_seq"]))
 	})
 	for i, s := range known {
-		if (i+1 == len(known) || idOf(known[i+1]) != idOf(s)) && s["a"] != nil {
+		if (i+1 == len(known) || idOf(known[i+1]) != idOf(s)) && s["_ended"] == false && m.passes(s) {
 			rows = append(rows, s)
 		}
 	}
@@ -55,15 +61,15 @@ func TestFilteredFeedKeepsAMirrorRight(t *testing.T) {
 		sc.write(line("register", "first", "a=1"))
 		sc.write(line("revert", "1"))
 		sc.commitCount = 2
-		var m mirror
+		m := newFilteredMirror()
 		sc.grow(func() {
 			if len(sc.current().entities) == 0 {
 				return
 			}
-			m.catchUp(sc)
+			m.catchUp(tr)
 			p := sc.randomPin()
 			p.projected = sc.now
-			want := filtered(sc.rowsAt(p, "query"), func(row object) bool { return row["a"] != nil })
+			want := filtered(sc.rowsAt(p, "query"), m.passes)
 			sc.expectRows("mirror", m.query(p), idsAndData(want))
 		})
 	}, "a row leaves the filter", "a back-fill brings an older snapshot along")

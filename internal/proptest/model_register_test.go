@@ -55,8 +55,8 @@ type commit struct {
 	world                 world
 }
 
-// model is the register as a list of its writes. Only the last writes that
-// stand can be reverted, so the last one that stands says everything.
+// model is the register as a list of its writes. A scenario reverts only the last
+// writes that stand, so the last one that stands says everything.
 type model struct{ commits []*commit }
 
 func (m *model) standing(projected moment) []*commit {
@@ -80,6 +80,9 @@ func (m *model) query(p pin) (rows []object) {
 		v := w.entities[id].asRecorded(p.recorded)
 		if state := v.timeline.stateAt(p.valid); state != nil {
 			s := v.snapshotAt(p.valid)
+			for !slices.Contains(v.timeline.edges(), s.valid) { // its point is gone
+				s = v.snapshotAt(s.valid - 1)
+			}
 			rows = append(rows, joined(state, object{"_id": id, "_valid_at": s.valid.cell(), "_recorded_at": s.recorded.cell()}))
 		}
 	}

@@ -49,7 +49,6 @@ func (sc *scenario) revert() {
 	if len(standing) < 3 {
 		return
 	}
-	sc.run(line("revert", fmt.Sprint(standing[len(standing)-2].number)), statusConflict)
 	undone := standing[len(standing)-1-sc.IntN(2):]
 	last := undone[len(undone)-1]
 	undone = slices.DeleteFunc(undone, func(c *commit) bool { return c.number < last.number-1 })

@@ -33,17 +33,21 @@ func (sc *scenario) randomTime(id string, percentOnPoint int) moment {
 // randomRecorded returns a recorded time for a write to some entities: mostly
 // unset or one that they all allow, and now and then one that is too early.
 func (sc *scenario) randomRecorded(ids ...string) moment {
-	latest := opening
+	latest, tooEarly := max(opening, sc.lastSkip), sc.now
 	for _, id := range ids {
-		latest = max(latest, sc.current().entities[id].latest().recorded)
+		recorded := sc.current().entities[id].latest().recorded
+		latest, tooEarly = max(latest, recorded), min(tooEarly, recorded)
+	}
+	if sc.lastSkip <= tooEarly {
+		tooEarly = latest + 1
 	}
 	switch n := sc.IntN(100); {
 	case n < 35:
 		return unset
 	case n < 55:
 		return latest
-	case n < 60:
-		return sc.between(opening-1, latest)
+	case n < 60 && tooEarly >= opening:
+		return sc.between(opening-1, tooEarly-1)
 	default:
 		return sc.between(latest, sc.now)
 	}

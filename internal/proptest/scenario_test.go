@@ -18,7 +18,9 @@ type scenario struct {
 
 	commitCount int
 	serials     int
-	retries     []func() // one for each import so far
+	// lastSkip is when a commit last skipped rows. A write recorded before that is replayed, which the model cannot do.
+	lastSkip moment
+	retries  []func() // one for each import so far
 }
 
 func newScenario(tr *trial) *scenario {
@@ -78,6 +80,9 @@ func (sc *scenario) perform(c command, inModel func(*draft) error) []object {
 	}
 	if sc.commitCount++; result.Commit != d.number {
 		sc.failf("made commit %d, want %d", result.Commit, d.number)
+	}
+	if result.Skipped > 0 {
+		sc.lastSkip = sc.now - 1
 	}
 	sc.commits = append(sc.commits, &commit{number: d.number, projected: sc.now, command: c, world: d.world})
 	stored := sc.ask(line("snapshots", "--where", "_commit="+strconv.Itoa(d.number))).Items

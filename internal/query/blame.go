@@ -16,7 +16,7 @@ func (s *Scope) Drawing(id string, fieldNames []string) (snapshots []timeline.En
 	if err != nil {
 		return nil, nil, err
 	}
-	records, err := s.View.Records(s.Stream.Name, id, s.knows)
+	records, err := s.View.Records(s.Stream.Name, id, s.Pin.Recorded)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -51,7 +51,7 @@ func pickFields(state doc.Object, columns []listing.Column) doc.Object {
 
 // Blame lists, for each field of an entity's state, the event that gave it its value.
 func (s *Scope) Blame(ctx context.Context, id string, request listing.Request, out listing.Output) error {
-	records, err := s.View.Records(s.Stream.Name, id, s.knows)
+	records, err := s.View.Records(s.Stream.Name, id, s.Pin.Recorded)
 	if err != nil {
 		return err
 	}

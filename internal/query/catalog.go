@@ -67,10 +67,7 @@ func (s *Scope) logRow(c *store.Commit, types []string) (r listing.Row, written 
 			written, entities = append(written, w.Stream), entities+w.Entities
 		}
 	}
-	reverts := doc.Null
-	if c.RevertsFrom != 0 {
-		reverts = doc.Text(store.CommitRange(c.RevertsFrom, c.RevertsTo))
-	}
+	reverts := doc.TextOrNull(s.View.RangesOf(c.No).String())
 	return listing.Row{Commit: c, Own: []doc.Value{
 		doc.Text(c.Command), c.Sources, doc.TextList(written), doc.Int(entities), doc.Int(snapshots),
 		reverts, listing.NumberOrNull(s.View.RevertedBy(c.No)), doc.Text(string(listing.AppendEventID(nil, c))), doc.TextOrNull(c.EventType), doc.Text(c.Hash),
@@ -110,8 +107,8 @@ func (s *Scope) infoRow(ctx context.Context, stream store.Description) (listing.
 	var entities, present, snapshots int64
 	err := s.View.Entities(stream.Name, nil, func(_ string, refs []timeline.Ref) error {
 		before := snapshots
-		for i := range refs {
-			if ref := &refs[i]; ref.IsSnapshot && s.knows(ref) {
+		for _, ref := range s.View.Current(refs) {
+			if ref.IsSnapshot && s.isRecorded(&ref) {
 				r.Valid, r.ValidUntil = min(r.Valid, ref.Valid), max(r.ValidUntil, ref.Valid)
 				r.Recorded, r.RecordedUntil = min(r.Recorded, ref.Recorded), max(r.RecordedUntil, ref.Recorded)
 				snapshots++

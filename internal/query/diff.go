@@ -97,7 +97,7 @@ func (c Comparison) Diff(ctx context.Context, ids []string, request listing.Requ
 		if ids != nil && !slices.ContainsFunc(refs, stands) {
 			unknown = append(unknown, id)
 		}
-		from, to := c.From.Winner(refs), c.To.Winner(refs)
+		from, to := c.From.decider(refs), c.To.decider(refs)
 		if from != to && from != nil && from.HasState {
 			p.Want(from)
 		}

@@ -1,10 +1,12 @@
 package query
 
 import (
+	"cmp"
 	"context"
 
 	"asof/internal/instant"
 	"asof/internal/listing"
+	"asof/internal/store"
 	"asof/internal/timeline"
 )
 
@@ -26,19 +28,33 @@ func (s *Scope) exportTable(request listing.Request) (*listing.Table, error) {
 // Export lists every state that has ever been an answer, each with the ranges of
 // the three times in which it is one. For an entity, those boxes never overlap.
 func (s *Scope) Export(ctx context.Context, ids []string, request listing.Request, out listing.Output) error {
-	t, err := s.exportTable(request)
-	if err != nil {
+	t, tableErr := s.exportTable(request)
+	reader, err := s.spans(ids)
+	if err = cmp.Or(tableErr, err); err != nil {
 		return err
 	}
-	return s.list(ctx, t, s.spans(ids), "history", out)
+	return s.list(ctx, t, reader, "history", out)
 }
 
-func (s *Scope) spans(ids []string) *entityReader {
+func (s *Scope) spans(ids []string) (*entityReader, error) {
+	var cuts []instant.Time
+	for _, revert := range s.View.Reverts {
+		if revert.IsFormat1 {
+			cuts = append(cuts, revert.Projected)
+		}
+	}
+	for _, d := range s.View.Unmasked().Definitions(store.KindProjection, s.Stream.Name) {
+		c, err := s.View.Commit(d.Commit)
+		if err != nil {
+			return nil, err
+		}
+		cuts = append(cuts, c.ProjectedAt)
+	}
 	wasAnswer := func(ref *timeline.Ref) bool {
-		return ref.IsSnapshot && ref.Seq <= s.View.LastSeq && ref.Recorded <= s.Pin.Recorded
+		return (ref.IsSnapshot || ref.Mark == timeline.Supersedes) && ref.Seq <= s.View.LastSeq && ref.Recorded <= s.Pin.Recorded
 	}
 	return &entityReader{ids: ids, choose: wantEach(wasAnswer), newRowMaker: func() rowMaker {
-		var spanner timeline.Spanner
+		spanner := timeline.Spanner{Cuts: cuts}
 		var r listing.Row
 		return func(records []timeline.Record, _ int, add listing.Adder) error {
 			return spanner.Spans(records, &s.View.Standing, func(span *timeline.Span) error {
@@ -51,5 +67,5 @@ func (s *Scope) spans(ids []string) *entityReader {
 				return add(&r)
 			})
 		}
-	}}
+	}}, nil
 }

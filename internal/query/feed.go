@@ -84,7 +84,7 @@ func (s *Scope) revertsAfter(after int64) (notices []listing.Row, err error) {
 			return nil, err
 		}
 		if wrote {
-			r := listing.Row{Own: []doc.Value{doc.Text(store.CommitRange(revert.From, revert.To)), doc.Int(revert.Seq)}, IsNotice: true}
+			r := listing.Row{Own: []doc.Value{doc.Text(store.Range{From: revert.From, To: revert.To}.String()), doc.Int(revert.Seq)}, IsNotice: true}
 			r.SetRecord(&timeline.Record{Commit: revert.Commit, Projected: revert.Projected, Entry: timeline.Entry{Seq: revert.Seq}})
 			notices = append(notices, r)
 		}
@@ -100,7 +100,7 @@ func (s *Scope) filteredFeed(ctx context.Context, t *listing.Table, after int64,
 	onData := slices.DeleteFunc(slices.Clone(t.Filters), func(f listing.Filter) bool { return !isOnData(f) })
 	t.Filters = slices.DeleteFunc(t.Filters, isOnData)
 	thenAsInLog(t, listing.OwnColumn("", feedPlace), listing.Seq())
-	if last := s.View.LastSeq; ids == nil && last-after <= maxNarrowed {
+	if last := s.View.LastSeq; ids == nil && len(notices) == 0 && last-after <= maxNarrowed {
 		ids = []string{}
 		err := s.View.EachRecord(ctx, store.LogRange{Stream: s.Stream.Name, First: after + 1, Last: last}, func(_ string, r *timeline.Record) error {
 			ids = append(ids, r.ID)
@@ -110,7 +110,7 @@ func (s *Scope) filteredFeed(ctx context.Context, t *listing.Table, after int64,
 			return err
 		}
 	}
-	reader := &entityReader{ids: ids, choose: wantEach(s.shows), newRowMaker: func() rowMaker { return s.newFeedFilter(onData, after) }}
+	reader := &entityReader{ids: ids, choose: wantEach(s.MayAnswer), newRowMaker: func() rowMaker { return s.newFeedFilter(onData, after) }}
 	return t.Write(ctx, func(emit func(listing.Job) error) error {
 		if err := listing.Fixed(notices)(emit); err != nil {
 			return err

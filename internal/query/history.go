@@ -117,10 +117,10 @@ func (s *Scope) histories(ids []string, selection timeline.Selection) (*entityRe
 	return &entityReader{
 		ids: ids,
 		choose: func(p *store.Planner[int], id string, refs []timeline.Ref) (int, error) {
-			p.WantEach(refs, s.knows)
+			p.WantEach(s.View.Current(refs), s.isRecorded)
 			own := p.Wanted()
 			if s.Stream.IsProjection() && own > 0 { // whose points are those of its type
-				p.WantEach(ofType.Find(id), s.knows)
+				p.WantEach(s.View.Current(ofType.Find(id)), s.isRecorded)
 			}
 			return p.Wanted() - own, ofType.Err()
 		},

@@ -194,9 +194,9 @@ func (im *Impact) chooser(known map[string]bool, notes bool) func(*store.Planner
 
 // appendDeciders appends, for each valid time of an entity's snapshots, the one that gives its state from then on.
 func (s *Scope) appendDeciders(deciders, refs []timeline.Ref) []timeline.Ref {
-	for _, ref := range refs {
+	for _, ref := range s.View.Current(refs) {
 		switch last := len(deciders) - 1; {
-		case !ref.IsSnapshot || !s.knows(&ref):
+		case !ref.IsSnapshot || !s.isRecorded(&ref):
 		case last >= 0 && deciders[last].Valid == ref.Valid:
 			deciders[last] = ref
 		default:

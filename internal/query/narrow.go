@@ -50,7 +50,7 @@ func (s *Scope) candidates(index *store.Index, ranges []store.KeyRange) (ids []s
 	ids, seen := []string{}, 0
 	for i := 0; err == nil && i < len(ranges); i++ {
 		err = s.Latest.Scan(index.Name, ranges[i], false, func(key string, refs []timeline.Ref) error {
-			if s.Winner(refs) != nil {
+			if slices.ContainsFunc(refs, func(ref timeline.Ref) bool { return s.MayAnswer(&ref) }) {
 				ids = append(ids, field.IDOf(key))
 			}
 			seen++

@@ -20,9 +20,10 @@ type Preloaded struct {
 	standing *timeline.Standing
 	width    int
 	ids      []string
-	refs     [][]timeline.Ref // of each entity
-	rows     []packedValues   // of each entity: a row for each of its refs
-	numbers  map[string]int   // of the entities, once one has been looked for
+	refs     [][]timeline.Ref          // of each entity
+	rows     []packedValues            // of each entity: a row for each of its refs
+	marked   map[string][]timeline.Ref // all the refs of the entities whose snapshots alone do not tell the winner
+	numbers  map[string]int            // of the entities, once one has been looked for
 }
 
 // packedValues are values without a pointer for each, which the collector would have to follow.
@@ -67,7 +68,7 @@ type Question struct{ Valid, Recorded instant.Time }
 // If it is given the questions about each id, it reads only what answers those, and must be asked no others.
 func (s *Scope) Preload(ctx context.Context, t *listing.Table, questions map[string][]Question, budget int) (*Preloaded, error) {
 	const refSize, borderSize = 56, 4
-	p := &Preloaded{standing: &s.View.Standing, width: len(t.Columns)}
+	p := &Preloaded{standing: &s.View.Standing, width: len(t.Columns), marked: map[string][]timeline.Ref{}}
 	var blocks []packedValues
 	err := t.Values(ctx, s.source(s.knownSnapshots(p, questions)), func(values []doc.Value) error {
 		block := pack(values)
@@ -101,6 +102,9 @@ func (s *Scope) knownSnapshots(p *Preloaded, questions map[string][]Question) *e
 		ids = slices.AppendSeq([]string{}, maps.Keys(questions))
 	}
 	return &entityReader{ids: ids, newRowMaker: eachRecordIsARow, choose: func(planner *store.Planner[int], id string, refs []timeline.Ref) (int, error) {
+		if slices.ContainsFunc(refs, func(ref timeline.Ref) bool { return ref.Mark != timeline.Unmarked }) {
+			p.marked[strings.Clone(id)] = slices.Clone(refs)
+		}
 		if questions != nil {
 			winners = s.appendWinners(winners[:0], refs, questions[id])
 			refs = winners
@@ -110,7 +114,7 @@ func (s *Scope) knownSnapshots(p *Preloaded, questions map[string][]Question) *e
 		}
 		start := len(slab)
 		for i := range refs {
-			if ref := &refs[i]; ref.IsSnapshot && s.knows(ref) {
+			if ref := &refs[i]; ref.IsSnapshot && s.isRecorded(ref) && s.View.Stands(ref.Seq) {
 				slab = append(slab, *ref)
 				planner.Want(ref)
 			}
@@ -122,7 +126,7 @@ func (s *Scope) knownSnapshots(p *Preloaded, questions map[string][]Question) *e
 	}}
 }
 
-// appendWinners appends, in order and once each, the refs that answer some questions. Among those alone, each still wins.
+// appendWinners appends, in order and once each, the refs that answer some questions.
 func (s *Scope) appendWinners(dst, refs []timeline.Ref, questions []Question) []timeline.Ref {
 	for _, q := range questions {
 		if winner := s.View.Winner(refs, q.Valid, q.Recorded); winner != nil {
@@ -156,7 +160,11 @@ func (p *Preloaded) AppendSnapshots(dst []doc.Value, entity int) []doc.Value {
 // AppendState appends the row of an entity's state at two times, if it has one.
 func (p *Preloaded) AppendState(dst []doc.Value, entity int, valid, recorded instant.Time) []doc.Value {
 	refs := p.refs[entity]
-	winner := p.standing.Winner(refs, valid, recorded)
+	all, isMarked := p.marked[p.ids[entity]]
+	if !isMarked {
+		all = refs
+	}
+	winner := p.standing.Winner(all, valid, recorded)
 	if winner == nil || !winner.HasState {
 		return dst
 	}

@@ -166,9 +166,17 @@ func (s *Scope) Winner(refs []timeline.Ref) *timeline.Ref {
 	return s.View.Winner(refs, s.validLimit(), s.Pin.Recorded)
 }
 
-// knows reports whether an entry had been recorded, and stands, at the pin.
-func (s *Scope) knows(ref *timeline.Ref) bool {
-	return ref.Recorded <= s.Pin.Recorded && s.View.Stands(ref.Seq)
+// decider returns the snapshot whose event gave an entity its state, or nil.
+func (s *Scope) decider(refs []timeline.Ref) *timeline.Ref {
+	return s.View.Decider(refs, s.validLimit(), s.Pin.Recorded)
+}
+
+// isRecorded reports whether an entry had been recorded at the pin.
+func (s *Scope) isRecorded(ref *timeline.Ref) bool { return ref.Recorded <= s.Pin.Recorded }
+
+// MayAnswer reports whether an entry is a snapshot that the pin takes in. Only the directory tells if it wins.
+func (s *Scope) MayAnswer(ref *timeline.Ref) bool {
+	return ref.IsSnapshot && ref.Valid <= s.validLimit() && s.isRecorded(ref) && s.View.Stands(ref.Seq)
 }
 
 // IDsWithPrefix returns the first few ids that start with a prefix.

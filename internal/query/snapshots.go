@@ -26,11 +26,6 @@ func (s *Scope) SnapshotLayout() (listing.Layout, error) {
 	return SnapshotLayout(fields), err
 }
 
-// shows reports whether a listing of snapshots has an entry.
-func (s *Scope) shows(ref *timeline.Ref) bool {
-	return ref.IsSnapshot && ref.Valid <= s.validLimit() && s.knows(ref)
-}
-
 // Snapshots lists the stored snapshots by seq: of the entities with the given ids, or of all.
 func (s *Scope) Snapshots(ctx context.Context, ids []string, request listing.Request, out listing.Output) error {
 	l, err := s.SnapshotLayout()
@@ -45,7 +40,7 @@ func (s *Scope) Snapshots(ctx context.Context, ids []string, request listing.Req
 		return t.Write(ctx, s.LogSource(store.LogRange{First: 1, Last: s.View.LastSeq}, nil), out)
 	}
 	thenAsInLog(t, listing.Seq())
-	return s.list(ctx, t, &entityReader{ids: ids, choose: wantEach(s.shows), newRowMaker: eachRecordIsARow}, "snapshots", out)
+	return s.list(ctx, t, &entityReader{ids: ids, choose: wantEach(s.MayAnswer), newRowMaker: eachRecordIsARow}, "snapshots", out)
 }
 
 // thenAsInLog orders rows that are found by id as though they had come from the log, in the order of some keys.
@@ -66,7 +61,7 @@ func (s *Scope) LogSource(r store.LogRange, ids []string) listing.Source {
 			return emit(func(add listing.Adder) error {
 				row := listing.Row{Own: []doc.Value{doc.Null}}
 				return run.Each(func(_ string, record *timeline.Record) error {
-					if ref := record.RefAt(record.Address); !s.shows(&ref) || ids != nil && !slices.Contains(ids, record.ID) {
+					if ref := record.RefAt(record.Address); !s.MayAnswer(&ref) || ids != nil && !slices.Contains(ids, record.ID) {
 						return nil
 					}
 					row.SetRecord(record)

@@ -33,6 +33,7 @@ func (r role) names() []string {
 type roles struct {
 	id                     []role
 	valid, until, recorded role
+	recordedUntil          role
 	ignored, text          []string
 	entity                 string
 	met                    *sync.Map // the dotted paths that some record has
@@ -40,13 +41,14 @@ type roles struct {
 
 func newRoles(m *Mapping, d *Dialect) (roles, error) {
 	r := roles{
-		valid:    role{"--valid-col", m.ValidCol, []string{"_valid_at", "valid_at", "valid_from"}},
-		until:    role{"--until-col", m.UntilCol, []string{"_valid_until", "valid_until", "valid_to"}},
-		recorded: role{"--recorded-col", m.RecordedCol, []string{"_recorded_at", "recorded_at"}},
-		ignored:  m.Ignore,
-		text:     d.Text,
-		entity:   m.Entity,
-		met:      new(sync.Map),
+		valid:         role{"--valid-col", m.ValidCol, []string{"_valid_at", "valid_at", "valid_from"}},
+		until:         role{"--until-col", m.UntilCol, []string{"_valid_until", "valid_until", "valid_to"}},
+		recorded:      role{"--recorded-col", m.RecordedCol, []string{"_recorded_at", "recorded_at"}},
+		recordedUntil: role{"--recorded-until-col", m.RecordedUntilCol, []string{"_recorded_until"}},
+		ignored:       m.Ignore,
+		text:          d.Text,
+		entity:        m.Entity,
+		met:           new(sync.Map),
 	}
 	for _, name := range m.ID {
 		r.id = append(r.id, role{flag: "--id", given: name})
@@ -60,7 +62,9 @@ func newRoles(m *Mapping, d *Dialect) (roles, error) {
 	return r, nil
 }
 
-func (r *roles) all() []role { return append(slices.Clip(r.id), r.valid, r.until, r.recorded) }
+func (r *roles) all() []role {
+	return append(slices.Clip(r.id), r.valid, r.until, r.recorded, r.recordedUntil)
+}
 
 // wanted returns the names by which a header is told from the rows above it.
 func (r *roles) wanted() (names [][]string) {
@@ -75,6 +79,7 @@ type columns struct {
 	id                     []int
 	entity                 string // the id, where there are no such columns
 	valid, until, recorded int
+	recordedUntil          int
 	ignored                []int
 	isOwn                  bool  // the rows are asof's own output
 	text                   []int // of --text
@@ -101,7 +106,7 @@ func (r *roles) locate(h *header) (*columns, error) {
 		found = append(found, column)
 	}
 	times := found[len(r.id):]
-	c.id, c.valid, c.until, c.recorded = found[:len(r.id)], times[0], times[1], times[2]
+	c.id, c.valid, c.until, c.recorded, c.recordedUntil = found[:len(r.id)], times[0], times[1], times[2], times[3]
 	c.hasTextID = slices.ContainsFunc(c.id, func(column int) bool { return slices.Contains(c.text, column) })
 	return c, nil
 }
@@ -143,7 +148,7 @@ func (c *columns) dataColumn(h *header, column int, name string, known *Known) d
 }
 
 func (c *columns) isTime(column int) bool {
-	return column == c.valid || column == c.until || column == c.recorded
+	return column == c.valid || column == c.until || column == c.recorded || column == c.recordedUntil
 }
 
 // readTimes returns when a record is valid and recorded. The given times fill empty cells.

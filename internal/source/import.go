@@ -22,6 +22,7 @@ type Row struct {
 	ID              string
 	Valid, Recorded instant.Time // Recorded is None if nothing gives it
 	Exported        instant.Time // the recorded time in asof's own output, under [Mapping.SetsRecorded]
+	RecordedUntil   instant.Time // None without such a column, Forever if open, and First for a row that is left out
 	PeriodEnd       instant.Time // None without an until column, Forever if open, and Valid for an empty period; or a version's TO
 	EndUnit         instant.Unit // in which the until is written
 	Kind            timeline.Kind
@@ -38,6 +39,7 @@ type Report struct {
 	// The columns used, as the first file that has each spells it.
 	IDColumns                                []string
 	ValidColumn, UntilColumn, RecordedColumn string
+	RecordedUntilColumn                      string
 
 	// Unnamed are those of the fields that had no heading.
 	Unnamed []string
@@ -189,6 +191,7 @@ func (im *importer) announce(h *header, c *rowMaker) {
 	r.ValidColumn = cmp.Or(r.ValidColumn, h.nameOf(c.valid))
 	r.UntilColumn = cmp.Or(r.UntilColumn, h.nameOf(c.until))
 	r.RecordedColumn = cmp.Or(r.RecordedColumn, h.nameOf(c.recorded))
+	r.RecordedUntilColumn = cmp.Or(r.RecordedUntilColumn, h.nameOf(c.recordedUntil))
 }
 
 // checkFlagsUsed catches a mistyped column that some files may lack, but not all.

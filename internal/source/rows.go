@@ -12,15 +12,16 @@ import (
 // rowMaker makes the rows of an import from the records under one header.
 type rowMaker struct {
 	*columns
-	mapping     *Mapping
-	kind        timeline.Kind
-	isPeriod    bool // the row has an until, if only an empty one
-	exported    int  // the column for Row.Exported
-	ends        []endTest
-	data        *encoder
-	timeColumns []timeColumn // under --unpivot, where they take the place of data
-	clock       instant.Clock
-	now         instant.Time // what the clock last said
+	mapping        *Mapping
+	kind           timeline.Kind
+	isPeriod       bool // the row has an until, if only an empty one
+	exported       int  // the column for Row.Exported
+	projectedUntil int  // the column that says, in an export, that a row is no longer an answer
+	ends           []endTest
+	data           *encoder
+	timeColumns    []timeColumn // under --unpivot, where they take the place of data
+	clock          instant.Clock
+	now            instant.Time // what the clock last said
 }
 
 // endTest makes a row an end if a column meets a condition.
@@ -43,6 +44,13 @@ func (im *importer) newRowMaker(h *header) (*rowMaker, error) {
 	if c.isOwn && h.find("_revision") != absent {
 		return nil, invalid("this is the output of history --revisions, whose rows would bring back what was retracted").Hint("that of history imports back, and asof extract copies all")
 	}
+	isTable := c.recordedUntil != absent || im.roles.recordedUntil.given != ""
+	if isTable && (im.Sync || len(im.SystemVersioned) > 0) {
+		return nil, invalid("the rows say until when they were recorded, which goes with neither --sync nor --system-versioned").Hint("leave that flag out")
+	}
+	if isTable && c.recorded == absent && !im.SetsRecorded && !h.isJSON() {
+		return nil, h.lacks("the rows say until when they were recorded, but not from when, so give --recorded-col")
+	}
 	exported := absent
 	if im.SetsRecorded && im.roles.recorded.given == "" {
 		if c.isOwn {
@@ -51,7 +59,8 @@ func (im *importer) newRowMaker(h *header) (*rowMaker, error) {
 		c.ignored, c.recorded = append(c.ignored, c.recorded), absent
 	}
 	m := &rowMaker{columns: c, mapping: &im.Mapping, exported: exported, clock: im.now, kind: timeline.Patch, isPeriod: c.until != absent || im.roles.until.given != ""}
-	if im.Replace || im.Sync || len(im.SystemVersioned) > 0 || c.isOwn && h.typed && !h.isSheet {
+	m.projectedUntil = h.find("_projected_until")
+	if im.Replace || im.Sync || isTable && c.recorded != absent || len(im.SystemVersioned) > 0 || c.isOwn && h.typed && !h.isSheet {
 		m.kind = timeline.Replace
 	}
 	for _, when := range im.endWhen {
@@ -126,6 +135,11 @@ func (m *rowMaker) appendRow(rows []Row, r *record, data *encoder, heading insta
 			return rows, err
 		}
 	}
+	if m.recordedUntil != absent || m.mapping.RecordedUntilCol != "" {
+		if row.RecordedUntil, _, err = r.until(m.recordedUntil, false); err != nil {
+			return rows, err
+		}
+	}
 	m.respellKeys(r)
 	if row.ID, err = m.readID(r); err != nil {
 		return rows, err
@@ -146,7 +160,40 @@ func (m *rowMaker) appendRow(rows []Row, r *record, data *encoder, heading insta
 	case len(m.mapping.SystemVersioned) > 0 && row.PeriodEnd != instant.Forever && m.isFuture(row.PeriodEnd):
 		row.PeriodEnd, row.EndUnit = instant.Forever, instant.NoUnit
 	}
+	if row.RecordedUntil != instant.None || m.projectedUntil != absent {
+		if err := m.checkRecordedPeriod(&row, r); err != nil {
+			return rows, err
+		}
+	}
 	return append(rows, row), nil
+}
+
+// checkRecordedPeriod settles until when a table holds a row, and leaves out one that it never does.
+func (m *rowMaker) checkRecordedPeriod(row *Row, r *record) error {
+	projectedUntil, _, err := r.until(m.projectedUntil, false)
+	if row.RecordedUntil.IsReal() && m.isFuture(row.RecordedUntil) {
+		row.RecordedUntil = instant.Forever
+	}
+	switch zone := r.dialect.Zone; {
+	case err != nil:
+		return err
+	case projectedUntil != instant.Forever:
+		row.RecordedUntil = instant.First
+	case row.RecordedUntil == instant.None:
+	case m.recorded == absent && m.mapping.SetsRecorded: // what the table still holds is told now
+		if row.RecordedUntil == instant.Forever {
+			row.RecordedUntil = instant.None
+		} else {
+			row.RecordedUntil = instant.First
+		}
+	case row.Recorded == instant.None:
+		return r.inColumn(m.recorded, invalid("the recorded time is empty, in a table that says until when rows were recorded"))
+	case row.RecordedUntil < row.Recorded:
+		return r.inColumn(m.recordedUntil, invalid("the row is recorded until %s, before it is recorded at %s", zone.Format(row.RecordedUntil), zone.Format(row.Recorded)))
+	case row.RecordedUntil == row.Recorded:
+		row.RecordedUntil = instant.First
+	}
+	return nil
 }
 
 // isFuture asks the clock again before it says yes: a pipe may deliver rows that

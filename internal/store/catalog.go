@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"slices"
 
 	"asof/internal/fault"
@@ -27,7 +26,12 @@ func (s Stream) IsProjection() bool { return s.Name != s.Type }
 func (v *View) Definitions(kind Kind, stream string) []Definition {
 	var found []Definition
 	for _, d := range v.definitions {
-		if d.Kind == kind && (stream == "" || d.Stream == stream) && v.RevertedBy(d.Commit) == 0 {
+		isDrop := d.Kind == KindDropType && kind == KindType && !v.isUnmasked
+		switch {
+		case d.Kind != kind && !isDrop || stream != "" && d.Stream != stream || v.RevertedBy(d.Commit) != 0:
+		case isDrop:
+			found = slices.DeleteFunc(found, func(earlier Definition) bool { return earlier.Stream == d.Stream })
+		default:
 			found = append(found, d)
 		}
 	}
@@ -131,7 +135,7 @@ func (v *View) Fields(stream string) ([]field.Field, error) {
 
 // FieldsSince returns the fields that a stream has had from a commit on.
 func (v *View) FieldsSince(stream string, commit int64) ([]field.Field, error) {
-	changes, err := v.fieldChanges(stream, commit)
+	changes, err := v.FieldChanges(stream, commit)
 	return v.foldFields(changes, commit), err
 }
 
@@ -143,16 +147,21 @@ func (v *View) foldFields(changes []FieldChange, commit int64) []field.Field {
 		if c.Commit < commit || v.RevertedBy(c.Commit) != 0 {
 			continue
 		}
-		if i, known := place[c.Name]; known {
+		switch i, known := place[c.Name]; {
+		case c.Forms == ForgetFields && v.isUnmasked:
+		case c.Forms == ForgetFields:
+			fields, place = nil, map[string]int{}
+		case known:
 			fields[i].Forms |= c.Forms
-		} else {
+		default:
 			place[c.Name], fields = len(fields), append(fields, c.Field)
 		}
 	}
 	return fields
 }
 
-func (v *View) fieldChanges(stream string, since int64) ([]FieldChange, error) {
+// FieldChanges returns the standing changes to the fields of a stream, from a commit on.
+func (v *View) FieldChanges(stream string, since int64) ([]FieldChange, error) {
 	changes, err := queryAll(v.session, (*FieldChange).columns,
 		"SELECT * FROM fields WHERE commit_no BETWEEN ? AND ? AND stream = ?", since, v.Head.No, stream)
 	return slices.DeleteFunc(changes, func(c FieldChange) bool { return v.RevertedBy(c.Commit) != 0 }), err
@@ -160,10 +169,11 @@ func (v *View) fieldChanges(stream string, since int64) ([]FieldChange, error) {
 
 // Dumps is what the standing dumps and vintages of a type mean for a write.
 type Dumps struct {
-	All         []timeline.Dump // in the order of their commits; a vintage has no valid time
-	Points      []timeline.Dump // one for each valid time, in order, as first recorded
-	Recorded    instant.Time    // of the latest dump or vintage, which concerns every entity
-	LastVintage int64           // its commit, or 0
+	All          []timeline.Dump // in turn; a vintage has no valid time
+	Points       []timeline.Dump // one for each valid time, in order, as first recorded
+	Recorded     instant.Time    // of the latest dump or vintage, which concerns every entity
+	LastVintage  int64           // the last commit with a vintage, or 0
+	FirstVintage timeline.Turn
 }
 
 // Dumps returns the dumps of a type.
@@ -173,19 +183,19 @@ func (v *View) Dumps(typeName string) (Dumps, error) {
 	}
 	all, err := queryAll(v.session, columns, `
 		SELECT valid_at, recorded_at, commit_no, event_type FROM dumps JOIN commits USING (commit_no)
-		WHERE type = ? AND commit_no <= ? ORDER BY valid_at, commit_no, position`, typeName, v.Head.No)
-	var dumps Dumps
+		WHERE type = ? AND commit_no <= ? ORDER BY valid_at, recorded_at, commit_no`, typeName, v.Head.No)
+	dumps := Dumps{FirstVintage: timeline.LastTurn}
 	for _, d := range all {
 		if v.RevertedBy(d.Commit) != 0 {
 			continue
 		}
 		dumps.All, dumps.Recorded = append(dumps.All, d), max(dumps.Recorded, d.Recorded)
 		if n := len(dumps.Points); d.Valid == instant.None {
-			dumps.LastVintage = d.Commit
+			dumps.LastVintage, dumps.FirstVintage = max(dumps.LastVintage, d.Commit), dumps.FirstVintage.Earlier(d.Turn())
 		} else if n == 0 || dumps.Points[n-1].Valid != d.Valid {
 			dumps.Points = append(dumps.Points, d)
 		}
 	}
-	slices.SortStableFunc(dumps.All, func(a, b timeline.Dump) int { return cmp.Compare(a.Commit, b.Commit) })
+	slices.SortStableFunc(dumps.All, func(a, b timeline.Dump) int { return a.Turn().Compare(b.Turn()) })
 	return dumps, err
 }

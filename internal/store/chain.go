@@ -118,7 +118,7 @@ func (v *View) readCommitAfter(ctx context.Context, previous *Commit, visit func
 		}
 		return cmp.Or(err, context.Cause(ctx))
 	})
-	contents, contentsErr := v.contents(commit.No)
+	contents, contentsErr := v.ContentsOf(commit.No)
 	err = cmp.Or(err, contentsErr)
 	if err == nil && link.finish(*commit, contents) != commit.Hash {
 		err = fault.New(fault.Damaged, "what it stored does not match its hash")

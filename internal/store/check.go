@@ -68,5 +68,6 @@ func (v *View) AlteredSchema() (names []string, err error) {
 		}
 		return nil
 	})
+	slices.Sort(names)
 	return names, err
 }

@@ -55,16 +55,16 @@ func (v *View) wroteAt(no int64) (instant.Time, error) {
 	if err != nil || len(writes) == 0 || v.RevertedBy(no) != 0 {
 		return instant.None, err
 	}
+	c, err := v.Commit(no)
+	if err != nil || c.RevertsFrom != 0 {
+		return instant.None, err
+	}
 	clocks, err := contentOf(v, "clocks", (*Clock).columns, no)
 	if err != nil {
 		return instant.None, err
 	}
 	if len(clocks) > 0 {
 		return clocks[0].At, nil
-	}
-	c, err := v.Commit(no)
-	if err != nil {
-		return instant.None, err
 	}
 	return c.ProjectedAt, nil
 }

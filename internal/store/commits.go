@@ -108,15 +108,19 @@ func (v *View) WroteTo(stream string, from, to int64) (bool, error) {
 	return queryOne[bool](v.session, "SELECT true FROM writes WHERE commit_no BETWEEN ? AND ? AND stream = ? LIMIT 1", from, to, stream)
 }
 
-// contents returns all that a commit stored beside its packs.
-func (v *View) contents(commit int64) (*Contents, error) {
-	writes, writesErr := v.Writes(commit)
-	definitions, definitionsErr := contentOf(v, "definitions", (*Definition).columns, commit)
-	fields, fieldsErr := contentOf(v, "fields", (*FieldChange).columns, commit)
-	dumps, dumpsErr := contentOf(v, "dumps", (*Dump).columns, commit)
-	clocks, clocksErr := contentOf(v, "clocks", (*Clock).columns, commit)
-	loads, loadsErr := v.Loads(commit)
-	return &Contents{writes, definitions, fields, dumps, clocks, loads}, cmp.Or(writesErr, definitionsErr, fieldsErr, dumpsErr, clocksErr, loadsErr)
+// ContentsOf returns all that a commit stored beside its packs.
+func (v *View) ContentsOf(commit int64) (*Contents, error) {
+	var c Contents
+	var errs [8]error
+	c.Writes, errs[0] = v.Writes(commit)
+	c.Definitions, errs[1] = contentOf(v, "definitions", (*Definition).columns, commit)
+	c.Fields, errs[2] = contentOf(v, "fields", (*FieldChange).columns, commit)
+	c.Dumps, errs[3] = contentOf(v, "dumps", (*Dump).columns, commit)
+	c.Clocks, errs[4] = contentOf(v, "clocks", (*Clock).columns, commit)
+	c.Loads, errs[5] = v.Loads(commit)
+	c.Repeats, errs[6] = contentOf(v, "repeats", (*Repeats).columns, commit)
+	c.Reverts, errs[7] = contentOf(v, "reverts", (*Revert).columns, commit)
+	return &c, cmp.Or(errs[:]...)
 }
 
 // contentOf returns the rows that a commit has in a table, which an older format may lack.

@@ -86,6 +86,9 @@ func (c *copier) copyPack(p *storedPack) error {
 }
 
 func (c *copier) count(r *timeline.Record) {
+	if r.Mark == timeline.Skipped {
+		return
+	}
 	count := c.counts[c.stream]
 	if r.ID != c.lastID {
 		count.Entities++

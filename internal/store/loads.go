@@ -32,11 +32,12 @@ func (v *View) IsByHand(no int64) (bool, error) {
 	return slices.ContainsFunc(loads, func(l Load) bool { return l.Edits > 0 }), err
 }
 
-// HandSeqs returns the first and last seq of each such commit that wrote to a type.
+// HandSeqs returns the first and last seq of each such commit that wrote to a type,
+// and of each that may have written their entries again.
 func (v *View) HandSeqs(typeName string) ([][2]int64, error) {
 	byHand := "command <> ?"
 	if slices.Contains(v.tables(), "loads") {
-		byHand += " OR EXISTS (SELECT 1 FROM loads WHERE commit_no = c.commit_no AND edits > 0)"
+		byHand += " OR EXISTS (SELECT 1 FROM loads WHERE commit_no = c.commit_no AND (edits > 0 OR replays))"
 	}
 	return queryAll(v.session, func(seqs *[2]int64) []any { return []any{&seqs[0], &seqs[1]} }, `
 		SELECT coalesce((SELECT last_seq FROM commits WHERE commit_no = c.commit_no - 1), 0) + 1, last_seq
@@ -46,10 +47,12 @@ func (v *View) HandSeqs(typeName string) ([][2]int64, error) {
 
 // FieldCommits returns the standing commit that brought in each field of a type.
 func (v *View) FieldCommits(typeName string) (map[string]int64, error) {
-	changes, err := v.fieldChanges(typeName, 0)
+	changes, err := v.FieldChanges(typeName, 0)
 	commits := map[string]int64{}
 	for _, c := range slices.Backward(changes) {
-		commits[c.Name] = c.Commit
+		if c.Forms != ForgetFields {
+			commits[c.Name] = c.Commit
+		}
 	}
 	return commits, err
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"asof/internal/instant"
 	"asof/internal/parallel"
 	"asof/internal/timeline"
 )
@@ -135,12 +136,12 @@ func (b *Batch[Item]) Each(visit func(*Item, []timeline.Record) error) error {
 	})
 }
 
-// Records returns those of an entity's records whose refs pass a test, with their changes.
-func (v *View) Records(stream, id string, keep func(*timeline.Ref) bool) ([]timeline.Record, error) {
+// Records returns an entity's current records up to a recorded time, with their changes.
+func (v *View) Records(stream, id string, recorded instant.Time) ([]timeline.Record, error) {
 	var refs []timeline.Ref
 	directory := v.Directory(stream)
-	for _, ref := range directory.Find(id) {
-		if keep(&ref) {
+	for _, ref := range v.Current(directory.Find(id)) {
+		if ref.Recorded <= recorded {
 			refs = append(refs, ref)
 		}
 	}

@@ -23,7 +23,7 @@ type Commit struct {
 	EventType   string
 	Fingerprint string
 	Sources     doc.Value // a list of file names
-	// RevertsFrom and RevertsTo are the first and last commit that a revert undoes.
+	// RevertsFrom and RevertsTo are the first and last commit of the first range that a revert undoes.
 	RevertsFrom, RevertsTo int64
 	Hash                   string
 }
@@ -44,14 +44,6 @@ func (c *Commit) Source(index int) string {
 		index--
 	}
 	return ""
-}
-
-// CommitRange returns a range of commits as revert takes it.
-func CommitRange(from, to int64) string {
-	if from == to {
-		return fmt.Sprint(from)
-	}
-	return fmt.Sprintf("%d..%d", from, to)
 }
 
 // Place is where a row stands among those of its commit. The store sets it.
@@ -76,6 +68,7 @@ type Kind string
 // The kinds of definition.
 const (
 	KindType       Kind = "type"
+	KindDropType   Kind = "drop type"
 	KindProjection Kind = "projection"
 	KindSchema     Kind = "schema"
 	KindIndex      Kind = "index"
@@ -95,12 +88,16 @@ func (d *Definition) columns() []any {
 	return []any{&d.Commit, &d.Position, &d.Kind, &d.Stream, &d.Type, &d.Body}
 }
 
-// FieldChange notes a new field, or all its forms once there is a new one.
+// FieldChange notes a new field, or all its forms once there is a new one. One
+// with the forms [ForgetFields] names no field: those after it take the place of all before.
 type FieldChange struct {
 	Place
 	Stream string
 	field.Field
 }
+
+// ForgetFields has more bits than any field's forms.
+const ForgetFields doc.Forms = 1 << 7
 
 func (f *FieldChange) columns() []any {
 	return []any{&f.Commit, &f.Position, &f.Stream, &f.Name, &f.Forms}
@@ -125,7 +122,7 @@ type Clock struct {
 
 func (c *Clock) columns() []any { return []any{&c.Commit, &c.Position, (*micros)(&c.At)} }
 
-// Load is what an import leaves for the next one into its type.
+// Load is what an import leaves for the next one into its type, and for a replay.
 type Load struct {
 	Place
 	Type         string
@@ -133,14 +130,50 @@ type Load struct {
 	Edits        int64  // rows of an edited export, which count as amendments
 	DecimalMarks string // that any import so far has settled
 	DumpEnding   string // of the latest dump: OpenEnding or ""
+	Now          instant.Time
+	Fields       doc.Value // a list of those that the file had
+	OnEnded      int64     // a [timeline.OnEnded]
+	IsExport     bool
+	Replays      bool // later events were applied again on top of it
+}
+
+// FieldNames returns the fields that the file had.
+func (l *Load) FieldNames() (names []string) {
+	for name := range l.Fields.Elements() {
+		names = append(names, name.Plain())
+	}
+	return names
 }
 
 // OpenEnding is the ending of a file without a last line break.
 const OpenEnding = "open"
 
 func (l *Load) columns() []any {
-	return []any{&l.Commit, &l.Position, &l.Type, &l.Shape, &l.Edits, &l.DecimalMarks, &l.DumpEnding}
+	return []any{
+		&l.Commit, &l.Position, &l.Type, &l.Shape, &l.Edits, &l.DecimalMarks, &l.DumpEnding,
+		(*micros)(&l.Now), &l.Fields, &l.OnEnded, (*bit)(&l.IsExport), (*bit)(&l.Replays),
+	}
 }
+
+// Repeats lists the stored rows that an import said again.
+type Repeats struct {
+	Place
+	Type     string
+	Recorded instant.Time // when it did, or None for the recorded time of each
+	Seqs     doc.Value    // a [timeline.SeqRuns]
+}
+
+func (r *Repeats) columns() []any {
+	return []any{&r.Commit, &r.Position, &r.Type, (*micros)(&r.Recorded), &r.Seqs}
+}
+
+// Revert is a range of commits that a revert undoes.
+type Revert struct {
+	Place
+	Range
+}
+
+func (r *Revert) columns() []any { return []any{&r.Commit, &r.Position, &r.From, &r.To} }
 
 // Contents is what a commit stores beside its packs.
 type Contents struct {
@@ -150,13 +183,15 @@ type Contents struct {
 	Dumps       []Dump
 	Clocks      []Clock
 	Loads       []Load
+	Repeats     []Repeats
+	Reverts     []Revert
 }
 
 // contentTables are the tables of Contents, in the order in which they are hashed.
-var contentTables = []string{"writes", "definitions", "fields", "dumps", "clocks", "loads"}
+var contentTables = []string{"writes", "definitions", "fields", "dumps", "clocks", "loads", "repeats", "reverts"}
 
 // tables returns those of contentTables that the register's format has.
-func (v *View) tables() []string { return contentTables[:[]int{1: 4, 2: 6}[v.Format]] }
+func (v *View) tables() []string { return contentTables[:[]int{1: 4, 2: 8}[v.Format]] }
 
 type contentRow interface {
 	columns() []any
@@ -165,7 +200,9 @@ type contentRow interface {
 
 // rows returns the rows for each of contentTables.
 func (c *Contents) rows() [][]contentRow {
-	return [][]contentRow{asRows(c.Writes), asRows(c.Definitions), asRows(c.Fields), asRows(c.Dumps), asRows(c.Clocks), asRows(c.Loads)}
+	return [][]contentRow{
+		asRows(c.Writes), asRows(c.Definitions), asRows(c.Fields), asRows(c.Dumps), asRows(c.Clocks), asRows(c.Loads), asRows(c.Repeats), asRows(c.Reverts),
+	}
 }
 
 func asRows[T any, P interface {
@@ -201,8 +238,29 @@ func (m *micros) Scan(stored any) error {
 	return nil
 }
 
+// bit is a boolean as tables hold it, and as it is hashed.
+type bit bool
+
+func (b *bit) Value() (driver.Value, error) {
+	if *b {
+		return int64(1), nil
+	}
+	return int64(0), nil
+}
+
+func (b *bit) Scan(stored any) error {
+	if stored != int64(0) && stored != int64(1) {
+		return fmt.Errorf("%v is neither 0 nor 1", stored)
+	}
+	*b = stored == int64(1)
+	return nil
+}
+
 // MadeEventID and its number are the event id of a commit that was given none.
 const MadeEventID = "commit-"
 
-// CommandImport is the command of the commits in which each row is an event.
-const CommandImport = "import"
+// The commands that mean something to the store.
+const (
+	CommandImport = "import" // in whose commits each row is an event
+	CommandRevert = "revert" // whose commits have no event of their own
+)

@@ -10,7 +10,7 @@ import (
 )
 
 // Cursor steps through keys in order, and gives the refs of each in the order of
-// the query rule. Those may be from after the view, or reverted, which Stands tells.
+// the query rule. Those may be from after the view, or reverted, which IsCurrent tells.
 type Cursor = tree.Cursor
 
 // Directory returns a cursor over the ids of a stream.
@@ -54,10 +54,10 @@ func (v *View) Entities(stream string, ids []string, visit Visitor) (err error) 
 	return nil
 }
 
-// EachID visits the id of every entity of a stream that has a standing entry.
+// EachID visits the id of every entity of a stream that has a current entry.
 func (v *View) EachID(stream string, visit func(id string)) error {
 	return v.Entities(stream, nil, func(id string, refs []timeline.Ref) error {
-		if slices.ContainsFunc(refs, func(ref timeline.Ref) bool { return v.Stands(ref.Seq) }) {
+		if len(v.Current(refs)) > 0 {
 			visit(id)
 		}
 		return nil

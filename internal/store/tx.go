@@ -10,6 +10,7 @@ import (
 	"asof/internal/instant"
 	"asof/internal/store/internal/pack"
 	"asof/internal/store/internal/tree"
+	"asof/internal/timeline"
 	"asof/schema"
 )
 
@@ -30,6 +31,7 @@ type Tx struct {
 	directories []*tree.Writer
 	appendedTo  []string // the streams of those directories
 	sorted      sortedRefs
+	reverts     []timeline.Revert
 	keep        bool
 }
 
@@ -54,7 +56,12 @@ func (tx *Tx) Flush(ctx context.Context) error {
 	}
 	err := tx.insertContents()
 	v := *tx.start
-	v.Head, v.LastSeq, v.Format, v.session, v.isPending = tx.Pending, tx.Pending.LastSeq, schema.FormatVersion, tx.writer, true
+	v.Head, v.Format, v.session, v.isPending = tx.Pending, schema.FormatVersion, tx.writer, true
+	v.LastSeq = tx.Pending.LastSeq
+	if len(tx.reverts) > 0 {
+		v.Reverts = slices.Concat(v.Reverts, tx.reverts)
+		v.Standing = timeline.NewStanding(v.LastSeq, v.Reverts)
+	}
 	v.definitions = slices.Concat(v.definitions, tx.Contents.Definitions)
 	tx.View, tx.directories = &v, nil
 	return err

@@ -100,7 +100,8 @@ func TestPendingRecordsLackOnlyTheirProjectedTime(t *testing.T) {
 	r := newRegister(t)
 	r.put(2020, "a")
 	read := func(v *store.View) timeline.Record {
-		records, err := v.Records("lot", "a", func(ref *timeline.Ref) bool { return ref.Seq == 2 })
+		records, err := v.Records("lot", "a", instant.Forever)
+		records = slices.DeleteFunc(records, func(r timeline.Record) bool { return r.Seq != 2 })
 		r.must(err)
 		equal(t, "records", len(records), 1)
 		return records[0]

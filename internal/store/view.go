@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"slices"
 
 	"asof/internal/fault"
@@ -15,7 +14,7 @@ type View struct {
 	// Head is the last commit in the view. Its number is 0 if there is none.
 	Head Commit
 	timeline.Standing
-	// Reverts are those in the view, in the order in which they were made.
+	// Reverts are those in the view, a range at a time, in the order in which they were made.
 	Reverts []timeline.Revert
 	// Format is that of the file.
 	Format int64
@@ -26,6 +25,7 @@ type View struct {
 	definitions []Definition
 	commits     *commitCache
 	isPending   bool // Head is a commit that is still being made
+	isUnmasked  bool
 }
 
 func (c *connection) latest() (*View, error) {
@@ -41,14 +41,7 @@ func (c *connection) latest() (*View, error) {
 	if v.definitions, err = queryAll(v.session, (*Definition).columns, "SELECT * FROM definitions"); err != nil {
 		return nil, err
 	}
-	columns := func(r *timeline.Revert) []any {
-		return []any{&r.Commit, &r.Seq, (*micros)(&r.Projected), &r.From, &r.To, &r.FirstSeq, &r.LastSeq}
-	}
-	v.Reverts, err = queryAll(v.session, columns, `
-		SELECT commit_no, last_seq, projected_at, reverts_from, reverts_to,
-		       1 + coalesce((SELECT last_seq FROM commits WHERE commit_no = r.reverts_from - 1), 0),
-		       coalesce((SELECT last_seq FROM commits WHERE commit_no = r.reverts_to), 0)
-		FROM commits r INDEXED BY commits_that_revert WHERE reverts_from > 0`)
+	v.Reverts, err = v.readReverts()
 	return v.upTo(head), err
 }
 
@@ -56,8 +49,7 @@ func (c *connection) latest() (*View, error) {
 func (v View) upTo(head Commit) *View {
 	v.definitions = slices.DeleteFunc(slices.Clone(v.definitions), func(d Definition) bool { return d.Commit > head.No })
 	v.Reverts = slices.DeleteFunc(slices.Clone(v.Reverts), func(r timeline.Revert) bool { return r.Commit > head.No })
-	v.Undone = slices.SortedFunc(slices.Values(v.Reverts), func(a, b timeline.Revert) int { return cmp.Compare(a.From, b.From) })
-	v.Head, v.LastSeq = head, head.LastSeq
+	v.Head, v.Standing = head, timeline.NewStanding(head.LastSeq, v.Reverts)
 	return &v
 }
 
@@ -78,9 +70,9 @@ func lastCommit(s *session, clauses string, args ...any) (Commit, error) {
 	return commits[0], err
 }
 
-// Unmasked returns the view with its reverted commits standing.
+// Unmasked returns the view with its reverted commits standing, and all that was ever defined.
 func (v *View) Unmasked() *View {
 	unmasked := *v
-	unmasked.Undone = nil
+	unmasked.Masked, unmasked.Undone, unmasked.isUnmasked = nil, nil, true
 	return &unmasked
 }

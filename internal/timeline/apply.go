@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"cmp"
 	"slices"
 
 	"asof/internal/instant"
@@ -31,8 +32,11 @@ func (c *Conflict) Error() string { return "conflict with the timeline at " + c.
 // fragment of the entity reappears, unless every step says until when it holds.
 func (t *Timeline) ApplyAll(steps []Step) error {
 	t.evaluate()
-	found := map[int]bool{}
-	for patch := range t.patches() {
+	found, from := map[int]bool{}, instant.Forever
+	for _, s := range steps {
+		from = min(from, s.At, cmp.Or(s.MoveTo, s.At))
+	}
+	for patch := range t.patches(from) {
 		found[patch.serial] = patch.findsEntity
 	}
 	var unbounded *Step
@@ -48,7 +52,7 @@ func (t *Timeline) ApplyAll(steps []Step) error {
 		return nil
 	}
 	t.evaluate()
-	for patch := range t.patches() {
+	for patch := range t.patches(from) {
 		if found[patch.serial] && !patch.findsEntity && !patch.overruled {
 			return &Conflict{LeavesFragment, *unbounded, patch.at}
 		}
@@ -61,11 +65,21 @@ func (t *Timeline) apply(step Step) error {
 	t.steps = append(t.steps, step)
 	s := &t.steps[len(t.steps)-1]
 	if s.Verb == Register {
-		if last := t.LastEdge(); last >= s.At && !t.followsPeriod(s, last) {
+		switch last := t.LastEdge(); {
+		case last < s.At || t.followsPeriod(s, last):
+		case !s.isReplayed:
 			return &Conflict{RewritesPast, step, last}
+		case t.HasPoint(s.At) && s.Change.Until == instant.None:
+			s.Verb = Amend
+		default:
+			s.Verb = Recreate
 		}
-	} else {
+	}
+	if s.Verb != Register {
 		t.spellOutDumps(s.At, s.At)
+	}
+	if s.Change.Source == Given {
+		defer t.noteAsked(step, len(t.pending))
 	}
 	n := t.nodeAt(s.At)
 	if !n.isPoint() && (s.Verb == Amend || s.MoveTo != instant.None || s.Change.Kind == Retract) {
@@ -95,6 +109,23 @@ func (t *Timeline) apply(step Step) error {
 		t.nodeAt(reach).endsAppend = true
 	}
 	return nil
+}
+
+// noteAsked keeps what a step asked for with its own change, among the pending ones from an index on.
+func (t *Timeline) noteAsked(s Step, first int) {
+	asked := &Asked{Verb: s.Verb, Index: s.Index, Until: s.Change.Until, MoveTo: s.MoveTo}
+	var own *Entry
+	for i := first; i < len(t.pending) && (own == nil || s.MoveTo != instant.None); i++ { // a move adds it after those that it moved
+		if e := &t.pending[i]; e.Change.Kind == cmp.Or(s.Change.Kind, Retract) && e.Change.Source == Given {
+			own = e
+		}
+	}
+	if s.MoveTo != instant.None {
+		asked.At = s.At
+	}
+	if own != nil {
+		own.Asked = asked
+	}
 }
 
 // followsPeriod reports whether a step is a row that starts just where the

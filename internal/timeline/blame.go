@@ -9,12 +9,17 @@ import (
 // change last gave it another value. The window must hold the entity's whole history.
 func (w *Window) Blame(at instant.Time, isProjection bool) (doc.Object, map[string]*Record) {
 	bySeq := map[int64]*Record{}
+	var latest *Record
 	for i := range w.Records {
 		r := &w.Records[i]
 		bySeq[r.Seq] = r
 		// A projection has no changes, so its latest snapshot at each time stands for one.
-		if isProjection && (i+1 == len(w.Records) || w.Records[i+1].Valid != r.Valid) {
+		if isProjection && r.IsSnapshot() {
 			r.Change = StateChange(r.State)
+			if latest != nil && latest.Valid == r.Valid {
+				latest.Change = Change{}
+			}
+			latest = r
 		}
 	}
 	t := w.Timeline()
@@ -32,8 +37,10 @@ func (w *Window) Blame(at instant.Time, isProjection bool) (doc.Object, map[stri
 	return t.Answer(at), sources
 }
 
-// credited gives a dump the credit for what it implied, in place of the write that spelled it out.
+// credited gives an event the credit for what a replay wrote for it, and a dump
+// for what it implied, in place of the write that spelled it out.
 func (w *Window) credited(r Record) *Record {
+	r.Commit, r.Event = r.EventCommit(), 0
 	if dump, ok := FindDump(w.Dumps, r.Valid); ok && dump.Commit == r.Change.DumpCommit {
 		r.Commit, r.Recorded, r.Origin = dump.Commit, dump.Recorded, Origin{}
 	}

@@ -16,7 +16,7 @@ import (
 func (l *Loader) offerWithBorder(rows []*Row, i int) error {
 	r, e := rows[i], l.entity
 	var border instant.Time
-	if r.Change.PeriodEnd != instant.None && len(e.Records) > 0 {
+	if r.Change.PeriodEnd != instant.None {
 		if stored := e.Timeline().periodAt(r.Valid); stored != nil {
 			border = stored.PeriodEnd
 			r.Change.Nesting = max(r.Change.Nesting, stored.Nesting) // the file that had both need not come again

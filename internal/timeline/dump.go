@@ -18,6 +18,9 @@ type Dump struct {
 	EventType       string
 }
 
+// Turn returns the dump's place among the events.
+func (d *Dump) Turn() Turn { return Turn{d.Recorded, d.Commit} }
+
 // dumpsFrom returns those of the sorted dumps that are at or after a time.
 func dumpsFrom(dumps []Dump, at instant.Time) []Dump {
 	return dumps[sort.Search(len(dumps), func(i int) bool { return dumps[i].Valid >= at }):]

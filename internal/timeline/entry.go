@@ -41,6 +41,25 @@ func (o Origin) Compare(other Origin) int {
 	return cmp.Or(cmp.Compare(o.File, other.File), cmp.Compare(o.Line, other.Line))
 }
 
+// Mark is what an entry says about other entries, or about its own part. The values are stored in registers.
+type Mark uint8
+
+// The marks.
+const (
+	Unmarked Mark = iota
+	// Gone says that no point lies at this valid time any more. Its snapshots repeat
+	// the state before it, so an answer comes from the snapshot that gave that state.
+	Gone
+	// Back takes back an earlier Gone.
+	Back
+	// Supersedes takes the place of the entity's older entries that have this recorded time.
+	Supersedes
+	// Echo is a snapshot for readers who know only the query rule. It covers one that was superseded.
+	Echo
+	// Skipped is a row that changed nothing, and repeats no stored row. Only a replay reads it.
+	Skipped
+)
+
 // Entry is what a write leaves behind at one valid time of one entity: a change,
 // a snapshot, or both. The changes rebuild the timeline, and the snapshots answer
 // queries without it.
@@ -48,9 +67,13 @@ type Entry struct {
 	Seq             int64
 	Valid, Recorded instant.Time
 	Origin          Origin
+	// Event is the commit that told the entry's event, if a later one has written the entry.
+	Event int64
 
 	Change Change // its Kind is 0 in an entry that is only a snapshot
+	Asked  *Asked // in the entry that has the change of a step
 
+	Mark          Mark
 	Operation     Operation
 	State         doc.Object
 	PreviousSeq   int64
@@ -62,4 +85,7 @@ type Entry struct {
 func (e *Entry) IsSnapshot() bool { return e.Operation != NoSnapshot }
 
 // IsChange reports whether the entry holds a change.
-func (e *Entry) IsChange() bool { return e.Change.Kind != 0 }
+func (e *Entry) IsChange() bool { return e.Change.Kind != 0 && e.Mark != Skipped }
+
+// isAboutSnapshots reports whether the entry settles if the snapshots at its valid time are gone.
+func (e *Entry) isAboutSnapshots() bool { return e.IsSnapshot() || e.Mark == Gone || e.Mark == Back }

@@ -95,7 +95,7 @@ func (l *Loader) checkExport(r *Row, rows []*Row) *Refusal {
 		return nil
 	}
 	if event := slices.IndexFunc(e.Records, isOfEvent); event >= 0 {
-		return &Refusal{Cause: Contradicts, Row: r, Commit: e.Records[event].Commit}
+		return &Refusal{Cause: Contradicts, Row: r, Commit: e.Records[event].EventCommit()}
 	}
 	return nil
 }

@@ -10,18 +10,21 @@ import (
 
 // Project logs what a write means for a projection, whose window this is. Stored is
 // the same window of the source, sources are its new entries, and each of those has a result.
-func (w *Window) Project(log *Log, stored []Record, sources []*Entry, results []doc.Object, eventType string) {
+func (w *Window) Project(log *Log, stored []Record, sources []*Entry, results []doc.Object, eventTypeOf func(event int64) string) {
 	t := w.Timeline()
 	for i := range stored {
-		if stored[i].IsSnapshot() { // a point that keeps its result, whatever changes before it
-			n := t.nodeAt(stored[i].Valid)
+		if source := &stored[i]; source.isAboutSnapshots() { // a point that keeps its result, whatever changes before it
+			n := t.nodeAt(source.Valid)
+			n.followsGone = source.Mark == Gone
 			t.setState(n, n.answer)
 		}
 	}
-	for group := range Runs(sources, recordedAt) {
-		t.follow(log, group, results, eventType)
+	for group := range Runs(sources, func(e *Entry) Turn { return Turn{e.Recorded, e.Event} }) {
+		log.Event = group[0].Event
+		t.follow(log, group, results, eventTypeOf(log.Event))
 		results = results[len(group):]
 	}
+	log.Event = 0
 }
 
 // Reproject is like Project for a new version of the program, and all of a source's entries.
@@ -50,6 +53,11 @@ func (w *Window) Reproject(log *Log, sources []*Entry, results []doc.Object, eve
 // follow gives the timeline the results for entries of its source that have one recorded time.
 func (t *Timeline) follow(log *Log, sources []*Entry, results []doc.Object, eventType string) {
 	for i, source := range sources {
+		if source.isAboutSnapshots() {
+			n := t.nodeAt(source.Valid)
+			n.followsGone = source.Mark == Gone
+			t.mark(n)
+		}
 		step := Step{Verb: Recreate, At: source.Valid, Origin: source.Origin, Change: Change{EventType: eventType}}
 		switch source.Operation {
 		case NoSnapshot:
@@ -69,6 +77,11 @@ func (t *Timeline) follow(log *Log, sources []*Entry, results []doc.Object, even
 	}
 	log.NextRewrite = 1
 	t.Settle(log, sources[0].Recorded)
+	for _, source := range sources { // as a later write would find them
+		if source.IsSnapshot() {
+			t.nodeAt(source.Valid).changes[0].EventType = ""
+		}
+	}
 }
 
 func (t *Timeline) setState(n *node, state doc.Object) {

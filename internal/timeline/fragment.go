@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"iter"
+	"slices"
 
 	"asof/internal/instant"
 )
@@ -14,10 +15,10 @@ type patchStanding struct {
 	overruled   bool // by an end or a replace after it that lasts as long
 }
 
-// patches yields the standing of every patch but the repeats. The timeline must be evaluated.
-func (t *Timeline) patches() iter.Seq[patchStanding] {
+// patches yields the standing of every patch from a time on, but the repeats. The timeline must be evaluated.
+func (t *Timeline) patches(from instant.Time) iter.Seq[patchStanding] {
 	return func(yield func(patchStanding) bool) {
-		for _, n := range t.nodes {
+		for _, n := range t.between(from, instant.Forever) {
 			overruledUntil := instant.None
 			for i := len(n.changes) - 1; i >= 0; i-- {
 				c, findsEntity := &n.changes[i], i == 0 && n.findsEntity || i > 0 && n.changes[i-1].Kind != End
@@ -29,4 +30,18 @@ func (t *Timeline) patches() iter.Seq[patchStanding] {
 			}
 		}
 	}
+}
+
+// hasFragment reports whether a patch at a time brings back an entity that had ended.
+func (t *Timeline) hasFragment(at instant.Time) bool {
+	t.evaluate()
+	for patch := range t.patches(at) {
+		if patch.at > at {
+			break
+		}
+		if !patch.findsEntity && !patch.overruled {
+			return slices.ContainsFunc(t.between(instant.First, at-1), func(n *node) bool { return n.state.Exists() })
+		}
+	}
+	return false
 }

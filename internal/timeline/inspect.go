@@ -77,14 +77,22 @@ func (t *Timeline) ChangesAt(at instant.Time) []Change {
 	return own
 }
 
-// lastSays reports whether the last change at a point is a row with the content of c, for good.
-func (t *Timeline) lastSays(at instant.Time, c *Change) bool {
+// lastRow returns the last change at a point if that is a row, and holds for good. Otherwise it is nil.
+func (t *Timeline) lastRow(at instant.Time) *Change {
 	n := t.inForce(at)
 	if n.at != at || !n.isPoint() {
-		return false
+		return nil
 	}
-	last := &n.changes[len(n.changes)-1]
-	return last.Source != Given && last.Until == instant.None && last.SaysSame(c)
+	if last := &n.changes[len(n.changes)-1]; last.Source != Given && last.Until == instant.None {
+		return &last.Change
+	}
+	return nil
+}
+
+// lastSays reports whether the last row at a point has the content of c.
+func (t *Timeline) lastSays(at instant.Time, c *Change) bool {
+	last := t.lastRow(at)
+	return last != nil && last.SaysSame(c)
 }
 
 // says reports whether a point or an expiry is there at a time, and its

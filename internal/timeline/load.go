@@ -16,6 +16,11 @@ type Row struct {
 	EndUnit         instant.Unit // in which the end of its period was written
 	Change          Change
 	Origin          Origin
+	RecordedUntil   instant.Time // when a table stops holding the row
+
+	// These are set in a replay.
+	wasSkipped bool
+	asked      *Asked // if the row became a correction
 }
 
 // Shape is what the rows of a file amount to. The values are stored in registers.
@@ -28,10 +33,14 @@ const (
 	Vintages                     // every timeline, at each of some recorded times
 	PartialVintages              // likewise, but only for the entities that each has
 	Versions                     // a system-versioned table, whose PeriodEnd is each row's TO
+	Bitemporal                   // a table whose rows also have a period of recorded time
 )
 
 // IsVintage reports whether each recorded time gives whole timelines.
 func (s Shape) IsVintage() bool { return s == Vintages || s == PartialVintages }
+
+// isTable reports whether each row holds for a range of recorded times.
+func (s Shape) isTable() bool { return s == Versions || s == Bitemporal }
 
 // OnEnded says what becomes of a row that would bring back an ended entity, but not as it was.
 type OnEnded uint8
@@ -65,9 +74,9 @@ type Load struct {
 	ByHand func(commit int64) bool
 	// HandSeqs are the first and last seqs of such commits, in order. Only a type with dumps needs them.
 	HandSeqs [][2]int64
-	// FirstVintage is the commit of the type's first vintage, or 0.
-	FirstVintage int64
-	// FieldSince gives the commit that brought in each field. Only versions need it.
+	// FirstVintage is the turn of the type's first vintage, or LastTurn.
+	FirstVintage Turn
+	// FieldSince gives the commit that brought in each field. Only tables need it.
 	FieldSince map[string]int64
 }
 

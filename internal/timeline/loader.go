@@ -16,6 +16,8 @@ type Loader struct {
 	Replaced func(doc.Object)
 
 	entity      *Entity
+	isReplay    bool // the rows were accepted once, and nothing refuses them now
+	hasSnapshot bool // the rows have given the entity one
 	isTouched   bool // a row has been applied to the entity
 	wasPresent  bool // at the end of its timeline, before that
 	lastSkipped Origin
@@ -24,12 +26,13 @@ type Loader struct {
 	said        []Statement
 	reaches     []instant.Time // for each row of a group, the latest end up to it; filled on first use
 	versions    []Row
-	lacking     Row // the end that a dump gives an entity without a row
+	ordered     []*Row // of versions
+	lacking     Row    // the end that a dump gives an entity without a row
 }
 
 // Apply applies an entity's rows, which are sorted by recorded and then valid time.
 func (l *Loader) Apply(e *Entity, rows []*Row) (err error) {
-	l.entity, l.isTouched, l.hasPast = e, false, false
+	l.entity, l.isTouched, l.hasSnapshot, l.hasPast = e, false, false, false
 	e.Log.Entries = slices.Grow(e.Log.Entries, len(rows))
 	switch l.Shape {
 	case ChangeLog:
@@ -38,6 +41,8 @@ func (l *Loader) Apply(e *Entity, rows []*Row) (err error) {
 		err = l.applyDumps(rows)
 	case Versions:
 		err = l.applyVersions(rows)
+	case Bitemporal:
+		err = l.applyBitemporal(rows)
 	default:
 		err = l.applyVintages(rows)
 	}
@@ -46,16 +51,13 @@ func (l *Loader) Apply(e *Entity, rows []*Row) (err error) {
 }
 
 func (l *Loader) applyLog(rows []*Row) error {
-	open := instant.Forever // the start of the file's first period without an end
-	for _, r := range rows {
-		if r.Change.PeriodEnd == instant.Forever {
-			open = min(open, r.Valid)
-		}
+	if !l.isReplay { // which has seen all the rows of the file
+		nestAll(rows)
 	}
 	for group := range Runs(rows, func(r *Row) instant.Time { return r.Recorded }) {
+		l.entity.CatchUp(group[0].Recorded)
 		l.reaches = l.reaches[:0]
-		for i, r := range group {
-			r.nest(open)
+		for i := range group {
 			if err := l.offerFromLog(rows, group, i); err != nil {
 				return err
 			}
@@ -68,11 +70,14 @@ func (l *Loader) applyLog(rows []*Row) error {
 // offerFromLog offers a row of a group with one recorded time. Rows are all those of the entity.
 func (l *Loader) offerFromLog(rows, group []*Row, i int) error {
 	r := group[i]
+	if r.asked != nil {
+		return l.apply(r)
+	}
 	if r.Exported != instant.None {
 		if isEdit, err := l.applyEdit(r); isEdit {
 			return err
 		}
-	} else if l.IsExport {
+	} else if l.IsExport && !l.isReplay {
 		if refusal := l.checkExport(r, rows); refusal != nil {
 			l.Refuse(*refusal)
 			return nil
@@ -82,9 +87,23 @@ func (l *Loader) offerFromLog(rows, group []*Row, i int) error {
 	isOwnEnd := (l.IsExport || r.Exported != instant.None) && r.Change.Kind == End && r.Change.PeriodEnd != instant.None
 	if isOwnEnd && !l.entity.Timeline().stateAt(r.Valid).Exists() {
 		l.skip(r)
+		l.noteSkipped(r)
 		return nil
 	}
 	return l.offerWithBorder(group, i)
+}
+
+// nestAll says how the periods of one file stand to each other.
+func nestAll(rows []*Row) {
+	firstOpen := instant.Forever
+	for _, r := range rows {
+		if r.Change.PeriodEnd == instant.Forever {
+			firstOpen = min(firstOpen, r.Valid)
+		}
+	}
+	for _, r := range rows {
+		r.nest(firstOpen)
+	}
 }
 
 // nest says how a row's period, if it has one, stands to those before it.
@@ -99,9 +118,13 @@ func (r *Row) nest(firstOpen instant.Time) {
 }
 
 func (l *Loader) settle(recorded instant.Time) {
-	if e := l.entity; e.restored {
-		e.line.Settle(e.Log, recorded)
+	e := l.entity
+	if !e.restored || len(e.line.steps) == 0 {
+		return
 	}
+	first := len(e.Log.Entries)
+	e.line.Settle(e.Log, recorded)
+	l.hasSnapshot = l.hasSnapshot || slices.ContainsFunc(e.Log.Entries[first:], func(e Entry) bool { return e.IsSnapshot() })
 }
 
 func (l *Loader) skip(r *Row) {
@@ -123,7 +146,9 @@ func (l *Loader) apply(r *Row) error {
 	}
 	l.noteApplied(r.Origin)
 	step := Step{Verb: Recreate, At: r.Valid, Change: r.Change, Origin: r.Origin}
-	if r.Change.Kind != Retract {
+	if r.asked != nil && r.asked.Verb == Amend {
+		step.Verb = Amend
+	} else if r.Change.Kind != Retract {
 		step.Verb = line.verbFor(r.Valid)
 	}
 	switch {
@@ -141,14 +166,14 @@ func (l *Loader) apply(r *Row) error {
 
 func (l *Loader) countEntity() {
 	e := l.entity
-	if !l.isTouched || !slices.ContainsFunc(e.Log.Entries, func(e Entry) bool { return e.IsSnapshot() }) {
+	if !l.isTouched || !l.hasSnapshot {
 		return
 	}
 	isPresent := e.line.Answer(instant.Forever).Exists()
 	switch {
 	case e.IsNew:
 		l.Entities.Added++
-	case !isPresent && l.Shape.IsVintage() && len(e.line.Points()) == 0:
+	case !isPresent && (l.Shape.IsVintage() || l.Shape == Bitemporal) && len(e.line.Points()) == 0:
 		l.Entities.Removed++
 	case !isPresent && l.wasPresent:
 		l.Entities.Ended++

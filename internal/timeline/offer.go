@@ -16,6 +16,9 @@ func (l *Loader) offer(r *Row, released int64) (isApplied bool, err error) {
 	if len(e.Records) > 0 || e.base != nil {
 		l.respell(r, l.knownAt(r.Recorded))
 	}
+	if l.isReplay {
+		released = 0
+	}
 	verdict, refusal := l.weigh(r, released)
 	if refusal == nil && verdict.IsNews {
 		refusal = l.guard(r, &verdict)
@@ -27,12 +30,15 @@ func (l *Loader) offer(r *Row, released int64) (isApplied bool, err error) {
 	l.Spared += verdict.Spared
 	if !verdict.IsNews {
 		l.skip(r)
+		if l.Shape == ChangeLog || l.Shape.isTable() {
+			l.noteSkipped(r)
+		}
 		return false, nil
 	}
 	l.Overridden += verdict.Overridden
 	r.Change.Keeps = verdict.Keeps
 	l.joinPeriod(r)
-	if r.Change.Kind == Replace && (l.Shape == ChangeLog || l.Shape == Versions) {
+	if r.Change.Kind == Replace && (l.Shape == ChangeLog || l.Shape.isTable()) {
 		l.Replaced(e.Timeline().Answer(r.Valid))
 	}
 	return true, l.apply(r)
@@ -71,7 +77,7 @@ func (l *Loader) weigh(r *Row, released int64) (Verdict, *Refusal) {
 	records := l.recordsAt(r.Valid)
 	first := sort.Search(len(records), func(i int) bool { return records[i].Recorded >= r.Recorded })
 	end := sort.Search(len(records), func(i int) bool { return records[i].Recorded > r.Recorded })
-	if isRetry, refusal := l.checkSameTime(r, records[first:end]); isRetry || refusal != nil {
+	if isRetry, refusal := l.checkSameTime(r, records[first:end]); isRetry || refusal != nil && !l.isReplay {
 		return Verdict{}, refusal
 	}
 	if r.Recorded < e.LatestRecorded {
@@ -89,7 +95,7 @@ func (l *Loader) weigh(r *Row, released int64) (Verdict, *Refusal) {
 	}
 	// A row with a recorded time of its own is stored though it says nothing new, so that none from before it can win.
 	isRecorded := slices.ContainsFunc(records[first:end], func(stored Record) bool { return stored.isStatement() || l.IsExport })
-	isEvent := r.HasRecorded && !isRecorded && (l.Shape == ChangeLog || l.Shape == Versions)
+	isEvent := r.HasRecorded && !isRecorded && (l.Shape == ChangeLog || l.Shape.isTable())
 	verdict := Verdict{IsNews: true}
 	if said := l.saidAt(r.Valid, records, e.Timeline()); slices.ContainsFunc(said, isByHand) || len(said) > 0 && !isEvent && !l.Shape.IsVintage() {
 		verdict = l.judge(r, said, e.Timeline().stateAt(r.Valid))
@@ -148,8 +154,8 @@ func (l *Loader) saidAt(at instant.Time, records []Record, line *Timeline) []Sta
 		if !r.isStatement() || c.isRepeat() && !line.holds(at, r.Seq) {
 			continue
 		}
-		byHand := c.Source == Held || c.Source == Given && l.ByHand(r.Commit)
-		if len(l.said) == 0 && byHand && l.followsVintage(r.Commit) {
+		byHand := c.Source == Held || c.Source == Given && l.ByHand(r.EventCommit())
+		if len(l.said) == 0 && byHand && l.followsVintage(r.turn()) {
 			l.said = append(l.said, Statement{Change: Change{Kind: Retract}}) // that vintage lacked the point
 		}
 		l.said = append(l.said, Statement{*c, byHand})
@@ -164,10 +170,10 @@ func (l *Loader) saidAt(at instant.Time, records []Record, line *Timeline) []Sta
 	return l.said
 }
 
-// followsVintage reports, in a load of vintages, whether an earlier one spoke of the entity before a commit.
-func (l *Loader) followsVintage(commit int64) bool {
-	isEarlierMention := func(r Record) bool { return r.Change.Kind == Mention && r.Commit < commit }
-	return l.Shape.IsVintage() && (0 < l.FirstVintage && l.FirstVintage < commit || slices.ContainsFunc(l.entity.at(instant.First), isEarlierMention))
+// followsVintage reports, in a load of vintages, whether an earlier one spoke of the entity before an event.
+func (l *Loader) followsVintage(event Turn) bool {
+	isEarlierMention := func(r Record) bool { return r.Change.Kind == Mention && r.turn().Before(event) }
+	return l.Shape.IsVintage() && (l.FirstVintage.Before(event) || slices.ContainsFunc(l.entity.at(instant.First), isEarlierMention))
 }
 
 // isStatement reports whether an entry holds something that was said, and does not just spell out a dump.
@@ -182,24 +188,24 @@ func (l *Loader) recordsAt(at instant.Time) []Record {
 	records := e.at(at)
 	dump, isDump := FindDump(e.Dumps, at)
 	first := slices.IndexFunc(records, func(r Record) bool { return r.IsChange() })
-	if !isDump || first >= 0 && records[first].Commit <= dump.Commit {
+	if !isDump || first >= 0 && !dump.Turn().Before(records[first].turn()) {
 		return records
 	}
 	// A window that leaves out the start of a history has no amendments: see [Load.Earliest].
-	says := e.snapshotBy(at, Never)
+	says := e.snapshotBy(at, LastTurn)
 	if first >= 0 {
-		says = e.snapshotBy(at, records[first].Commit-1)
+		says = e.snapshotBy(at, Turn{records[first].Recorded, records[first].EventCommit() - 1})
 		says.State = records[first].Change.Data
 	}
 	said := says
 	if e.base == nil {
-		said = e.snapshotBy(at, dump.Commit)
+		said = e.snapshotBy(at, dump.Turn())
 	}
 	implied := []Record{{Commit: dump.Commit, Entry: Entry{Recorded: dump.Recorded, Change: StateChange(said.State)}}}
 	implied[0].Change.Source = Dumped
 	if said.State != says.State {
 		held := Change{Kind: Patch, Source: Held, Data: patchBetween(said.State, says.State)}
-		implied = append(implied, Record{Commit: says.Commit, Entry: Entry{Recorded: max(says.Recorded, dump.Recorded), Change: held}})
+		implied = append(implied, Record{Commit: says.EventCommit(), Entry: Entry{Recorded: max(says.Recorded, dump.Recorded), Change: held}})
 	}
 	records = append(implied, records...)
 	slices.SortStableFunc(records, func(a, b Record) int { return cmp.Compare(a.Recorded, b.Recorded) })

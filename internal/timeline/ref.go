@@ -15,6 +15,36 @@ type Record struct {
 	Entry
 }
 
+// EventCommit returns the commit that told the record's event.
+func (r *Record) EventCommit() int64 { return cmp.Or(r.Event, r.Commit) }
+
+// Turn is the place of an event among all: by recorded time, and then by commit.
+type Turn struct {
+	Recorded instant.Time
+	Commit   int64
+}
+
+// LastTurn comes after every event.
+var LastTurn = Turn{Recorded: instant.Forever}
+
+// Compare orders turns.
+func (t Turn) Compare(other Turn) int {
+	return cmp.Or(cmp.Compare(t.Recorded, other.Recorded), cmp.Compare(t.Commit, other.Commit))
+}
+
+// Before reports whether a turn comes before another.
+func (t Turn) Before(other Turn) bool { return t.Compare(other) < 0 }
+
+// Earlier returns the first of two turns.
+func (t Turn) Earlier(other Turn) Turn {
+	if other.Before(t) {
+		return other
+	}
+	return t
+}
+
+func (r *Record) turn() Turn { return Turn{r.Recorded, r.EventCommit()} }
+
 // Address says where an entry is stored. Only the store knows what it means.
 type Address [2]uint64
 
@@ -26,11 +56,12 @@ type Ref struct {
 	Address         Address
 	IsSnapshot      bool
 	HasState        bool // it is a snapshot, and not an end
+	Mark            Mark
 }
 
 // RefAt returns the ref of an entry that is stored at an address.
 func (e *Entry) RefAt(address Address) Ref {
-	return Ref{e.Valid, e.Recorded, e.Seq, e.Change.Reach(), address, e.IsSnapshot(), e.State.Exists()}
+	return Ref{e.Valid, e.Recorded, e.Seq, e.Change.Reach(), address, e.IsSnapshot(), e.State.Exists(), e.Mark}
 }
 
 // CompareRefs is the order of the query rule: by valid time, recorded time and seq.
@@ -38,5 +69,15 @@ func CompareRefs(a, b Ref) int {
 	if a.Valid != b.Valid {
 		return cmp.Compare(a.Valid, b.Valid)
 	}
+	return cmp.Or(cmp.Compare(a.Recorded, b.Recorded), cmp.Compare(a.Seq, b.Seq))
+}
+
+// compareRecords is [CompareRefs] for records.
+func compareRecords(a, b Record) int {
+	return cmp.Or(cmp.Compare(a.Valid, b.Valid), compareRecorded(&a, &b))
+}
+
+// compareRecorded is the order in which records were recorded.
+func compareRecorded(a, b *Record) int {
 	return cmp.Or(cmp.Compare(a.Recorded, b.Recorded), cmp.Compare(a.Seq, b.Seq))
 }

@@ -21,15 +21,15 @@ func (l *Loader) checkSameTime(r *Row, records []Record) (isRetry bool, _ *Refus
 		stored := &records[i]
 		switch c := stored.Change; {
 		case l.IsExport && stored.IsSnapshot():
-			recorded, commit = StateChange(stored.State), stored.Commit
+			recorded, commit = StateChange(stored.State), stored.EventCommit()
 		case l.IsExport || !stored.isStatement():
 		case c.Kind == Patch && recorded.Data.Exists():
-			recorded.Data, commit = withFields(recorded.Data, c.Data, namesIn(c.Data.Shape)), stored.Commit
+			recorded.Data, commit = withFields(recorded.Data, c.Data, namesIn(c.Data.Shape)), stored.EventCommit()
 		default:
-			recorded, commit = c, stored.Commit
+			recorded, commit = c, stored.EventCommit()
 		}
 	}
-	if commit == 0 || l.Shape == Versions && recorded.Kind == End { // a version may start where a stale export ended
+	if commit == 0 || l.Shape.isTable() && !recorded.Data.Exists() && recorded.Kind != Patch { // a version may start where a stale export ended
 		return false, nil
 	}
 	refusal := &Refusal{Cause: Contradicts, Row: r, Commit: commit}
@@ -65,7 +65,7 @@ func (r *Row) addsField(state doc.Object) bool {
 
 // repeats reports whether a row says what a stored one did.
 func (l *Loader) repeats(r *Row, stored *Record) bool {
-	if l.Shape == Versions {
+	if l.Shape.isTable() {
 		return l.repeatsVersion(r, stored)
 	}
 	return stored.Change.SaysSame(&r.Change)

@@ -20,9 +20,9 @@ func (r *register) chosen(a args) stream {
 // asOf returns the query rule just after a commit. It gives the zero Record where no snapshot answers.
 func (r *register) asOf(s stream, commit int64) func(valid, recorded instant.Time) timeline.Record {
 	refs, then := s.refs(), timeline.Standing{LastSeq: r.lastSeqs[commit-1]}
-	then.Undone = slices.DeleteFunc(slices.Clone(r.standing.Undone), func(u timeline.Revert) bool { return u.Commit > commit })
+	then.Masked = r.standing.Masked
 	return func(valid, recorded instant.Time) timeline.Record {
-		if ref := then.Winner(refs, valid, recorded); ref != nil {
+		if ref := then.Decider(refs, valid, recorded); ref != nil {
 			return s.at(ref)
 		}
 		return timeline.Record{}
@@ -175,7 +175,7 @@ func (r *register) feed(a args) {
 }
 
 func (r *register) verify(a args) {
-	commit, err := new(timeline.Timeline).Verify(r.chosen(a), &r.standing, a.projection)
+	commit, err := new(timeline.Verifier).Verify(r.chosen(a), &r.standing, a.projection)
 	if err != nil {
 		r.printf("commit %d: %v", commit, err)
 		return

@@ -3,6 +3,7 @@ package timeline_test
 import (
 	"cmp"
 	"errors"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,6 +22,7 @@ type register struct {
 	ofType, projected stream
 	keeps             []string // the fields that the projection keeps, or nil
 	lastSeqs          []int64  // of each commit
+	reverts           []timeline.Revert
 	standing          timeline.Standing
 }
 
@@ -78,7 +80,7 @@ type outcome struct {
 func (r *register) write(from instant.Time, edit func(*timeline.Window, *timeline.Log) error) {
 	got := r.try(timeline.WindowStart(r.stands(r.ofType).refs(), from), edit)
 	want := r.try(instant.First, edit)
-	if got.refusal != want.refusal || !slices.Equal(got.ofType, want.ofType) || !slices.Equal(got.projected, want.projected) {
+	if got.refusal != want.refusal || !reflect.DeepEqual(got.ofType, want.ofType) || !slices.Equal(got.projected, want.projected) {
 		r.t.Errorf("commit %d through a window:\n%+v\non the whole history:\n%+v", r.head()+1, got, want)
 	}
 	if got.refusal != "" {
@@ -100,7 +102,7 @@ func (r *register) try(start instant.Time, edit func(*timeline.Window, *timeline
 		for i := range log.Entries {
 			sources = append(sources, &log.Entries[i])
 		}
-		r.stands(r.projected).window(start).Project(&projected, w.Records, sources, r.results(sources), "")
+		r.stands(r.projected).window(start).Project(&projected, w.Records, sources, r.results(sources), func(int64) string { return "" })
 	}
 	return outcome{ofType: log.Entries, projected: projected.Entries}
 }
@@ -134,7 +136,7 @@ func (r *register) commit(o outcome) {
 	r.ofType.sort()
 	r.projected.sort()
 	r.lastSeqs = append(r.lastSeqs, r.standing.LastSeq)
-	if _, err := new(timeline.Timeline).Verify(r.ofType, &r.standing, false); err != nil {
+	if _, err := new(timeline.Verifier).Verify(r.ofType, &r.standing, false); err != nil {
 		r.t.Errorf("commit %d does not verify: %v", no, err)
 	}
 }
@@ -172,11 +174,11 @@ func (r *register) revert(a args) {
 	from, to := r.number(a.words[0]), r.number(a.words[len(a.words)-1])
 	seqsUpTo := append([]int64{0}, r.lastSeqs...)
 	r.standing.LastSeq++ // a revert has a seq of its own
-	r.standing.Undone = append(r.standing.Undone, timeline.Revert{
+	r.reverts = append(r.reverts, timeline.Revert{
 		Commit: r.head() + 1, Seq: r.standing.LastSeq, Projected: r.madeAt(r.head() + 1),
 		From: from, To: to, FirstSeq: seqsUpTo[from-1] + 1, LastSeq: seqsUpTo[to],
 	})
-	slices.SortFunc(r.standing.Undone, func(a, b timeline.Revert) int { return cmp.Compare(a.From, b.From) })
+	r.standing = timeline.NewStanding(r.standing.LastSeq, r.reverts)
 	r.commit(outcome{})
 }
 

@@ -11,6 +11,8 @@ import (
 type Log struct {
 	Entries []Entry
 	NextSeq int64
+	// Event is the [Entry.Event] of the entries to come.
+	Event int64
 
 	// Repair makes every snapshot an upend, whatever its step asked for.
 	Repair bool
@@ -20,26 +22,33 @@ type Log struct {
 }
 
 func (l *Log) append(e *Entry, recorded instant.Time) *Entry {
-	e.Seq, e.Recorded = l.NextSeq, recorded
+	e.Seq, e.Recorded, e.Event = l.NextSeq, recorded, l.Event
 	l.NextSeq++
 	l.Entries = append(l.Entries, *e)
 	return &l.Entries[len(l.Entries)-1]
 }
 
-// Settle logs the changes made since the last call, and a snapshot wherever the
-// stored ones no longer give the state.
+// Settle logs the changes made since the last call, a snapshot wherever the stored
+// ones no longer give the state, and a mark wherever their point has gone or come back.
 func (t *Timeline) Settle(log *Log, recorded instant.Time) {
 	t.evaluate()
 	pending, cause := t.pending, 0
-	t.reconcile(func(n *node) {
+	for i := 0; log.Repair && i < len(pending); i++ {
+		if asked := pending[i].Asked; asked != nil {
+			asked.FirstRewrite = log.NextRewrite
+		}
+	}
+	t.reconcile(func(i int, isWrong bool) {
+		n := t.nodes[i]
 		if n.step != 0 && n.step != cause {
 			if cause = n.step; !log.Repair {
 				log.NextRewrite = 1
 			}
 		}
-	}, func(i int) int64 {
-		n := t.nodes[i]
-		// The snapshot shares an entry with the last change at its time, if that comes next.
+		if !isWrong && n.markedGone == n.isGone() {
+			return
+		}
+		// What is said of the node shares an entry with the last change at its time, if that comes next.
 		for len(pending) > 0 && (pending[0].Valid < n.at || len(pending) > 1 && pending[0].Valid == n.at && pending[1].Valid == n.at) {
 			log.append(&pending[0], recorded)
 			pending = pending[1:]
@@ -48,12 +57,21 @@ func (t *Timeline) Settle(log *Log, recorded instant.Time) {
 		if len(pending) > 0 && pending[0].Valid == n.at {
 			entry, pending = &pending[0], pending[1:]
 		}
-		step := &Step{}
-		if len(t.steps) > 0 {
-			step = &t.steps[max(cause, 1)-1]
+		if isWrong {
+			step := &Step{}
+			if len(t.steps) > 0 {
+				step = &t.steps[max(cause, 1)-1]
+			}
+			t.describe(i, entry, step, log)
+			n.answer, n.snapshotSeq = n.state, log.NextSeq
 		}
-		t.describe(i, entry, step, log)
-		return log.append(entry, recorded).Seq
+		n.markedGone = n.isGone()
+		if n.markedGone {
+			entry.Mark = Gone
+		} else if !isWrong {
+			entry.Mark = Back
+		}
+		log.append(entry, recorded)
 	})
 	for i := range pending {
 		log.append(&pending[i], recorded)
@@ -61,22 +79,19 @@ func (t *Timeline) Settle(log *Log, recorded instant.Time) {
 	t.steps, t.pending, t.amended = t.steps[:0], t.pending[:0], nil
 }
 
-// reconcile visits the evaluated nodes in order, and calls snapshot for the seq
-// of a new snapshot at each one where the query rule would give the wrong state.
-func (t *Timeline) reconcile(visit func(*node), snapshot func(i int) int64) {
+// reconcile visits the evaluated nodes in order. Where the query rule would give
+// the wrong state, visit must give the node a snapshot.
+func (t *Timeline) reconcile(visit func(i int, isWrong bool)) {
 	sortNodes(t.evaluated)
 	i := 0
 	for _, n := range slices.Compact(t.evaluated) {
 		if i++; i >= len(t.nodes) || t.nodes[i] != n {
 			i, _ = t.find(n.at)
 		}
-		visit(n)
 		if n.snapshotSeq == 0 {
 			n.answer = t.before(i).answer
 		}
-		if n.answer != n.state {
-			n.answer, n.snapshotSeq = n.state, snapshot(i)
-		}
+		visit(i, n.answer != n.state)
 		n.step, n.endsAppend = 0, false
 	}
 	t.evaluated = t.evaluated[:0]

@@ -20,16 +20,21 @@ type Span struct {
 //
 // While writes only add to a history, recorded and projected time rise together:
 // an answer holds from the write that gave it until the one that replaced it is
-// both recorded and projected, which is an L-shape of at most two boxes. A revert
-// or a new version of a projection breaks that order, and starts a new era.
+// both recorded and projected, which is an L-shape of at most two boxes. A revert,
+// a late write or a new version of a projection breaks that order, and starts a new era.
+// A box that a new era leaves as it was goes on.
 type Spanner struct {
+	// Cuts are projected times at which every box ends, as it did in the exports of format 1.
+	Cuts []instant.Time
+
 	records  []*Record
+	markers  map[instant.Time][]*Record // that supersede, by recorded time
 	standing []*Record
 	live     []answer // one for each valid time, in order
 	era      era
-	visit    func(*Span) error
-	span     Span
-	err      error
+	spans    []Span
+	// open and opening have the indexes of the spans that last until the era before ends, and until this one does.
+	open, opening map[Span]int
 }
 
 // era is a range of projected times.
@@ -50,21 +55,36 @@ type answer struct {
 	before, after int
 }
 
-// Spans visits the spans of an entity's snapshots, reverted ones included. An end has none.
-func (sp *Spanner) Spans(snapshots []Record, reverts *Standing, visit func(*Span) error) error {
-	sp.records, sp.visit, sp.err = sp.records[:0], visit, nil
-	for i := range snapshots {
-		sp.records = append(sp.records, &snapshots[i])
+// Spans visits the spans of an entity's snapshots, given those and the entries that
+// supersede any, reverted ones included. An end has none.
+func (sp *Spanner) Spans(records []Record, reverts *Standing, visit func(*Span) error) (err error) {
+	sp.records, sp.spans, sp.markers, sp.open = sp.records[:0], sp.spans[:0], nil, nil
+	for i := range records {
+		switch r := &records[i]; r.Mark {
+		case Echo:
+		case Supersedes:
+			if sp.markers == nil {
+				sp.markers = map[instant.Time][]*Record{}
+			}
+			sp.markers[r.Recorded] = append(sp.markers[r.Recorded], r)
+		default:
+			sp.records = append(sp.records, r)
+		}
 	}
-	slices.SortFunc(sp.records, func(a, b *Record) int {
-		return cmp.Or(cmp.Compare(a.Recorded, b.Recorded), cmp.Compare(a.Seq, b.Seq))
-	})
+	slices.SortFunc(sp.records, compareRecorded)
 	borders := sp.eraBorders(reverts)
-	for i := 1; sp.err == nil && i < len(borders); i++ {
-		sp.era = era{borders[i-1], borders[i]}
+	for i := 1; i < len(borders); i++ {
+		sp.era, sp.opening = era{borders[i-1], borders[i]}, nil
+		if sp.era.until != instant.Forever && !slices.Contains(sp.Cuts, sp.era.until) {
+			sp.opening = map[Span]int{}
+		}
 		sp.sweep(reverts)
+		sp.open = sp.opening
 	}
-	return sp.err
+	for i := 0; err == nil && i < len(sp.spans); i++ {
+		err = visit(&sp.spans[i])
+	}
+	return err
 }
 
 func (sp *Spanner) eraBorders(reverts *Standing) []instant.Time {
@@ -78,6 +98,11 @@ func (sp *Spanner) eraBorders(reverts *Standing) []instant.Time {
 			borders = append(borders, revert.Projected)
 		}
 	}
+	for _, markers := range sp.markers {
+		for _, marker := range markers {
+			borders = append(borders, marker.Projected, reverts.RevertOf(marker.Seq).Projected)
+		}
+	}
 	slices.Sort(borders)
 	return slices.Compact(borders)
 }
@@ -85,8 +110,11 @@ func (sp *Spanner) eraBorders(reverts *Standing) []instant.Time {
 // sweep makes the boxes of the current era.
 func (sp *Spanner) sweep(reverts *Standing) {
 	sp.standing, sp.live = sp.standing[:0], sp.live[:0]
+	stands := func(r *Record) bool {
+		return r.Projected < sp.era.until && reverts.RevertOf(r.Seq).Projected > sp.era.from
+	}
 	for _, r := range sp.records {
-		if r.Projected < sp.era.until && reverts.RevertOf(r.Seq).Projected > sp.era.from {
+		if stands(r) && !slices.ContainsFunc(sp.markers[r.Recorded], func(marker *Record) bool { return marker.Seq > r.Seq && stands(marker) }) {
 			sp.standing = append(sp.standing, r)
 		}
 	}
@@ -145,8 +173,17 @@ func (sp *Spanner) end(a *answer, at moment) {
 }
 
 func (sp *Spanner) box(a *answer, recorded, recordedUntil, projected, projectedUntil instant.Time) {
-	if sp.err == nil && recorded < recordedUntil && projected < projectedUntil && a.record.State.Exists() {
-		sp.span = Span{a.record, a.validUntil, recorded, recordedUntil, projected, projectedUntil}
-		sp.err = sp.visit(&sp.span)
+	if recorded >= recordedUntil || projected >= projectedUntil || !a.record.State.Exists() {
+		return
+	}
+	ground := Span{Snapshot: a.record, ValidUntil: a.validUntil, Recorded: recorded, RecordedUntil: recordedUntil}
+	i, goesOn := sp.open[ground]
+	if !goesOn || projected != sp.era.from {
+		i, sp.spans = len(sp.spans), append(sp.spans, ground)
+		sp.spans[i].Projected = projected
+	}
+	sp.spans[i].ProjectedUntil = projectedUntil
+	if sp.opening != nil && projectedUntil == sp.era.until {
+		sp.opening[ground] = i
 	}
 }

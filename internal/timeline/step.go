@@ -26,6 +26,17 @@ type Step struct {
 	MoveTo instant.Time
 	Index  int // among the steps of its event
 	Origin Origin
+
+	isReplayed bool // so a register that is no longer last takes the verb that its position calls for
+}
+
+// Asked is what a step asked for, beyond the change that it gave. A replay needs it.
+type Asked struct {
+	Verb              Verb
+	Index             int
+	At, Until, MoveTo instant.Time // At is None unless the step moves its point
+	// FirstRewrite is, in a repair, the [Log.NextRewrite] with which the entity began.
+	FirstRewrite int
 }
 
 // Request is a step as a user spelled it, in flags or in a line of a file.

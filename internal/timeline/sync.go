@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sort"
 
+	"asof/internal/doc"
 	"asof/internal/instant"
 )
 
@@ -35,6 +36,7 @@ func (l *Loader) applyDumps(rows []*Row) error {
 	for i := range l.Releases {
 		release := &l.Releases[i]
 		own, rest := release.cut(rows)
+		l.entity.CatchUp(release.Recorded)
 		r := &l.lacking
 		if len(own) > 0 {
 			r, rows = own[0], rest
@@ -64,7 +66,7 @@ func (l *Loader) applyDump(r *Row, release *Release, tally *ReleaseTally) error 
 	earlier, isRedump := FindDump(e.Dumps, r.Valid)
 	mayBeImplied := r.Recorded >= e.LatestRecorded
 	if isRedump { // a row that has caught up with an amendment is new, though it changes nothing
-		mayBeImplied = e.snapshotBy(r.Valid, earlier.Commit).State == r.Change.Data
+		mayBeImplied = e.snapshotBy(r.Valid, earlier.Turn()).State == r.Change.Data
 	}
 	if mayBeImplied && line.implies(r.Valid, r.Change.Data) {
 		l.skip(r)
@@ -78,11 +80,21 @@ func (l *Loader) applyDump(r *Row, release *Release, tally *ReleaseTally) error 
 	if isApplied {
 		l.Overridden += undone
 		tally.Applied++
+	} else if l.stateAsRecorded(r) != r.Change.Data {
+		l.keepSkipped(r)
 	}
 	if isApplied && before.Exists() && r.Implied {
 		tally.Ended++
 	}
 	return err
+}
+
+// stateAsRecorded returns the state at both times of a row.
+func (l *Loader) stateAsRecorded(r *Row) doc.Object {
+	if r.Recorded < l.entity.LatestRecorded {
+		return l.asRecorded(r.Recorded).Answer(r.Valid)
+	}
+	return l.entity.Timeline().stateAt(r.Valid)
 }
 
 // applyVintages makes an entity's points those of each vintage in turn.
@@ -93,18 +105,29 @@ func (l *Loader) applyVintages(rows []*Row) error {
 		if len(own) == 0 && l.Shape == PartialVintages {
 			continue
 		}
+		l.entity.CatchUp(release.Recorded)
 		if mention := l.mentionAt(release.Recorded); mention != nil {
-			release.Commit = mention.Commit
+			release.Commit = mention.EventCommit()
 		}
 		if err := l.applyVintage(own, &release, &l.PerRelease[i]); err != nil {
 			return err
 		}
 		l.settle(release.Recorded)
-		if l.Shape == PartialVintages && release.Commit == 0 && release.Recorded >= l.entity.LatestRecorded {
-			l.entity.Log.append(&Entry{Valid: instant.First, Change: Change{Kind: Mention, Source: Imported, EventType: l.EventType}}, release.Recorded)
+		if l.Shape == PartialVintages {
+			l.mention(&release)
 		}
 	}
 	return nil
+}
+
+// mention notes that a partial vintage had the entity.
+func (l *Loader) mention(release *Release) {
+	mention := Change{Kind: Mention, Source: Imported, EventType: l.EventType}
+	if release.Commit == 0 && release.Recorded >= l.entity.LatestRecorded {
+		l.entity.Log.append(&Entry{Valid: instant.First, Change: mention}, release.Recorded)
+	} else {
+		l.noteSkipped(&Row{Valid: instant.First, Recorded: release.Recorded, HasRecorded: true, Change: mention})
+	}
 }
 
 // mentionAt returns the record of a partial vintage that had the entity, and a recorded time.
@@ -130,6 +153,8 @@ func (l *Loader) applyVintage(rows []*Row, release *Release, tally *ReleaseTally
 		}
 		if isApplied {
 			retracted++
+		} else if line.lastRow(at) != nil {
+			l.keepSkipped(retraction)
 		}
 	}
 	tally.count(int64(len(points)), retracted)
@@ -141,8 +166,14 @@ func (l *Loader) applyVintage(rows []*Row, release *Release, tally *ReleaseTally
 		}
 		if line.lastSays(r.Valid, &r.Change) {
 			l.skip(r)
-		} else if _, err := l.offer(r, release.Commit); err != nil {
+			continue
+		}
+		isApplied, err := l.offer(r, release.Commit)
+		if err != nil {
 			return err
+		}
+		if !isApplied {
+			l.keepSkipped(r)
 		}
 	}
 	return nil

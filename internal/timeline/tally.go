@@ -16,6 +16,8 @@ type Tally struct {
 	Spared, Overridden int64 // corrections
 	PerRelease         []ReleaseTally
 	LastApplied        Origin // the row furthest into the files
+	// Retried and Repeated are the stored rows that the load said again: at their own recorded time, and now.
+	Retried, Repeated SeqSet
 }
 
 // Add adds another tally of the same load.
@@ -25,6 +27,8 @@ func (t *Tally) Add(other *Tally) {
 	t.Skipped, t.SkippedEnded = t.Skipped+other.Skipped, t.SkippedEnded+other.SkippedEnded
 	t.Spared, t.Overridden = t.Spared+other.Spared, t.Overridden+other.Overridden
 	t.Edits += other.Edits
+	t.Retried.merge(other.Retried)
+	t.Repeated.merge(other.Repeated)
 	t.noteApplied(other.LastApplied)
 	for i, r := range other.PerRelease {
 		sum := t.PerRelease[i]

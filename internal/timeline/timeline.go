@@ -55,6 +55,8 @@ type node struct {
 
 	answer      doc.Object // the state here according to the snapshots
 	snapshotSeq int64      // the latest snapshot at this very time, or 0
+	markedGone  bool       // the entries say so of those snapshots
+	followsGone bool       // in a projection: those of its source do
 
 	step       int  // 1 + the index in Timeline.steps of the last step here
 	endsAppend bool // a register's --until lies here
@@ -72,6 +74,9 @@ type change struct {
 
 func (n *node) isPoint() bool { return len(n.changes) > 0 }
 func (n *node) isEdge() bool  { return n.isPoint() || n.expiries > 0 || n.periodEnds > 0 }
+
+// isGone reports whether the node has a snapshot, and no longer a reason for one.
+func (n *node) isGone() bool { return n.snapshotSeq != 0 && (!n.isEdge() || n.followsGone) }
 
 // Reset empties the timeline for an entity whose type has the given dumps, which
 // are sorted by valid time.
@@ -95,6 +100,9 @@ func (t *Timeline) restore(entries []*Entry) {
 	t.restored = t.restored[:0]
 	for _, e := range entries {
 		t.restoreChange(e)
+		if e.isAboutSnapshots() {
+			t.nodeAt(e.Valid).markedGone = e.Mark == Gone
+		}
 		if e.IsSnapshot() {
 			n := t.nodeAt(e.Valid)
 			n.answer, n.snapshotSeq, n.inForceSeq = e.State, e.Seq, e.Seq
@@ -120,9 +128,10 @@ func (t *Timeline) restoreUntil(entries []*Entry, recorded instant.Time) (rest [
 
 func (t *Timeline) restoreChange(e *Entry) {
 	switch {
+	case !e.IsChange() || e.Change.Kind == Mention:
 	case e.Change.Kind == Retract:
 		t.clear(t.nodeAt(e.Valid))
-	case e.IsChange() && e.Change.Kind != Mention:
+	default:
 		t.add(t.nodeAt(e.Valid), change{Change: e.Change, seq: e.Seq})
 	}
 }

@@ -9,52 +9,150 @@ import (
 	"asof/internal/instant"
 )
 
-// Verify replays all the records of an entity, as it stood just before each revert
-// that concerned it, and as it stands. It returns the first commit whose snapshots
-// are not those that its changes call for. A history without any changes is a
-// projection's, and passes if mayBeProjection is set.
-func (t *Timeline) Verify(records []Record, standing *Standing, mayBeProjection bool) (commit int64, err error) {
-	moments, bySeq := []int64{Never}, make([]*Record, len(records))
-	for i := range records {
-		bySeq[i] = &records[i]
-		if moment := standing.RevertOf(records[i].Seq).Seq; !slices.Contains(moments, moment) {
-			moments = append(moments, moment)
+// Verifier checks entities, one after another. The zero Verifier is ready.
+type Verifier struct {
+	story story
+	line  Timeline
+}
+
+// Verify checks all the records of an entity: as it stands, and as it stood just before each
+// revert or replay that concerned it. It returns the first commit whose snapshots are not those that
+// its changes call for. A history without any changes is a projection's, and passes if mayBeProjection is set.
+func (v *Verifier) Verify(records []Record, standing *Standing, mayBeProjection bool) (commit int64, err error) {
+	v.story.load(records, nil)
+	for _, lastSeq := range v.moments(standing) {
+		then := standing.upTo(lastSeq)
+		stood := v.story.current(then)
+		no, problem := v.checkEchoes(stood, then)
+		if problem == nil && (!mayBeProjection || slices.ContainsFunc(stood, (*Record).IsChange)) {
+			no, problem = v.checkHistory(stood, then)
 		}
-	}
-	slices.SortFunc(bySeq, func(a, b *Record) int { return cmp.Compare(a.Seq, b.Seq) })
-	for _, moment := range moments {
-		stood := slices.DeleteFunc(slices.Clone(bySeq), func(r *Record) bool { return r.Seq >= moment || standing.RevertOf(r.Seq).Seq < moment })
-		if mayBeProjection && !slices.ContainsFunc(stood, (*Record).IsChange) {
-			continue
+		if problem == nil && lastSeq == standing.LastSeq {
+			no, problem = checkEventsStand(stood, standing)
 		}
-		if no, problem := t.replay(stood); problem != nil && (err == nil || no < commit) {
+		if problem != nil && (err == nil || no < commit) {
 			commit, err = no, problem
 		}
 	}
 	return commit, err
 }
 
-func (t *Timeline) replay(records []*Record) (commit int64, err error) {
-	t.Reset(nil)
-	latest := instant.None
-	for len(records) > 0 {
-		group := firstEvent(records)
-		if group[0].Recorded < latest {
-			return group[0].Commit, errors.New("its recorded time goes back")
+// moments returns the last seq before each commit that took entries from the entity or put some in its past, and the last of all.
+func (v *Verifier) moments(standing *Standing) []int64 {
+	moments := []int64{standing.LastSeq}
+	if len(standing.Masked) == 0 && !v.isRewritten(standing) {
+		return moments
+	}
+	reverts, replays, firstSeqs := map[int64]int64{}, map[int64]bool{}, map[int64]int64{}
+	for i := range v.story.records {
+		r := &v.story.records[i]
+		if revert := standing.RevertOf(r.Seq); revert.Seq != Never {
+			reverts[revert.Commit] = revert.Seq
 		}
-		if err := t.check(group); err != nil {
+		replays[r.Commit] = replays[r.Commit] || r.Mark == Supersedes
+		firstSeqs[r.Commit] = min(r.Seq, cmp.Or(firstSeqs[r.Commit], r.Seq))
+	}
+	for commit := range reverts {
+		moments = append(moments, standing.Masked.firstSeqOf(commit)-1)
+	}
+	for commit, isReplay := range replays {
+		if isReplay {
+			moments = append(moments, min(firstSeqs[commit], standing.Masked.firstSeqOf(commit))-1)
+		}
+	}
+	slices.Sort(moments)
+	return slices.Compact(moments)
+}
+
+// firstSeqOf returns the first seq with which a commit masked any, or Never.
+func (rs Reverts) firstSeqOf(commit int64) int64 {
+	first := int64(Never)
+	for i := range rs {
+		if rs[i].Commit == commit {
+			first = min(first, rs[i].Seq)
+		}
+	}
+	return first
+}
+
+// isRewritten reports whether a replay has superseded any of the entity's entries.
+func (v *Verifier) isRewritten(then *Standing) bool {
+	return slices.ContainsFunc(recordsAt(v.story.records, instant.First), func(r Record) bool { return r.Mark == Supersedes && then.Stands(r.Seq) })
+}
+
+// checkEchoes checks that the query rule alone gives the current states.
+func (v *Verifier) checkEchoes(stood []*Record, then *Standing) (commit int64, err error) {
+	s := &v.story
+	shadows := Shadows{Standing: then}
+	for i := range s.records {
+		if r := &s.records[i]; r.IsSnapshot() && then.Stands(r.Seq) && !then.IsCurrent(s.refs, &s.refs[i]) {
+			shadows.Aside = append(shadows.Aside, *r)
+		}
+	}
+	if len(shadows.Aside) == 0 {
+		return 0, nil
+	}
+	for _, r := range stood {
+		shadows.Current = append(shadows.Current, *r)
+	}
+	var lacking Log
+	shadows.Cover(&lacking, instant.First)
+	if len(lacking.Entries) == 0 {
+		return 0, nil
+	}
+	for i := range s.records {
+		if r := &s.records[i]; then.Stands(r.Seq) {
+			commit = max(commit, r.Commit)
+		}
+	}
+	return commit, fmt.Errorf("a superseded snapshot at %s is not covered", lacking.Entries[0].Valid)
+}
+
+func checkEventsStand(stood []*Record, standing *Standing) (commit int64, err error) {
+	for _, r := range stood {
+		if revert := standing.RevertedBy(r.EventCommit()); revert != 0 && r.IsChange() {
+			return revert, fmt.Errorf("entry %d still stands, though its event was reverted", r.Seq)
+		}
+	}
+	return 0, nil
+}
+
+func (v *Verifier) checkHistory(records []*Record, then *Standing) (commit int64, err error) {
+	// An entry names the snapshot before it as that was when it was written, and a replay may have changed that since.
+	var namesSince, latest int64
+	for _, r := range slices.Backward(records) {
+		if r.Seq > latest && latest != 0 {
+			namesSince = max(namesSince, r.Seq)
+		}
+		latest = min(r.Seq, cmp.Or(latest, r.Seq))
+	}
+	for i := range v.story.records {
+		r := &v.story.records[i]
+		if revert := then.RevertOf(r.Seq); revert.Seq <= then.LastSeq {
+			namesSince = max(namesSince, revert.Seq)
+		} else if r.Mark == Supersedes && r.Seq <= then.LastSeq {
+			namesSince = max(namesSince, r.Seq)
+		}
+	}
+	v.line.Reset(nil)
+	for turn := (Turn{}); len(records) > 0; {
+		group := firstEvent(records)
+		if group[0].turn().Before(turn) {
+			return group[0].Commit, errors.New("its events are out of turn")
+		}
+		if err := v.line.check(group, group[0].Seq > namesSince); err != nil {
 			return group[0].Commit, err
 		}
-		latest, records = group[0].Recorded, records[len(group):]
+		turn, records = group[0].turn(), records[len(group):]
 	}
 	return 0, nil
 }
 
 // firstEvent returns the records that the first call of Settle logged: those of one
-// commit and one recorded time, up to a gap in their seqs.
+// commit and one turn, up to a gap in their seqs.
 func firstEvent(records []*Record) []*Record {
 	for i, r := range records {
-		if r.Commit != records[0].Commit || r.Recorded != records[0].Recorded || r.Seq != records[0].Seq+int64(i) {
+		if r.Commit != records[0].Commit || r.turn() != records[0].turn() || r.Seq != records[0].Seq+int64(i) {
 			return records[:i]
 		}
 	}
@@ -63,26 +161,32 @@ func firstEvent(records []*Record) []*Record {
 
 // check replays the entries that one call of Settle logged. It returns an error
 // unless their snapshots are exactly those that their changes call for.
-func (t *Timeline) check(records []*Record) (err error) {
+func (t *Timeline) check(records []*Record, namesPrevious bool) (err error) {
 	var snapshots []*Entry
 	for _, r := range records {
 		t.restoreChange(&r.Entry)
+		if r.isAboutSnapshots() {
+			n := t.nodeAt(r.Valid)
+			n.markedGone = r.Mark == Gone
+			t.mark(n)
+		}
 		if r.IsSnapshot() {
 			snapshots = append(snapshots, &r.Entry)
 		}
 	}
 	t.evaluate()
-	t.reconcile(func(*node) {}, func(i int) int64 {
-		if err != nil {
-			return 0
+	t.reconcile(func(i int, isWrong bool) {
+		switch n := t.nodes[i]; {
+		case err != nil:
+		case n.markedGone && n.isEdge():
+			err = fmt.Errorf("the point at %s is marked as gone", n.at)
+		case !isWrong:
+		case len(snapshots) == 0:
+			err = fmt.Errorf("the snapshot at %s is missing", n.at)
+		default:
+			err = t.checkSnapshot(i, snapshots[0], namesPrevious)
+			n.answer, n.snapshotSeq, snapshots = n.state, snapshots[0].Seq, snapshots[1:]
 		}
-		if len(snapshots) == 0 {
-			err = fmt.Errorf("the snapshot at %s is missing", t.nodes[i].at)
-			return 0
-		}
-		e := snapshots[0]
-		snapshots, err = snapshots[1:], t.checkSnapshot(i, e)
-		return e.Seq
 	})
 	if err == nil && len(snapshots) > 0 {
 		return fmt.Errorf("no change calls for snapshot %d", snapshots[0].Seq)
@@ -90,14 +194,14 @@ func (t *Timeline) check(records []*Record) (err error) {
 	return err
 }
 
-func (t *Timeline) checkSnapshot(i int, e *Entry) error {
+func (t *Timeline) checkSnapshot(i int, e *Entry, namesPrevious bool) error {
 	if n := t.nodes[i]; e.Valid != n.at || e.State != n.state {
 		return fmt.Errorf("snapshot %d is not the state that the changes give at %s", e.Seq, n.at)
 	}
 	if e.Operation.IsUpend() {
 		i--
 	}
-	if previous := t.snapshotInForce(i); e.PreviousSeq != previous || e.Operation.BuildsOnPrevious() != (previous != 0) {
+	if previous := t.snapshotInForce(i); namesPrevious && e.PreviousSeq != previous || e.Operation.BuildsOnPrevious() != (previous != 0) {
 		return fmt.Errorf("snapshot %d is a %s that does not name the snapshot before it", e.Seq, e.Operation)
 	}
 	return nil

@@ -1,6 +1,9 @@
 package timeline
 
 import (
+	"cmp"
+	"slices"
+
 	"asof/internal/doc"
 	"asof/internal/instant"
 )
@@ -13,13 +16,19 @@ func (l *Loader) applyVersions(rows []*Row) error {
 	if len(rows) == 0 {
 		return nil
 	}
-	l.expandVersions(rows)
+	l.versions = l.versions[:0]
+	if l.isReplay { // which has the rows as they were unfolded
+		return l.offerEach(rows)
+	}
+	for _, r := range rows {
+		r.RecordedUntil, r.Change.PeriodEnd = r.Change.PeriodEnd, instant.None
+	}
+	l.unfold(rows, End)
 	for i := range l.versions {
-		r := &l.versions[i]
-		if _, err := l.offer(r, 0); err != nil {
-			return err
-		}
-		l.settle(r.Recorded)
+		l.versions[i].Valid = l.versions[i].Recorded
+	}
+	if err := l.offerEach(l.unfolded()); err != nil {
+		return err
 	}
 	last := l.versions[len(l.versions)-1]
 	if last.Change.Kind == End || !l.isEndedByImport(last.Valid) {
@@ -32,42 +41,80 @@ func (l *Loader) applyVersions(rows []*Row) error {
 		l.SkippedEnded++
 	case Revive:
 		last.Valid, last.Recorded, last.Implied = l.Now, l.Now, true
+		last.HasRecorded = false
+		l.entity.CatchUp(l.Now)
 		defer l.settle(l.Now)
 		return l.apply(&last)
 	}
 	return nil
 }
 
-// expandVersions fills versions with what happens to an entity, in order: each row
-// starts, and where it stops the entity ends, unless an earlier row still runs.
-func (l *Loader) expandVersions(rows []*Row) {
-	l.versions = l.versions[:0]
-	add := func(r Row) {
-		r.Change.PeriodEnd = instant.None
-		l.versions = append(l.versions, r)
+// applyBitemporal applies the rows of a table that has both kinds of period. Each
+// is a point from when it is recorded, and is retracted when the table stops holding it.
+func (l *Loader) applyBitemporal(rows []*Row) error {
+	if !l.isReplay {
+		l.versions = l.versions[:0]
+		slices.SortStableFunc(rows, func(a, b *Row) int { return cmp.Compare(a.Valid, b.Valid) })
+		for point := range Runs(rows, func(r *Row) instant.Time { return r.Valid }) {
+			l.unfold(point, Retract)
+		}
+		rows = l.unfolded()
+		slices.SortStableFunc(rows, func(a, b *Row) int { return cmp.Compare(a.Recorded, b.Recorded) })
 	}
+	for _, r := range rows {
+		r.nest(instant.First) // any period around it is of the same table
+	}
+	return l.offerEach(rows)
+}
+
+// unfold adds to versions what some rows of a table amount to, in order of recorded time. Each
+// row starts, and where it stops an earlier one that still runs takes over, or else a change of some kind.
+func (l *Loader) unfold(rows []*Row, stop Kind) {
 	running := rows[:0:0]
 	for i, r := range rows {
-		add(*r)
-		running = append(running, r)
+		l.versions, running = append(l.versions, *r), append(running, r)
 		next := instant.Forever
 		if i+1 < len(rows) {
-			next = rows[i+1].Valid
+			next = rows[i+1].Recorded
 		}
-		for len(running) > 0 && running[len(running)-1].Change.PeriodEnd < next {
+		for len(running) > 0 && running[len(running)-1].RecordedUntil < next {
 			stopped := running[len(running)-1]
-			at := stopped.Change.PeriodEnd
-			for len(running) > 0 && running[len(running)-1].Change.PeriodEnd <= at {
+			at := stopped.RecordedUntil
+			for len(running) > 0 && running[len(running)-1].RecordedUntil <= at {
 				running = running[:len(running)-1]
 			}
-			then := Row{Change: Change{Kind: End, Source: Imported, EventType: l.EventType}, Origin: stopped.Origin}
+			then := Row{Valid: stopped.Valid, Change: Change{Kind: stop, Source: Imported, EventType: l.EventType}, Origin: stopped.Origin}
 			if len(running) > 0 {
 				then = *running[len(running)-1]
 			}
-			then.Valid, then.Recorded, then.HasRecorded, then.Implied = at, at, true, true
-			add(then)
+			then.Recorded, then.HasRecorded, then.Implied = at, true, true
+			l.versions = append(l.versions, then)
 		}
 	}
+}
+
+func (l *Loader) unfolded() []*Row {
+	l.ordered = l.ordered[:0]
+	for i := range l.versions {
+		l.ordered = append(l.ordered, &l.versions[i])
+	}
+	return l.ordered
+}
+
+// offerEach offers the unfolded rows of a table, which are sorted by recorded time.
+func (l *Loader) offerEach(rows []*Row) error {
+	for group := range Runs(rows, func(r *Row) instant.Time { return r.Recorded }) {
+		l.entity.CatchUp(group[0].Recorded)
+		for _, r := range group {
+			if r.Change.Kind == Retract && !l.knownAt(r.Recorded).HasPoint(r.Valid) {
+				l.noteSkipped(r)
+			} else if _, err := l.offer(r, 0); err != nil {
+				return err
+			}
+		}
+		l.settle(group[0].Recorded)
+	}
+	return nil
 }
 
 // isEndedByImport reports whether the entity's last point lies after a time, and is an end that an import gave.
@@ -84,16 +131,18 @@ func (l *Loader) isEndedByImport(after instant.Time) bool {
 func (l *Loader) repeatsVersion(r *Row, stored *Record) bool {
 	was := &stored.Change
 	switch {
+	case l.isReplay:
+		return r.wasSkipped
 	case r.Implied: // what it gives way to is there
 		return was.Source == Imported
 	case r.Change.Kind == End: // format 1 stored dbt's deletions as states
 		return was.Kind == End || was.Data.Get(DeletedColumn) == doc.True
-	case was.Kind != r.Change.Kind:
+	case was.Kind != r.Change.Kind || was.PeriodEnd != r.Change.PeriodEnd:
 		return false
 	}
 	for d := range doc.Differences(was.Data, r.Change.Data) {
 		since, isKnown := l.FieldSince[d.Name]
-		if isGained := !isKnown || since > stored.Commit; l.Fields[d.Name] && !isGained && !l.sameness(r)(d.Name, d.From, d.To) {
+		if isGained := !isKnown || since > stored.EventCommit(); l.Fields[d.Name] && !isGained && !l.sameness(r)(d.Name, d.From, d.To) {
 			return false
 		}
 	}

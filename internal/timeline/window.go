@@ -44,6 +44,8 @@ func InWindow(refs []Ref, start instant.Time, want func(*Ref)) {
 type Window struct {
 	Records []Record // from the start on, in the order of the query rule
 	Dumps   []Dump   // of the entity's type
+	// Aside are the records from the start on that are not current, in the same order.
+	Aside []Record
 
 	base     *Entry // the snapshot in force before the start, or nil
 	sorted   []*Entry
@@ -54,7 +56,7 @@ type Window struct {
 
 // Load takes the records for the refs that [InWindow] chose.
 func (w *Window) Load(records []Record, start instant.Time) {
-	w.base, w.Records, w.sorted, w.restored = nil, records, w.sorted[:0], false
+	w.base, w.Records, w.Aside, w.sorted, w.restored = nil, records, nil, w.sorted[:0], false
 	if len(records) > 0 && records[0].Valid < start {
 		w.base, w.Records = &records[0].Entry, records[1:]
 	}
@@ -72,17 +74,19 @@ func (w *Window) InOrder() []*Entry {
 }
 
 // at returns the records at a valid time, oldest first.
-func (w *Window) at(valid instant.Time) []Record {
-	first := sort.Search(len(w.Records), func(i int) bool { return w.Records[i].Valid >= valid })
-	end := sort.Search(len(w.Records), func(i int) bool { return w.Records[i].Valid > valid })
-	return w.Records[first:end]
+func (w *Window) at(valid instant.Time) []Record { return recordsAt(w.Records, valid) }
+
+func recordsAt(records []Record, valid instant.Time) []Record {
+	first := sort.Search(len(records), func(i int) bool { return records[i].Valid >= valid })
+	end := sort.Search(len(records), func(i int) bool { return records[i].Valid > valid })
+	return records[first:end]
 }
 
-// snapshotBy returns the snapshot that was in force at a valid time after a commit, or the zero Record.
-func (w *Window) snapshotBy(valid instant.Time, commit int64) Record {
+// snapshotBy returns the snapshot that was in force at a valid time after an event, or the zero Record.
+func (w *Window) snapshotBy(valid instant.Time, event Turn) Record {
 	end := sort.Search(len(w.Records), func(i int) bool { return w.Records[i].Valid > valid })
 	for _, r := range slices.Backward(w.Records[:end]) {
-		if r.IsSnapshot() && r.Commit <= commit {
+		if r.IsSnapshot() && !event.Before(r.turn()) {
 			return r
 		}
 	}
@@ -116,4 +120,14 @@ type Entity struct {
 	IsNew bool
 	// Log takes the new entries.
 	Log *Log
+
+	replay *Replay // that is under way, or nil
+}
+
+// CatchUp applies the stored events that a replay has left to come before one that is recorded
+// at some time. An editor calls it before each event of its own. Outside a replay there are none.
+func (e *Entity) CatchUp(recorded instant.Time) {
+	if e.replay != nil {
+		e.replay.catchUp(recorded)
+	}
 }

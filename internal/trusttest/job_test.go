@@ -1,6 +1,7 @@
 package trusttest
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +13,8 @@ type job struct {
 	invocation
 	// creates is set if it starts in an empty folder, and not from the sample.
 	creates bool
+	// upgrades is set if it starts from the frozen register of format 1.
+	upgrades bool
 }
 
 var (
@@ -40,6 +43,10 @@ func jobs() []job {
 		{name: "projection set", invocation: invocation{line: "projection set bill --jq {tax:((.value//0)*3)}"}},
 		{name: "schema set", invocation: invocation{"schema set -", `{"type": "object"}`}},
 		{name: "revert", invocation: invocation{line: "revert 21"}},
+		{name: "revert under later commits", invocation: invocation{line: "revert 3 4 14 17"}},
+		{name: "revert of a revert", invocation: invocation{line: "revert 19"}},
+		{name: "late", invocation: invocation{"import - --late --recorded-at 2020-06", plots(400, "2019-01-01", "planned")}},
+		{name: "upgrade", invocation: invocation{line: "register dike owner=Evers --valid-at 2030 --type default"}, upgrades: true},
 		{name: "index add", invocation: invocation{line: "index add value"}},
 		{name: "index drop", invocation: invocation{line: "index drop owner,-value"}},
 		{name: "index rebuild", invocation: invocation{line: "index rebuild"}},
@@ -81,6 +88,12 @@ func (tr *trial) process() *process { return tr.on(tr.register) }
 func (tr *trial) rewind() {
 	if tr.creates {
 		tr.clear()
+		return
+	}
+	if tr.upgrades {
+		frozen, err := os.ReadFile("../../testdata/format1/register.db")
+		check(tr.t, err)
+		tr.reset(frozen)
 		return
 	}
 	tr.reset(sampleContent(tr.t))
@@ -126,7 +139,7 @@ func (tr *trial) wantRecovery(outcome result) (isDone bool) {
 func everyCommand() []invocation {
 	commands := slices.Clone(readings)
 	for _, j := range jobs() {
-		if !j.creates && len(j.stdin) < 1<<20 {
+		if !j.creates && !j.upgrades && len(j.stdin) < 1<<20 {
 			commands = append(commands, j.invocation)
 		}
 	}

@@ -57,6 +57,8 @@ var sampleHistory = []invocation{
 	{"revert 18", ""},
 	{"projection set bill --jq {owner,tax:((.value//0)*2)}", ""},
 	{"register plot-4 value=5 --valid-at 2024", ""},
+	{"import - --type lease", "id,valid_from,valid_to,rent\nbarn,2020-01-01,2021-01-01,90\nshed,2020-01-01,,20\n"},
+	{"import - --type gdp --sync --valid-col quarter --late", "id,quarter,recorded_at,growth\nnl,2019-10-01,2020-02-01,0.4\n"},
 }
 
 var sample struct {

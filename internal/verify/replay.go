@@ -34,10 +34,10 @@ func replay(ctx context.Context, view *store.View) error {
 		err := parallel.Pipeline[*store.Batch[string], finding]{
 			Produce: func(emit func(*store.Batch[string]) error) error { return wholeEntities(view, name, emit) },
 			NewWorker: func() func(*store.Batch[string]) (finding, error) {
-				var line timeline.Timeline
+				var verifier timeline.Verifier
 				return func(batch *store.Batch[string]) (found finding, err error) {
 					err = batch.Each(func(id *string, records []timeline.Record) error {
-						commit, err := line.Verify(records, &view.Standing, wasProjection)
+						commit, err := verifier.Verify(records, &view.Standing, wasProjection)
 						if err != nil {
 							err = fmt.Errorf("entity %s: %w", fault.Quote(*id), err)
 						}

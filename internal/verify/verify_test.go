@@ -174,7 +174,8 @@ func TestWrongEntriesWithGoodHashes(t *testing.T) {
 		{"a missing snapshot", func(e *timeline.Entry) { e.Operation, e.State, e.PreviousSeq = timeline.NoSnapshot, doc.Object{}, 0 }, "the snapshot at 1970"},
 		{"a snapshot without a change", func(e *timeline.Entry) { e.Change = timeline.Change{} }, "no change calls for snapshot 4"},
 		{"a wrong previous seq", func(e *timeline.Entry) { e.PreviousSeq = 1 }, "snapshot 4 is a updateToAppend that does not name"},
-		{"a recorded time that goes back", func(e *timeline.Entry) { e.Recorded -= 2 }, "its recorded time goes back"},
+		{"a point that is marked as gone", func(e *timeline.Entry) { e.Mark = timeline.Gone }, "the point at 1970"},
+		{"a wrong echo", func(e *timeline.Entry) { e.Mark = timeline.Echo }, "a superseded snapshot at 1970"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			r := newRegister(t)

@@ -55,6 +55,8 @@ type Written struct {
 type Snapshot struct {
 	Type string
 	timeline.Record
+	// Earlier is the commit of its event, if that was applied again.
+	Earlier *store.Commit
 }
 
 // Unsaid is what a recreate took away from a point.
@@ -209,6 +211,7 @@ func (ed *eventEditor) applyToType(ctx context.Context, steps []source.Step) err
 	ed.typeName, ed.steps = steps[0].Type, map[string][]timeline.Step{}
 	p := &Pass{
 		Type: ed.typeName, Serial: true, Earliest: ed.earliest, NewEditor: func() Editor { return ed.edit },
+		Recorded: func(*Task) instant.Time { return ed.recorded },
 		Entities: func(visit func(string, []string) error) error {
 			for _, id := range slices.Sorted(maps.Keys(ed.steps)) {
 				if err := visit(id, nil); err != nil {
@@ -229,10 +232,15 @@ func (ed *eventEditor) applyToType(ctx context.Context, steps []source.Step) err
 	}
 	ed.NewFields = append(ed.NewFields, added.newFields()...)
 	return tx.EachRecord(ctx, store.LogRange{Stream: ed.typeName, First: first, Last: tx.LastSeq}, func(_ string, r *timeline.Record) error {
-		if r.IsSnapshot() {
-			ed.Snapshots = append(ed.Snapshots, Snapshot{ed.typeName, *r})
+		if !r.IsSnapshot() {
+			return nil
 		}
-		return nil
+		snapshot := Snapshot{Type: ed.typeName, Record: *r}
+		if r.Event != 0 {
+			snapshot.Earlier, err = tx.Commit(r.Event)
+		}
+		ed.Snapshots = append(ed.Snapshots, snapshot)
+		return err
 	})
 }
 
@@ -251,8 +259,10 @@ func (ed *eventEditor) edit(t *Task, e *timeline.Entity) error {
 	if ed.recorded < e.LatestRecorded {
 		return fault.New(fault.Conflict, "%s was last recorded at %s, so nothing can be recorded for it at %s",
 			fault.Quote(t.ID), ed.w.Zone.Format(e.LatestRecorded), ed.w.Zone.Format(ed.recorded)).
-			Hint("leave out --recorded-at, or give a time that is not earlier")
+			Hint("if this was known then, add --late: it takes its place in the past, and what was recorded afterwards applies again").
+			Hint("if it is known only now, leave out --recorded-at")
 	}
+	e.CatchUp(ed.recorded)
 	line, steps := e.Timeline(), slices.Clone(ed.steps[t.ID])
 	said := map[instant.Time][]timeline.Change{}
 	for i := range steps {
@@ -302,11 +312,11 @@ func (ed *eventEditor) checkKeepsFields(id string, s *timeline.Step, line *timel
 // explain adds the whole timeline to a conflict, as the write saw only a window of it.
 func (ed *eventEditor) explain(id string, dumps []timeline.Dump, conflict *timeline.Conflict) error {
 	tx := ed.w.Tx
-	records, err := tx.Records(ed.typeName, id, func(ref *timeline.Ref) bool { return tx.Stands(ref.Seq) })
+	records, err := tx.Records(ed.typeName, id, ed.recorded)
 	if err != nil {
 		return err
 	}
-	whole := timeline.Window{Records: records, Dumps: dumps}
+	whole := timeline.Window{Records: records, Dumps: slices.Clone(dumps)}
 	return fault.New(fault.Conflict, "%w", &ConflictError{conflict, ed.typeName, id, whole.Timeline(), ed.w.Place(conflict.Step.Origin)})
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -109,7 +110,8 @@ func (r *register) state(stream string, valid, recorded instant.Time) doc.Value 
 	r.t.Helper()
 	return read(r, func(v *store.View) (doc.Value, error) {
 		winner := v.Winner(v.Directory(stream).Find("a"), valid, recorded)
-		records, err := v.Records(stream, "a", func(ref *timeline.Ref) bool { return winner != nil && ref.Seq == winner.Seq })
+		records, err := v.Records(stream, "a", instant.Forever)
+		records = slices.DeleteFunc(records, func(r timeline.Record) bool { return winner == nil || r.Seq != winner.Seq })
 		if len(records) == 0 {
 			return doc.Missing, err
 		}

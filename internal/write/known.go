@@ -54,8 +54,8 @@ const textSample = 20_000
 func hasText(view *store.View, typeName, field string, matches func(text string) bool) (has bool, err error) {
 	plan := func(p *store.Planner[struct{}]) error {
 		return view.Entities(typeName, nil, func(id string, refs []timeline.Ref) error {
-			for _, ref := range slices.Backward(refs) {
-				if ref.IsSnapshot && ref.HasState && view.Stands(ref.Seq) {
+			for _, ref := range slices.Backward(view.Current(refs)) {
+				if ref.HasState {
 					p.Want(&ref)
 					return p.Add(id, struct{}{}, 0)
 				}

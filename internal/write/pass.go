@@ -29,6 +29,11 @@ type Pass struct {
 	EveryEntity bool
 	// Earliest returns the first valid time that the editor will need of an entity with some refs.
 	Earliest func(*Task, []timeline.Ref) instant.Time
+	// Recorded returns the earliest recorded time of what the editor has for an entity. It is
+	// nil if the editor has no events. Where stored events come later, the entity is replayed.
+	Recorded func(*Task) instant.Time
+	// Dumps are those among the editor's events.
+	Dumps []timeline.Dump
 	// NewEditor returns an editor for one goroutine. Calls never overlap.
 	NewEditor func() Editor
 	// Fields is the order in which new fields came.
@@ -38,12 +43,16 @@ type Pass struct {
 
 	// rebuild is a new version of a projection, to be run over all history.
 	rebuild *projection
+	// revert is what a revert means for the type, all of whose entities in the pass are replayed.
+	revert *alteration
 
-	dumps       store.Dumps
-	schema      *jsonschema.Schema
-	projections []*projection
-	runner      *jq.Runner
-	sinks       []*sink // of the type, and then of each projection
+	replays      *replays
+	dumps        store.Dumps
+	schema       *jsonschema.Schema
+	schemaCommit int64
+	projections  []*projection
+	runner       *jq.Runner
+	sinks        []*sink // of the type, and then of each projection
 }
 
 // Editor changes an entity, and logs the new entries.
@@ -59,18 +68,20 @@ type Task struct {
 	isNew          bool
 	latestSnapshot int64
 	start          instant.Time // of its window
-	borders        []int        // where, among its records, those of each projection start
+	replayFrom     instant.Time // or None if it is not replayed
+	borders        []int        // where, among its records, the window and the records aside of each stream end; nil if all are the type's window
 }
 
-// share returns those of the task's records that belong to the stream of a sink.
-func (t *Task) share(records []timeline.Record, sink int) []timeline.Record {
-	if sink < len(t.borders) {
-		records = records[:t.borders[sink]]
+// share returns the window and the records aside for the stream of a sink.
+func (t *Task) share(records []timeline.Record, sink int) (window, aside []timeline.Record) {
+	if t.borders == nil {
+		return records, nil
 	}
+	first, middle, end := 0, t.borders[2*sink], t.borders[2*sink+1]
 	if sink > 0 {
-		records = records[t.borders[sink-1]:]
+		first = t.borders[2*sink-1]
 	}
-	return records
+	return records[first:middle], records[middle:end]
 }
 
 // Run runs a pass, and returns what it added to its type.
@@ -109,7 +120,7 @@ func (w *Writer) Run(ctx context.Context, p *Pass) (*Added, error) {
 	for _, worker := range workers {
 		refused.Merge(&worker.refused)
 	}
-	if err = cmp.Or(err, refused.Err(fault.Invalid, fault.Count(refused.Count, "state")+" that the schema refuses")); err != nil {
+	if err = cmp.Or(err, p.replays.refusal(), refused.Err(fault.Invalid, fault.Count(refused.Count, "state")+" that the schema refuses")); err != nil {
 		return nil, err
 	}
 	for _, s := range p.sinks {
@@ -117,6 +128,7 @@ func (w *Writer) Run(ctx context.Context, p *Pass) (*Added, error) {
 			return nil, err
 		}
 	}
+	p.sinks[0].Replayed = p.replays.count
 	return &p.sinks[0].Added, w.Tx.Flush(ctx)
 }
 
@@ -125,13 +137,19 @@ func (w *Writer) prepare(p *Pass) (err error) {
 	if p.dumps, err = w.Tx.Dumps(p.Type); err != nil {
 		return err
 	}
+	p.replays = newReplays(w, p)
 	if p.schema, err = schemaOf(w.Tx.View, p.Type); err != nil {
 		return err
 	}
+	schema, _ := w.Tx.Latest(store.KindSchema, p.Type)
+	p.schemaCommit = schema.Commit
 	if p.rebuild != nil {
 		p.projections = []*projection{p.rebuild}
 	} else if p.projections, err = projectionsOf(w.Tx.View, p.Type); err != nil {
 		return err
+	}
+	if p.revert != nil {
+		p.projections = append(p.projections, p.revert.dropped...)
 	}
 	typeSink, err := newSink(w.Tx, store.Stream{Name: p.Type, Type: p.Type})
 	if err != nil {
@@ -143,7 +161,10 @@ func (w *Writer) prepare(p *Pass) (err error) {
 		if err != nil {
 			return err
 		}
-		s.sortFields, p.sinks = projection.program.FieldOrder, append(p.sinks, s)
+		p.sinks = append(p.sinks, s)
+		if projection.program != nil {
+			s.sortFields = projection.program.FieldOrder
+		}
 		if projection == p.rebuild {
 			s.Known = nil // a version has fields of its own
 		}

@@ -2,7 +2,6 @@ package write
 
 import (
 	"errors"
-	"slices"
 
 	"asof/internal/instant"
 	"asof/internal/store"
@@ -16,7 +15,6 @@ type planner struct {
 	view        *store.View
 	directories []*store.Cursor // one for each sink
 	task        Task
-	refs        []timeline.Ref
 	rows        []string // the tasks' rows, a few thousand to an allocation
 }
 
@@ -77,29 +75,44 @@ func (pl *planner) add(id string, rows []string, refs []timeline.Ref) error {
 	for _, row := range rows {
 		size += len(row)
 	}
-	refs = pl.standing(refs)
-	for i := range refs {
-		t.LatestRecorded = max(t.LatestRecorded, refs[i].Recorded)
-		if refs[i].IsSnapshot {
-			t.latestSnapshot = max(t.latestSnapshot, refs[i].Seq)
+	current := pl.view.Current(refs)
+	for i := range current {
+		t.LatestRecorded = max(t.LatestRecorded, current[i].Recorded)
+		if current[i].IsSnapshot {
+			t.latestSnapshot = max(t.latestSnapshot, current[i].Seq)
 		}
 	}
-	if t.isNew = len(refs) == 0; !t.isNew {
-		t.start = timeline.WindowStart(refs, pl.Earliest(t, refs))
+	var err error
+	if t.replayFrom, err = pl.replays.from(t, refs); err != nil {
+		return err
 	}
-	timeline.InWindow(refs, t.start, pl.batches.Want)
+	t.isNew = len(current) == 0
+	if !t.isNew && t.replayFrom == instant.None {
+		t.start = timeline.WindowStart(current, pl.Earliest(t, current))
+	}
+	if len(current) == len(refs) && len(pl.directories) == 1 {
+		timeline.InWindow(current, t.start, pl.batches.Want)
+		return pl.batches.Add(id, *t, size)
+	}
+	pl.want(refs, current)
 	for _, projected := range pl.directories[1:] {
-		t.borders = append(t.borders, pl.batches.Wanted())
-		timeline.InWindow(pl.standing(projected.Find(id)), t.start, pl.batches.Want)
+		refs := projected.Find(id)
+		pl.want(refs, pl.view.Current(refs))
 	}
 	return pl.batches.Add(id, *t, size)
 }
 
-// standing returns the refs that no revert has undone, until its next call.
-func (pl *planner) standing(refs []timeline.Ref) []timeline.Ref {
-	if len(pl.view.Undone) == 0 {
-		return refs
+// want adds to the task its window of a stream, and the records aside. A replay needs all of those.
+// A write needs the snapshots that it may have to cover, and the skipped rows that it may repeat.
+func (pl *planner) want(refs, current []timeline.Ref) {
+	t := &pl.task
+	timeline.InWindow(current, t.start, pl.batches.Want)
+	t.borders = append(t.borders, pl.batches.Wanted())
+	if len(current) < len(refs) {
+		pl.batches.WantEach(refs, func(ref *timeline.Ref) bool {
+			mayMatter := ref.Valid >= t.start && (ref.IsSnapshot || ref.Mark == timeline.Skipped) && pl.view.Stands(ref.Seq)
+			return (mayMatter || t.replayFrom != instant.None) && !pl.view.IsCurrent(refs, ref)
+		})
 	}
-	pl.refs = slices.DeleteFunc(append(pl.refs[:0], refs...), func(r timeline.Ref) bool { return !pl.view.Stands(r.Seq) })
-	return pl.refs
+	t.borders = append(t.borders, pl.batches.Wanted())
 }

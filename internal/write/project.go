@@ -13,7 +13,7 @@ import (
 // projection is a version of a projection that a pass keeps up.
 type projection struct {
 	name    string
-	program *jq.Program
+	program *jq.Program // nil if a revert has taken the projection away
 }
 
 // Example is an answer that a new version of a projection changes.

@@ -2,7 +2,6 @@ package write_test
 
 import (
 	"context"
-	"fmt"
 	"testing"
 
 	"asof/internal/fault"
@@ -11,7 +10,10 @@ import (
 )
 
 func reverts(from, to int64) action {
-	return func(_ context.Context, w *write.Writer) error { return w.Revert(from, to) }
+	return func(ctx context.Context, w *write.Writer) error {
+		_, err := w.Revert(ctx, store.Ranges{{From: from, To: to}})
+		return err
+	}
 }
 
 func TestWriteAfterARevertBuildsOnWhatStands(t *testing.T) {
@@ -42,18 +44,39 @@ func TestRevertUndoesDefinitions(t *testing.T) {
 	r.has("view", 2021, `{"old":2000}`)
 }
 
-func TestLaterWritesToTheSameTypeBlockARevert(t *testing.T) {
+func TestLaterWritesApplyAgainWithoutARevertedOne(t *testing.T) {
 	r := newRegister(t)
-	for i, typeName := range []string{"lot", "party", "lot"} {
-		r.request.Type = typeName
-		r.commit(registers(2020+i, "n=1"))
-	}
-	blocked := conflictOf[*write.LaterWritesError](r, reverts(1, 1))
-	expect(t, fmt.Sprint(blocked.Asked, blocked.Later), "[1] [3]")
+	r.commit(registers(2020, "rent=900"))
+	r.commit(setsProjection("copy", "."))
+	r.commit(registers(2021, "floor=3"))
+	r.commit(registers(2022, "rent=950"))
 	r.commit(reverts(3, 3))
-	r.commit(reverts(1, 1))
-	r.has("lot", 2022, "")
-	r.has("party", 2022, `{"n":1}`)
+	r.has("lot", 2022, `{"rent":950}`)
+	r.has("copy", 2022, `{"rent":950}`)
+	r.commit(reverts(5, 5))
+	r.has("lot", 2022, `{"floor":3,"rent":950}`)
+	r.has("copy", 2021, `{"floor":3,"rent":900}`)
+}
+
+func TestRevertOfAVersionBringsLaterWritesUnderTheOneBefore(t *testing.T) {
+	r := newRegister(t)
+	r.commit(registers(2020, "rent=900"))
+	r.commit(setsProjection("view", "{old: .rent}"))
+	r.commit(setsProjection("view", "{new: .rent}"))
+	r.commit(registers(2021, "rent=950"))
+	r.commit(reverts(3, 3))
+	r.has("view", 2020, `{"old":900}`)
+	r.has("view", 2021, `{"old":950}`)
+}
+
+func TestRevertMayNotLeaveAStateThatTheSchemaRefuses(t *testing.T) {
+	r := newRegister(t)
+	r.commit(registers(2020, "rent=2000"))
+	r.commit(registers(2021, "rent=900"))
+	r.commit(setsSchema(rentAtMost1000))
+	r.refuses(fault.Conflict, reverts(2, 2))
+	r.commit(reverts(2, 3))
+	r.refuses(fault.Conflict, reverts(3, 3)) // which is reverted already
 }
 
 func TestWhatCannotBeReverted(t *testing.T) {
@@ -64,7 +87,6 @@ func TestWhatCannotBeReverted(t *testing.T) {
 	r.commit(reverts(3, 3))
 	r.refuses(fault.Conflict, reverts(2, 2)) // an index
 	r.refuses(fault.Conflict, reverts(3, 3)) // a reverted commit
-	r.refuses(fault.Conflict, reverts(4, 4)) // a revert
 	r.refuses(fault.NotFound, reverts(5, 5))
 }
 
@@ -76,7 +98,7 @@ func TestOnlyARevertGoesAheadUnderAWrongClock(t *testing.T) {
 	r.clock = year(2031)
 	expect(t, conflictOf[*store.ClockError](r, registers(2022, "rent=950")).Commits[0], 2)
 
-	r.request.Command = write.CommandRevert
+	r.request.Command = store.CommandRevert
 	r.commit(reverts(2, 2))
 	r.request.Command = "register"
 	expect(t, r.commit(registers(2022, "rent=950")).Now.Std().Year(), 2031)

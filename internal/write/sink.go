@@ -28,7 +28,8 @@ type Added struct {
 	Entities   int64
 	Operations Operations
 	Forms      map[string]doc.Forms // of the fields in the new states
-	Known      []field.Field        // the fields that the stream had before
+	Replayed   Replayed
+	Known      []field.Field // the fields that the stream had before
 
 	answers  int64 // that a new version of a projection changes
 	examples []Example
@@ -59,11 +60,13 @@ func (p *part) take(id string, log *timeline.Log) {
 		return
 	}
 	p.block.Add(id, log.Entries)
-	p.Entities++
+	if slices.ContainsFunc(log.Entries, func(e timeline.Entry) bool { return e.Mark != timeline.Skipped }) {
+		p.Entities++
+	}
 	for i := range log.Entries {
 		e := &log.Entries[i]
 		p.Operations[e.Operation]++
-		if e.State.Exists() {
+		if e.State.Exists() && e.Mark != timeline.Echo {
 			p.tally.Add(e.State)
 		}
 	}

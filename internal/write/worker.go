@@ -8,6 +8,7 @@ import (
 
 	"asof/internal/doc"
 	"asof/internal/fault"
+	"asof/internal/instant"
 	"asof/internal/jq"
 	"asof/internal/jsonschema"
 	"asof/internal/store"
@@ -21,6 +22,7 @@ type worker struct {
 	w          *Writer
 	edit       Editor
 	entity     timeline.Entity
+	replay     timeline.Replay
 	refused    fault.Problems // by the schema
 	prefetched byte           // keeps the compiler from dropping the reads
 
@@ -37,11 +39,14 @@ type editedEntity struct {
 	*Task
 	records    []timeline.Record
 	first, end int // in the worker's sources
+	// from is the recorded time at which a replay began, or None. Earlier are the records before it.
+	from    instant.Time
+	earlier []timeline.Record
 }
 
 func (w *Writer) newWorker(p *Pass, abort context.CancelCauseFunc) *worker {
 	wk := &worker{Pass: p, abort: abort, w: w, edit: p.NewEditor()}
-	wk.entity.Dumps, wk.entity.Log, wk.projected.Log = p.dumps.Points, new(timeline.Log), new(timeline.Log)
+	wk.entity.Log, wk.projected.Log = new(timeline.Log), new(timeline.Log)
 	return wk
 }
 
@@ -83,9 +88,11 @@ func (wk *worker) prefetch(tasks []Task) {
 
 func (wk *worker) processEntity(ctx context.Context, t *Task, records []timeline.Record, into *part) error {
 	e := &wk.entity
-	e.Load(t.share(records, 0), t.start)
-	e.LatestRecorded, e.IsNew = t.LatestRecorded, t.isNew
-	if err := wk.edit(t, e); err != nil {
+	window, aside := t.share(records, 0)
+	e.Load(window, t.start)
+	e.Aside, e.Dumps, e.LatestRecorded, e.IsNew = aside, wk.dumps.Points, t.LatestRecorded, t.isNew
+	from, err := wk.editInTurn(ctx, t, records)
+	if err != nil {
 		return err
 	}
 	for i := range e.Log.Entries {
@@ -93,15 +100,28 @@ func (wk *worker) processEntity(ctx context.Context, t *Task, records []timeline
 			return err
 		}
 	}
-	if wk.refused.Count > 0 { // the write will fail, and goes on only to find the other bad states
+	if wk.refused.Count > 0 || wk.replays.isBlocked.Load() { // the write will fail, and goes on only to find the other faults
 		e.Log.Entries = e.Log.Entries[:0]
 		return nil
 	}
 	if len(wk.projections) > 0 {
-		wk.queueForProjection(t, records)
+		wk.queueForProjection(editedEntity{Task: t, records: records, from: from})
 	}
+	wk.cover(window, aside, e.Log, from)
 	into.take(t.ID, e.Log)
 	return nil
+}
+
+// cover adds to the new entries of a stream what readers of the feed need. From is where a replay began, or None.
+func (wk *worker) cover(window, aside []timeline.Record, log *timeline.Log, from instant.Time) {
+	if from == instant.None {
+		first := slices.IndexFunc(log.Entries, func(e timeline.Entry) bool { return e.IsSnapshot() })
+		if len(aside) == 0 || first < 0 {
+			return
+		}
+		from = log.Entries[first].Recorded
+	}
+	timeline.Shadows{Current: window, Aside: aside, Standing: &wk.w.Tx.Standing}.Cover(log, from)
 }
 
 // check holds a new entry to the limit on its size, and notes if the schema refuses it.
@@ -109,7 +129,7 @@ func (wk *worker) check(ctx context.Context, id string, entry *timeline.Entry) e
 	if size := max(entry.State.Size(), entry.Change.Data.Size()); size > doc.MaxSize {
 		return wk.w.stateError(id, entry, fault.New(fault.Invalid, "a state of %d bytes is past the limit of 16 MiB", size))
 	}
-	if wk.schema == nil || !entry.State.Exists() {
+	if wk.schema == nil || !entry.State.Exists() || entry.Event != 0 && entry.Event < wk.schemaCommit { // which did not bind that event
 		return nil
 	}
 	err := wk.schema.Check(ctx, entry.State)
@@ -123,18 +143,24 @@ func (wk *worker) check(ctx context.Context, id string, entry *timeline.Entry) e
 	return nil
 }
 
-// queueForProjection sets aside an entity's new entries, or in a rebuild all that it has.
-func (wk *worker) queueForProjection(t *Task, records []timeline.Record) {
-	first := len(wk.sources)
+// queueForProjection sets aside an entity's new entries; in a replay, all from where that
+// began; and in a rebuild, all that it has.
+func (wk *worker) queueForProjection(e editedEntity) {
+	e.first = len(wk.sources)
+	entries := wk.entity.Log.Entries
+	if e.from != instant.None {
+		e.earlier, entries = wk.replay.Sources()
+	}
 	if wk.rebuild != nil {
 		wk.sources = append(wk.sources, wk.entity.InOrder()...)
 	}
-	for _, entry := range wk.entity.Log.Entries {
+	for _, entry := range entries {
 		wk.logged = append(wk.logged, entry)
 		wk.sources = append(wk.sources, &wk.logged[len(wk.logged)-1])
 	}
-	if len(wk.sources) > first {
-		wk.edited = append(wk.edited, editedEntity{t, records, first, len(wk.sources)})
+	e.end = len(wk.sources)
+	if e.end > e.first || e.from != instant.None {
+		wk.edited = append(wk.edited, e)
 	}
 }
 
@@ -145,7 +171,11 @@ func (wk *worker) project(ctx context.Context, parts []*part) error {
 		wk.states = append(wk.states, source.State)
 	}
 	for i, p := range wk.projections {
-		results, err := wk.runner.Run(ctx, p.program, wk.states)
+		var results []doc.Object
+		var err error
+		if p.program != nil {
+			results, err = wk.runner.Run(ctx, p.program, wk.states)
+		}
 		if failed, ok := errors.AsType[*jq.StateError](err); ok {
 			owner := slices.IndexFunc(wk.edited, func(e editedEntity) bool { return failed.Index < e.end })
 			err = wk.w.stateError(wk.edited[owner].ID, wk.sources[failed.Index], err)
@@ -154,22 +184,34 @@ func (wk *worker) project(ctx context.Context, parts []*part) error {
 			return fmt.Errorf("projection %s: %w", fault.Quote(p.name), err)
 		}
 		parts[1+i] = wk.sinks[1+i].newPart(wk.projected.Log)
-		part, projected := parts[1+i], &wk.projected
-		for _, e := range wk.edited {
-			projected.Load(e.share(e.records, 1+i), e.start)
-			sources, results := wk.sources[e.first:e.end], results[e.first:e.end]
-			if wk.rebuild != nil {
-				projected.Reproject(projected.Log, sources, results, wk.w.EventType, func(source *timeline.Entry, from, to doc.Object) {
-					part.noteResult(Example{e.ID, source.Valid, source.Recorded, from, to})
-				})
-			} else {
-				wk.entity.Load(e.share(e.records, 0), e.start)
-				projected.Project(projected.Log, wk.entity.Records, sources, results, wk.w.EventType)
-			}
-			part.take(e.ID, projected.Log)
+		for j := range wk.edited {
+			wk.follow(&wk.edited[j], 1+i, results, parts[1+i])
 		}
 	}
 	return nil
+}
+
+// follow adds to the part for a sink what an entity's sources mean for that projection.
+func (wk *worker) follow(e *editedEntity, sink int, results []doc.Object, into *part) {
+	projected, log, sources := &wk.projected, wk.projected.Log, wk.sources[e.first:e.end]
+	window, aside := e.share(e.records, sink)
+	projected.Load(window, e.start)
+	switch {
+	case wk.projections[sink-1].program == nil:
+		projected.Retell(log, instant.First, nil, nil, nil, wk.replays.commit, nil)
+	case wk.rebuild != nil:
+		projected.Reproject(log, sources, results[e.first:e.end], wk.w.EventType, func(source *timeline.Entry, from, to doc.Object) {
+			into.noteResult(Example{e.ID, source.Valid, source.Recorded, from, to})
+		})
+	case e.from != instant.None:
+		projected.Retell(log, e.from, e.earlier, sources, results[e.first:e.end], wk.replays.commit, wk.replays.eventType)
+	default:
+		stored, _ := e.share(e.records, 0)
+		wk.entity.Load(stored, e.start)
+		projected.Project(log, wk.entity.Records, sources, results[e.first:e.end], wk.replays.eventType)
+	}
+	wk.cover(window, aside, log, e.from)
+	into.take(e.ID, log)
 }
 
 // stateError names the state that an error is about, and the row of this commit that gave it.
@@ -178,7 +220,7 @@ func (w *Writer) stateError(id string, e *timeline.Entry, err error) error {
 		return err
 	}
 	err = fmt.Errorf("entity %s at %s: %w", fault.Quote(id), w.Zone.Format(e.Valid), err)
-	if len(w.files) == 0 || e.Origin.Line == 0 {
+	if len(w.files) == 0 || e.Origin.Line == 0 || e.Event != 0 {
 		return err
 	}
 	return fmt.Errorf("%s: %w", w.Place(e.Origin), err)

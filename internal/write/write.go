@@ -28,6 +28,8 @@ type Request struct {
 	Command, By, Reason string
 	EventID, EventType  string
 	DryRun              bool
+	// Late accepts recorded times before what the register knows.
+	Late bool
 }
 
 // Outcome says what became of a write.
@@ -66,7 +68,7 @@ func Commit(ctx context.Context, db *store.DB, r Request, build func(*Writer) er
 	w := &Writer{Request: r}
 	err := db.Update(ctx, func(tx *store.Tx) error {
 		now, err := tx.Now()
-		if _, isWrongClock := errors.AsType[*store.ClockError](err); err != nil && (!isWrongClock || r.Command != CommandRevert) {
+		if _, isWrongClock := errors.AsType[*store.ClockError](err); err != nil && (!isWrongClock || r.Command != store.CommandRevert) {
 			return err // a revert is the way out of a wrong clock
 		}
 		w.Tx, w.Now, w.Before = tx, now, tx.Head.ProjectedAt
@@ -84,9 +86,6 @@ func Commit(ctx context.Context, db *store.DB, r Request, build func(*Writer) er
 	w.Stored = err == nil && w.Commit.No != 0 && !r.DryRun
 	return w.Outcome, err
 }
-
-// CommandRevert is the command of a commit that undoes others.
-const CommandRevert = "revert"
 
 // SetSources names the files that the commit comes from.
 func (w *Writer) SetSources(files []string) {
@@ -160,7 +159,7 @@ func checkName(kind store.Kind, name string) error {
 
 // NoteWrite records that the commit wrote to a stream, and brings in a new type.
 func (w *Writer) NoteWrite(stream store.Stream, entities, snapshots int64) {
-	if _, known := w.Tx.Latest(store.KindType, stream.Name); !known && !stream.IsProjection() {
+	if _, known := w.Tx.Latest(store.KindType, stream.Name); !known && !stream.IsProjection() && w.Tx.Pending.RevertsFrom == 0 {
 		w.Tx.Define(store.KindType, stream, "")
 	}
 	w.Tx.Contents.Writes = append(w.Tx.Contents.Writes, store.Write{Stream: stream.Name, Entities: entities, Snapshots: snapshots})

@@ -83,3 +83,7 @@ answer() {
   answer projection history bill "$@"
   answer schema show "$@"
 } > answers.txtar
+
+# The second log repeats a row of the first, and format 1 does not say so.
+printf 'id,valid_at,v\na,2020,1\n' | write import - --db logs.db --recorded-at 2021
+printf 'id,valid_at,v\na,2020,1\nb,2020,2\n' | write import - --db logs.db

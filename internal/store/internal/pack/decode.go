@@ -191,7 +191,7 @@ func (r *reader) object(text string) doc.Object {
 }
 
 func (r *reader) extra(e *timeline.Entry) {
-	switch c := &e.Change; r.value() {
+	switch c, name := &e.Change, r.value(); name {
 	case extraData:
 		c.Data = r.object(string(r.value()))
 	case extraNames:
@@ -218,6 +218,32 @@ func (r *reader) extra(e *timeline.Entry) {
 		e.SubEventType = r.value().Plain()
 	case extraSubIndex:
 		e.SubEventIndex = int(r.integer())
+	case extraMark:
+		e.Mark = timeline.Mark(r.upTo(int64(timeline.Skipped)))
+	case extraEvent:
+		e.Event = r.upTo(1 << 53)
+	case extraVerb:
+		e.Asked = &timeline.Asked{Verb: timeline.Verb(r.upTo(int64(timeline.Recreate)))}
+	default:
+		r.ok = r.ok && e.Asked != nil
+		if r.ok {
+			r.asked(name, e.Asked)
+		}
+	}
+}
+
+func (r *reader) asked(name doc.Value, asked *timeline.Asked) {
+	switch name {
+	case extraStep:
+		asked.Index = int(r.integer())
+	case extraAskedUntil:
+		asked.Until = r.end()
+	case extraMoveFrom:
+		asked.At = r.time()
+	case extraMoveTo:
+		asked.MoveTo = r.time()
+	case extraFirstRewrite:
+		asked.FirstRewrite = int(r.integer())
 	default:
 		r.ok = false
 	}

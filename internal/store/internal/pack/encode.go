@@ -153,7 +153,17 @@ func (enc *Encoder) appendExtras(e *timeline.Entry) {
 	enc.time(extraRepeatOf, c.RepeatOf)
 	enc.number(extraDump, c.DumpCommit)
 	enc.number(extraFile, int64(e.Origin.File))
-	if e.IsChange() {
+	enc.number(extraMark, int64(e.Mark))
+	enc.number(extraEvent, e.Event)
+	if asked := e.Asked; asked != nil {
+		enc.number(extraVerb, int64(asked.Verb))
+		enc.number(extraStep, int64(asked.Index))
+		enc.time(extraAskedUntil, asked.Until)
+		enc.time(extraMoveFrom, asked.At)
+		enc.time(extraMoveTo, asked.MoveTo)
+		enc.number(extraFirstRewrite, int64(asked.FirstRewrite))
+	}
+	if c.Kind != 0 {
 		enc.eventType(extraType, c.EventType)
 	}
 	if e.Operation.IsUpend() {

@@ -53,6 +53,16 @@ const (
 	extraFile      = `"file"`       // the index among the commit's sources, unless it is 0
 	extraSubType   = `"sub_type"`   // unless it is the commit's event type
 	extraSubIndex  = `"sub_index"`  // unless it is 0
+	extraMark      = `"mark"`       // unless it is 0
+	extraEvent     = `"event"`      // the commit that told the event, unless it is the pack's
+
+	// These say what a step asked for. The verb comes first, and the others are left out where they are 0.
+	extraVerb         = `"verb"`
+	extraStep         = `"step"`
+	extraAskedUntil   = `"asked_until"`
+	extraMoveFrom     = `"move_from"`
+	extraMoveTo       = `"move_to"`
+	extraFirstRewrite = `"first_rewrite"`
 
 	forever = `"forever"`
 )

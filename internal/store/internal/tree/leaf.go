@@ -68,11 +68,13 @@ const (
 	isSnapshot = 1 << iota
 	hasState
 	hasReach
+
+	markShift = iota // the flags above these are a [timeline.Mark]
 )
 
 // AppendRef appends a ref in the form that leaves hold.
 func AppendRef(dst []byte, ref *timeline.Ref) []byte {
-	var flags byte
+	flags := byte(ref.Mark) << markShift
 	if ref.IsSnapshot {
 		flags |= isSnapshot
 	}
@@ -120,7 +122,8 @@ func ParseRef(ref *timeline.Ref, text string) error {
 	ref.Recorded, ref.Reach = ref.Valid+instant.Time(micros(recorded)), instant.Time(reach)
 	ref.Seq, ref.Address = int64(seq), pack.Location{Pack: int64(seq - inPack), Offset: uint32(offset), Size: uint32(size)}.Address()
 	ref.IsSnapshot, ref.HasState = flags&isSnapshot != 0, flags&hasState != 0
-	if at != len(text) || flags >= hasReach<<1 || (offset|size)>>32 != 0 {
+	ref.Mark = timeline.Mark(flags >> markShift)
+	if at != len(text) || flags>>markShift > uint64(timeline.Skipped) || (offset|size)>>32 != 0 {
 		return ErrMalformed
 	}
 	return nil
