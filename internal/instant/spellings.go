@@ -15,6 +15,9 @@ import (
 // is another matter: there 20240301 is a number, and 2024Q1 a label.
 func (z Zone) Read(text string) (Time, error) {
 	text = strings.TrimSpace(text)
+	if len(text) >= len(time.DateOnly) && text[4] == '-' && text[7] == '-' { // as nearly all are
+		return z.Parse(text)
+	}
 	if period, ok := cutEndOf(text); ok {
 		return z.parseEndOf(period, z.Read)
 	}

@@ -19,7 +19,6 @@ type node struct {
 	shape    shape
 	children []*node
 	leaves   []*cursor
-	spell    speller // of a leaf
 
 	isRepeated             bool
 	definition, repetition int // the levels at which it is there, and goes on
@@ -53,7 +52,7 @@ func (b *builder) build(column *parquet.Column) *node {
 		n.children = append(n.children, b.build(child))
 	}
 	if column.Leaf() {
-		n.spell, b.leaves = spellerOf(column.Type(), element), append(b.leaves, new(cursor))
+		b.leaves = append(b.leaves, &cursor{speller: spellerOf(column.Type(), element), full: byte(n.definition)})
 	} else {
 		n.settleShape(column, element)
 	}
@@ -91,10 +90,7 @@ func isConverted(element *format.SchemaElement, to deprecated.ConvertedType) boo
 // appendCell appends the next value of a column, as a cell of a grid.
 func (r *Rows) appendCell(dst []byte, n *node) []byte {
 	if n.shape == leaf && !n.isRepeated {
-		if value := n.leaves[0].take(); !value.IsNull() {
-			return n.spell(dst, value)
-		}
-		return dst
+		return n.leaves[0].take(dst)
 	}
 	start := len(dst)
 	dst = n.appendJSON(dst)
@@ -120,7 +116,11 @@ func appendCanonical(dst []byte, parser *doc.Parser, json string) []byte {
 
 // appendJSON appends the next value of a node, with the members of objects in the order of the file.
 func (n *node) appendJSON(dst []byte) []byte {
-	isThere := len(n.leaves) > 0 && n.leaves[0].peek().DefinitionLevel() >= n.definition
+	if len(n.leaves) == 0 {
+		return append(dst, doc.Null...)
+	}
+	definition, _ := n.leaves[0].levels()
+	isThere := definition >= n.definition
 	if !n.isRepeated && isThere {
 		return n.appendItem(dst)
 	}
@@ -130,7 +130,7 @@ func (n *node) appendJSON(dst []byte) []byte {
 	}
 	if !isThere {
 		for _, leaf := range n.leaves {
-			leaf.take()
+			leaf.take(nil)
 		}
 		if n.isRepeated {
 			return append(dst, brackets...)
@@ -138,24 +138,31 @@ func (n *node) appendJSON(dst []byte) []byte {
 		return append(dst, doc.Null...)
 	}
 	dst = n.appendItem(append(dst, brackets[0]))
-	for n.leaves[0].peek().RepetitionLevel() >= n.repetition {
+	for n.goesOn() {
 		dst = n.appendItem(append(dst, ','))
 	}
 	return append(dst, brackets[1])
+}
+
+func (n *node) goesOn() bool {
+	_, repetition := n.leaves[0].levels()
+	return repetition >= n.repetition
 }
 
 func (n *node) appendItem(dst []byte) []byte {
 	start := len(dst)
 	switch n.shape {
 	case leaf:
-		if dst = n.spell(dst, n.leaves[0].take()); string(dst[start:]) == grid.NotAvailable {
+		dst = n.leaves[0].take(dst)
+		if string(dst[start:]) == grid.NotAvailable {
 			return append(dst[:start], doc.Null...)
 		}
 		return dst
 	case wrapper:
 		return n.children[0].appendJSON(dst)
 	case mapEntry:
-		if dst = n.children[0].appendJSON(dst); dst[start] != '"' {
+		dst = n.children[0].appendJSON(dst)
+		if dst[start] != '"' && dst[start] != grid.UnreadableMark {
 			dst = doc.AppendText(dst[:start], string(dst[start:]))
 		}
 		return n.children[1].appendJSON(append(dst, ':'))

@@ -2,12 +2,16 @@
 package parquet
 
 import (
-	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
+	"math"
+	"slices"
+	"strings"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 
 	"asof/internal/doc"
 	"asof/internal/source/internal/grid"
@@ -19,8 +23,9 @@ type Rows struct {
 
 	columns []*node
 	leaves  []*cursor
-	groups  []parquet.RowGroup // yet to be read
-	left    int64              // rows in the current group
+	file    *parquet.File
+	group   int   // the next one
+	left    int64 // rows in the current group
 	line    int
 	parser  doc.Parser
 }
@@ -32,7 +37,7 @@ func Open(content io.ReaderAt, size int64) (r *Rows, err error) {
 	if err != nil {
 		return nil, unexpected(err)
 	}
-	r = &Rows{groups: file.RowGroups()}
+	r = &Rows{file: file}
 	b := builder{elements: file.Metadata().Schema[1:]}
 	for _, column := range file.Root().Columns() {
 		r.Names, r.columns = append(r.Names, column.Name()), append(r.columns, b.build(column))
@@ -86,68 +91,30 @@ func (r *Rows) AppendRow(dst []byte) (_ []byte, line int, err error) {
 
 func (r *Rows) nextGroup() error {
 	for _, leaf := range r.leaves {
-		if leaf.reader != nil && leaf.hasMore() {
+		if leaf.hasMore() {
 			return errors.New("a column has more values than there are rows")
 		}
 	}
-	if len(r.groups) == 0 {
+	if r.group == len(r.file.RowGroups()) {
 		return io.EOF
 	}
 	if err := r.Close(); err != nil {
 		return err
 	}
-	group := r.groups[0]
-	r.groups, r.left = r.groups[1:], group.NumRows()
+	group, metadata := r.file.RowGroups()[r.group], r.file.Metadata()
 	for i, leaf := range r.leaves {
-		leaf.reader = parquet.NewColumnChunkValueReader(group.ColumnChunks()[i])
+		leaf.start(group.ColumnChunks()[i], hasWideDeltas(metadata.CreatedBy, &metadata.RowGroups[r.group].Columns[i].MetaData))
 	}
+	r.group, r.left = r.group+1, group.NumRows()
 	return nil
 }
 
-// cursor walks the values of one leaf column in a row group.
-type cursor struct {
-	reader parquet.ColumnChunkValueReader
-	values []parquet.Value // their bytes last only until the next are read
-	at     int
-	err    error
-}
-
-func (c *cursor) hasMore() bool { return c.at < len(c.values) || c.refill() }
-
-func (c *cursor) refill() bool {
-	const valuesPerRead = 128
-	if c.values == nil {
-		c.values = make([]parquet.Value, valuesPerRead)
+// hasWideDeltas reports whether DuckDB may have packed the differences between 32-bit integers
+// in 33 bits. The format does not allow that, and the library makes other numbers of them.
+func hasWideDeltas(writer string, chunk *format.ColumnMetaData) bool {
+	if !strings.HasPrefix(writer, "DuckDB") || chunk.Type != format.Int32 || !slices.Contains(chunk.Encoding, format.DeltaBinaryPacked) {
+		return false
 	}
-	n, err := c.reader.ReadValues(c.values[:valuesPerRead])
-	if c.values, c.at = c.values[:n], 0; !errors.Is(err, io.EOF) && c.err == nil {
-		c.err = err
-	}
-	return n > 0
-}
-
-// peek returns the next value, or null if there is none.
-func (c *cursor) peek() parquet.Value {
-	if !c.hasMore() {
-		return parquet.Value{}
-	}
-	return c.values[c.at]
-}
-
-func (c *cursor) take() parquet.Value {
-	if !c.hasMore() {
-		c.err = cmp.Or(c.err, errTooFewValues)
-		return parquet.Value{}
-	}
-	c.at++
-	return c.values[c.at-1]
-}
-
-var errTooFewValues = errors.New("a column has fewer values than there are rows")
-
-func (c *cursor) close() error {
-	if c.reader == nil {
-		return nil
-	}
-	return c.reader.Close()
+	least, greatest := chunk.Statistics.MinValue, chunk.Statistics.MaxValue
+	return len(least) != 4 || len(greatest) != 4 || binary.LittleEndian.Uint32(greatest)-binary.LittleEndian.Uint32(least) > math.MaxInt32
 }

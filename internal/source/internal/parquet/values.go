@@ -12,14 +12,18 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/deprecated"
+	"github.com/parquet-go/parquet-go/encoding"
 	"github.com/parquet-go/parquet-go/format"
 
 	"asof/internal/doc"
 	"asof/internal/source/internal/grid"
 )
 
-// speller appends a value that is not null.
-type speller func(dst []byte, v parquet.Value) []byte
+// spelling appends the i-th value of a page, where nulls do not count.
+type spelling func(dst []byte, i int) []byte
+
+// speller returns the spelling for the values of a page.
+type speller func(encoding.Values) spelling
 
 func spellerOf(t parquet.Type, element *format.SchemaElement) speller {
 	logical := element.LogicalType.Value
@@ -28,106 +32,106 @@ func spellerOf(t parquet.Type, element *format.SchemaElement) speller {
 	}
 	switch logical := logical.(type) {
 	case *format.StringType, *format.EnumType:
-		return func(dst []byte, v parquet.Value) []byte { return grid.AppendText(dst, textOf(v)) }
+		return ofBytes(func(dst, text []byte) []byte { return grid.AppendText(dst, view(text)) })
 	case *format.JsonType:
 		var parser doc.Parser
-		return func(dst []byte, v parquet.Value) []byte { return appendCanonical(dst, &parser, textOf(v)) }
+		return ofBytes(func(dst, text []byte) []byte { return appendCanonical(dst, &parser, view(text)) })
 	case *format.UUIDType:
-		return appendUUID
+		return ofBytes(appendUUID)
 	case *format.DecimalType:
-		return func(dst []byte, v parquet.Value) []byte { return appendDecimal(dst, v, int(logical.Scale)) }
+		return decimalSpeller(t.Kind(), int(logical.Scale))
 	case *format.DateType:
-		return remembering(appendDate)
+		return ofIntegers(appendDate)
 	case *format.TimeType:
-		return func(dst []byte, v parquet.Value) []byte {
-			return append(timeOf(integerOf(v), logical.Unit).AppendFormat(append(dst, '"'), "15:04:05.999999999"), '"')
-		}
-	case *format.TimestampType:
-		return remembering(func(dst []byte, v parquet.Value) []byte {
-			return appendTimestamp(dst, v.Int64(), logical)
+		return ofIntegers(func(dst []byte, count int64) []byte {
+			return append(timeOf(count, logical.Unit).AppendFormat(append(dst, '"'), "15:04:05.999999999"), '"')
 		})
+	case *format.TimestampType:
+		return ofIntegers(func(dst []byte, count int64) []byte { return appendTimestamp(dst, count, logical) })
 	case *format.IntType:
 		if !logical.IsSigned {
-			return appendUnsigned
+			mask := uint64(math.MaxUint64) >> (64 - logical.BitWidth)
+			return ofIntegers(func(dst []byte, n int64) []byte { return strconv.AppendUint(dst, uint64(n)&mask, 10) })
 		}
 	case *format.Float16Type:
-		return func(dst []byte, _ parquet.Value) []byte { return appendUnknown(dst, "FLOAT16") }
+		return ofBytes(func(dst, _ []byte) []byte { return appendUnknown(dst, "FLOAT16") })
 	}
 	if isConverted(element, deprecated.Interval) {
-		return appendInterval
+		return ofBytes(appendInterval)
 	}
-	return appendPhysical
+	return spellPhysical
 }
+
+func spellPhysical(values encoding.Values) spelling {
+	switch values.Kind() {
+	case encoding.Boolean:
+		bits := values.Boolean()
+		return func(dst []byte, i int) []byte { return strconv.AppendBool(dst, bits[i/8]>>(i%8)&1 == 1) }
+	case encoding.Int32, encoding.Int64:
+		return ofIntegers(func(dst []byte, n int64) []byte { return strconv.AppendInt(dst, n, 10) })(values)
+	case encoding.Float:
+		floats := values.Float()
+		return func(dst []byte, i int) []byte { return grid.AppendFloat(dst, float64(floats[i]), 32) }
+	case encoding.Double:
+		floats := values.Double()
+		return func(dst []byte, i int) []byte { return grid.AppendFloat(dst, floats[i], 64) }
+	case encoding.Int96:
+		times := values.Int96()
+		return func(dst []byte, i int) []byte { return appendJulian(dst, times[i]) }
+	}
+	return ofBytes(grid.AppendBytes)(values)
+}
+
+func ofIntegers(spell func(dst []byte, n int64) []byte) speller {
+	return func(values encoding.Values) spelling {
+		if values.Kind() == encoding.Int32 {
+			integers := values.Int32()
+			return func(dst []byte, i int) []byte { return spell(dst, int64(integers[i])) }
+		}
+		integers := values.Int64()
+		return func(dst []byte, i int) []byte { return spell(dst, integers[i]) }
+	}
+}
+
+func ofBytes(spell func(dst, value []byte) []byte) speller {
+	return func(values encoding.Values) spelling {
+		if values.Kind() == encoding.FixedLenByteArray {
+			data, size := values.FixedLenByteArray()
+			return func(dst []byte, i int) []byte { return spell(dst, data[i*size:][:size]) }
+		}
+		data, offsets := values.ByteArray()
+		return func(dst []byte, i int) []byte { return spell(dst, data[offsets[i]:offsets[i+1]]) }
+	}
+}
+
+// view does not copy, so the text is good only as long as its page.
+func view(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
 
 func appendUnknown(dst []byte, typeName string) []byte {
 	return grid.AppendUnreadable(dst, "asof does not read the type "+typeName+"; cast the column to another")
 }
 
-// textOf does not copy, so the text is good only as long as the value.
-func textOf(v parquet.Value) string {
-	text := v.ByteArray()
-	return unsafe.String(unsafe.SliceData(text), len(text))
-}
-
-func integerOf(v parquet.Value) int64 {
-	if v.Kind() == parquet.Int32 {
-		return int64(v.Int32())
-	}
-	return v.Int64()
-}
-
-// remembering spells a run of equal times once.
-func remembering(spell speller) speller {
-	var last int64
-	var spelling []byte
-	return func(dst []byte, v parquet.Value) []byte {
-		if spelling == nil || integerOf(v) != last {
-			last, spelling = integerOf(v), spell(spelling[:0], v)
-		}
-		return append(dst, spelling...)
-	}
-}
-
-func appendPhysical(dst []byte, v parquet.Value) []byte {
-	switch v.Kind() {
-	case parquet.Boolean:
-		return strconv.AppendBool(dst, v.Boolean())
-	case parquet.Int32, parquet.Int64:
-		return strconv.AppendInt(dst, integerOf(v), 10)
-	case parquet.Float:
-		return grid.AppendFloat(dst, float64(v.Float()), 32)
-	case parquet.Double:
-		return grid.AppendFloat(dst, v.Double(), 64)
-	case parquet.Int96: // a timestamp of Spark or Hive: nanoseconds, and a Julian day
-		const julian1970 = 2_440_588
-		parts := v.Int96()
-		nanos := int64(parts[1])<<32 | int64(parts[0])
-		return appendInstant(dst, time.Unix((int64(parts[2])-julian1970)*secondsInDay, nanos), true)
-	}
-	return grid.AppendBytes(dst, v.ByteArray())
-}
-
-func appendUnsigned(dst []byte, v parquet.Value) []byte {
-	if v.Kind() == parquet.Int32 {
-		return strconv.AppendUint(dst, uint64(v.Uint32()), 10)
-	}
-	return strconv.AppendUint(dst, v.Uint64(), 10)
-}
-
-func appendUUID(dst []byte, v parquet.Value) []byte {
-	b := v.ByteArray()
+func appendUUID(dst, b []byte) []byte {
 	return fmt.Appendf(dst, `"%x-%x-%x-%x-%x"`, b[:4], b[4:6], b[6:8], b[8:10], b[10:])
 }
 
-// appendDecimal keeps every digit of the scale, as in 12.50.
-func appendDecimal(dst []byte, v parquet.Value, scale int) []byte {
-	var buffer [48]byte
+func decimalSpeller(kind parquet.Kind, scale int) speller {
 	var digits []byte
-	if kind := v.Kind(); kind == parquet.Int32 || kind == parquet.Int64 {
-		digits = strconv.AppendInt(buffer[:0], integerOf(v), 10)
-	} else {
-		digits = twosComplement(v.ByteArray()).Append(buffer[:0], 10)
+	if kind == parquet.Int32 || kind == parquet.Int64 {
+		return ofIntegers(func(dst []byte, n int64) []byte {
+			digits = strconv.AppendInt(digits[:0], n, 10)
+			return appendDecimal(dst, digits, scale)
+		})
 	}
+	return ofBytes(func(dst, n []byte) []byte {
+		digits = twosComplement(n).Append(digits[:0], 10)
+		return appendDecimal(dst, digits, scale)
+	})
+}
+
+// appendDecimal keeps every digit of the scale: 1250 with a scale of 2 is 12.50.
+func appendDecimal(dst, digits []byte, scale int) []byte {
+	const widestScale = 76 // of 256 bits
 	digits, isNegative := bytes.CutPrefix(digits, []byte("-"))
 	if isNegative {
 		dst = append(dst, '-')
@@ -135,8 +139,8 @@ func appendDecimal(dst []byte, v parquet.Value, scale int) []byte {
 	switch whole := len(digits) - scale; {
 	case scale == 0:
 		return append(dst, digits...)
-	case scale < 0 || -whole > len(buffer):
-		return fmt.Appendf(dst, "%se%d", string(digits), -scale)
+	case scale < 0 || scale > widestScale:
+		return fmt.Appendf(dst, "%se%d", digits, -scale)
 	case whole > 0:
 		return append(append(append(dst, digits[:whole]...), '.'), digits[whole:]...)
 	default:
@@ -162,8 +166,7 @@ func infinity(count, greatest int64) (word string, ok bool) {
 	return "infinity", count == greatest
 }
 
-func appendDate(dst []byte, v parquet.Value) []byte {
-	days := integerOf(v)
+func appendDate(dst []byte, days int64) []byte {
 	if word, ok := infinity(days, math.MaxInt32); ok {
 		return doc.AppendText(dst, word)
 	}
@@ -175,6 +178,13 @@ func appendTimestamp(dst []byte, count int64, t *format.TimestampType) []byte {
 		return doc.AppendText(dst, word)
 	}
 	return appendInstant(dst, timeOf(count, t.Unit), t.IsAdjustedToUTC)
+}
+
+// appendJulian appends a timestamp of Spark or Hive: nanoseconds in two parts, and a Julian day.
+func appendJulian(dst []byte, parts deprecated.Int96) []byte {
+	const julian1970 = 2_440_588
+	nanos := int64(parts[1])<<32 | int64(parts[0])
+	return appendInstant(dst, time.Unix((int64(parts[2])-julian1970)*secondsInDay, nanos), true)
 }
 
 func timeOf(count int64, unit format.TimeUnit) time.Time {
@@ -197,7 +207,7 @@ func appendInstant(dst []byte, t time.Time, isUTC bool) []byte {
 }
 
 // appendInterval spells months, days and milliseconds as a duration of ISO 8601.
-func appendInterval(dst []byte, v parquet.Value) []byte {
-	part := func(i int) uint32 { return binary.LittleEndian.Uint32(v.ByteArray()[4*i:]) }
+func appendInterval(dst, value []byte) []byte {
+	part := func(i int) uint32 { return binary.LittleEndian.Uint32(value[4*i:]) }
 	return fmt.Appendf(dst, `"P%dM%dDT%sS"`, part(0), part(1), strconv.FormatFloat(float64(part(2))/1000, 'f', -1, 64))
 }
