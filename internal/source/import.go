@@ -59,11 +59,12 @@ type Report struct {
 // Import gives the sink the rows of the files. Bad rows are reported together at
 // the end, and an error voids the rows that came before it.
 func Import(ctx context.Context, in Input, m Mapping, sink Sink[Row]) (Report, error) {
-	im, err := newImporter(m, &in.Dialect)
+	r := reader[Row]{Input: in, sink: sink, ignored: m.Ignore}
+	im, err := newImporter(m, &r.Dialect)
 	if err != nil {
 		return Report{}, err
 	}
-	r := reader[Row]{Input: in, sink: sink, known: im.known, wanted: im.roles.wanted(), ignored: m.Ignore, bind: im.bind}
+	r.known, r.wanted, r.bind = im.known, im.roles.wanted(), im.bind
 	if err := r.run(ctx); err != nil {
 		return Report{}, err
 	}
