@@ -117,6 +117,7 @@ type suite struct {
 var suites = []suite{
 	{"peers", againstPeers},
 	{"features", features},
+	{"formats", formats},
 	{"receipts", receipts},
 	{"growth/small", growthFromSmall},
 	{"growth/large", growthToLarge},
