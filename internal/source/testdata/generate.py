@@ -77,6 +77,10 @@ subprocess.run(["duckdb", "-c", """COPY (
     UNION ALL BY NAME SELECT 'b' AS id, DATE '2024-03-02' AS valid_at
 ) TO 'duckdb.parquet'"""], check=True)
 
+subprocess.run(["duckdb", "-c", """COPY (
+    SELECT i::INT AS id, 2024 AS valid_at, ((1 - i % 2 * 2) * (2000000000 - i))::INT AS wide FROM range(40) t(i)
+) TO 'duckdb-v2.parquet' (PARQUET_VERSION V2)"""], check=True)
+
 table = pa.table({
     "id": pa.array([1, 2, 3]),
     "valid_at": pa.array([dt.datetime(2024, 3, day, 9, 30) for day in (1, 2, 3)], pa.timestamp("ms", "UTC")),
