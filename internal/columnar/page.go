@@ -19,8 +19,8 @@ type pageWriter struct {
 	maxRows, maxBytes int
 
 	// The page under way.
-	rows, textBytes int
-	bounds          textBounds
+	rows, bytes int
+	bounds      textBounds
 }
 
 // write writes some rows of a batch's column, with the nulls filled in. The block is room to work in.
@@ -56,10 +56,6 @@ func (p *pageWriter) fill(values []parquet.Value, from int, entries vector, text
 			if i == 0 || e.bits != entries[i-1].bits || e.size != entries[i-1].size {
 				p.bounds.add(text[e.bits:][:e.size])
 			}
-			p.textBytes += int(e.size)
-			if p.textBytes >= p.maxBytes {
-				values = values[:place+1]
-			}
 		case parquet.Double:
 			*value = parquet.DoubleValue(math.Float64frombits(uint64(e.bits)))
 		case parquet.Boolean:
@@ -70,6 +66,10 @@ func (p *pageWriter) fill(values []parquet.Value, from int, entries vector, text
 			*value = parquet.FixedLenByteArrayValue(text[e.bits:][:e.size])
 		}
 		value.SetDefinitionLevel(notNull)
+		p.bytes += valueBytes + int(e.size)
+		if p.bytes >= p.maxBytes {
+			return values[:place+1], entries[i+1:]
+		}
 	}
 	return values, nil
 }
@@ -79,13 +79,13 @@ func (p *pageWriter) add(values []parquet.Value) error {
 		return err
 	}
 	p.rows += len(values)
-	if p.rows < p.maxRows && p.textBytes < p.maxBytes {
+	if p.rows < p.maxRows && p.bytes < p.maxBytes {
 		return nil
 	}
 	return p.endPage()
 }
 
 func (p *pageWriter) endPage() error {
-	p.rows, p.textBytes = 0, 0
+	p.rows, p.bytes = 0, 0
 	return p.Flush()
 }

@@ -30,7 +30,7 @@ const (
 const (
 	pageBytes     = 256 << 10
 	allPagesBytes = 32 << 20
-	pageRowBytes  = 16      // about what parquet-go holds for a row of a page, beside its text
+	pageRowBytes  = 5       // what parquet-go holds for a row of a page, null or not
 	bufferChunk   = 4 << 10 // the least memory that a column's finished pages take
 )
 
