@@ -18,7 +18,7 @@ func TestMain(m *testing.M) { asoftest.Main(m) }
 
 const rows = `
 {"id": "007", "valid_at": "2024-03-01T09:30:00Z", "text": "=1+1", "int": 123456789012345, "float": 0.30000000000000004, "long": 12345678901234567890.5, "mixed": 1.50, "flag": true, "list": [1, "a"]}
-{"id": "b", "valid_at": "1969-07-20T20:17:40.250Z", "text": " <Zoë & \"😀\"> ", "int": -1, "float": 2, "long": -0.25, "mixed": "n/a", "flag": false}
+{"id": "b", "valid_at": "1969-07-20T20:17:40.250Z", "text": " <Zoë_x1_ & \"😀\"> ", "int": -1, "float": 2, "long": -0.25, "mixed": "n/a", "flag": false}
 {"id": "c", "valid_at": "1850", "text": ""}
 `
 
@@ -80,7 +80,7 @@ VARCHAR
 BOOLEAN
 JSON
 007|2024-03-01 09:30:00+00|=1+1|123456789012345|0.30000000000000004|12345678901234567890.50|1.50|true|[1,"a"]
-b|1969-07-20 20:17:40.25+00| <Zoë & "😀"> |-1|2.0|-0.25|n/a|false|NULL
+b|1969-07-20 20:17:40.25+00| <Zoë_x1_ & "😀"> |-1|2.0|-0.25|n/a|false|NULL
 c|1850-01-01 00:00:00+00||NULL|NULL|NULL|NULL|NULL|NULL
 TIMESTAMP WITH TIME ZONE
 DATE
@@ -100,7 +100,7 @@ for name in "rows.parquet", "dates.parquet":
         print("|".join(f"{type(v).__name__} {v}" for v in row.values() if v is not None))`
 	expect(t, run(t, answers(t, "parquet"), "python3", "-X", "utf8", "-c", script), `
 str 007|datetime 2024-03-01 09:30:00+00:00|str =1+1|int 123456789012345|float 0.30000000000000004|Decimal 12345678901234567890.50|str 1.50|bool True|str [1,"a"]
-str b|datetime 1969-07-20 20:17:40.250000+00:00|str  <Zoë & "😀"> |int -1|float 2.0|Decimal -0.25|str n/a|bool False
+str b|datetime 1969-07-20 20:17:40.250000+00:00|str  <Zoë_x1_ & "😀"> |int -1|float 2.0|Decimal -0.25|str n/a|bool False
 str c|datetime 1850-01-01 00:00:00+00:00|str `+`
 datetime 2024-03-01 09:30:00+00:00|date 2024-03-01|datetime 2024-03-01 18:30:00
 datetime 1969-07-20 20:17:40.250000+00:00|date 1969-07-21|datetime 1969-07-21 05:17:40
@@ -119,7 +119,7 @@ func TestOpenpyxl(t *testing.T) {
 	t.Parallel()
 	expect(t, run(t, answers(t, "xlsx"), "python3", "-X", "utf8", "-c", readWorkbooks), `
 s 007|d 2024-03-01 09:30:00|s =1+1|n 123456789012345|n 0.30000000000000004|s 12345678901234567890.5|n 1.5|b True|s [1,"a"]
-s b|d 1969-07-20 20:17:40.250000|s  <Zoë & "😀"> |n -1|n 2|n -0.25|s n/a|b False
+s b|d 1969-07-20 20:17:40.250000|s  <Zoë_x1_ & "😀"> |n -1|n 2|n -0.25|s n/a|b False
 s c|s 1850-01-01T00:00:00Z
 d 2024-03-01 18:30:00|d 2024-03-01 00:00:00|d 2024-03-01 18:30:00
 d 1969-07-21 05:17:40.250000|d 1969-07-21 00:00:00|d 1969-07-21 05:17:40
@@ -135,7 +135,7 @@ func TestLibreOffice(t *testing.T) {
 	expect(t, run(t, folder, "cat", "rows.csv", "dates.csv"), `
 "_id"|"_valid_at"|"text"|"int"|"float"|"long"|"mixed"|"flag"|"list"
 "007"|2024-03-01 09:30:00.000|"=1+1"|123456789012345|0.3|"12345678901234567890.5"|1.5|TRUE|"[1,""a""]"
-"b"|1969-07-20 20:17:40.250|" <Zoë & ""😀""> "|-1|2|-0.25|"n/a"|FALSE|
+"b"|1969-07-20 20:17:40.250|" <Zoë_x1_ & ""😀""> "|-1|2|-0.25|"n/a"|FALSE|
 "c"|"1850-01-01T00:00:00Z"|||||||
 "_valid_at"|"day"|"clock"
 2024-03-01 18:30:00.000|2024-03-01|2024-03-01 18:30:00

@@ -52,17 +52,18 @@ func cells(t *testing.T, sheet *workbook.Sheet, values ...doc.Value) (described 
 	}
 	var content struct {
 		Cells []struct {
-			Style  int    `xml:"s,attr"`
-			Type   string `xml:"t,attr"`
-			Number string `xml:"v"`
-			Text   string `xml:"is>t"`
+			Style  int      `xml:"s,attr"`
+			Type   string   `xml:"t,attr"`
+			Number string   `xml:"v"`
+			Text   string   `xml:"is>t"`
+			Runs   []string `xml:"is>r>t"`
 		} `xml:"sheetData>row>c"`
 	}
 	readPart(t, file.Bytes(), "xl/styles.xml", &styles)
 	readPart(t, file.Bytes(), "xl/worksheets/sheet1.xml", &content)
 	formats := map[string]string{"0": "general", "1": "integer", "49": "text", "164": "day", "165": "second", "166": "millisecond"}
 	for _, c := range content.Cells[1:] {
-		described = append(described, strings.TrimSpace(c.Type+" "+formats[styles.Formats[c.Style].ID])+" "+c.Number+c.Text)
+		described = append(described, strings.TrimSpace(c.Type+" "+formats[styles.Formats[c.Style].ID])+" "+c.Number+c.Text+strings.Join(c.Runs, "|"))
 	}
 	return described
 }
@@ -100,6 +101,7 @@ func TestCells(t *testing.T) {
 		{value: `" <a&b>\r\n\t"`, want: asText + " <a&b>\r\n\t"},
 		{value: `"\u001b[0m\u0000\uffff"`, want: asText + "_x001B_[0m_x0000__xFFFF_"},
 		{value: `"a_x0041_x0042_ b_xyz"`, want: asText + "a_x005F_x0041_x005F_x0042_ b_xyz"},
+		{value: `"a_x1_b_xF"`, want: asText + "a_|x1_b_|xF"},
 		{value: `{"a":[1]}`, want: asText + `{"a":[1]}`},
 		{value: `"2024-03-01T00:00:00Z"`, want: asText + "2024-03-01T00:00:00Z"},
 		{value: `true`, want: "b general 1"},

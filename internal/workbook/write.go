@@ -9,8 +9,6 @@ import (
 	"fmt"
 	"io"
 	"strconv"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/klauspost/compress/flate"
 
@@ -112,34 +110,4 @@ func (c *column) appendCell(dst, rowNumber []byte, made cell) []byte {
 		dst = append(append(dst, "><v>"...), made.text...)
 	}
 	return append(dst, "</v></c>"...)
-}
-
-// appendText ends a cell with a string of its own, which no program takes for a formula.
-func appendText(dst []byte, text string) []byte {
-	dst = append(dst, ` t="inlineStr"><is><t`...)
-	if strings.ContainsAny(text, " \t\n") {
-		dst = append(dst, ` xml:space="preserve"`...)
-	}
-	dst = append(dst, '>')
-	for i, r := range text {
-		switch {
-		case r == '<' || r == '>' || r == '&' || r == '\r':
-			dst = fmt.Appendf(dst, "&#%d;", r)
-		// What XML cannot hold is written as _x001B_, and so is the _ of text that looks like that.
-		case r < ' ' && r != '\t' && r != '\n', r == 0xFFFE, r == 0xFFFF, r == '_' && startsEscape(text[i+1:]):
-			dst = fmt.Appendf(dst, "_x%04X_", r)
-		default:
-			dst = utf8.AppendRune(dst, r)
-		}
-	}
-	return append(dst, "</t></is></c>"...)
-}
-
-func startsEscape(text string) bool {
-	const length = len("x001B")
-	if len(text) <= length || text[0] != 'x' {
-		return false
-	}
-	_, err := strconv.ParseUint(text[1:length], 16, 16)
-	return err == nil
 }
