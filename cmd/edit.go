@@ -124,7 +124,7 @@ func (a *app) applyEvent(c *cobra.Command, f *editFlags, event write.Event) (err
 		}
 		fields := make([]field.Field, len(written.Fields))
 		for i, name := range written.Fields {
-			fields[i] = field.Field{Name: name, Forms: doc.FormNested}
+			fields[i] = field.Field{Name: name, Forms: doc.AnyForm}
 		}
 		// A mistake in --fields must show before the commit.
 		table, err = listing.New(listing.Env{Zone: a.zone}, query.SnapshotLayout(fields), f.shown.request)

@@ -24,6 +24,9 @@ const (
 // NumberForms are all the forms of a number.
 const NumberForms = FormInt | FormWideInt | FormFloat | FormDecimal
 
+// AnyForm stands for the forms of a field of which nothing is known.
+const AnyForm = FormBool | NumberForms | FormText | FormNested
+
 // exactDigits is how many decimal digits always survive a float64.
 const exactDigits = 15
 

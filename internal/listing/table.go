@@ -92,7 +92,7 @@ func (t *Table) headings() []doc.Heading {
 			h.Forms = doc.FormText
 		case c.Time != nil:
 			h.Times = doc.OnlyTimes
-		case len(c.Path) == 1:
+		case len(c.Path) == 1 && formsOf[c.Path[0]] != doc.AnyForm:
 			h.Forms = formsOf[c.Path[0]]
 		}
 		headings[i] = h
