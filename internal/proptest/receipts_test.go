@@ -74,6 +74,7 @@ type reporter struct {
 	folder, batchFile string
 	reports           []*report
 	turn, followed    int
+	reverts           []int
 }
 
 // take asks the next kind of question, in the next format.
@@ -90,8 +91,8 @@ func (r *reporter) take() {
 	case n < 5 && q.hasValidTime:
 		valid = r.between(1, r.horizon)
 		asked = asked.with("--valid-at", valid.String())
-	case n == 5:
-		valid = r.between(opening, r.now)
+	case n < 7:
+		valid = r.between(opening-2, r.now)
 		asked = asked.with("--recorded-at", valid.String())
 	}
 	file := fmt.Sprintf("%03d.json", len(r.reports))
@@ -123,7 +124,7 @@ func (r *reporter) rowsOf(p *report) []object {
 }
 
 // follow notes what the latest commit did to each report.
-func (r *reporter) follow() {
+func (r *reporter) follow(cause string) {
 	if r.followed == r.commitCount {
 		return
 	}
@@ -135,6 +136,7 @@ func (r *reporter) follow() {
 			p.since = 0
 		case p.since == 0:
 			r.noteIf(p.wasStale, "a report is stale again")
+			r.seen.note("stale by " + cause)
 			p.since, p.wasStale = r.commitCount, true
 		}
 	}
@@ -171,7 +173,8 @@ func readingCommands(c *cobra.Command) (names []string) {
 
 func TestReceiptsGiveTheirBytesAndNameTheirCommit(t *testing.T) {
 	required := slices.Concat(readingCommands(cmd.NewRoot()), render.Formats,
-		[]string{"a report is fresh again", "a report is stale again", "a report stays fresh"})
+		[]string{"a report is fresh again", "a report is stale again", "a report stays fresh"},
+		[]string{"stale by " + lateWrite, "stale by " + revertOfAny, "stale by " + revertOfRevert})
 	forEachSeed(t, func(tr *trial) {
 		r := &reporter{scenario: newScenario(tr), folder: tr.t.TempDir(), turn: 8 * tr.seed}
 		r.batchFile = filepath.Join(r.folder, "asked.csv")
@@ -179,17 +182,20 @@ func TestReceiptsGiveTheirBytesAndNameTheirCommit(t *testing.T) {
 			tr.t.Fatal(err)
 		}
 		r.grow(func() {
-			r.follow()
+			r.follow("a write")
 			if tr.chance(40) {
 				r.take()
 			}
 		})
 		r.commitCount = r.write(command{[]string{"schema", "set", "-", "--type", "other"}, "{}"}).Commit
-		r.follow()
+		r.follow("a schema")
+		parcels := newCourier(tr)
 		for range *steps / 2 {
 			r.take()
-			r.disorder()
-			r.follow()
+			r.follow(r.disorder(parcels))
+		}
+		for range r.randomQuestions("") { // so that no kind is left to chance
+			r.take()
 		}
 
 		away, settings := r.moveAway()
@@ -218,15 +224,30 @@ func TestReceiptsGiveTheirBytesAndNameTheirCommit(t *testing.T) {
 	}, required...)
 }
 
-// disorder makes a write that the model knows nothing of, and that the register may refuse.
-func (sc *scenario) disorder() {
-	id, value, valid := pick(sc.trial, sc.ids...), fmt.Sprint("a=", sc.IntN(3)), sc.between(1, sc.horizon).String()
-	c := pick(sc.trial,
-		line("recreate", id, value, "--valid-at", valid),
-		line("register", id, value),
-		line("revert", fmt.Sprint(sc.commitCount)),
-	)
-	if result := sc.register.Run(c.with("--dry-run").args...); result.Status == statusDone {
-		sc.commitCount = max(sc.commitCount, sc.write(c).Commit)
+const (
+	lateWrite      = "a late write"
+	revertOfAny    = "a revert of any commit"
+	revertOfRevert = "a revert of a revert"
+)
+
+// disorder makes a commit that the model knows nothing of, if the register takes one of a few, and returns its kind.
+func (r *reporter) disorder(parcels *courier) string {
+	for range 10 {
+		kind, c := lateWrite, parcels.next().whole.with("--late")
+		switch n := r.IntN(10); {
+		case n < 3: // but the first, so that the type remains
+			kind, c = revertOfAny, line("revert", fmt.Sprint(max(2, r.commitCount-r.IntN(pick(r.trial, 2, 30)))))
+		case n < 5 && len(r.reverts) > 0:
+			kind, c = revertOfRevert, line("revert", fmt.Sprint(pick(r.trial, r.reverts...)))
+		}
+		if r.register.Pipe(c.stdin, c.with("--dry-run").args...).Status != statusDone {
+			continue
+		}
+		r.commitCount = max(r.commitCount, r.write(c).Commit)
+		if kind != lateWrite {
+			r.reverts = append(r.reverts, r.commitCount)
+		}
+		return kind
 	}
+	return "nothing"
 }

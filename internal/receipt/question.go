@@ -70,7 +70,7 @@ func (q *Question) movesProjected() bool {
 // Kept returns the flags with a time that stays when the question gets today's knowledge.
 func (q *Question) Kept() (flags []string) {
 	for _, flag := range slices.Sorted(maps.Keys(q.Flags)) {
-		if strings.HasSuffix(flag, "recorded-at") || strings.HasSuffix(flag, "projected-at") && !q.movesProjected() {
+		if strings.HasSuffix(flag, "recorded-at") || flag == "known-at" || strings.HasSuffix(flag, "projected-at") && !q.movesProjected() {
 			flags = append(flags, "--"+flag)
 		}
 	}
