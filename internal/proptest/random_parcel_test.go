@@ -99,7 +99,7 @@ func (c *courier) data() object {
 
 func (c *courier) step(verbs ...verb) step {
 	s := step{id: pick(c.trial, c.ids...), verb: pick(c.trial, verbs...), at: c.between(1, lastPoint)}
-	if history := c.rowsAt(pin{}, "history"); s.verb != register && c.chance(75) {
+	if history := c.rowsAt(pin{}, "history"); len(history) > 0 && s.verb != register && c.chance(75) {
 		point := pick(c.trial, history...)
 		s.id, s.at = idOf(point), momentOf(point["_valid_at"])
 	}

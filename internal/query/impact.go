@@ -147,14 +147,20 @@ func (im *Impact) touched(ctx context.Context) (touchedIDs, error) {
 // addDoubts says where else to look, should there be no rows.
 func (im *Impact) addDoubts(touched touchedIDs) {
 	var types, projections []string
+	var wroteToCompared bool
 	for _, stream := range im.To.View.Unmasked().Streams() {
 		switch {
-		case touched != nil && touched[stream.Name] == nil || slices.Contains(im.streams, stream):
+		case touched != nil && touched[stream.Name] == nil:
+		case slices.Contains(im.streams, stream):
+			wroteToCompared = true
 		case stream.IsProjection():
 			projections = append(projections, stream.Name)
 		default:
 			types = append(types, stream.Name)
 		}
+	}
+	if wroteToCompared {
+		im.To.Doubts = append(im.To.Doubts, "what was recorded later can hide a late write, which an earlier --recorded-at then shows")
 	}
 	if len(types) > 0 {
 		im.To.Doubts = append(im.To.Doubts, "--type may show changes in "+fault.List(types))
