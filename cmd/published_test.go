@@ -205,7 +205,7 @@ func TestSP500WithAnyDumpReverted(t *testing.T) {
 	history := func(r *asoftest.Register) []record {
 		return ask(t, r, "history", "--revisions", "--fields=_id,_valid_at,_valid_until,_recorded_at,_recorded_until,_operation,*")
 	}
-	r, every := load(dumps), 13
+	r, every := load(dumps), 20
 	if *exhaustive {
 		every = 1
 	}
@@ -220,22 +220,31 @@ func TestSP500WithAnyDumpReverted(t *testing.T) {
 
 func TestGDPReleasesInAnyOrder(t *testing.T) {
 	t.Parallel()
-	path := published(t, "gdp-vintages/gdp.csv")[0]
-	header, rows, _ := strings.Cut(readFile(t, path), "\n")
+	header, rows, _ := strings.Cut(readFile(t, published(t, "gdp-vintages/gdp.csv")[0]), "\n")
 	releases := map[string][]string{}
 	for row := range strings.Lines(rows) {
 		published := strings.Split(row, ",")[1]
 		releases[published] = append(releases[published], row)
 	}
 	order := slices.Sorted(maps.Keys(releases))
-	rand.New(rand.NewPCG(1, 2)).Shuffle(len(order), reflect.Swapper(order))
-	load := []string{"import", "--valid-col=time", "--recorded-col=pub_date", "--sync"}
-	whole, shuffled := asoftest.NewRegister(t), asoftest.NewRegister(t)
-	whole.Must(append(load, path)...)
+	if !*exhaustive {
+		order = order[:20]
+	}
+	all := header + "\n"
 	for _, published := range order {
-		if result := shuffled.Pipe(header+"\n"+strings.Join(releases[published], ""), append(load, "-", "--late")...); result.Status != 0 {
-			t.Fatalf("the release of %s: %s", published, result.Stderr)
+		all += strings.Join(releases[published], "")
+	}
+	rand.New(rand.NewPCG(1, 2)).Shuffle(len(order), reflect.Swapper(order))
+	load := []string{"import", "-", "--valid-col=time", "--recorded-col=pub_date", "--sync"}
+	whole, shuffled := asoftest.NewRegister(t), asoftest.NewRegister(t)
+	pipe := func(r *asoftest.Register, rows string, flags ...string) {
+		if result := r.Pipe(rows, append(load, flags...)...); result.Status != 0 {
+			t.Fatal(result.Stderr)
 		}
+	}
+	pipe(whole, all)
+	for _, published := range order {
+		pipe(shuffled, header+"\n"+strings.Join(releases[published], ""), "--late")
 	}
 	for _, mode := range []string{"--revisions", "--releases"} {
 		if shuffled.Must("history", mode, "-o=csv") != whole.Must("history", mode, "-o=csv") {

@@ -1,7 +1,9 @@
 package cmd
 
 import (
+	"context"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -9,6 +11,9 @@ import (
 
 	"asof/internal/doc"
 	"asof/internal/fault"
+	"asof/internal/listing"
+	"asof/internal/query"
+	"asof/internal/render"
 	"asof/internal/store"
 	"asof/internal/write"
 )
@@ -50,9 +55,13 @@ func (a *app) runRevert(c *cobra.Command, f *commitFlags, args []string) (err er
 		}
 	}
 	var r write.Reverted
+	var changes foreseenChanges
 	outcome, err := a.commit(c, f, func(w *write.Writer) (err error) {
-		r, err = w.Revert(c.Context(), asked)
-		return err
+		before := w.Tx.View
+		if r, err = w.Revert(c.Context(), asked); err != nil || !f.dryRun {
+			return err
+		}
+		return changes.gather(c.Context(), query.PendingImpact(before, w.Tx.View, a.zone))
 	})
 	if obstacles, ok := errors.AsType[*write.ObstaclesError](err); ok {
 		return &blockedRevert{err, write.RevertClosure(c.Context(), a.register(), a.request(c, f), asked, obstacles)}
@@ -68,7 +77,40 @@ func (a *app) runRevert(c *cobra.Command, f *commitFlags, args []string) (err er
 		what += "; " + words
 	}
 	details := []doc.Member{member("reverts", doc.Text(r.Ranges.String())), member("restores", doc.TextOrNull(r.Restored.String()))}
-	return a.summarize(outcome, what, append(details, replayedJSON(r.Replayed)...)...)
+	details = append(details, replayedJSON(r.Replayed)...)
+	if !f.dryRun {
+		return a.summarize(outcome, what, details...)
+	}
+	a.say("%s: %s; %s to the latest answers", a.headline(outcome), what, fault.Count(changes.count, "change"))
+	if changes.count > mostChanges {
+		a.say("these are the first %d; after the revert, diff --commit lists all", mostChanges)
+	}
+	options := a.renderOptions(query.Pin{})
+	options.Head = slices.Concat(a.outcomeJSON(outcome), details, []doc.Member{member("changes", doc.Int(changes.count))})
+	return render.Rows(a.stdout, options, changeColumns, changes.first)
+}
+
+// foreseenChanges is what a dry run shows. It keeps a few rows for afterwards, as a
+// reader who is slow to take them would otherwise hold up other writers.
+type foreseenChanges struct {
+	count int
+	first [][]doc.Value
+}
+
+const mostChanges = 20
+
+var changeColumns = []string{"_type", "_id", "_valid_at", "_valid_until", "change", "field", "from", "to"}
+
+func (f *foreseenChanges) gather(ctx context.Context, impact *query.Impact) error {
+	return impact.List(ctx, nil, listing.Request{Fields: changeColumns}, listing.ValuesTo(len(changeColumns), func(block []doc.Value) error {
+		for row := range slices.Chunk(block, len(changeColumns)) {
+			f.count++
+			if f.count <= mostChanges {
+				f.first = append(f.first, slices.Clone(row))
+			}
+		}
+		return nil
+	}))
 }
 
 // replayedWords says what became of later commits, if anything did.

@@ -9,7 +9,12 @@ import (
 // Values visits the rows of a source in blocks. A block has the values of its rows
 // one after the other, one for each column, and holds until visit returns.
 func (t *Table) Values(ctx context.Context, source Source, visit func(block []doc.Value) error) error {
-	return t.Write(ctx, source, &valueOutput{width: len(t.Columns), visit: visit})
+	return t.Write(ctx, source, ValuesTo(len(t.Columns), visit))
+}
+
+// ValuesTo returns the output for [Table.Values], whose rows have so many columns.
+func ValuesTo(width int, visit func(block []doc.Value) error) Output {
+	return &valueOutput{width: width, visit: visit}
 }
 
 type valueOutput struct {

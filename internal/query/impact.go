@@ -49,10 +49,22 @@ func OpenImpact(latest *store.View, target Target, first, last int64) (*Impact, 
 		im.streams = []store.Stream{stream}
 		return im, err
 	}
+	return im.ofAllTypes(), nil
+}
+
+// PendingImpact returns the impact on all types of a commit in the making, given the views before and after it.
+func PendingImpact(before, after *store.View, zone instant.Zone) *Impact {
+	scope := func(v *store.View) *Scope {
+		return &Scope{Pin: Pin{Recorded: instant.Last}, View: v, Latest: after, Zone: zone, FilterZone: zone}
+	}
+	return (&Impact{Comparison: Comparison{scope(before), scope(after)}}).ofAllTypes()
+}
+
+func (im *Impact) ofAllTypes() *Impact {
 	for _, name := range slices.Sorted(slices.Values(im.Types())) {
 		im.streams = append(im.streams, store.Stream{Name: name, Type: name})
 	}
-	return im, nil
+	return im
 }
 
 func (s Scope) atProjected(projected instant.Time) (_ *Scope, err error) {

@@ -163,18 +163,6 @@ func (r *Replay) absorb() {
 	e.Records, e.sorted = mergeRecords(e.Records, slices.SortedFunc(slices.Values(drafted), compareRecords)), e.sorted[:0]
 }
 
-// mergeRecords merges sorted records into others from the back, where most of them belong.
-func mergeRecords(records, more []Record) []Record {
-	end := len(records)
-	records = append(records, more...)
-	for i, record := range slices.Backward(more) {
-		place, _ := slices.BinarySearchFunc(records[:end], record, compareRecords)
-		copy(records[place+i+1:], records[place:end])
-		records[place+i], end = record, place
-	}
-	return records
-}
-
 // noteSeq gives a change the seq that it would have been restored from.
 func (t *Timeline) noteSeq(e *Entry) {
 	changes := t.inForce(e.Valid).changes

@@ -28,66 +28,11 @@ type event struct {
 	rows     []*Row    // of a log or a table
 }
 
-// story is all that a register has stored of an entity, whether it stands or not.
-type story struct {
-	records    []Record // in the order of the query rule
-	refs       []Ref    // of each record
-	byRecorded []int    // the records, by recorded time and seq
-
-	// line is the changes as they stood after a commit, as far as the first so many of byRecorded.
-	line     Timeline
-	lineSeq  int64
-	lineNext int
-}
-
-func (s *story) load(current, aside []Record) {
-	s.records, s.refs, s.byRecorded, s.lineSeq = append(append(s.records[:0], current...), aside...), s.refs[:0], s.byRecorded[:0], 0
-	if len(aside) > 0 {
-		slices.SortFunc(s.records, compareRecords)
-	}
-	for i := range s.records {
-		s.refs, s.byRecorded = append(s.refs, s.records[i].RefAt(Address{uint64(i)})), append(s.byRecorded, i)
-	}
-	slices.SortFunc(s.byRecorded, func(a, b int) int { return compareRecorded(&s.records[a], &s.records[b]) })
-}
-
-// current returns the records that are current in a standing, in the order in which they were recorded.
-func (s *story) current(standing *Standing) (records []*Record) {
-	for _, i := range s.byRecorded {
-		if standing.IsCurrent(s.refs, &s.refs[i]) {
-			records = append(records, &s.records[i])
-		}
-	}
-	return records
-}
-
-// stateThen returns the state that a standing gives.
-func (s *story) stateThen(then *Standing, valid, recorded instant.Time) doc.Object {
-	if ref := then.Decider(s.refs, valid, recorded); ref != nil {
-		return s.records[ref.Address[0]].State
-	}
-	return doc.Object{}
-}
-
-// timelineThen returns the changes that a standing has up to a recorded time, until the next call.
-func (s *story) timelineThen(then *Standing, recorded instant.Time) *Timeline {
-	if s.lineSeq != then.LastSeq || s.lineSeq == 0 || s.lineNext > 0 && s.refs[s.byRecorded[s.lineNext-1]].Recorded > recorded {
-		s.line.Reset(nil)
-		s.lineSeq, s.lineNext = then.LastSeq, 0
-	}
-	for ; s.lineNext < len(s.byRecorded) && s.refs[s.byRecorded[s.lineNext]].Recorded <= recorded; s.lineNext++ {
-		if i := s.byRecorded[s.lineNext]; then.IsCurrent(s.refs, &s.refs[i]) {
-			s.line.restoreChange(&s.records[i].Entry)
-		}
-	}
-	return &s.line
-}
-
 // events appends the events of the commits that stand, in turn.
 func (s *story) events(events []event, past *Past) []event {
 	var told []*Record
-	for _, i := range s.byRecorded {
-		if r := &s.records[i]; r.Event == 0 && r.Change.Kind != 0 && past.Standing.RevertedBy(r.Commit) == 0 {
+	for _, r := range s.byRecorded {
+		if r.Event == 0 && r.Change.Kind != 0 && past.Standing.RevertedBy(r.Commit) == 0 {
 			told = append(told, r)
 		}
 	}

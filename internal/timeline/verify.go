@@ -11,8 +11,9 @@ import (
 
 // Verifier checks entities, one after another. The zero Verifier is ready.
 type Verifier struct {
-	story story
-	line  Timeline
+	story   story
+	line    Timeline
+	shadows Shadows
 }
 
 // Verify checks all the records of an entity: as it stands, and as it stood just before each
@@ -82,28 +83,24 @@ func (v *Verifier) isRewritten(then *Standing) bool {
 
 // checkEchoes checks that the query rule alone gives the current states.
 func (v *Verifier) checkEchoes(stood []*Record, then *Standing) (commit int64, err error) {
-	s := &v.story
-	shadows := Shadows{Standing: then}
-	for i := range s.records {
-		if r := &s.records[i]; r.IsSnapshot() && then.Stands(r.Seq) && !then.IsCurrent(s.refs, &s.refs[i]) {
-			shadows.Aside = append(shadows.Aside, *r)
+	s, isShadowed := &v.shadows, false
+	s.snapshots = s.snapshots[:0]
+	for _, r := range v.story.byRecorded {
+		isCurrent := len(stood) > 0 && stood[0] == r
+		if isCurrent {
+			stood = stood[1:]
 		}
-	}
-	if len(shadows.Aside) == 0 {
-		return 0, nil
-	}
-	for _, r := range stood {
-		shadows.Current = append(shadows.Current, *r)
+		if then.Stands(r.Seq) {
+			s.add(&r.Entry, isCurrent)
+			commit, isShadowed = max(commit, r.Commit), isShadowed || r.IsSnapshot() && !isCurrent
+		}
 	}
 	var lacking Log
-	shadows.Cover(&lacking, instant.First)
+	if isShadowed {
+		s.echo(&lacking, instant.First)
+	}
 	if len(lacking.Entries) == 0 {
 		return 0, nil
-	}
-	for i := range s.records {
-		if r := &s.records[i]; then.Stands(r.Seq) {
-			commit = max(commit, r.Commit)
-		}
 	}
 	return commit, fmt.Errorf("a superseded snapshot at %s is not covered", lacking.Entries[0].Valid)
 }

@@ -23,6 +23,7 @@ type worker struct {
 	edit       Editor
 	entity     timeline.Entity
 	replay     timeline.Replay
+	shadows    timeline.Shadows
 	refused    fault.Problems // by the schema
 	prefetched byte           // keeps the compiler from dropping the reads
 
@@ -121,7 +122,7 @@ func (wk *worker) cover(window, aside []timeline.Record, log *timeline.Log, from
 		}
 		from = log.Entries[first].Recorded
 	}
-	timeline.Shadows{Current: window, Aside: aside, Standing: &wk.w.Tx.Standing}.Cover(log, from)
+	wk.shadows.Cover(log, window, aside, &wk.w.Tx.Standing, from)
 }
 
 // check holds a new entry to the limit on its size, and notes if the schema refuses it.
