@@ -121,6 +121,7 @@ var suites = []suite{
 	{"receipts", receipts},
 	{"growth/small", growthFromSmall},
 	{"growth/large", growthToLarge},
+	{"growth/replay", growthOfReplays},
 	{"growth/deep", growthInDepth},
 	{"growth/commits", growthInCommits},
 	{"growth/sql", growthOfSQL},

@@ -67,6 +67,26 @@ func growthToLarge(b *bench) {
 	b.limitMemory("`verify`", g.compare("`verify`", running("verify"), atMost(12)))
 }
 
+// growthOfReplays changes the past of a hundred entities.
+func growthOfReplays(b *bench) {
+	large, small := b.prepare(standard(b.rows)), b.prepare(standard(b.rows/10))
+	g := b.newGrowth("rows, for a replay", large.register, large.rows, small.register, small.rows)
+	rows, midway := "id,value\n", stamp(spread(1, 2), time.RFC3339)
+	for entity := range 100 {
+		rows += fmt.Sprintf("%s,%d\n", propertyID(entity*small.entities/100), entity)
+	}
+	late := []string{"import", "late.csv", "--valid-at", midway, "--recorded-at", midway, "--late"}
+	later := []string{"import", "late.csv", "--valid-at", "now"}
+	for _, r := range []register{large.register, small.register} {
+		b.saveBeside(r, "late.csv", rows)
+	}
+	compare := func(work string, lines ...[]string) {
+		b.compare(work, b.onCopy(g.large, lines...), g.against, b.onCopy(g.small, lines...), atMost(2))
+	}
+	compare("a late load of 100 rows", late)
+	compare("its revert, under a later load", late, later, []string{"revert", "2"})
+}
+
 func growthInDepth(b *bench) {
 	large, small := b.prepare(deep(b.rows)), b.prepare(deep(b.rows/10))
 	g := b.newGrowth("events of one entity", large.register, large.rows, small.register, small.rows)

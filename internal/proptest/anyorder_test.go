@@ -129,7 +129,7 @@ func (sh *shuffle) revert() {
 }
 
 func commitsIn(ranges string) (commits []int) {
-	for _, text := range strings.Fields(ranges) {
+	for text := range strings.FieldsSeq(ranges) {
 		var from, to int
 		_, _ = fmt.Sscan(strings.Replace(text, "..", " ", 1), &from, &to) // a single commit has no second number
 		for no := from; no <= max(from, to); no++ {

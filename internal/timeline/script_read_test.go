@@ -47,6 +47,13 @@ func (r *register) log(a args) {
 
 func showEntry(e *timeline.Entry) string {
 	text := fmt.Sprintf("#%d %s: ", e.Seq, showTime(e.Valid))
+	if e.Mark == timeline.Supersedes {
+		return fmt.Sprintf("#%d supersedes what was recorded in %s", e.Seq, showTime(e.Recorded))
+	}
+	text += map[timeline.Mark]string{timeline.Gone: "gone, ", timeline.Back: "back, ", timeline.Echo: "echo, "}[e.Mark]
+	if e.Event != 0 {
+		text += fmt.Sprintf("for commit %d, ", e.Event)
+	}
 	if !e.IsSnapshot() {
 		return text + "no snapshot"
 	}

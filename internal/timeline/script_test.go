@@ -8,9 +8,9 @@ package timeline_test
 //
 //	new                       start an empty history
 //	register|amend|recreate T [FIELD=VALUE...] [--replace] [--end] [--retract]
-//	                          [--until T] [--move-to T] [--event TYPE] [--recorded T]
+//	                          [--until T] [--move-to T] [--event TYPE] [--recorded T [--late]]
 //	repair STEP; STEP...      several of those, as one event
-//	revert FROM [TO]          undo commits
+//	revert FROM [TO]          undo commits, and replay the others
 //	project FIELD...          set a version of the projection, which keeps these fields
 //	tamper SEQ [FIELD=VALUE...] [--drop] [--previous SEQ] [--recorded T]
 //	                          alter or drop a stored snapshot
@@ -95,7 +95,7 @@ type args struct {
 	commit, previous        int64
 	event                   string
 
-	replace, end, retract, drop, projection, changes, revisions bool
+	replace, end, retract, late, drop, projection, changes, revisions bool
 }
 
 func (r *register) parse(text string) (a args) {
@@ -107,7 +107,7 @@ func (r *register) parse(text string) (a args) {
 		})
 	}
 	for name, isSet := range map[string]*bool{
-		"replace": &a.replace, "end": &a.end, "retract": &a.retract, "drop": &a.drop,
+		"replace": &a.replace, "end": &a.end, "retract": &a.retract, "drop": &a.drop, "late": &a.late,
 		"projection": &a.projection, "changes": &a.changes, "revisions": &a.revisions,
 	} {
 		flags.BoolVar(isSet, name, false, "")

@@ -59,9 +59,20 @@ func (s stream) window(start instant.Time) *timeline.Window {
 	return w
 }
 
-// stands returns the records that no revert has undone.
-func (r *register) stands(s stream) stream {
-	return s.where(func(record *timeline.Record) bool { return r.standing.Stands(record.Seq) })
+// stands returns the current records.
+func (r *register) stands(s stream) (current stream) {
+	for _, ref := range r.standing.Current(s.refs()) {
+		current = append(current, s.at(&ref))
+	}
+	return current
+}
+
+// aside returns the others.
+func (r *register) aside(s stream) stream {
+	current := r.stands(s)
+	return s.where(func(record *timeline.Record) bool {
+		return !slices.ContainsFunc(current, func(c timeline.Record) bool { return c.Seq == record.Seq })
+	})
 }
 
 func (r *register) head() int64 { return int64(len(r.lastSeqs)) }
@@ -87,7 +98,43 @@ func (r *register) write(from instant.Time, edit func(*timeline.Window, *timelin
 		r.printf("%s", got.refusal)
 		return
 	}
-	r.commit(got)
+	r.commit(r.covered(got, instant.First))
+}
+
+// covered adds the echoes that the type needs.
+func (r *register) covered(o outcome, from instant.Time) outcome {
+	if len(o.projected) > 0 { // scripts with a projection replay nothing
+		return o
+	}
+	log := timeline.Log{Entries: o.ofType, NextSeq: r.standing.LastSeq + 1 + int64(len(o.ofType))}
+	new(timeline.Shadows).Cover(&log, r.stands(r.ofType), r.aside(r.ofType), &r.standing, from)
+	return outcome{ofType: log.Entries}
+}
+
+// replay commits what an edit and the events after it come to. It reports false if they are refused.
+func (r *register) replay(from timeline.Turn, isAltered func(int64) bool, edit func(*timeline.Window, *timeline.Log) error) bool {
+	past := &timeline.Past{Standing: &r.standing, Commit: r.head() + 1, IsAltered: isAltered}
+	log := timeline.Log{NextSeq: r.standing.LastSeq + 1}
+	e := timeline.Entity{Log: &log}
+	e.Load(r.stands(r.ofType), instant.First)
+	e.Aside = r.aside(r.ofType)
+	var replay timeline.Replay
+	replay.Begin(past, &e, from.Earlier(past.FirstAltered(r.ofType)))
+	if edit != nil {
+		e.CatchUp(from.Recorded)
+		if err := edit(&e.Window, e.Log); err != nil {
+			r.printf("%s", showRefusal(err))
+			return false
+		}
+	}
+	replay.Finish()
+	for _, obstacle := range replay.Obstacles {
+		r.printf("commit %d is in the way: %s", obstacle.Commit, showRefusal(obstacle.Conflict))
+	}
+	if len(replay.Obstacles) == 0 {
+		r.commit(r.covered(outcome{ofType: log.Entries}, replay.From.Recorded))
+	}
+	return len(replay.Obstacles) == 0
 }
 
 func (r *register) try(start instant.Time, edit func(*timeline.Window, *timeline.Log) error) outcome {
@@ -144,6 +191,7 @@ func (r *register) commit(o outcome) {
 func (r *register) event(isRepair bool, lines ...string) {
 	verbs := map[string]timeline.Verb{"register": timeline.Register, "amend": timeline.Amend, "recreate": timeline.Recreate}
 	var steps []timeline.Step
+	isLate := false
 	from, recorded := instant.Forever, r.madeAt(r.head()+1)
 	for i, line := range lines {
 		a := r.parse(line)
@@ -158,19 +206,25 @@ func (r *register) event(isRepair bool, lines ...string) {
 		change := timeline.Change{Kind: request.Kind(), Data: a.data, Until: a.until, EventType: a.event}
 		steps = append(steps, timeline.Step{Verb: request.Verb, At: request.At, Change: change, MoveTo: a.moveTo, Index: i})
 		from = min(from, request.At, cmp.Or(a.moveTo, instant.Forever))
-		recorded = cmp.Or(a.recorded, recorded)
+		recorded, isLate = cmp.Or(a.recorded, recorded), a.late
 	}
-	r.write(from, func(w *timeline.Window, log *timeline.Log) error {
+	edit := func(w *timeline.Window, log *timeline.Log) error {
 		if err := w.Timeline().ApplyAll(steps); err != nil {
 			return err
 		}
 		log.Repair, log.NextRewrite = isRepair, len(steps)
 		w.Timeline().Settle(log, recorded)
 		return nil
-	})
+	}
+	if isLate {
+		r.replay(timeline.Turn{Recorded: recorded, Commit: r.head() + 1}, nil, edit)
+	} else {
+		r.write(from, edit)
+	}
 }
 
 func (r *register) revert(a args) {
+	before := *r
 	from, to := r.number(a.words[0]), r.number(a.words[len(a.words)-1])
 	seqsUpTo := append([]int64{0}, r.lastSeqs...)
 	r.standing.LastSeq++ // a revert has a seq of its own
@@ -179,7 +233,10 @@ func (r *register) revert(a args) {
 		From: from, To: to, FirstSeq: seqsUpTo[from-1] + 1, LastSeq: seqsUpTo[to],
 	})
 	r.standing = timeline.NewStanding(r.standing.LastSeq, r.reverts)
-	r.commit(outcome{})
+	isAltered := func(commit int64) bool { return before.standing.RevertedBy(commit) != r.standing.RevertedBy(commit) }
+	if !r.replay(timeline.LastTurn, isAltered, nil) {
+		*r = before
+	}
 }
 
 // project also prints each answer that the new version changes.
