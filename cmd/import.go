@@ -116,6 +116,14 @@ func addDialectFlags(c *cobra.Command, d *source.Dialect) {
 	flags.BoolVar(&d.Ragged, "ragged", false, "accept rows that are shorter or longer than the header")
 }
 
+// refuseWithout keeps --jq or --table from passing for a way to shape an answer, or to name a type.
+func refuseWithout(fileFlag string, d *source.Dialect) error {
+	if d.JQ != "" || d.Table != "" {
+		return usage("--jq and --table say how to read the file of %s", fileFlag)
+	}
+	return nil
+}
+
 func (a *app) input(files []string, dialect source.Dialect) source.Input {
 	dialect.Zone = a.zone
 	return source.Input{Files: files, Stdin: a.Stdin, Dialect: dialect}
@@ -162,10 +170,11 @@ func (f *importFlags) load(ctx context.Context, db *store.DB, r write.Request, o
 
 func (a *app) runImport(c *cobra.Command, f *importFlags, files []string) error {
 	options := f.options
-	var errs [5]error
+	var errs [6]error
 	errs[3], errs[4] = setUnpivot(c, &options.Mapping, f.unpivot), f.checkGit(files)
 	options.ValidAt, errs[0] = a.timeFlag(c, "valid-at")
 	options.RecordedAt, errs[1] = a.timeFlag(c, "recorded-at")
+	f.dialect.JQ, errs[5] = a.textArgument(c, f.dialect.JQ)
 	if c.Flags().Changed("max-ends") {
 		options.MaxEnds, errs[2] = load.ParseMaxEnds(f.maxEnds)
 	}

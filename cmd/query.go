@@ -37,6 +37,9 @@ column, name that column with --recorded-col too.`,
 			if len(mapping.ID) > 0 || mapping.Entity != "" || mapping.ValidCol != "" || mapping.RecordedCol != "" {
 				return usage("--id, --entity, --valid-col and --recorded-col are about the rows of --batch").Hint("ids go without a flag: asof query ID")
 			}
+			if err := refuseWithout("--batch", &dialect); err != nil {
+				return err
+			}
 			return a.list(c, &f, query.Open, func(ctx context.Context, s *query.Scope, out listing.Output) error {
 				return s.States(ctx, ids(args), f.request, out)
 			})

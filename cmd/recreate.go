@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -41,7 +42,7 @@ file has "id" and "valid_at", and any of "op" (recreate or amend), "type",
 			case hasSteps:
 				return nil
 			}
-			return needsID(c, args)
+			return cmp.Or(needsID(c, args), refuseWithout("--steps", &dialect))
 		},
 		RunE: func(c *cobra.Command, args []string) (err error) {
 			if len(args) > 0 {

@@ -7,6 +7,7 @@ import (
 
 	"asof/internal/fault"
 	"asof/internal/printable"
+	"asof/internal/source"
 	"asof/internal/store"
 	"asof/internal/timeline"
 )
@@ -94,6 +95,10 @@ func (im *importer) asRecordedNow() string {
 	switch {
 	case im.load.Shape == timeline.Versions || im.load.Shape == timeline.Bitemporal:
 		return "to keep what the register has, leave these entities out of the file; you can then correct them with asof amend or asof recreate"
+	case m.RecordedCol == source.CommitTime:
+		return "to keep this history apart from what the type has, load it into a new one with --type"
+	case m.RecordedCol == source.Headings:
+		return "to keep what the register has of a release, leave its column out with --ignore"
 	case m.RecordedCol != "" && m.RecordedCol != m.ValidCol && m.RecordedCol != m.DumpCol:
 		flags = append(flags, "--ignore", m.RecordedCol)
 		fallthrough

@@ -122,35 +122,38 @@ func (f *file) open(ctx context.Context, stdin io.Reader) (io.ReadCloser, error)
 	return io.NopCloser(io.TeeReader(r, f.spool)), nil
 }
 
-// counted adds the bytes that it reads to a total.
-type counted struct {
+// meter adds the bytes that are read to a total, and ends the reading when its context does.
+type meter struct {
+	ctx   context.Context
+	total *atomic.Int64
+}
+
+func (m meter) count(n int, err error) (int, error) {
+	m.total.Add(int64(n))
+	return n, cmp.Or(context.Cause(m.ctx), err)
+}
+
+type meteredReader struct {
+	meter
 	io.Reader
-	total *atomic.Int64
 }
 
-func (c counted) Read(p []byte) (int, error) {
-	n, err := c.Reader.Read(p)
-	c.total.Add(int64(n))
-	return n, err
-}
+func (r meteredReader) Read(p []byte) (int, error) { return r.count(r.Reader.Read(p)) }
 
-// countedAt is [counted] for a file that is not read in order.
-type countedAt struct {
+type meteredFile struct {
+	meter
 	io.ReaderAt
-	total *atomic.Int64
 }
 
-func (c countedAt) ReadAt(p []byte, offset int64) (int, error) {
-	n, err := c.ReaderAt.ReadAt(p, offset)
-	c.total.Add(int64(n))
-	return n, err
+func (f meteredFile) ReadAt(p []byte, offset int64) (int, error) {
+	return f.count(f.ReaderAt.ReadAt(p, offset))
 }
 
-// content takes what [file.open] returned, and a total to which it adds the bytes that are read.
-func (f *file) content(raw io.Reader, total *atomic.Int64) content {
-	c := content{Reader: counted{raw, total}}
+// content takes what [file.open] returned.
+func (f *file) content(raw io.Reader, m meter) content {
+	c := content{Reader: meteredReader{m, raw}}
 	if onDisk, ok := raw.(*os.File); ok {
-		c.path, c.whole = f.path, io.NewSectionReader(countedAt{onDisk, total}, 0, f.size)
+		c.path, c.whole = f.path, io.NewSectionReader(meteredFile{m, onDisk}, 0, f.size)
 	}
 	return c
 }

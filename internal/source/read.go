@@ -169,7 +169,7 @@ func (r *reader[T]) readFile(ctx context.Context, f *file) error {
 	defer raw.Close() //nolint:errcheck // it was only read
 	o := opener{name: f.name, dialect: &r.Dialect, wanted: r.wanted, checkRow: r.checkRow}
 	defer o.close()
-	t, err := o.open(ctx, f.content(raw, &r.bytesRead))
+	t, err := o.open(ctx, f.content(raw, meter{ctx, &r.bytesRead}))
 	if t == nil {
 		return err
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"iter"
 	"slices"
-	"strings"
 
 	"asof/internal/doc"
 	"asof/internal/fault"
@@ -26,7 +25,7 @@ type reshaper[T any] struct {
 	columns nameList // that the records have
 }
 
-func (s *reshaper[T]) bind(h *header) (binding[T], error) {
+func (s *reshaper[T]) bind(h *header) binding[T] {
 	c := columns{text: h.findAll(s.results.record.dialect.Text)}
 	var fields []dataColumn
 	for column, name := range h.names {
@@ -50,7 +49,8 @@ func (s *reshaper[T]) bind(h *header) (binding[T], error) {
 		}
 		return items, err
 	}
-	return binding[T]{convert: gather, announce: func() {}, id: []int{0}}, nil
+	// Only the program knows the id, so a row of totals is told by its first cell.
+	return binding[T]{convert: gather, announce: func() {}, id: []int{0}}
 }
 
 // run reads into an output what the program makes of the records that were gathered.
@@ -111,7 +111,7 @@ func (s *reshaper[T]) order(names []string) []string {
 
 func notARow(value doc.Value) error {
 	err := invalid("the jq program gave %s, not an object or null", fault.Excerpt(string(value)))
-	if strings.HasPrefix(string(value), "[") {
+	if value.Kind() == doc.KindArray {
 		return err.Hint("for a row of each element, end the program with | .[]")
 	}
 	return err

@@ -50,7 +50,7 @@ func (r *reader[T]) newWorker(f *file, t *table) *worker[T] {
 	w := r.newPlainWorker(f, t)
 	if r.Dialect.program != nil {
 		w.reshaper = &reshaper[T]{program: r.Dialect.program, runner: r.runner, known: r.known, results: r.newPlainWorker(f, &table{typed: true})}
-		w.bind = w.reshaper.bind
+		w.bind = func(h *header) (binding[T], error) { return w.reshaper.bind(h), nil }
 	}
 	return w
 }

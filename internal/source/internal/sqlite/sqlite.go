@@ -138,7 +138,8 @@ func (s cellScanner) Scan(value any) error {
 	case []byte:
 		row = grid.AppendBytes(row, value)
 	}
-	*s.row = append(row, grid.CellEnd)
+	row = append(row, grid.CellEnd)
+	*s.row = row
 	return nil
 }
 
