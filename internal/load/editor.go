@@ -48,7 +48,7 @@ func (im *importer) newEditor() write.Editor {
 	im.editors = append(im.editors, ed)
 	return func(t *write.Task, e *timeline.Entity) error {
 		ed.task = t
-		ed.sortRows()
+		ed.sortRows(e)
 		ed.weighEnds()
 		return ed.loader.Apply(e, ed.distinctRows())
 	}
@@ -74,12 +74,15 @@ func (im *importer) total() *tally {
 }
 
 // sortRows puts the rows of the task in the order in which they apply.
-func (ed *editor) sortRows() {
+func (ed *editor) sortRows(e *timeline.Entity) {
 	records := ed.task.Rows
 	ed.buffer, ed.rows = slices.Grow(ed.buffer[:0], len(records))[:len(records)], ed.rows[:0]
 	for i, record := range records {
 		r := &ed.buffer[i]
 		ed.sorted.decode(r, record)
+		if ed.HasCutTimes && !ed.Mapping.Sync { // whose releases have been noted by their times as read
+			restoreTimes(r, e.Records)
+		}
 		r.Recorded = cmp.Or(r.Recorded, ed.w.Now)
 		r.Change.Source, r.Change.EventType = timeline.Imported, ed.w.EventType
 		ed.rows = append(ed.rows, r)

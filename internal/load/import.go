@@ -197,9 +197,15 @@ func (im *importer) describeLoad() error {
 	return cmp.Or(errs[:]...)
 }
 
-// respells is [source.Respells], but where the user has said how to read a cell.
+// respells is [source.Respells] or [source.SameValue], but where the user has said how to read a cell.
 func (im *importer) respells(name string, stored, given doc.Value) bool {
 	d := &im.Input.Dialect
+	if im.HasTypedCells && source.SameValue(stored, given) {
+		return true
+	}
+	if !im.HasTextCells {
+		return false
+	}
 	if stored != given && slices.ContainsFunc(d.Text, func(column string) bool { return field.Fold(column) == field.Fold(name) }) {
 		return false
 	}

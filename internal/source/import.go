@@ -27,7 +27,7 @@ type Row struct {
 	EndUnit         instant.Unit // in which the until is written
 	Kind            timeline.Kind
 	Data            doc.Object // none for an end
-	Untyped         bool       // the values were cells of text, to which [Respells] applies
+	Untyped         bool       // the values were cells, to which [Respells] or [SameValue] applies
 	Origin          timeline.Origin
 }
 
@@ -46,6 +46,9 @@ type Report struct {
 	// MissingCells counts the words such as NA that were read as empty cells, in MissingFields.
 	MissingCells  int64
 	MissingFields []string
+	// What asof itself writes as Parquet or a workbook has both kinds of cells: lists, long numbers
+	// or the numbers of a mixed field are text there. In its workbooks, times are cut to the millisecond.
+	HasTextCells, HasTypedCells, HasCutTimes bool
 	// NumbersAsText are the columns of a sheet whose text mostly spells numbers.
 	NumbersAsText []string
 	// Decimal is the mark that the flag or the files themselves settled: ".", "," or "".
@@ -184,6 +187,10 @@ func (im *importer) announce(h *header, c *rowMaker) {
 	}
 	im.sawJSON = im.sawJSON || h.isJSON()
 	r := &im.report
+	if !h.isJSON() {
+		r.HasTextCells, r.HasTypedCells = r.HasTextCells || !h.typed || c.isOwn, r.HasTypedCells || h.typed
+		r.HasCutTimes = r.HasCutTimes || h.isSheet && c.isOwn
+	}
 	if r.IDColumns == nil {
 		for _, column := range c.id {
 			r.IDColumns = append(r.IDColumns, h.nameOf(column))

@@ -1,6 +1,8 @@
 package source
 
 import (
+	"bytes"
+
 	"asof/internal/doc"
 	"asof/internal/formula"
 )
@@ -8,8 +10,7 @@ import (
 // Respells reports whether two values can be readings of the same cell of text,
 // so that loading the one over the other says nothing new. The text "1,200.50"
 // and the number 1200.50 are; 12.500 and 12500 are not, as one corrects the other.
-// Null and [doc.Missing] both stand for an empty cell. It is for the values of
-// rows that are [Row.Untyped].
+// Null and [doc.Missing] both stand for an empty cell. It is for a [Report] that HasTextCells.
 func Respells(stored, given doc.Value) bool {
 	isStoredText, isGivenText := stored.Kind() == doc.KindText, given.Kind() == doc.KindText
 	switch {
@@ -23,6 +24,15 @@ func Respells(stored, given doc.Value) bool {
 		return given.Kind() == doc.KindNull // a field that gains the text NA has changed
 	}
 	return isGivenText && spells(given.Plain(), stored)
+}
+
+// SameValue is what [Respells] is for typed cells, in which a number has no spelling: a float
+// gives 1.50 back as 1.5.
+func SameValue(stored, given doc.Value) bool {
+	if stored.Kind() == doc.KindNumber && given.Kind() == doc.KindNumber {
+		return bytes.Equal(doc.Direction{}.AppendKey(nil, stored), doc.Direction{}.AppendKey(nil, given))
+	}
+	return stored == given || stored.Kind() == doc.KindNull && given.Kind() == doc.KindNull
 }
 
 // spells reports whether a cell can be read as a value that is not text.

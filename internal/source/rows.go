@@ -118,9 +118,7 @@ func (m *rowMaker) defaultTimes(r *record, heading instant.Time) (valid, recorde
 }
 
 func (m *rowMaker) appendRow(rows []Row, r *record, data *encoder, heading instant.Time) (_ []Row, err error) {
-	// In a workbook that asof wrote, lists and long numbers are text, as they are in CSV.
-	isUntyped := !r.header.typed || r.header.isSheet && m.isOwn
-	row := Row{Kind: m.kind, Untyped: isUntyped, Origin: timeline.Origin{File: r.file, Line: r.line}}
+	row := Row{Kind: m.kind, Untyped: !r.header.isJSON(), Origin: timeline.Origin{File: r.file, Line: r.line}}
 	validAt, recordedAt := m.defaultTimes(r, heading)
 	if row.Valid, row.Recorded, err = m.readTimes(r, validAt, recordedAt); err != nil {
 		return rows, err
