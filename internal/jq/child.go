@@ -9,9 +9,12 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"asof/internal/doc"
 )
 
 // childFlag starts the child process. The two limits follow it.
@@ -70,7 +73,11 @@ func serveBatch(parent *link, w *watchdog) error {
 	if err != nil {
 		return err
 	}
-	e, err := newEvaluator(program.text)
+	variables, err := parent.receive()
+	if err != nil {
+		return err
+	}
+	e, err := newEvaluator(program.text, strings.Fields(variables.text))
 	if err != nil {
 		return err
 	}
@@ -82,7 +89,7 @@ func serveBatch(parent *link, w *watchdog) error {
 		if request.text == endOfBatch {
 			return parent.out.Flush()
 		}
-		result, err := e.project(request.object, w)
+		result, err := e.project(request.object, doc.Value(request.text), w)
 		if err != nil {
 			parent.send(message{text: err.Error()})
 			return errors.Join(err, parent.out.Flush())

@@ -16,6 +16,7 @@ import (
 // that the program can neither call nor redefine them.
 const (
 	nextInput       = "_%input"
+	variableValues  = "_%values"
 	endOfResults    = "_%end"
 	checkTimeFormat = "_%timeformat"
 )
@@ -23,21 +24,22 @@ const (
 // evaluator runs a program on one state after another, until the first error.
 // Starting gojq costs more than running a small program, so it starts once, on
 //
-//	nextInput | (PROGRAM, endOfResults)
+//	nextInput | variableValues as [$a, $b] | (PROGRAM, endOfResults)
 type evaluator struct {
 	results gojq.Iter
 	encoder resultEncoder
 	refusal error // why checkTimeFormat halted the program
 
-	shape doc.Shape // of the last state
-	names []string  // of shape
-	input map[string]any
+	shape  doc.Shape // of the last state
+	names  []string  // of shape
+	input  map[string]any
+	values doc.Value // of the variables
 }
 
 // resultsEnd follows the results for one state.
 type resultsEnd struct{}
 
-func newEvaluator(source string) (*evaluator, error) {
+func newEvaluator(source string, variables []string) (*evaluator, error) {
 	query, err := gojq.Parse(source)
 	if err != nil {
 		return nil, err
@@ -45,7 +47,8 @@ func newEvaluator(source string) (*evaluator, error) {
 	guardTimeFormats(query)
 	e := &evaluator{}
 	code, err := gojq.Compile(
-		pipe(call(nextInput), &gojq.Query{Left: query, Op: gojq.OpComma, Right: call(endOfResults)}),
+		pipe(call(nextInput), bind(call(variableValues), variables, &gojq.Query{Left: query, Op: gojq.OpComma, Right: call(endOfResults)})),
+		gojq.WithFunction(variableValues, 0, 0, func(any, []any) any { return e.values.Decode(keepDigits) }),
 		gojq.WithIterFunction(nextInput, 0, 0, func(any, []any) gojq.Iter { return e }),
 		gojq.WithFunction(endOfResults, 0, 0, func(any, []any) any { return resultsEnd{} }),
 		gojq.WithFunction(checkTimeFormat, 0, 0, e.checkTimeFormat),
@@ -58,13 +61,14 @@ func newEvaluator(source string) (*evaluator, error) {
 }
 
 // project returns the result for a state.
-func (e *evaluator) project(state doc.Object, w *watchdog) (object doc.Object, err error) {
+func (e *evaluator) project(state doc.Object, values doc.Value, w *watchdog) (object doc.Object, err error) {
 	if !state.Exists() {
 		return doc.Object{}, nil
 	}
 	if err := e.load(state); err != nil {
 		return doc.Object{}, err
 	}
+	e.values = values
 	var result any
 	w.time(func() { result, err = e.evaluate() })
 	if err != nil {

@@ -9,9 +9,9 @@ import (
 	"asof/internal/doc"
 )
 
-// The parent sends a batch as a message with the program's text, a message for
-// each state, and a message with the text endOfBatch. The child answers each
-// state with a result, or with the text of an error.
+// The parent sends a batch as a message with the program's text, one with the names
+// of its variables, one for each state with their values, and one with the text
+// endOfBatch. The child answers each state with a result, or with the text of an error.
 type message struct {
 	text   string
 	object doc.Object

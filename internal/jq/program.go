@@ -24,13 +24,15 @@ const maxSource = 64 << 10
 
 // Program is a compiled jq program. It is safe for concurrent use.
 type Program struct {
-	source string
-	ranks  map[string]int // of field names, counted from 1 in the order of spelling
+	source    string
+	variables []string
+	ranks     map[string]int // of field names, counted from 1 in the order of spelling
 }
 
 // Compile returns the program for a jq text. It refuses one that does not
 // compile, or that names the clock, the time zone, the environment or a file.
-func Compile(source string) (*Program, error) {
+// Variables, such as $id, get their values from [Runner.RunWith].
+func Compile(source string, variables ...string) (*Program, error) {
 	if len(source) > maxSource {
 		return nil, fault.New(fault.Invalid, "a jq program of %d bytes is past the limit of %d KiB", len(source), maxSource>>10)
 	}
@@ -41,10 +43,10 @@ func Compile(source string) (*Program, error) {
 	if err := refuseHost(source, query); err != nil {
 		return nil, err
 	}
-	if _, err := gojq.Compile(query); err != nil {
+	if _, err := gojq.Compile(query, gojq.WithVariables(variables)); err != nil {
 		return nil, badProgram(source, err)
 	}
-	return &Program{source: source, ranks: rankFields(query)}, nil
+	return &Program{source: source, variables: variables, ranks: rankFields(query)}, nil
 }
 
 // badProgram adds the place to an error of gojq's parser or compiler.

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"regexp"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -57,12 +58,18 @@ func (e *StateError) Unwrap() error { return e.Err }
 // or if the program gives null or no value. Run returns a [*StateError] for the
 // first state on which the program fails, passes a limit, or gives anything else.
 func (r *Runner) Run(ctx context.Context, p *Program, states []doc.Object) ([]doc.Object, error) {
+	return r.RunWith(ctx, p, states, make([]doc.Value, len(states)))
+}
+
+// RunWith is like Run for a program with variables. For each state it takes a JSON list
+// of their values. With a [*StateError] it returns the results that came before.
+func (r *Runner) RunWith(ctx context.Context, p *Program, states []doc.Object, values []doc.Value) ([]doc.Object, error) {
 	r.turn.Lock()
 	defer r.turn.Unlock()
 	results := make([]doc.Object, 0, len(states))
 	for size := len(states); len(results) < len(states); {
 		var err error
-		results, err = r.runBatch(ctx, p, states[len(results):][:size], results)
+		results, err = r.runBatch(ctx, p, states[len(results):][:size], values[len(results):], results)
 		switch {
 		case ctx.Err() != nil:
 			return nil, context.Cause(ctx)
@@ -71,7 +78,7 @@ func (r *Runner) Run(ctx context.Context, p *Program, states []doc.Object) ([]do
 			// was on, and earlier states may have filled its memory. Run the rest one at a time.
 			size = 1
 		case err != nil && fault.KindOf(err) == fault.Invalid:
-			return nil, &StateError{len(results), err}
+			return results, &StateError{len(results), err}
 		case err != nil:
 			return nil, err
 		}
@@ -80,7 +87,7 @@ func (r *Runner) Run(ctx context.Context, p *Program, states []doc.Object) ([]do
 }
 
 // runBatch appends the results for states, up to the first error.
-func (r *Runner) runBatch(ctx context.Context, p *Program, states, results []doc.Object) (_ []doc.Object, err error) {
+func (r *Runner) runBatch(ctx context.Context, p *Program, states []doc.Object, values []doc.Value, results []doc.Object) (_ []doc.Object, err error) {
 	if ctx.Err() != nil {
 		return results, context.Cause(ctx)
 	}
@@ -92,7 +99,7 @@ func (r *Runner) runBatch(ctx context.Context, p *Program, states, results []doc
 	c := r.child
 	// States go out while results come in, or both pipes would fill.
 	var sending sync.WaitGroup
-	sending.Go(func() { c.sendBatch(p, states) })
+	sending.Go(func() { c.sendBatch(p, states, values) })
 	stopWatching := context.AfterFunc(ctx, c.kill)
 	defer func() {
 		wasKilled := !stopWatching()
@@ -150,10 +157,11 @@ func (c *child) kill() {
 	_ = c.cmd.Process.Kill() // it may have ended already
 }
 
-func (c *child) sendBatch(p *Program, states []doc.Object) {
+func (c *child) sendBatch(p *Program, states []doc.Object, values []doc.Value) {
 	c.send(message{text: p.source})
-	for _, state := range states {
-		c.send(message{object: state})
+	c.send(message{text: strings.Join(p.variables, " ")})
+	for i, state := range states {
+		c.send(message{text: string(values[i]), object: state})
 	}
 	c.send(message{text: endOfBatch})
 	_ = c.out.Flush() // it fails only if the process has ended, which the receiver finds too

@@ -168,3 +168,19 @@ func TestRunnerRecoversFromCancellation(t *testing.T) {
 		t.Errorf("got %v, %v", results, err)
 	}
 }
+
+func TestVariablesHaveValuesForEachState(t *testing.T) {
+	program, err := Compile(`{sum: (.n + $extra.n), $id}`, "$id", "$extra")
+	if err != nil {
+		t.Fatal(err)
+	}
+	states := []doc.Object{object(t, `{"n":1}`), {}, object(t, `{"n":2}`), object(t, `{"n":3}`)}
+	values := []doc.Value{`["a",{"n":10}]`, doc.Missing, `["b",null]`, `["c",{"n":"text"}]`}
+	results, err := testRunner(t, ordinaryLimits()).RunWith(t.Context(), program, states, values)
+	if failed, ok := errors.AsType[*StateError](err); !ok || failed.Index != 3 {
+		t.Errorf("got the error %v, want one for the last state", err)
+	}
+	if want := []doc.Object{object(t, `{"id":"a","sum":11}`), {}, object(t, `{"id":"b","sum":2}`)}; !slices.Equal(results, want) {
+		t.Errorf("got %v, want %v", results, want)
+	}
+}

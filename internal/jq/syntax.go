@@ -87,3 +87,15 @@ func call(name string) *gojq.Query {
 func pipe(left, right *gojq.Query) *gojq.Query {
 	return &gojq.Query{Left: left, Op: gojq.OpPipe, Right: right}
 }
+
+// bind returns the query `list as [$a, $b] | body`, or without variables just the body.
+func bind(list *gojq.Query, variables []string, body *gojq.Query) *gojq.Query {
+	if len(variables) == 0 {
+		return body
+	}
+	var pattern gojq.Pattern
+	for _, name := range variables {
+		pattern.Array = append(pattern.Array, &gojq.Pattern{Name: name})
+	}
+	return &gojq.Query{Left: list, Patterns: []*gojq.Pattern{&pattern}, Op: gojq.OpPipe, Right: body}
+}
