@@ -9,6 +9,7 @@ import (
 	"asof/internal/doc"
 	"asof/internal/extract"
 	"asof/internal/fault"
+	"asof/internal/listing"
 	"asof/internal/query"
 	"asof/internal/render"
 )
@@ -34,7 +35,9 @@ but some entities; there --type says whose ids they are, and the other types sta
 
 Whatever only the entities left out had goes with them: fields, types, projections,
 schemas, indexes, reasons and file names. What they shared with others stays, and is
-listed, as it may mention them.`,
+listed, as it may mention them. A constraint that the copy would break goes too.
+A projection that takes from other entities is computed again in an erasure, and
+left out of any other extract that lacks some of them.`,
 		Example: `  asof extract backup.db
   asof extract incident.db --where owner=Brouwer
   asof extract erased.db --without canal-12`,
@@ -111,6 +114,12 @@ func (a *app) reportExtracted(s *query.Scope, e *extract.Report) error {
 		return member(name, doc.TextList(texts))
 	}
 	erased, leftOut := list("erased_from", "erased from", e.ErasedFrom), list("left_out", "also left out", e.LeftOut)
+	if e.Failures > 0 {
+		a.say("a projection has no result for %s, on which its program fails without what was erased", fault.Count(e.Failures, "state"))
+	}
+	if e.RenumberedFrom > 0 {
+		a.say("projections needed more snapshots than before, so seqs have moved from commit %d on; start readers of the feed again", e.RenumberedFrom)
+	}
 	if len(slices.Concat(e.SharedReasons, e.SharedFiles, e.SharedEventIDs, e.SharedEventTypes, e.SharedAuthors, e.SharedDefinitions)) > 0 {
 		a.say("these stay, and may mention what was left out:")
 	}
@@ -118,6 +127,7 @@ func (a *app) reportExtracted(s *query.Scope, e *extract.Report) error {
 		return list(name, strings.ReplaceAll(name, "_", " "), texts)
 	}
 	return a.result(member("as_of", a.pinJSON(s.Pin)), member("commits", doc.Int(s.View.Head.No)), member("snapshots", doc.Int(e.Snapshots)), erased, leftOut,
+		member("failed_results", doc.Int(e.Failures)), member("renumbered_from", listing.NumberOrNull(e.RenumberedFrom)),
 		member("shared", render.Object(shared("reasons", e.SharedReasons), shared("files", e.SharedFiles),
 			shared("event_ids", e.SharedEventIDs), shared("definitions", e.SharedDefinitions),
 			shared("event_types", e.SharedEventTypes), shared("authors", e.SharedAuthors))))

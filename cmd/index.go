@@ -58,10 +58,9 @@ func (a *app) withIndexChange(change func(*write.Writer, context.Context, string
 	var target readFlags
 	c.Args = cobra.ExactArgs(1)
 	c.RunE = func(c *cobra.Command, args []string) error {
-		// Keys are a line of CSV, as in --sort.
-		keys, err := csv.NewReader(strings.NewReader(args[0])).Read()
+		keys, err := splitNames(args[0])
 		if err != nil {
-			return usage("cannot read the keys: %w", err)
+			return err
 		}
 		outcome, err := a.commit(c, &f, func(w *write.Writer) error { return change(w, c.Context(), target.projection, keys) })
 		if err != nil {
@@ -72,6 +71,15 @@ func (a *app) withIndexChange(change func(*write.Writer, context.Context, string
 	target.addProjection(c)
 	f.add(c)
 	return c
+}
+
+// splitNames reads a line of CSV, as --sort does.
+func splitNames(list string) ([]string, error) {
+	names, err := csv.NewReader(strings.NewReader(list)).Read()
+	if err != nil {
+		return nil, usage("cannot read the keys: %w", err)
+	}
+	return names, nil
 }
 
 func (a *app) newIndexList() *cobra.Command {

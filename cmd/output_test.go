@@ -75,6 +75,11 @@ var samples = []sample{
 	{schema: "summary", args: "projection show bill"},
 	{schema: "rows", args: "projection list"},
 	{schema: "rows", args: "projection history bill"},
+	{schema: "summary", args: "projection set card --lookup who=default:owner --jq {$who}"},
+	{schema: "summary", args: "projection show card", spoil: []string{`"links"`, `"link"`}},
+	{schema: "summary", args: "constraint add --unique value", spoil: []string{`"unique"`, `"other"`}},
+	{schema: "rows", args: "constraint list"},
+	{schema: "summary", args: "constraint drop --unique value"},
 
 	{schema: "rows", args: "query --receipts DIR"},
 	{schema: "rows", args: "replay --check DIR --meta"},

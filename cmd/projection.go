@@ -1,8 +1,10 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -36,6 +38,7 @@ where they were: under an earlier --projected-at. Read one with --projection NAM
 func (a *app) newProjectionSet() *cobra.Command {
 	var f commitFlags
 	var program string
+	var lookups, gathers []string
 	c := &cobra.Command{
 		Use:   "set NAME --jq PROGRAM",
 		Short: "Define a projection, or a new version of it",
@@ -43,32 +46,49 @@ func (a *app) newProjectionSet() *cobra.Command {
 differs from the last version's, with the original valid and recorded times and a
 new projected time. From then on every write keeps the projection up.
 
+--lookup gives $VAR the state in SOURCE whose id this state's FIELD holds, or null.
+--gather gives it the list, by id, of the states in SOURCE whose FIELD holds this
+entity's id, up to 10,000. Those states carry _id, and $id is the entity's own.
+SOURCE is a type or another projection. Each version names all of its links.
+
 The program cannot see the clock, the environment or files. If it fails on any
 state, or takes more than 2 s or 1 GiB for one, nothing is written.`,
 		Example: `  asof projection set bill --jq '{owner, tax: (.value / 100)}'
   asof projection set bill --jq '{owner, tax: (.value / 1000)}' --dry-run
-  asof query --projection bill`,
+  asof query --projection bill
+  asof register Brouwer --type person city=Breda
+  asof projection set card --type default --lookup who=person:owner --jq '{owner, city: $who.city}'
+  asof projection set wealth --type person --gather houses=default:owner --jq '{total: ([$houses[].value] | add)}'`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(c *cobra.Command, args []string) error {
 			text, err := a.textArgument(c, program)
 			if err != nil {
 				return err
 			}
-			var rebuilt write.Rebuilt
+			var rebuilt *write.Rebuilt
 			outcome, err := a.commit(c, &f, func(w *write.Writer) (err error) {
-				rebuilt, err = w.SetProjection(c.Context(), args[0], text)
+				rebuilt, err = w.SetProjection(c.Context(), args[0], text, linksFrom(lookups, gathers)...)
 				return err
 			})
 			if err != nil {
 				return err
 			}
-			return a.reportRebuilt(args[0], outcome, &rebuilt, f.dryRun)
+			return a.reportRebuilt(args[0], outcome, rebuilt, f.dryRun)
 		},
 	}
 	c.Flags().StringVar(&program, "jq", "", "the program: `PROGRAM|@FILE|-`")
 	cobra.CheckErr(c.MarkFlagRequired("jq"))
+	c.Flags().StringArrayVar(&lookups, "lookup", nil, "take the entity that a field refers to: `VAR=SOURCE:FIELD`; can repeat")
+	c.Flags().StringArrayVar(&gathers, "gather", nil, "take the entities that refer to this one: `VAR=SOURCE:FIELD`; can repeat")
 	f.add(c)
 	return c
+}
+
+func linksFrom(lookups, gathers []string) (links []write.Link) {
+	for i, text := range slices.Concat(lookups, gathers) {
+		links = append(links, write.Link{Text: text, Gathers: i >= len(lookups)})
+	}
+	return links
 }
 
 func (a *app) reportRebuilt(name string, outcome write.Outcome, r *write.Rebuilt, withExamples bool) error {
@@ -123,18 +143,27 @@ func (a *app) newProjectionShow() *cobra.Command {
 // showDefinition prints a program or schema as it was given. A schema is JSON already.
 func (a *app) showDefinition(c *cobra.Command, f *readFlags) error {
 	return a.withScope(c, f, query.Open, func(s *query.Scope) error {
+		links, linksErr := s.Links()
 		text, err := s.Definition()
-		if err != nil {
+		if err = cmp.Or(err, linksErr); err != nil {
 			return err
 		}
 		if a.printsJSON() && s.Stream.IsProjection() {
-			return a.result(member("as_of", a.pinJSON(s.Pin)), member("name", doc.Text(s.Stream.Name)),
-				member("type", doc.Text(s.Stream.Type)), member("jq", doc.Text(text)))
+			members := []doc.Member{
+				member("as_of", a.pinJSON(s.Pin)), member("name", doc.Text(s.Stream.Name)), member("type", doc.Text(s.Stream.Type)), member("jq", doc.Text(text)),
+			}
+			if len(links) > 0 {
+				members = append(members, member("links", doc.TextList(links)))
+			}
+			return a.result(members...)
 		}
 		if a.screen.TerminalWidth > 0 {
 			text = printable.EscapeLines(strings.NewReplacer("\t", "    ", "\r\n", "\n").Replace(text))
 		}
 		_, err = fmt.Fprintln(a.stdout, strings.TrimSuffix(text, "\n"))
+		if len(links) > 0 {
+			a.say("links: %s", strings.Join(links, " "))
+		}
 		a.say("pin: %s", a.pinLine(s.Pin))
 		return err
 	})

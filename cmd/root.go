@@ -78,6 +78,7 @@ func sections() []section {
 		{"Define:", []constructor{
 			(*app).newProjection,
 			(*app).newSchema,
+			(*app).newConstraint,
 			(*app).newIndex,
 		}},
 		{"Look after the register:", []constructor{

@@ -21,6 +21,10 @@ func Copy(ctx context.Context, from *store.View, path string, selection Selectio
 	if r.survey, err = takeSurvey(ctx, from, selection); err != nil {
 		return report, err
 	}
-	r.report.Snapshots, err = from.CopyTo(ctx, path, r)
+	filter := store.Filter(r)
+	if r.recomputes {
+		filter = recomputer{r}
+	}
+	r.report.Snapshots, err = from.CopyTo(ctx, path, filter)
 	return r.finish(), err
 }

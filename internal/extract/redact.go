@@ -17,6 +17,10 @@ type Report struct {
 	ErasedFrom []string
 	// LeftOut are the types, projections and indexes that only the dropped entities had.
 	LeftOut []string
+	// Failures counts the states on which a linked projection fails without the erased entities, and so gives no result.
+	Failures int64
+	// RenumberedFrom is the first commit whose seqs had to move to make room for new results, or 0.
+	RenumberedFrom int64
 	// These stay though they concern dropped entities too, and so may mention them.
 	SharedReasons, SharedFiles, SharedEventIDs, SharedEventTypes, SharedAuthors, SharedDefinitions []string
 }
@@ -29,13 +33,13 @@ type redactor struct {
 
 // KeepIndex is part of [store.Filter].
 func (r *redactor) KeepIndex(index store.Index) bool {
-	return !r.leftOut[store.Place{Commit: index.Commit}]
+	return !slices.ContainsFunc(r.definitions, func(d store.Definition) bool { return r.leftOut[d.Place] && d.IndexName() == index.Name })
 }
 
 // KeepRecord also removes the empty cells of a kept row that name a field of dropped entities.
 func (r *redactor) KeepRecord(name string, record *timeline.Record) bool {
 	stream, c := r.streamAt(name, record.Commit), &record.Change
-	isKept := r.keeps(stream.Type, record.ID)
+	isKept := r.keeps(stream.Type, record.ID) && !r.mayHoldDropped(stream, record.Commit)
 	if !isKept || c.Kind != timeline.Patch || c.Data.Shape == record.State.Shape {
 		return isKept
 	}
@@ -58,7 +62,8 @@ func (r *redactor) Redact(c *store.Commit, contents *store.Contents) {
 	r.commits[c.No] = by
 
 	isLeftOut := func(name string) bool { return !r.streamStays(r.streamAt(name, c.No)) }
-	contents.Writes = slices.DeleteFunc(contents.Writes, func(w store.Write) bool { return isLeftOut(w.Stream) })
+	isNotCopied := func(name string) bool { return isLeftOut(name) || r.mayHoldDropped(r.streamAt(name, c.No), c.No) }
+	contents.Writes = slices.DeleteFunc(contents.Writes, func(w store.Write) bool { return isNotCopied(w.Stream) })
 	contents.Dumps = slices.DeleteFunc(contents.Dumps, func(d store.Dump) bool { return isLeftOut(d.Type) })
 	contents.Loads = slices.DeleteFunc(contents.Loads, func(l store.Load) bool { return isLeftOut(l.Type) })
 	contents.Repeats = slices.DeleteFunc(contents.Repeats, func(repeats store.Repeats) bool { return isLeftOut(repeats.Type) })
@@ -68,7 +73,7 @@ func (r *redactor) Redact(c *store.Commit, contents *store.Contents) {
 		return fieldBy == byDropped || fieldBy == 0 && by == byDropped
 	}
 	contents.Fields = slices.DeleteFunc(contents.Fields, func(f store.FieldChange) bool {
-		return isLeftOut(f.Stream) || f.Forms != store.ForgetFields && isPrivate(f.Stream, f.Name)
+		return isNotCopied(f.Stream) || f.Forms != store.ForgetFields && isPrivate(f.Stream, f.Name)
 	})
 	for i := range contents.Loads {
 		load := &contents.Loads[i]
@@ -102,6 +107,9 @@ func (r *redactor) commitUsage(c *store.Commit, contents *store.Contents) usage 
 		if d.Kind != store.KindType && d.Kind != store.KindDropType {
 			concernsAll(d.Type, !r.leftOut[d.Place])
 		}
+		if d.Kind == store.KindLinks && r.takesFromDropped(store.Stream{Name: d.Stream, Type: d.Type}) {
+			by |= byDropped
+		}
 	}
 	return by
 }
@@ -134,8 +142,9 @@ func (r *redactor) finish() Report {
 		if d.Kind == store.KindType && lostEntities && r.erased != nil {
 			e.ErasedFrom = append(e.ErasedFrom, d.Type)
 		}
+		lostEntities = lostEntities || r.takesFromDropped(store.Stream{Name: d.Stream, Type: d.Type})
 		switch {
-		case d.Kind == store.KindDropType:
+		case d.Kind == store.KindDropType || d.Kind == store.KindLinks || d.Kind == store.KindDropConstraint:
 		case r.leftOut[d.Place] && (d.Kind == store.KindType || r.nameStays(d.Type)):
 			e.LeftOut = append(e.LeftOut, r.describe(d))
 		case !r.leftOut[d.Place] && lostEntities && (d.Kind == store.KindProjection || d.Kind == store.KindSchema):
@@ -153,6 +162,8 @@ func (r *redactor) describe(d store.Definition) string {
 	case d.IndexName() != "":
 		order, _ := field.DecodeOrder(d.Body) // the source was read through it
 		return "index " + order.String() + " of " + d.Stream
+	case d.Kind == store.KindConstraint:
+		return "constraint " + r.rules[d.Body].String() + " of " + d.Type
 	case d.Kind == store.KindProjection && r.streamStays(store.Stream{Name: d.Stream, Type: d.Type}):
 		return "earlier versions of projection " + d.Stream
 	}

@@ -36,6 +36,7 @@ type survey struct {
 
 	nested  map[string][][]string // the paths that the indexes of each stream name
 	leftOut map[store.Place]bool  // of the definitions
+	relations
 }
 
 type streamField struct {
@@ -66,10 +67,13 @@ func takeSurvey(ctx context.Context, view *store.View, selection Selection) (*su
 			}
 		}
 	}
+	if err := s.readRelations(); err != nil {
+		return nil, err
+	}
 	var last sighting
 	err := view.EachRecord(ctx, store.LogRange{First: 1, Last: view.LastSeq, Changes: true}, func(stream string, r *timeline.Record) error {
 		s.add(&last, stream, r)
-		return nil
+		return s.noteReferences(stream, r)
 	})
 	s.judgeDefinitions()
 	return s, err
@@ -113,8 +117,13 @@ func (s *survey) add(last *sighting, name string, r *timeline.Record) {
 	if name != last.stream.Name || r.Commit != last.commit {
 		seen.stream = s.streamAt(name, r.Commit)
 	}
+	if s.mayHoldDropped(seen.stream, r.Commit) {
+		return
+	}
 	if s.keeps(seen.stream.Type, r.ID) {
 		seen.by = byKept
+	} else {
+		s.firstDropped = min(s.firstDropped, r.Commit)
 	}
 	note := func(path string) { s.fields[streamField{seen.stream, path}] |= seen.by }
 	if seen != *last {
@@ -156,6 +165,9 @@ func (s *survey) nameStays(name string) bool {
 }
 
 func (s *survey) streamStays(stream store.Stream) bool {
+	if s.takesFromDropped(stream) {
+		return s.typeStays(stream.Type) && s.recomputes
+	}
 	return s.typeStays(stream.Type) && (!stream.IsProjection() || s.streams[stream] != byDropped)
 }
 
@@ -166,7 +178,7 @@ func (s *survey) isPrivate(stream store.Stream, path ...string) bool {
 // judgeDefinitions fills leftOut.
 func (s *survey) judgeDefinitions() {
 	privateIndexes := map[string]bool{} // so that the adding and dropping of one go together
-	for _, d := range s.definitions {
+	for i, d := range s.definitions {
 		stream := store.Stream{Name: d.Stream, Type: d.Type}
 		isPrivate := func(path []string) bool { return s.isPrivate(stream, path[0]) || s.isPrivate(stream, path...) }
 		switch {
@@ -174,7 +186,11 @@ func (s *survey) judgeDefinitions() {
 			s.leftOut[d.Place] = !s.nameStays(d.Type)
 		case !s.streamStays(stream) || slices.ContainsFunc(indexPaths(d), isPrivate):
 			s.leftOut[d.Place] = true
-		case d.Kind == store.KindProjection:
+		case d.Kind == store.KindLinks && i > 0:
+			s.leftOut[d.Place] = s.leftOut[s.definitions[i-1].Place]
+		case d.Kind == store.KindConstraint || d.Kind == store.KindDropConstraint:
+			s.leftOut[d.Place] = !s.constraintStays(d, isPrivate)
+		case d.Kind == store.KindProjection && !s.takesFromDropped(stream):
 			s.leftOut[d.Place] = s.streams[stream]&byDropped != 0 && !s.needsVersion(d)
 		}
 		if s.leftOut[d.Place] && d.IndexName() != "" {

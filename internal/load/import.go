@@ -119,7 +119,8 @@ func (im *importer) write(ctx context.Context, w *write.Writer) (err error) {
 	if im.Type, err = w.TypeToWrite(w.Type); err != nil {
 		return err
 	}
-	im.w, w.Tx.SkipEntries = w, w.DryRun
+	im.w = w
+	w.SkipEntriesOfDryRun()
 	w.SetSources(im.Input.Files)
 	if err := im.describeLoad(); err != nil {
 		return err

@@ -51,6 +51,7 @@ func (sc *scenario) randomQuestions(batchFile string) []question {
 		{name: "info", hasValidTime: true},
 		{name: "log"},
 		{name: "index list"},
+		{name: "constraint list"},
 		{name: "projection list"},
 		{name: "projection history", args: []string{projectionName}},
 		{name: "projection show", args: []string{projectionName}, isText: true},

@@ -158,15 +158,16 @@ func (s *Scope) Projections(ctx context.Context, name string, request listing.Re
 			if name == "" && i < len(versions)-1 {
 				continue
 			}
+			links, linksErr := s.linksOf(d)
 			commit, err := s.View.Commit(d.Commit)
-			if err != nil {
+			if err = cmp.Or(linksErr, err); err != nil {
 				return err
 			}
-			rows = append(rows, listing.Row{Commit: commit, Own: []doc.Value{doc.Text(d.Stream), doc.Text(d.Type), doc.Int(i + 1), doc.Text(d.Body)}})
+			rows = append(rows, listing.Row{Commit: commit, Own: []doc.Value{doc.Text(d.Stream), doc.Text(d.Type), doc.Int(i + 1), doc.Text(d.Body), doc.TextList(links)}})
 		}
 	}
-	own := listing.OwnColumns("name", "type", "version", "jq")
-	return s.listRows(ctx, listing.Layout{Before: slices.Concat(own[:3], madeBy(), own[3:])}, request, rows, out)
+	own := listing.OwnColumns("name", "type", "version", "jq", "links")
+	return s.listRows(ctx, listing.Layout{Before: slices.Concat(own[:3], madeBy(), own[3:4]), Meta: own[4:]}, request, rows, out)
 }
 
 // Indexes lists the sort indexes of a type and its projections, or of all types.

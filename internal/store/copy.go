@@ -31,6 +31,9 @@ func (v *View) CopyTo(ctx context.Context, path string, filter Filter) (snapshot
 	options.Path = path
 	err = create(ctx, options, v.conn.Path, func(tx *Tx) error {
 		c.tx = tx
+		if r, ok := filter.(Recomputer); ok {
+			c.keys.indexes, c.recomputing = nil, &recomputing{Recomputer: r, ctx: ctx, from: v}
+		}
 		// The copy gets new hashes, so the walk's check keeps them from vouching for tampering.
 		if err := v.walkChain(ctx, c.copyPack, c.seal); err != nil {
 			return err
@@ -50,6 +53,8 @@ type copier struct {
 	keys      treeKeys
 	decoder   pack.Decoder
 	snapshots int64
+	// recomputing is nil unless the filter is a Recomputer.
+	recomputing *recomputing
 
 	encoder pack.Encoder
 	stream  string // that the encoder holds
@@ -70,6 +75,9 @@ func (c *copier) copyPack(p *storedPack) error {
 		if c.filter != nil {
 			if !c.filter.KeepRecord(p.stream, r) {
 				return nil
+			}
+			if c.recomputing != nil {
+				c.recomputing.keep(r)
 			}
 			r.Address = c.encoder.Add(r.ID, &r.Entry).Address
 		}
@@ -121,6 +129,11 @@ func (c *copier) seal(original *Commit, contents *Contents) error {
 		for i := range tx.Contents.Writes {
 			w := &tx.Contents.Writes[i]
 			w.Entities, w.Snapshots = c.counts[w.Stream].Entities, c.counts[w.Stream].Snapshots
+		}
+	}
+	if c.recomputing != nil {
+		if err := c.recompute(); err != nil {
+			return err
 		}
 	}
 	err := tx.insertCommit()

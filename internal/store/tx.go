@@ -38,6 +38,7 @@ type Tx struct {
 // begin starts a commit on top of a view.
 func (tx *Tx) begin(v *View) {
 	tx.View, tx.start, tx.link, tx.Contents, tx.inserted = v, v, newLink(v.Head.Hash), Contents{}, map[string]int{}
+	tx.reverts = nil
 	tx.Pending = Commit{No: v.Head.No + 1, LastSeq: v.Head.LastSeq, Sources: doc.TextList(nil)}
 }
 

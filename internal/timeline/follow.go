@@ -58,15 +58,11 @@ func (t *Timeline) follow(log *Log, sources []*Entry, results []doc.Object, even
 			n.followsGone = source.Mark == Gone
 			t.mark(n)
 		}
-		step := Step{Verb: Recreate, At: source.Valid, Origin: source.Origin, Change: Change{EventType: eventType}}
-		switch source.Operation {
-		case NoSnapshot:
+		if !source.IsSnapshot() {
 			continue
-		case NewToInsert, UpdateToAppend:
-			step.Verb = Register
-		case UpdateToAmend:
-			step.Verb = Amend
-		default:
+		}
+		step := Step{Verb: source.Operation.verb(), At: source.Valid, Origin: source.Origin, Change: Change{EventType: eventType}}
+		if source.Operation.IsUpend() {
 			step.Change.EventType, step.Index = source.SubEventType, source.SubEventIndex
 		}
 		t.steps = append(t.steps, step)
@@ -81,6 +77,18 @@ func (t *Timeline) follow(log *Log, sources []*Entry, results []doc.Object, even
 		if source.IsSnapshot() {
 			t.nodeAt(source.Valid).changes[0].EventType = ""
 		}
+	}
+}
+
+// verb returns the one that gives a projection's snapshot the operation of its source's.
+func (o Operation) verb() Verb {
+	switch o {
+	case NewToInsert, UpdateToAppend:
+		return Register
+	case UpdateToAmend:
+		return Amend
+	default:
+		return Recreate
 	}
 }
 

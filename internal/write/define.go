@@ -23,16 +23,23 @@ type Rebuilt struct {
 	Examples            []Example
 }
 
+func (r *Rebuilt) count(added *Added) {
+	r.Answers, r.Entities, r.Snapshots, r.Examples = added.answers, added.Entities, added.Operations.Total(), added.examples
+}
+
 // SetProjection defines a projection or a new version of it, and brings all its
-// history in line under a new projected time.
-func (w *Writer) SetProjection(ctx context.Context, name, source string) (result Rebuilt, err error) {
-	program, err := jq.Compile(source)
+// history in line under a new projected time. The result is complete once the commit is.
+func (w *Writer) SetProjection(ctx context.Context, name, source string, links ...Link) (*Rebuilt, error) {
+	stream, err := w.projectionStream(name)
+	versions := w.Tx.Definitions(store.KindProjection, name)
+	result := &Rebuilt{Type: stream.Type, Version: len(versions)}
 	if err = cmp.Or(checkName(store.KindProjection, name), err); err != nil {
 		return result, err
 	}
-	stream, err := w.projectionStream(name)
-	versions := w.Tx.Definitions(store.KindProjection, name)
-	result.Type, result.Version = stream.Type, len(versions)
+	if w.needsLinking(name, source, links) {
+		return result, cmp.Or(w.setLinked(stream, source, links, result), w.Tx.Flush(ctx))
+	}
+	program, err := jq.Compile(source)
 	if err != nil || len(versions) > 0 && versions[len(versions)-1].Body == source {
 		return result, err
 	}
@@ -41,14 +48,15 @@ func (w *Writer) SetProjection(ctx context.Context, name, source string) (result
 		Earliest:  func(*Task, []timeline.Ref) instant.Time { return instant.First },
 		NewEditor: func() Editor { return func(*Task, *timeline.Entity) error { return nil } },
 	}
-	w.Tx.SkipEntries = w.DryRun
+	w.SkipEntriesOfDryRun()
 	w.Tx.Define(store.KindProjection, stream, source)
 	w.NoteWrite(store.Stream{Name: stream.Type, Type: stream.Type}, 0, 0)
 	if _, err := w.Run(ctx, p); err != nil {
 		return result, err
 	}
-	added := &p.sinks[1].Added
-	return Rebuilt{stream.Type, len(versions) + 1, added.answers, added.Entities, added.Operations.Total(), added.examples}, nil
+	result.Version++
+	result.count(&p.sinks[1].Added)
+	return result, nil
 }
 
 func (w *Writer) projectionStream(name string) (store.Stream, error) {

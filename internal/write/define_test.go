@@ -17,8 +17,9 @@ func setsProjection(name, program string) action {
 }
 
 func rebuildsInto(result *write.Rebuilt, name, program string) action {
-	return func(ctx context.Context, w *write.Writer) (err error) {
-		*result, err = w.SetProjection(ctx, name, program)
+	return func(ctx context.Context, w *write.Writer) error {
+		rebuilt, err := w.SetProjection(ctx, name, program)
+		*result = *rebuilt
 		return err
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"asof/internal/fault"
 	"asof/internal/field"
+	"asof/internal/related"
 	"asof/internal/store"
 )
 
@@ -45,10 +46,21 @@ func (w *Writer) DropIndex(ctx context.Context, projection string, keys []string
 		names = append(names, x.Order.String())
 	}
 	if i := field.Match(order.String(), names); i >= 0 {
-		return cmp.Or(w.Tx.DropIndex(stream, indexes[i]), w.Tx.Flush(ctx))
+		return w.dropUnlessNeeded(ctx, stream, indexes[i])
 	}
 	return fault.New(fault.NotFound, "%s has no index %s", fault.Quote(stream.Name), fault.Quote(order.String())).
 		Hint("its indexes are: %s", fault.List(names))
+}
+
+func (w *Writer) dropUnlessNeeded(ctx context.Context, stream store.Stream, index store.Index) error {
+	needer, err := related.NeedOf(w.Tx.View, index)
+	switch {
+	case err != nil:
+		return err
+	case needer != "":
+		return fault.New(fault.Conflict, "%s needs the index %s", needer, fault.Quote(index.Order.String()))
+	}
+	return cmp.Or(w.Tx.DropIndex(stream, index), w.Tx.Flush(ctx))
 }
 
 func (w *Writer) indexArguments(projection string, keys []string) (stream store.Stream, order field.Order, indexes []store.Index, err error) {

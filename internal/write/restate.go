@@ -39,7 +39,9 @@ func (r *reverter) restateCatalog(ctx context.Context, name string, a *alteratio
 		}
 	}
 	for _, s := range streams {
-		if err := r.restateFields(ctx, s, a); err != nil {
+		if s.IsProjection() && r.Tx.IsLinked(s.Name) {
+			r.restating[s.Name] = func() error { return r.restateFields(ctx, s, a) }
+		} else if err := r.restateFields(ctx, s, a); err != nil {
 			return err
 		}
 	}

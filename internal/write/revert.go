@@ -269,7 +269,7 @@ func (r *reverter) checkEventIDs(restored []int64) error {
 
 func (r *reverter) replayType(ctx context.Context, name string, a *alteration) (Replayed, error) {
 	for _, s := range r.before.Streams() {
-		if _, stays := r.Tx.Latest(store.KindProjection, s.Name); s.IsProjection() && s.Type == name && !stays {
+		if _, stays := r.Tx.Latest(store.KindProjection, s.Name); s.IsProjection() && s.Type == name && !stays && !r.Tx.IsLinked(s.Name) {
 			a.dropped = append(a.dropped, &projection{name: s.Name})
 		}
 	}

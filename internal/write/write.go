@@ -53,6 +53,10 @@ type Writer struct {
 	Outcome
 	Tx    *store.Tx
 	files []string // that the commit comes from
+
+	// These wait, by name, for the end of the commit to run a linked projection.
+	rebuilding map[string]*Rebuilt
+	restating  map[string]func() error
 }
 
 // Commit gives build a writer in a transaction of its own, and commits what it built.
@@ -65,16 +69,19 @@ func Commit(ctx context.Context, db *store.DB, r Request, build func(*Writer) er
 	if number, ok := strings.CutPrefix(r.EventID, store.MadeEventID); ok && number != "" && strings.Trim(number, "0123456789") == "" {
 		return Outcome{}, fault.New(fault.Invalid, "event ids such as %s are those that asof makes itself", fault.Quote(r.EventID))
 	}
-	w := &Writer{Request: r}
+	w := &Writer{Request: r, rebuilding: map[string]*Rebuilt{}, restating: map[string]func() error{}}
 	err := db.Update(ctx, func(tx *store.Tx) error {
 		now, err := tx.Now()
 		if _, isWrongClock := errors.AsType[*store.ClockError](err); err != nil && (!isWrongClock || r.Command != store.CommandRevert) {
 			return err // a revert is the way out of a wrong clock
 		}
 		w.Tx, w.Now, w.Before = tx, now, tx.Head.ProjectedAt
-		c := &tx.Pending
+		c, before := &tx.Pending, tx.View
 		c.Command, c.By, c.Reason, c.EventID, c.EventType = r.Command, r.By, r.Reason, r.EventID, r.EventType
 		if err := build(w); err != nil || len(tx.Contents.Writes)+len(tx.Contents.Definitions) == 0 && c.RevertsFrom == 0 {
+			return err
+		}
+		if err := w.keepUpRelated(ctx, before); err != nil {
 			return err
 		}
 		if !r.DryRun {

@@ -1,0 +1,265 @@
+package related
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"asof/internal/doc"
+	"asof/internal/fault"
+	"asof/internal/field"
+	"asof/internal/instant"
+	"asof/internal/jq"
+	"asof/internal/parallel"
+	"asof/internal/timeline"
+)
+
+// MaxGathered is the most states that a gathered list has.
+const MaxGathered = 10_000
+
+// Run is one run of a linked projection over all that a commit concerns.
+type Run struct {
+	Projection
+	Program *jq.Program
+	Runner  *jq.Runner
+	// NewPart starts the output for some entities, on any goroutine. It sets the seq from which the log numbers them.
+	NewPart func(*timeline.Log) Part
+	// OnFailure, if set, hears of each state on which the program fails, which then has no result.
+	OnFailure func()
+}
+
+// Part is the output for some entities.
+type Part interface {
+	// Compare hears each result of a version that is new, and the answer that it replaces.
+	Compare(id string, p *timeline.JoinedPoint, from, to doc.Object)
+	// Take empties the log of one entity.
+	Take(id string, log *timeline.Log)
+	// Store is called for one part after another, in order of id.
+	Store() error
+}
+
+// Project adds the snapshots by which the projection again gives its program's results at every pin.
+func (r *Run) Project(ctx context.Context, s *Stage) error {
+	search := &search{Stage: s, typeName: r.Type, projection: r.Name, relations: r.relations(), isNew: s.isRedefined(r.Name)}
+	search.admit = func(families []family, relation int, ties []tie) error {
+		return s.checkLists(r.Links[relation], families, ties)
+	}
+	// Programs that loop take their time in turn, so the first to fail stops the rest.
+	ctx, abort := context.WithCancelCause(ctx)
+	defer abort(nil)
+	err := parallel.Pipeline[[]family, Part]{
+		Produce: func(emit func([]family) error) error {
+			return search.run(ctx, func(families []family) error { return inPortions(families, emit) })
+		},
+		NewWorker: func() func([]family) (Part, error) {
+			w := r.newWorker(s)
+			return func(families []family) (Part, error) {
+				part, err := w.project(ctx, families)
+				if err != nil {
+					abort(err)
+				}
+				return part, context.Cause(ctx)
+			}
+		},
+		Consume: Part.Store,
+	}.Run(ctx)
+	if err != nil && fault.KindOf(err) == fault.Invalid {
+		return fmt.Errorf("projection %s: %w", r.quoted(), err)
+	}
+	return err
+}
+
+// portionSize is about the bytes of snapshots that a worker takes at once, and of states that go to jq at once.
+const portionSize = 1 << 20
+
+// inPortions counts a relative for each family that has it, as each gets results from it.
+func inPortions(families []family, emit func([]family) error) error {
+	first, size := 0, 0
+	for i := range families {
+		size += snapshotOverhead + sizeOf(families[i].Snapshots) + sizeOfStored(families[i].stored)
+		for _, relatives := range families[i].Relatives {
+			for _, relative := range relatives {
+				size += sizeOf(relative.Snapshots)
+			}
+		}
+		if size < portionSize && i+1 < len(families) {
+			continue
+		}
+		if err := emit(families[first : i+1]); err != nil {
+			return err
+		}
+		first, size = i+1, 0
+	}
+	return nil
+}
+
+// checkLists refuses a list that ends up too long before its members are all in memory,
+// and before the program has run on each shorter one.
+func (s *Stage) checkLists(l Link, families []family, ties []tie) (err error) {
+	if !l.Gathers || len(ties) <= MaxGathered {
+		return nil
+	}
+	counts := make([]int, len(families))
+	for _, t := range ties {
+		counts[t.family]++
+	}
+	for i := 0; err == nil && i < len(families); i++ {
+		if f := &families[i]; counts[i] > MaxGathered && f.Snapshots[len(f.Snapshots)-1].State.Exists() {
+			err = s.checkLastList(l, f, slices.DeleteFunc(slices.Clone(ties), func(t tie) bool { return t.family != i }))
+		}
+	}
+	return err
+}
+
+func (s *Stage) checkLastList(l Link, f *family, ties []tie) error {
+	candidates := make([]change, len(ties))
+	for i, t := range ties {
+		candidates[i] = change{t.id, timeline.Region{Valid: instant.Forever, Recorded: instant.Last}}
+	}
+	count, since := 0, f.Snapshots[len(f.Snapshots)-1].Valid
+	err := readEach(s.Tx.View, l.Source, candidates, s.Tx.InRegion, func(_ int, last []timeline.Record) error {
+		if len(last) > 0 && timeline.IDIn(last[0].State.Get(l.Path...)) == f.ID {
+			count, since = count+1, max(since, last[0].Valid)
+		}
+		return nil
+	})
+	if err == nil && count > MaxGathered {
+		return s.about(f.ID, since, tooLong(l, count))
+	}
+	return err
+}
+
+func tooLong(l Link, count int) error {
+	return fault.New(fault.Invalid, "$%s would have %d states, which is past the limit of 10,000", l.Variable, count).
+		Hint("for totals over so many, use asof sql")
+}
+
+func (s *Stage) about(id string, valid instant.Time, err error) error {
+	return fmt.Errorf("entity %s at %s: %w", fault.Quote(id), s.Zone.Format(valid), err)
+}
+
+// worker projects families, on one goroutine.
+type worker struct {
+	*Run
+	stage     *Stage
+	relations []timeline.Relation
+	join      timeline.Join
+	reviser   timeline.Reviser
+	log       timeline.Log
+
+	families []family
+	ends     []int // of each family's points
+	points   []timeline.JoinedPoint
+	results  []doc.Object // of the first points; the rest wait in states and values
+	states   []doc.Object
+	values   []doc.Value
+	waiting  int // bytes
+	text     []byte
+}
+
+func (r *Run) newWorker(s *Stage) *worker {
+	w := &worker{Run: r, stage: s}
+	w.reviser = timeline.Reviser{Standing: &s.Tx.Standing, Commit: s.Tx.Head.No, EventType: s.Tx.Head.EventType, IsNewVersion: s.isRedefined(r.Name)}
+	for _, l := range r.Links {
+		w.relations = append(w.relations, l.Relation)
+	}
+	return w
+}
+
+func (w *worker) project(ctx context.Context, families []family) (part Part, err error) {
+	w.families, w.ends, w.points, w.results = families, w.ends[:0], w.points[:0], w.results[:0]
+	for i := range families {
+		f := &families[i]
+		if err := w.join.Run(&f.Family, w.relations, func(p *timeline.JoinedPoint) error { return w.add(ctx, f.ID, p) }); err != nil {
+			return part, err
+		}
+		w.ends = append(w.ends, len(w.points))
+	}
+	if err := w.runProgram(ctx); err != nil {
+		return part, err
+	}
+	part, first := w.NewPart(&w.log), 0
+	for i, end := range w.ends {
+		f := &families[i]
+		if w.reviser.IsNewVersion {
+			w.reviser.Compare = func(p *timeline.JoinedPoint, from, to doc.Object) { part.Compare(f.ID, p, from, to) }
+		}
+		w.reviser.Revise(&w.log, f.stored, f.Region, w.points[first:end], w.results[first:end])
+		part.Take(f.ID, &w.log)
+		first = end
+	}
+	return part, nil
+}
+
+// add queues a point for the program.
+func (w *worker) add(ctx context.Context, id string, p *timeline.JoinedPoint) (err error) {
+	w.text = w.text[:0]
+	if p.State.Exists() {
+		if w.text, err = w.appendValues(w.text, id, p); err != nil {
+			return w.stage.about(id, p.Valid, err)
+		}
+	}
+	w.points, w.states, w.values = append(w.points, *p), append(w.states, p.State), append(w.values, doc.Value(w.text))
+	w.waiting += len(w.text)
+	if w.waiting < portionSize {
+		return nil
+	}
+	return w.runProgram(ctx)
+}
+
+// appendValues appends the list of the values of the program's variables.
+func (r *Run) appendValues(text []byte, id string, p *timeline.JoinedPoint) ([]byte, error) {
+	text = doc.AppendText(append(text, '['), id)
+	for i, l := range r.Links {
+		text = append(text, ',')
+		switch taken := p.Taken[i]; {
+		case len(taken) > MaxGathered:
+			return nil, tooLong(l, len(taken))
+		case l.Gathers:
+			text = append(text, '[')
+			for n := range taken {
+				if n > 0 {
+					text = append(text, ',')
+				}
+				text = appendWithID(text, &taken[n])
+			}
+			text = append(text, ']')
+		case len(taken) == 0:
+			text = append(text, doc.Null...)
+		default:
+			text = appendWithID(text, &taken[0])
+		}
+	}
+	return append(text, ']'), nil
+}
+
+func appendWithID(dst []byte, taken *timeline.Taken) []byte {
+	dst = doc.AppendText(append(dst, `{"`+field.ID+`":`...), taken.ID)
+	if taken.State != doc.Empty {
+		dst = append(dst, ',')
+	}
+	return append(dst, taken.State.JSON()[1:]...)
+}
+
+// runProgram gets the results for the points that wait.
+func (w *worker) runProgram(ctx context.Context) error {
+	states, values := w.states, w.values
+	w.states, w.values, w.waiting = states[:0], values[:0], 0
+	for len(states) > 0 {
+		results, err := w.Runner.RunWith(ctx, w.Program, states, values)
+		w.results = append(w.results, results...)
+		if _, isFailure := errors.AsType[*jq.StateError](err); !isFailure {
+			return cmp.Or(err, context.Cause(ctx))
+		}
+		if w.OnFailure == nil {
+			owner, _ := slices.BinarySearch(w.ends, len(w.results)+1)
+			return w.stage.about(w.families[owner].ID, w.points[len(w.results)].Valid, err)
+		}
+		w.OnFailure()
+		w.results = append(w.results, doc.Object{})
+		states, values = states[len(results)+1:], values[len(results)+1:]
+	}
+	return nil
+}
