@@ -60,10 +60,15 @@ func (r register) recreating() []string {
 
 // oneWrite gives the entity another value in each round, so that there is always something to store.
 func (r register) oneWrite() job {
+	return r.eachRound(func(round int) []string { return []string{"register", r.entity, fmt.Sprint("value=", round)} })
+}
+
+// eachRound is a job whose arguments depend on the round.
+func (r register) eachRound(args func(round int) []string) job {
 	round := 0
 	return func() []command {
 		round++
-		return []command{r.asof("register", r.entity, fmt.Sprint("value=", round))}
+		return []command{r.asof(args(round)...)}
 	}
 }
 
