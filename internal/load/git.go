@@ -81,7 +81,8 @@ func versionsOf(path string, all []git.Version, skip []string) (versions []*vers
 		isSkipped[all[i].Commit] = true
 	}
 	for _, committed := range all {
-		if v := (&version{Version: committed}); !isSkipped[v.Commit] {
+		if !isSkipped[committed.Commit] {
+			v := &version{Version: committed}
 			v.name = path + "@" + v.shortHash()
 			versions = append(versions, v)
 		}

@@ -103,6 +103,7 @@ func TestSheets(t *testing.T) {
 		{name: "two tables", file: sheet("id,x", "a,#1", "id,x"), mapping: in2024, refusal: list("line 3: the row repeats the header")},
 		{name: "a header of two rows", file: workbookWith(t, sheetData("id,x", ",low,high", "a,#1,#2")+`<mergeCells><mergeCell ref="A1:A2"/></mergeCells>`),
 			mapping: in2024, refusal: list("line 1: the header is merged")},
+		{name: "a formula of text without a value", file: workbookWith(t, `<sheetData><row><c t="str"><f>B1</f></c></row></sheetData>`), refusal: list("has not been computed")},
 		{name: "XML that stops", file: workbookWith(t, strings.TrimSuffix(sheetData("id", "a"), "</sheetData>")), mapping: in2024, refusal: list("cut off or damaged")},
 		{name: "text that is not there", file: workbookWith(t, `<sheetData><row><c t="s"><v>5</v></c></row></sheetData>`), refusal: list("cut off or damaged")},
 	})

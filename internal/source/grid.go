@@ -79,7 +79,8 @@ func (g *gridTable) records(text string, ends []rowEnd, r *record) iter.Seq[erro
 				r.cells = widen(r.cells, len(g.names))
 				r.names = widen(slices.Clip(g.names), len(r.cells))
 			}
-			if start = end.offset; !yield(g.checkNotHeader(r)) {
+			start = end.offset
+			if !yield(g.checkNotHeader(r)) {
 				return
 			}
 		}

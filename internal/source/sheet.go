@@ -23,9 +23,11 @@ func (o *opener) openWorkbook(archive *zip.Reader) (*table, error) {
 		if sheet.IsHidden || o.choice != "" {
 			continue
 		}
-		if isEmpty, err := book.IsEmpty(sheet); err != nil {
+		isEmpty, err := book.IsEmpty(sheet)
+		if err != nil {
 			return nil, format.explain(err)
-		} else if !isEmpty {
+		}
+		if !isEmpty {
 			likely = append(likely, sheet.Name)
 		}
 	}

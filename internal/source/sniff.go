@@ -29,9 +29,11 @@ func (o *opener) openText(text *decoded) (*table, error) {
 
 func (o *opener) openJSON(c *chunker, s syntax) (*table, error) {
 	if c.text()[skipSpace(c.text(), 0)] == '{' {
-		if isWrapper, err := o.unwrap(c); err != nil {
+		isWrapper, err := o.unwrap(c)
+		if err != nil {
 			return nil, err
-		} else if isWrapper {
+		}
+		if isWrapper {
 			s = &jsonObjects{inArray: true}
 		}
 	}

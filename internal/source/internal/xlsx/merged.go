@@ -75,7 +75,8 @@ func (m *mergedCells) fill(r *Rows) {
 		r.setCell(above.column, start)
 	}
 	for ; m.next < len(m.all) && m.all[m.next].first <= r.line; m.next++ {
-		if here := m.all[m.next]; here.first == r.line && here.column <= len(r.cells) {
+		here := m.all[m.next]
+		if here.first == r.line && here.column <= len(r.cells) {
 			cell := r.cells[here.column-1]
 			here.value = string(r.values[cell.start:cell.end])
 			m.active = append(m.active, here)

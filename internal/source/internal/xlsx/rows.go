@@ -90,7 +90,8 @@ func (r *Rows) readRow() error {
 		return unexpected(err)
 	}
 	if end, ok := token.(xml.EndElement); ok {
-		if r.atEnd = end.Name.Local == "sheetData"; !r.atEnd {
+		r.atEnd = end.Name.Local == "sheetData"
+		if !r.atEnd {
 			return fmt.Errorf("%s ends out of place, after row %d", fault.Quote(end.Name.Local), r.line)
 		}
 	}
@@ -140,13 +141,15 @@ func (r *Rows) setCell(column, start int) {
 }
 
 func (r *Rows) readCell(cell xml.StartElement, column int) (err error) {
-	isFormula := false
-	if r.text, err = appendText(r.text[:0], r.decoder, func(element string) { isFormula = isFormula || element == "f" }); err != nil {
+	isFormula, hasValue := false, false
+	seen := func(element string) { isFormula, hasValue = isFormula || element == "f", hasValue || element == "v" }
+	if r.text, err = appendText(r.text[:0], r.decoder, seen); err != nil {
 		return err
 	}
 	kind, text, start := attribute(cell, "t"), string(r.text), len(r.values)
-	// Some programs store nothing for a formula, and some a 0.
-	if isFormula && (text == "" && kind != "str" || text == "0" && r.book.awaitsCalculation) {
+	// Programs that cannot compute a formula store nothing, or a 0. Empty text is a result.
+	isEmptyText := hasValue && kind == "str"
+	if isFormula && (text == "" && !isEmptyText || text == "0" && r.book.awaitsCalculation) {
 		r.values = grid.AppendUnreadable(r.values, "the formula has not been computed; have a spreadsheet program recalculate and save the workbook")
 	} else if r.values, err = r.book.appendValue(r.values, kind, attribute(cell, "s"), text); err != nil {
 		return fmt.Errorf("row %d: %w", r.line, err)

@@ -135,7 +135,8 @@ func (w *Workbook) readPart(part string, read func(*xml.Decoder) error) error {
 	if err != nil {
 		return err
 	}
-	if err = read(xml.NewDecoder(content)); err == nil {
+	err = read(xml.NewDecoder(content))
+	if err == nil {
 		_, err = io.Copy(io.Discard, content) // the checksum is tested at the end
 	}
 	return errors.Join(unexpected(err), content.Close())
