@@ -104,7 +104,7 @@ func (s *survey) noteReferences(typeName string, record *timeline.Record) error 
 		if r.isBroken || !s.keeps(typeName, record.ID) {
 			continue
 		}
-		if id := timeline.IDIn(record.State.Get(r.Paths[0]...)); id == "" || s.keeps(r.Target, id) {
+		if id := timeline.IDIn(timeline.ValueAt(record.ID, record.State, r.Paths[0])); id == "" || s.keeps(r.Target, id) {
 			continue
 		}
 		last := s.view.Decider(r.directory.Find(record.ID), record.Valid, instant.Last)

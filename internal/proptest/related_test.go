@@ -101,6 +101,9 @@ var estateProjections = []linkedProjection{
 		{`{total: $w.total, name: $c.name}`, []string{"--lookup", "w=wealth:person", "--lookup", "c=card:house"}, func(c cut, _ string, s object) object {
 			return object{"total": c.lookUp("wealth", s["person"])["total"], "name": c.lookUp("card", s["house"])["name"]}
 		}},
+		{`{same: [$i.house, $all[]._id]}`, []string{"--lookup", "i=interest:_id", "--gather", "all=interest:_id"}, func(_ cut, id string, s object) object {
+			return object{"same": []any{s["house"], id}}
+		}},
 		{`{beside: [$others[]._id]}`, []string{"--gather", "others=interest:parent"}, func(c cut, id string, _ object) object {
 			return object{"beside": idsOf(c.gather("interest", "parent", id))}
 		}},

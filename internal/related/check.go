@@ -74,12 +74,12 @@ type period struct {
 }
 
 // periodsOf returns the periods in which an entity exists and has a value in each of some
-// fields. The snapshots are those last recorded, by valid time.
-func periodsOf(snapshots []timeline.Snapshot, paths [][]string) (periods []period) {
+// fields. Its snapshots are those last recorded, by valid time.
+func periodsOf(m *timeline.Member, paths [][]string) (periods []period) {
 	isOpen := false
-	for i := range snapshots {
-		e := &snapshots[i]
-		values, hasAll := valuesIn(e.State, paths)
+	for i := range m.Snapshots {
+		e := &m.Snapshots[i]
+		values, hasAll := valuesIn(m.ID, e.State, paths)
 		if isOpen && hasAll && slices.Equal(values, periods[len(periods)-1].values) {
 			continue
 		}
@@ -94,9 +94,9 @@ func periodsOf(snapshots []timeline.Snapshot, paths [][]string) (periods []perio
 	return periods
 }
 
-func valuesIn(state doc.Object, paths [][]string) (values []doc.Value, hasAll bool) {
+func valuesIn(id string, state doc.Object, paths [][]string) (values []doc.Value, hasAll bool) {
 	for _, path := range paths {
-		value := state.Get(path...)
+		value := timeline.ValueAt(id, state, path)
 		if value.Kind() == doc.KindNull {
 			return nil, false
 		}
@@ -112,7 +112,7 @@ type breach struct {
 }
 
 func (c Constraint) firstBreach(f *timeline.Family) (breach, bool) {
-	own := slices.DeleteFunc(periodsOf(f.Snapshots, c.Paths), func(p period) bool { return p.until <= f.Region.Valid })
+	own := slices.DeleteFunc(periodsOf(&f.Member, c.Paths), func(p period) bool { return p.until <= f.Region.Valid })
 	if len(own) == 0 {
 		return breach{}, false
 	}
@@ -121,7 +121,7 @@ func (c Constraint) firstBreach(f *timeline.Family) (breach, bool) {
 		return firstDangling(f, own)
 	}
 	for _, relative := range f.Relatives[0] {
-		if shared, ok := firstShared(own, periodsOf(relative.Snapshots, c.Paths)); ok {
+		if shared, ok := firstShared(own, periodsOf(relative, c.Paths)); ok {
 			return breach{shared, min(f.ID, relative.ID), max(f.ID, relative.ID)}, true
 		}
 	}
@@ -133,7 +133,7 @@ func firstDangling(f *timeline.Family, own []period) (breach, bool) {
 	for _, p := range own {
 		var lives []period
 		if i, found := slices.BinarySearchFunc(f.Relatives[0], timeline.IDIn(p.values[0]), byID); found {
-			lives = periodsOf(f.Relatives[0][i].Snapshots, nil)
+			lives = periodsOf(f.Relatives[0][i], nil)
 		}
 		if gap := firstGap(p, lives); gap.from < gap.until {
 			return breach{period: gap, id: f.ID}, true

@@ -7,8 +7,10 @@ import (
 	"strings"
 
 	"asof/internal/doc"
+	"asof/internal/fault"
 	"asof/internal/field"
 	"asof/internal/store"
+	"asof/internal/timeline"
 )
 
 // index is the one way to find entities by what they hold: a sort index on some fields.
@@ -27,6 +29,9 @@ func (x index) order() field.Order {
 }
 
 func nameOf(path []string) string { return strings.Join(path, ".") }
+
+// isOfOwnID reports whether the index needs no tree, as each entity holds just its own id.
+func (x index) isOfOwnID() bool { return timeline.IsOwnID(x.paths[0]) }
 
 func (x index) is(stored store.Index) bool {
 	return stored.Stream == x.stream && stored.Order.Equal(x.order())
@@ -119,7 +124,13 @@ func respelled(value doc.Value) doc.Value {
 func keyOf(value doc.Value) string { return string(doc.Direction{}.AppendKey(nil, value)) }
 
 // findNaming visits, for each of some ids, the entities whose field may have held it.
-func (x index) findNaming(view *store.View, ids []string, visit func(i int, id string) error) error {
+func (x index) findNaming(view *store.View, ids []string, visit func(i int, id string) error) (err error) {
+	if x.isOfOwnID() {
+		for i := 0; err == nil && i < len(ids); i++ {
+			err = visit(i, ids[i])
+		}
+		return err
+	}
 	wanted := make([][]doc.Value, len(ids))
 	for i, id := range ids {
 		wanted[i] = []doc.Value{doc.Text(id)}
@@ -145,7 +156,7 @@ func neededIndexes(view *store.View) ([]neededIndex, error) {
 			needed = append(needed, neededIndex{r.index(), "the projection " + p.quoted()})
 		}
 	}
-	return needed, cmp.Or(constraintsErr, projectionsErr)
+	return slices.DeleteFunc(needed, neededIndex.isOfOwnID), cmp.Or(constraintsErr, projectionsErr)
 }
 
 // NeedOf returns the words for a constraint or a projection that needs an index, or "".
@@ -164,12 +175,36 @@ func (s *Stage) AddIndexes(ctx context.Context) error {
 		return err
 	}
 	for _, x := range needed {
+		if err := s.checkSpelling(x); err != nil {
+			return err
+		}
 		tree, err := x.treeIn(s.Tx.View)
 		if stream, exists := streamNamed(s.Tx.View, x.stream); err == nil && tree == "" && exists {
 			err = cmp.Or(s.Tx.AddIndex(ctx, stream, x.order()), s.Tx.Flush(ctx))
 		}
 		if err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// checkSpelling refuses to bring in the field Owner where a definition, made before there were any fields, waits for owner.
+func (s *Stage) checkSpelling(x neededIndex) error {
+	for _, brought := range s.Tx.Contents.Fields {
+		i := slices.IndexFunc(x.paths, func(path []string) bool {
+			return path[0] != brought.Name && field.Fold(path[0]) == field.Fold(brought.Name)
+		})
+		if brought.Stream != x.stream || i < 0 || s.Tx.Pending.RevertsFrom != 0 {
+			continue
+		}
+		fields, err := s.Tx.Fields(x.stream)
+		if err != nil {
+			return err
+		}
+		if !slices.Contains(field.Names(fields), x.paths[i][0]) {
+			return fault.New(fault.Conflict, "%s is about the field %s, and would miss %s", x.by, fault.Quote(x.paths[i][0]), fault.Quote(brought.Name)).
+				Hint("spell the field alike in both")
 		}
 	}
 	return nil

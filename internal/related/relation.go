@@ -32,7 +32,7 @@ func (l lookup) index() index   { return index{l.typeName, [][]string{l.path}} }
 func (l lookup) relatives(_ *store.View, families []family, visit func(int, string) error) error {
 	for i := range families {
 		for n := range families[i].Snapshots {
-			if id := timeline.IDIn(families[i].Snapshots[n].State.Get(l.path...)); id != "" {
+			if id := timeline.IDIn(timeline.ValueAt(families[i].ID, families[i].Snapshots[n].State, l.path)); id != "" {
 				if err := visit(i, id); err != nil {
 					return err
 				}
@@ -77,7 +77,7 @@ func (g gather) dependents(s *Stage, changes []change, visit func(change) error)
 	}
 	return readEach(s.Tx.View, g.members, changes, beforeAndAfter, func(i int, records []timeline.Record) (err error) {
 		for n := 0; err == nil && n < len(records); n++ {
-			if id := timeline.IDIn(records[n].State.Get(g.path...)); id != "" {
+			if id := timeline.IDIn(timeline.ValueAt(changes[i].id, records[n].State, g.path)); id != "" {
 				err = visit(change{id, changes[i].region})
 			}
 		}
@@ -117,7 +117,7 @@ func (v sameValues) relatives(view *store.View, families []family, visit func(in
 	var wanted [][]doc.Value
 	var asked []int
 	for i := range families {
-		for _, p := range periodsOf(families[i].Snapshots, v.paths) {
+		for _, p := range periodsOf(&families[i].Member, v.paths) {
 			wanted, asked = append(wanted, p.values), append(asked, i)
 		}
 	}

@@ -55,6 +55,17 @@ type Relation struct {
 	Path    []string `json:"path"`
 }
 
+// IsOwnID reports whether a path stands for an entity's own id, and not for a field.
+func IsOwnID(path []string) bool { return path[0] == "_id" }
+
+// ValueAt returns what an entity with some state holds at a path.
+func ValueAt(id string, state doc.Object, path []string) doc.Value {
+	if IsOwnID(path) && state.Exists() {
+		return doc.Text(id)
+	}
+	return state.Get(path...)
+}
+
 // IDIn returns the id that a value spells, or "" if it is null, a list or an object.
 func IDIn(value doc.Value) string {
 	if value.Kind() >= doc.KindArray {
@@ -167,7 +178,7 @@ func (j *Join) addStrand(s *strand, member *Member, relation int) {
 		if relation == ownStrand {
 			k.targets = j.targetsOf(k.State)
 		} else if r := &j.relations[relation]; r.Gathers {
-			k.isMember = IDIn(k.State.Get(r.Path...)) == j.family.ID
+			k.isMember = IDIn(ValueAt(member.ID, k.State, r.Path)) == j.family.ID
 		}
 		j.knots = append(j.knots, k)
 	}
@@ -180,7 +191,7 @@ func (j *Join) targetsOf(state doc.Object) []*strand {
 		var target *strand
 		if !r.Gathers {
 			byID := func(m *Member, id string) int { return strings.Compare(m.ID, id) }
-			if place, found := slices.BinarySearchFunc(j.family.Relatives[i], IDIn(state.Get(r.Path...)), byID); found {
+			if place, found := slices.BinarySearchFunc(j.family.Relatives[i], IDIn(ValueAt(j.family.ID, state, r.Path)), byID); found {
 				target = &j.strands[j.firsts[i]+place]
 			}
 		}

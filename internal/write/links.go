@@ -128,10 +128,13 @@ func (w *Writer) pathIn(stream, name string) (path []string, fields []field.Fiel
 
 // pathToID is like pathIn, for a field that is to hold ids.
 func (w *Writer) pathToID(stream, name string) ([]string, error) {
+	if name == field.ID {
+		return []string{name}, nil
+	}
 	path, fields, err := w.pathIn(stream, name)
 	if len(path) == 1 && slices.Contains(fields, field.Field{Name: path[0], Forms: doc.FormNested}) {
 		return nil, fault.New(fault.Invalid, "the field %s of %s holds lists or objects, and no id", fault.Quote(path[0]), fault.Quote(stream)).
-			Hint("name a path into it, as in %s.id, or give each pair an entity in a type of its own", path[0])
+			Hint("name a path into it, as in %s.NAME, or give each pair an entity in a type of its own", path[0])
 	}
 	return path, err
 }
