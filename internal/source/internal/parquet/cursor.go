@@ -23,12 +23,13 @@ type cursor struct {
 	entries, entry, value    int
 
 	// These are of the row group.
-	dictionary spelling
-	isUnsound  bool // see hasWideDeltas
+	words     []byte // of its dictionary, as cells
+	wordEnds  []int
+	isUnsound bool // see hasWideDeltas
 }
 
 func (c *cursor) start(chunk parquet.ColumnChunk, isUnsound bool) {
-	c.pages, c.dictionary, c.isUnsound = chunk.Pages(), nil, isUnsound
+	c.pages, c.wordEnds, c.isUnsound = chunk.Pages(), nil, isUnsound
 }
 
 func (c *cursor) close() error {
@@ -73,17 +74,16 @@ func (c *cursor) spellingOf(page parquet.Page) spelling {
 	if dictionary == nil {
 		return c.speller(data)
 	}
-	if c.dictionary == nil {
-		spell, ends := c.speller(dictionary.Page().Data()), make([]int, dictionary.Len()+1)
-		var words []byte
+	if c.wordEnds == nil {
+		spell := c.speller(dictionary.Page().Data())
+		c.words, c.wordEnds = c.words[:0], make([]int, dictionary.Len()+1)
 		for i := range dictionary.Len() {
-			words = spell(words, i)
-			ends[i+1] = len(words)
+			c.words = spell(c.words, i)
+			c.wordEnds[i+1] = len(c.words)
 		}
-		c.dictionary = func(dst []byte, i int) []byte { return append(dst, words[ends[i]:ends[i+1]]...) }
 	}
-	indexes := data.Int32()
-	return func(dst []byte, i int) []byte { return c.dictionary(dst, int(indexes[i])) }
+	indexes, words, ends := data.Int32(), c.words, c.wordEnds
+	return func(dst []byte, i int) []byte { return append(dst, words[ends[indexes[i]]:ends[indexes[i]+1]]...) }
 }
 
 // levels returns those of the next entry, or zeros if there is none.
