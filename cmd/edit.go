@@ -148,9 +148,7 @@ func (a *app) applyEvent(c *cobra.Command, f *editFlags, event write.Event) (err
 	}
 	a.sayGuarded(out)
 	a.sayUnsaid(written.Unsaid)
-	if len(written.NewFields) > 0 {
-		a.say("new to the type: %s", fault.List(written.NewFields))
-	}
+	a.sayNewFields(written.NewFields)
 	a.say("%s: %s", headline, fault.Count(len(written.Snapshots), "snapshot"))
 	if edit := event.Edit; edit != nil && len(written.Snapshots) == 0 && outcome.Commit.No != 0 {
 		if edit.Request.End {
@@ -162,6 +160,12 @@ func (a *app) applyEvent(c *cobra.Command, f *editFlags, event write.Event) (err
 		}
 	}
 	return nil
+}
+
+func (a *app) sayNewFields(names []string) {
+	if len(names) > 0 {
+		a.say("new to the type: %s", fault.List(names))
+	}
 }
 
 // sayHowToShorten follows an --until that changed nothing, as the change already held for longer.

@@ -65,6 +65,8 @@ version that a file has had in git.`,
 	flags.BoolVar(&m.Replace, "replace", false, "make each row the whole state, in place of a patch")
 	flags.StringArrayVar(&m.EndWhen, "end-when", nil, "a row with `COLUMN=VALUE` ends its entity; can repeat")
 	flags.StringVar(&o.OnEnded, "on-ended", "", "`WHAT` a row with only some fields does to an ended entity: revive, skip or error (default)")
+	flags.StringVar(&m.EventIDCol, "event-id-col", "", "the `COLUMN` with the id of each row's event")
+	flags.StringVar(&m.EventTypeCol, "event-type-col", "", "the `COLUMN` with the type of each row's event")
 	flags.StringVar(&m.UntilCol, "until-col", "", "the `COLUMN` at which a row's period ends")
 	flags.StringVar(&o.Ends, "ends", "", "the `KIND` of those ends: inclusive for a last day or second, or exclusive (default)")
 	flags.StringVar(&m.RecordedUntilCol, "recorded-until-col", "", "the `COLUMN` at which a table with both kinds of period stops holding a row")

@@ -1,9 +1,7 @@
 package cmd
 
 import (
-	"context"
 	"errors"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -11,9 +9,6 @@ import (
 
 	"asof/internal/doc"
 	"asof/internal/fault"
-	"asof/internal/listing"
-	"asof/internal/query"
-	"asof/internal/render"
 	"asof/internal/store"
 	"asof/internal/write"
 )
@@ -55,13 +50,9 @@ func (a *app) runRevert(c *cobra.Command, f *commitFlags, args []string) (err er
 		}
 	}
 	var r write.Reverted
-	var changes foreseenChanges
-	outcome, err := a.commit(c, f, func(w *write.Writer) (err error) {
-		before := w.Tx.View
-		if r, err = w.Revert(c.Context(), asked); err != nil || !f.dryRun {
-			return err
-		}
-		return changes.gather(c.Context(), query.PendingImpact(before, w.Tx.View, a.zone))
+	outcome, changes, err := a.commitForeseeing(c, f, func(w *write.Writer) (err error) {
+		r, err = w.Revert(c.Context(), asked)
+		return err
 	})
 	if obstacles, ok := errors.AsType[*write.ObstaclesError](err); ok {
 		return &blockedRevert{err, write.RevertClosure(c.Context(), a.register(), a.request(c, f), asked, obstacles)}
@@ -73,44 +64,8 @@ func (a *app) runRevert(c *cobra.Command, f *commitFlags, args []string) (err er
 	if len(r.Restored) > 0 {
 		what += ", which brings back " + r.Restored.String()
 	}
-	if words := replayedWords(r.Replayed); words != "" {
-		what += "; " + words
-	}
 	details := []doc.Member{member("reverts", doc.Text(r.Ranges.String())), member("restores", doc.TextOrNull(r.Restored.String()))}
-	details = append(details, replayedJSON(r.Replayed)...)
-	if !f.dryRun {
-		return a.summarize(outcome, what, details...)
-	}
-	a.say("%s: %s; %s to the latest answers", a.headline(outcome), what, fault.Count(changes.count, "change"))
-	if changes.count > mostChanges {
-		a.say("these are the first %d; after the revert, diff --commit lists all", mostChanges)
-	}
-	options := a.renderOptions(query.Pin{})
-	options.Head = slices.Concat(a.outcomeJSON(outcome), details, []doc.Member{member("changes", doc.Int(changes.count))})
-	return render.Rows(a.stdout, options, changeColumns, changes.first)
-}
-
-// foreseenChanges is what a dry run shows. It keeps a few rows for afterwards, as a
-// reader who is slow to take them would otherwise hold up other writers.
-type foreseenChanges struct {
-	count int
-	first [][]doc.Value
-}
-
-const mostChanges = 20
-
-var changeColumns = []string{"_type", "_id", "_valid_at", "_valid_until", "change", "field", "from", "to"}
-
-func (f *foreseenChanges) gather(ctx context.Context, impact *query.Impact) error {
-	return impact.List(ctx, nil, listing.Request{Fields: changeColumns}, listing.ValuesTo(len(changeColumns), func(block []doc.Value) error {
-		for row := range slices.Chunk(block, len(changeColumns)) {
-			f.count++
-			if f.count <= mostChanges {
-				f.first = append(f.first, slices.Clone(row))
-			}
-		}
-		return nil
-	}))
+	return a.summarizeChanges(outcome, changes, withReplayed(what, r.Replayed), append(details, replayedJSON(r.Replayed)...)...)
 }
 
 // replayedWords says what became of later commits, if anything did.
@@ -123,6 +78,10 @@ func replayedWords(r write.Replayed) string {
 		words += ", with " + fault.Count(r.Repeats, "row") + " that they had only repeated"
 	}
 	return words
+}
+
+func withReplayed(what string, r write.Replayed) string {
+	return strings.TrimSuffix(what+"; "+replayedWords(r), "; ")
 }
 
 func replayedJSON(r write.Replayed) []doc.Member {

@@ -67,6 +67,7 @@ func sections() []section {
 			(*app).newQuery,
 			(*app).newPage,
 			(*app).newHistory,
+			(*app).newEvents,
 			(*app).newSnapshots,
 			(*app).newDiff,
 			(*app).newBlame,

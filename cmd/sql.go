@@ -21,6 +21,7 @@ func (a *app) newSQL() *cobra.Command {
   T_at(valid [, recorded])  the states at those times, which may come from another table
   T_history, T_revisions    the rows of history and history --revisions
   T_releases                the rows of history --releases
+  T_events                  the rows of events; asof_log has those of log
 
 calendar(from, to, step) gives the starts and ends of each day, week, month,
 quarter or year. The columns of --meta are there if you name them.

@@ -1,6 +1,7 @@
 package listing
 
 import (
+	"cmp"
 	"strconv"
 
 	"asof/internal/doc"
@@ -117,6 +118,9 @@ func AppendEventID(dst []byte, c *store.Commit) []byte {
 // EventID is the column _event_id.
 func EventID() Column {
 	return CommitColumn("_event_id", func(r *Row) doc.Value {
+		if own, _ := r.label().Parts(); own != "" {
+			return doc.Text(own)
+		}
 		if r.eventID == doc.Missing {
 			id := AppendEventID(make([]byte, 0, 128), r.Commit)
 			// Each row of an import is an event.
@@ -132,7 +136,10 @@ func EventID() Column {
 
 // EventType is the column _event_type.
 func EventType() Column {
-	return CommitColumn("_event_type", func(r *Row) doc.Value { return doc.TextOrNull(r.Commit.EventType) }).Holding(doc.FormText)
+	return CommitColumn("_event_type", func(r *Row) doc.Value {
+		_, own := r.label().Parts()
+		return doc.TextOrNull(cmp.Or(own, r.Commit.EventType))
+	}).Holding(doc.FormText)
 }
 
 // CommitTime is the projected time of a row's commit.

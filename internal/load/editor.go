@@ -85,6 +85,10 @@ func (ed *editor) sortRows(e *timeline.Entity) {
 		}
 		r.Recorded = cmp.Or(r.Recorded, ed.w.Now)
 		r.Change.Source, r.Change.EventType = timeline.Imported, ed.w.EventType
+		if r.Origin.Label != "" {
+			_, own := r.Origin.Label.Parts()
+			r.Change.EventType = cmp.Or(own, ed.w.EventType)
+		}
 		ed.rows = append(ed.rows, r)
 	}
 	slices.SortFunc(ed.rows, func(a, b *timeline.Row) int {
@@ -138,7 +142,7 @@ func (ed *editor) choose(first, second *timeline.Row) *timeline.Row {
 	if ed.Input.Versions != nil {
 		note = ed.versionDuplicates.add
 	}
-	note(fault.Place(second.Origin), func() error {
+	note(second.Origin.Place(), func() error {
 		return fmt.Errorf("%s and %s: %s at %s %s", ed.w.Place(first.Origin), ed.w.Place(second.Origin),
 			fault.Quote(ed.task.ID), ed.w.Zone.Format(first.Valid), cmp.Or(disagreement, "ends differently"))
 	})

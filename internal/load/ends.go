@@ -28,7 +28,7 @@ func (ed *editor) weighEnds() {
 	}
 	zone, evidence := ed.w.Zone, &ed.ends
 	note := func(into *fault.Problems, r *timeline.Row, what string, then instant.Time) {
-		into.Add(fault.Place(r.Origin), func() error {
+		into.Add(r.Origin.Place(), func() error {
 			return fmt.Errorf("%s: %s ends at %s, and %s at %s", ed.w.Place(r.Origin), fault.Quote(ed.task.ID), zone.Format(r.Change.PeriodEnd), what, zone.Format(then))
 		})
 	}

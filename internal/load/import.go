@@ -51,6 +51,7 @@ type earlier struct {
 // to write, so that a slow pipe holds up no other command.
 func Import(ctx context.Context, db *store.DB, r write.Request, options Options) (_ Summary, err error) {
 	im := &importer{Options: options, releases: map[timeline.Release]bool{}}
+	im.reset()
 	defer im.reset()
 	if err := cmp.Or(im.check(), im.completeMapping(ctx, db, r)); err != nil {
 		return Summary{}, err
@@ -80,7 +81,7 @@ func (im *importer) add(rows []source.Row) error {
 
 func (im *importer) reset() {
 	im.sorted.sorter.Close()
-	im.sorted, im.LeftOut = sortedRows{}, 0
+	im.sorted, im.LeftOut = sortedRows{hasLabels: im.Mapping.EventIDCol+im.Mapping.EventTypeCol != ""}, 0
 	clear(im.releases)
 }
 
@@ -241,7 +242,7 @@ func (im *importer) noteLoad(t *tally, replays bool) {
 
 func (im *importer) eachEntity(visit func(id string, rows []string) error) error {
 	var done, reported int64
-	return im.sorted.eachEntity(func(id string, rows []string) error {
+	return im.sorted.sorter.DrainGroups(func(id string, rows []string) error {
 		done += int64(len(rows))
 		if im.Progress != nil && done-reported >= 4096 {
 			im.Progress(done, im.sorted.count)

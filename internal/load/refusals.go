@@ -24,7 +24,7 @@ func (e *ContradictionError) Unwrap() error { return e.error }
 func (ed *editor) refuse(refusal timeline.Refusal) {
 	ed.contradicted = max(ed.contradicted, refusal.Commit)
 	r, zone := refusal.Row, ed.w.Zone
-	ed.refused[refusal.Cause].Add(fault.Place(r.Origin), func() error {
+	ed.refused[refusal.Cause].Add(r.Origin.Place(), func() error {
 		var what string
 		switch refusal.Cause {
 		case timeline.Contradicts:

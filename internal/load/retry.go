@@ -55,6 +55,9 @@ func (im *importer) fingerprint() (string, error) {
 			typed(im.ValidAt, im.Mapping.ValidAt, r.Valid)
 			typed(im.RecordedAt, im.Mapping.RecordedAt, r.Recorded)
 			f.Change(&r.Change)
+			if r.Origin.Label != "" {
+				f.Text(string(r.Origin.Label))
+			}
 			if r.RecordedUntil != instant.None {
 				f.Time(instant.Expr{}, r.RecordedUntil)
 			}

@@ -18,10 +18,11 @@ type sortedRows struct {
 	shapes           doc.ShapeTable
 	key, record      []byte
 	hasRecordedUntil bool
+	hasLabels        bool // set from the start
 }
 
 // The layout of a record: flags, valid and recorded time, file and line; then
-// any period end; any exported time, or in a table any recorded until; and the data.
+// any period end; any exported time, or in a table any recorded until; in a load with labels, the row's; and the data.
 const (
 	validOffset, recordedOffset, fileOffset, lineOffset, restOffset = 1, 9, 17, 21, 25
 
@@ -50,6 +51,9 @@ func (s *sortedRows) add(r *source.Row) error {
 	if other != instant.None {
 		b = binary.LittleEndian.AppendUint64(b, uint64(other))
 	}
+	if s.hasLabels {
+		b = append(binary.LittleEndian.AppendUint16(b, uint16(len(r.Origin.Label))), r.Origin.Label...)
+	}
 	s.hasRecordedUntil = s.hasRecordedUntil || r.RecordedUntil != instant.None
 	s.key, s.record = append(s.key[:0], r.ID...), s.shapes.AppendObject(b, r.Data)
 	s.count++
@@ -77,25 +81,9 @@ func (s *sortedRows) decode(r *timeline.Row, record string) {
 	case s.hasRecordedUntil: // as JSON leaves out what is empty
 		r.RecordedUntil = instant.Forever
 	}
-	r.Change.Data = s.shapes.Object(rest)
-}
-
-// eachEntity visits the records of each id, once. The slice holds only during the visit.
-func (s *sortedRows) eachEntity(visit func(id string, records []string) error) error {
-	var current string
-	var records []string
-	err := s.sorter.Drain(func(id, record string) error {
-		if id != current && len(records) > 0 {
-			if err := visit(current, records); err != nil {
-				return err
-			}
-			records = records[:0]
-		}
-		current, records = id, append(records, record)
-		return nil
-	})
-	if err != nil || len(records) == 0 {
-		return err
+	if s.hasLabels {
+		end := 2 + int(binary.LittleEndian.Uint16([]byte(rest[:2])))
+		r.Origin.Label, rest = timeline.Label(rest[2:end]), rest[end:]
 	}
-	return visit(current, records)
+	r.Change.Data = s.shapes.Object(rest)
 }

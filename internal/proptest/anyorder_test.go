@@ -183,7 +183,7 @@ func (sh *shuffle) questions(p pin, source []string) []command {
 	}
 	if source == nil {
 		commands = append(commands,
-			at(p, "info"), at(p, "page", "--sort", "a"), at(p, "page", "--sort", "_valid_at"), at(p, "query", "--where", "a=1"),
+			at(allTimes, "events"), at(p, "info"), at(p, "page", "--sort", "a"), at(p, "page", "--sort", "_valid_at"), at(p, "query", "--where", "a=1"),
 			at(p, "sql", fmt.Sprintf(`select _id, _valid_at, _recorded_at, a from default_at('%s') order by 1`, sh.between(1, lastPoint))))
 	}
 	return commands

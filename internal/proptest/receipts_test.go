@@ -38,6 +38,7 @@ func (sc *scenario) randomQuestions(batchFile string) []question {
 		{name: "page", args: []string{"--size", "2"}, hasValidTime: true},
 		{name: "history", args: append([]string{id}, source...)},
 		{name: "history", args: []string{"--revisions", "--valid-at", valid}},
+		{name: "events", args: []string{id}},
 		{name: "snapshots", args: []string{id}},
 		{name: "snapshots", args: []string{"--after", "2", id}},
 		{name: "diff", args: []string{id, "--from-valid-at", valid}, hasValidTime: true},

@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"maps"
+	"slices"
 
 	"asof/internal/doc"
 	"asof/internal/listing"
@@ -77,14 +78,19 @@ func (s *Scope) Blame(ctx context.Context, id string, request listing.Request, o
 }
 
 func blameLayout() listing.Layout {
-	return listing.Layout{Before: []listing.Column{
+	return listing.Layout{Before: slices.Concat([]listing.Column{
 		listing.OwnColumn("field", 0), listing.OwnColumn("value", 1), listing.ValidAt, listing.RecordedAt,
+	}, provenance(), []listing.Column{listing.CommitNumber(), listing.EventID(), listing.EventType()}), Meta: []listing.Column{
+		listing.ID, listing.CommitTime(listing.ProjectedAt.Name),
+	}}
+}
+
+// provenance returns the columns that say who told an event, why, and from where.
+func provenance() []listing.Column {
+	return []listing.Column{
 		listing.CommitColumn("by", func(r *listing.Row) doc.Value { return doc.TextOrNull(r.Commit.By) }),
 		listing.CommitColumn("reason", func(r *listing.Row) doc.Value { return doc.TextOrNull(r.Commit.Reason) }),
 		listing.CommitColumn("file", func(r *listing.Row) doc.Value { return doc.TextOrNull(r.Commit.Source(r.Record.Origin.File)) }),
 		listing.RecordColumn("line", func(r *timeline.Record) doc.Value { return listing.NumberOrNull(r.Origin.Line) }),
-		listing.CommitNumber(), listing.EventID(), listing.EventType(),
-	}, Meta: []listing.Column{
-		listing.ID, listing.CommitTime(listing.ProjectedAt.Name),
-	}}
+	}
 }

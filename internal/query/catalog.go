@@ -31,13 +31,23 @@ func (s *Scope) Log(ctx context.Context, typeName string, request listing.Reques
 	if err := s.View.Unmasked().CheckName(typeName); err != nil {
 		return err
 	}
-	own := listing.OwnColumns("command", "sources", "types", "entities", "snapshots", "reverts", "reverted_by", "event_id", "event_type", "hash")
-	t, err := s.NewTable(listing.Layout{Before: append(madeBy(), own[:7]...), Meta: own[7:]}, request)
+	t, err := s.NewTable(LogLayout(), request)
 	if err != nil {
 		return err
 	}
+	return t.Write(ctx, s.CommitSource(typeName), out)
+}
+
+// LogLayout returns the columns of the log.
+func LogLayout() listing.Layout {
+	own := listing.OwnColumns("command", "sources", "types", "entities", "snapshots", "reverts", "reverted_by", "event_id", "event_type", "hash")
+	return listing.Layout{Before: append(madeBy(), own[:7]...), Meta: own[7:]}
+}
+
+// CommitSource is the source for the rows of [Scope.Log].
+func (s *Scope) CommitSource(typeName string) listing.Source {
 	types := s.View.Unmasked().Names(store.KindType)
-	return t.Write(ctx, func(emit func(listing.Job) error) error {
+	return func(emit func(listing.Job) error) error {
 		var batch []listing.Row
 		err := s.View.Commits(1, func(c *store.Commit) error {
 			r, written, err := s.logRow(c, types)
@@ -54,7 +64,7 @@ func (s *Scope) Log(ctx context.Context, typeName string, request listing.Reques
 			return err
 		}
 		return listing.Fixed(batch)(emit)
-	}, out)
+	}
 }
 
 // logRow also returns which of the types the commit wrote to.

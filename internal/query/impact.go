@@ -54,10 +54,9 @@ func OpenImpact(latest *store.View, target Target, first, last int64) (*Impact, 
 
 // PendingImpact returns the impact on all types of a commit in the making, given the views before and after it.
 func PendingImpact(before, after *store.View, zone instant.Zone) *Impact {
-	scope := func(v *store.View) *Scope {
-		return &Scope{Pin: Pin{Recorded: instant.Last}, View: v, Latest: after, Zone: zone, FilterZone: zone}
-	}
-	return (&Impact{Comparison: Comparison{scope(before), scope(after)}}).ofAllTypes()
+	from, to := Pending(before, zone, Pin{Recorded: instant.Last}), Pending(after, zone, Pin{Recorded: instant.Last})
+	from.Latest = after
+	return (&Impact{Comparison: Comparison{from, to}}).ofAllTypes()
 }
 
 func (im *Impact) ofAllTypes() *Impact {

@@ -91,6 +91,11 @@ func At(latest *store.View, target Target) (*Scope, error) {
 	return &Scope{Pin: pin, View: view, Latest: latest, Zone: target.Zone, FilterZone: target.Zone, now: now}, nil
 }
 
+// Pending returns the scope for the view of a transaction, whose commit has no projected time yet. Its recorded time is "now".
+func Pending(view *store.View, zone instant.Zone, pin Pin) *Scope {
+	return &Scope{Pin: pin, View: view, Latest: view, Zone: zone, FilterZone: zone, now: pin.Recorded}
+}
+
 // viewAt returns the view at a projected time, given as typed and as resolved.
 func viewAt(latest *store.View, typed instant.Expr, projected instant.Time) (*store.View, error) {
 	switch {

@@ -17,6 +17,8 @@ type entityReader struct {
 	choose func(p *store.Planner[int], id string, refs []timeline.Ref) (apart int, err error)
 	// newRowMaker returns a function for one goroutine.
 	newRowMaker func() rowMaker
+	// needsChanges is set if the rows show the data of changes.
+	needsChanges bool
 	// missing gets those of the ids of which nothing was wanted.
 	missing []string
 }
@@ -47,7 +49,7 @@ func (s *Scope) source(reader *entityReader) listing.Source {
 		})
 	}
 	return func(emit func(listing.Job) error) error {
-		return store.Read(s.View, store.Reading{}, plan, func(batch *store.Batch[int]) error {
+		return store.Read(s.View, store.Reading{Changes: reader.needsChanges}, plan, func(batch *store.Batch[int]) error {
 			return emit(func(add listing.Adder) error {
 				rows := reader.newRowMaker()
 				return batch.Each(func(apart *int, records []timeline.Record) error { return rows(records, *apart, add) })

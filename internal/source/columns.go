@@ -34,6 +34,7 @@ type roles struct {
 	id                     []role
 	valid, until, recorded role
 	recordedUntil          role
+	eventID, eventType     role
 	ignored, text          []string
 	entity                 string
 	met                    *sync.Map // the dotted paths that some record has
@@ -45,6 +46,8 @@ func newRoles(m *Mapping, d *Dialect) (roles, error) {
 		until:         role{"--until-col", m.UntilCol, []string{"_valid_until", "valid_until", "valid_to"}},
 		recorded:      role{"--recorded-col", m.RecordedCol, []string{"_recorded_at", "recorded_at"}},
 		recordedUntil: role{"--recorded-until-col", m.RecordedUntilCol, []string{"_recorded_until"}},
+		eventID:       role{flag: "--event-id-col", given: m.EventIDCol},
+		eventType:     role{flag: "--event-type-col", given: m.EventTypeCol},
 		ignored:       m.Ignore,
 		text:          d.Text,
 		entity:        m.Entity,
@@ -63,7 +66,7 @@ func newRoles(m *Mapping, d *Dialect) (roles, error) {
 }
 
 func (r *roles) all() []role {
-	return append(slices.Clip(r.id), r.valid, r.until, r.recorded, r.recordedUntil)
+	return append(slices.Clip(r.id), r.valid, r.until, r.recorded, r.recordedUntil, r.eventID, r.eventType)
 }
 
 // wanted returns the names by which a header is told from the rows above it.
@@ -80,6 +83,7 @@ type columns struct {
 	entity                 string // the id, where there are no such columns
 	valid, until, recorded int
 	recordedUntil          int
+	eventID, eventType     int
 	ignored                []int
 	isOwn                  bool  // the rows are asof's own output
 	text                   []int // of --text
@@ -107,6 +111,7 @@ func (r *roles) locate(h *header) (*columns, error) {
 	}
 	times := found[len(r.id):]
 	c.id, c.valid, c.until, c.recorded, c.recordedUntil = found[:len(r.id)], times[0], times[1], times[2], times[3]
+	c.eventID, c.eventType = times[4], times[5]
 	c.hasTextID = slices.ContainsFunc(c.id, func(column int) bool { return slices.Contains(c.text, column) })
 	return c, nil
 }

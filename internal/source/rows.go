@@ -138,6 +138,11 @@ func (m *rowMaker) appendRow(rows []Row, r *record, data *encoder, heading insta
 			return rows, err
 		}
 	}
+	if m.eventID != absent || m.eventType != absent {
+		if row.Origin.Label, err = m.readLabel(r); err != nil {
+			return rows, err
+		}
+	}
 	m.respellKeys(r)
 	if row.ID, err = m.readID(r); err != nil {
 		return rows, err
@@ -164,6 +169,20 @@ func (m *rowMaker) appendRow(rows []Row, r *record, data *encoder, heading insta
 		}
 	}
 	return append(rows, row), nil
+}
+
+// readLabel returns the id and the type of a row's event. An empty cell leaves that of the commit.
+func (m *rowMaker) readLabel(r *record) (timeline.Label, error) {
+	var texts [2]string
+	for i, column := range [...]int{m.eventID, m.eventType} {
+		if text := strings.TrimSpace(r.text(column)); !r.dialect.isEmpty(text) {
+			texts[i] = text
+		}
+		if len(texts[i]) > timeline.MaxID || strings.Contains(texts[i], "\x00") {
+			return "", r.inColumn(column, invalid("the id or type of an event is text of at most 1 KiB"))
+		}
+	}
+	return timeline.NewLabel(texts[0], texts[1]), nil
 }
 
 // checkRecordedPeriod settles until when a table holds a row, and leaves out one that it never does.

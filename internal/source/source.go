@@ -48,9 +48,11 @@ type Mapping struct {
 	Entity                          string // in the place of ID: the one entity that all rows are about
 	ValidCol, UntilCol, RecordedCol string
 	// RecordedUntilCol says when a table stops holding a row.
-	RecordedUntilCol    string
-	DumpCol             string       // in the place of ValidCol, for stacked dumps
-	ValidAt, RecordedAt instant.Time // for rows that give none; None if not given
+	RecordedUntilCol string
+	// EventIDCol and EventTypeCol give each row an event of its own.
+	EventIDCol, EventTypeCol string
+	DumpCol                  string       // in the place of ValidCol, for stacked dumps
+	ValidAt, RecordedAt      instant.Time // for rows that give none; None if not given
 	// SetsRecorded leaves out a recorded column that no flag names.
 	SetsRecorded    bool
 	SystemVersioned []string // the columns FROM and TO

@@ -23,7 +23,10 @@ const (
 	history   aspect = "_history"
 	revisions aspect = "_revisions"
 	releases  aspect = "_releases"
+	events    aspect = "_events"
 	statesAt  aspect = "_at"
+	// commits is the one table that is of no stream.
+	commits aspect = "asof_log"
 )
 
 func (a aspect) mode() timeline.HistoryMode {
@@ -72,6 +75,8 @@ func newCatalog(s *query.Scope) *catalog {
 	}
 	// Of two tables with one name, the first is found. So a type with the name gdp_releases keeps it.
 	plain := append(numbered(append(tablesOf(states), tablesOf(history, revisions)...)), numbered(tablesOf(releases))...)
+	plain = append(plain, numbered(slices.DeleteFunc(tablesOf(events), func(t *table) bool { return t.stream.IsProjection() }))...)
+	plain = append(plain, &table{Table: compile.Table{Name: string(commits)}, aspect: commits})
 	return &catalog{scope: s, plain: plain, functions: numbered(tablesOf(statesAt)), calendar: calendarTable(), used: map[*compile.Table]*table{}}
 }
 
@@ -79,11 +84,11 @@ func newCatalog(s *query.Scope) *catalog {
 func (c *catalog) Hint() string {
 	var names []string
 	for _, t := range c.plain {
-		if t.aspect == states || t.Name != t.stream.Name+string(t.aspect) { // it was numbered
+		if t.aspect == states || t.aspect == commits || t.Name != t.stream.Name+string(t.aspect) { // it was numbered
 			names = append(names, t.Name)
 		}
 	}
-	return "the tables are " + fault.List(names) + "; a type T also has T_at(valid), T_history, T_revisions and T_releases; " +
+	return "the tables are " + fault.List(names) + "; a type T also has T_at(valid), T_history, T_revisions, T_releases and T_events; " +
 		`a name with spaces, or a keyword such as "default", needs those double quotes`
 }
 
@@ -141,16 +146,25 @@ func ownForms(name string) doc.Forms {
 	switch name {
 	case listing.Ended.Name:
 		return doc.FormBool
-	case "_revision", "_release", "_seq", "_commit", "_previous_seq", "_sub_event_index":
+	case "_revision", "_release", "_seq", "_commit", "_previous_seq", "_sub_event_index", "line", "commit", "entities", "snapshots", "reverted_by":
 		return doc.FormInt
+	case "data", "sources", "types":
+		return doc.FormNested
 	}
 	return doc.FormText
 }
 
 // describe gives a table its columns.
 func (t *table) describe() {
-	l := t.scope.StateLayout()
-	if t.aspect != states && t.aspect != statesAt {
+	var l listing.Layout
+	switch t.aspect {
+	case states, statesAt:
+		l = t.scope.StateLayout()
+	case events:
+		l = query.EventLayout()
+	case commits:
+		l = query.LogLayout()
+	default:
 		l = t.scope.HistoryLayout(t.aspect.mode())
 	}
 	until := listing.ValidUntil.Name

@@ -31,8 +31,15 @@ func (c *catalog) reader(ctx context.Context, scan *compile.Scan, columns []int)
 		at := &statesReader{ctx: ctx, catalog: c, table: t, scan: scan, rows: rows, ids: ids, finder: finder, keyPlace: slices.Index(columns, scan.LookupColumn)}
 		return at.read, nil
 	}
-	source := t.scope.StateSource(ids)
-	if t.aspect != states {
+	var source listing.Source
+	switch t.aspect {
+	case states:
+		source = t.scope.StateSource(ids)
+	case events:
+		source = t.scope.EventSource(ids)
+	case commits:
+		source = t.scope.CommitSource("")
+	default:
 		source, err = t.scope.HistorySource(ids, t.aspect.mode())
 	}
 	return func(_ []function.Value, visit blockVisitor) error { return rows.Values(ctx, source, visit) }, err

@@ -1,6 +1,8 @@
 package timeline
 
 import (
+	"slices"
+
 	"asof/internal/doc"
 	"asof/internal/instant"
 )
@@ -45,4 +47,15 @@ func (w *Window) credited(r Record) *Record {
 		r.Commit, r.Recorded, r.Origin = dump.Commit, dump.Recorded, Origin{}
 	}
 	return &r
+}
+
+// Statements keeps, in place, those of an entity's current records that say what it was told, in the
+// order in which it was. The changes that merely follow from those go, such as the repeats of an until.
+func Statements(records []Record) []Record {
+	records = slices.DeleteFunc(records, func(r Record) bool { return !r.isStatement() || r.Change.isRepeat() || r.Change.Source == Held })
+	slices.SortFunc(records, func(a, b Record) int { return compareRecorded(&a, &b) })
+	for i := range records {
+		records[i].Commit = records[i].EventCommit()
+	}
+	return records
 }

@@ -37,6 +37,10 @@ const (
 	Mention                 // says nothing, but that a partial vintage had the entity; likewise
 )
 
+func (k Kind) String() string {
+	return [...]string{"", "patch", "replace", "end", "retract", "mention"}[k]
+}
+
 // Source is how a change reached the register. The values are stored in registers.
 type Source uint8
 

@@ -2,8 +2,10 @@ package timeline
 
 import (
 	"cmp"
+	"strings"
 
 	"asof/internal/doc"
+	"asof/internal/fault"
 	"asof/internal/instant"
 )
 
@@ -32,9 +34,31 @@ func (o Operation) BuildsOnPrevious() bool { return UpdateToAppend <= o && o <= 
 
 // Origin is the place in a commit's sources that gave an event.
 type Origin struct {
-	File int // from 0
-	Line int // from 1; 0 where there is no line
+	File  int // from 0
+	Line  int // from 1; 0 where there is no line
+	Label Label
 }
+
+// Label is the id and the type that a row has given its event, if any. It is one
+// string, as millions of rows have none.
+type Label string
+
+// NewLabel returns the label for an id, which has no NUL, and a type. Either may be "".
+func NewLabel(id, eventType string) Label {
+	if id == "" && eventType == "" {
+		return ""
+	}
+	return Label(id + "\x00" + eventType)
+}
+
+// Parts returns the id and the type.
+func (l Label) Parts() (id, eventType string) {
+	id, eventType, _ = strings.Cut(string(l), "\x00")
+	return id, eventType
+}
+
+// Place returns the file and the line.
+func (o Origin) Place() fault.Place { return fault.Place{File: o.File, Line: o.Line} }
 
 // Compare orders places as the files have them.
 func (o Origin) Compare(other Origin) int {

@@ -1,6 +1,9 @@
 package timeline
 
 import (
+	"cmp"
+	"slices"
+
 	"asof/internal/doc"
 )
 
@@ -27,10 +30,10 @@ func (w *Window) Project(log *Log, stored []Record, sources []*Entry, results []
 	log.Event = 0
 }
 
-// Reproject is like Project for a new version of the program, and all of a source's entries.
+// Reproject is like Project for a new version of the program, and all of a source's entries, each with its Event.
 // It adds a snapshot wherever older versions answer otherwise, and tells compare of both results.
 func (w *Window) Reproject(log *Log, sources []*Entry, results []doc.Object, eventType string, compare func(source *Entry, from, to doc.Object)) {
-	t, older, first := &w.line, w.InOrder(), len(log.Entries)
+	t, older := &w.line, w.InOrder()
 	t.Reset(nil)
 	w.past.Reset(nil) // as the older versions alone have it
 	log.Repair = true
@@ -42,11 +45,28 @@ func (w *Window) Reproject(log *Log, sources []*Entry, results []doc.Object, eve
 				compare(source, w.past.Answer(source.Valid), results[i])
 			}
 		}
+		first := len(log.Entries)
 		t.follow(log, group, results, eventType)
+		credit(log.Entries[first:], group)
 		results = results[len(group):]
 	}
-	for i := first; i < len(log.Entries); i++ {
-		log.Entries[i].Origin = Origin{} // the line belongs to another commit's file
+}
+
+// credit has each new entry of a projection name the event behind it: that of the source in force at its valid time.
+func credit(entries []Entry, sources []*Entry) {
+	if len(entries) == 0 {
+		return
+	}
+	byValid := slices.Clone(sources)
+	slices.SortStableFunc(byValid, func(a, b *Entry) int { return cmp.Compare(a.Valid, b.Valid) })
+	behind := byValid[0]
+	for i := range entries {
+		for ; len(byValid) > 0 && byValid[0].Valid <= entries[i].Valid; byValid = byValid[1:] {
+			if byValid[0].isAboutSnapshots() {
+				behind = byValid[0]
+			}
+		}
+		entries[i].Origin, entries[i].Event = behind.Origin, behind.Event
 	}
 }
 

@@ -93,9 +93,9 @@ func (l *Loader) weigh(r *Row, released int64) (Verdict, *Refusal) {
 		}
 		return Verdict{}, &Refusal{Cause: Contradicts, Row: r, Commit: released}
 	}
-	// A row with a recorded time of its own is stored though it says nothing new, so that none from before it can win.
+	// A row with a recorded time of its own is stored though it says nothing new, so that none from before it can win. So is one with an event id of its own.
 	isRecorded := slices.ContainsFunc(records[first:end], func(stored Record) bool { return stored.isStatement() || l.IsExport })
-	isEvent := r.HasRecorded && !isRecorded && (l.Shape == ChangeLog || l.Shape.isTable())
+	isEvent := (r.HasRecorded && !isRecorded || r.hasNewID(records)) && (l.Shape == ChangeLog || l.Shape.isTable())
 	verdict := Verdict{IsNews: true}
 	if said := l.saidAt(r.Valid, records, e.Timeline()); slices.ContainsFunc(said, isByHand) || len(said) > 0 && !isEvent && !l.Shape.IsVintage() {
 		verdict = l.judge(r, said, e.Timeline().stateAt(r.Valid))
@@ -105,6 +105,15 @@ func (l *Loader) weigh(r *Row, released int64) (Verdict, *Refusal) {
 		return Verdict{}, &Refusal{Cause: Contradicts, Row: r, Commit: released}
 	}
 	return verdict, nil
+}
+
+// hasNewID reports whether a row gives its event an id that none of the records at its point has.
+func (r *Row) hasNewID(records []Record) bool {
+	id, _ := r.Origin.Label.Parts()
+	return id != "" && !slices.ContainsFunc(records, func(stored Record) bool {
+		storedID, _ := stored.Origin.Label.Parts()
+		return storedID == id
+	})
 }
 
 func isByHand(s Statement) bool { return s.ByHand }

@@ -27,7 +27,7 @@ func (l *Loader) noteSkipped(r *Row) {
 	for _, records := range [][]Record{l.entity.at(r.Valid), recordsAt(l.entity.Aside, r.Valid)} {
 		for i := range records {
 			stored := &records[i]
-			if stored.Seq >= firstDraftSeq || !stored.Change.SaysSame(&r.Change) {
+			if stored.Seq >= firstDraftSeq || !stored.Change.SaysSame(&r.Change) || stored.Origin.Label != r.Origin.Label {
 				continue
 			}
 			if !r.HasRecorded {
@@ -47,7 +47,7 @@ func (l *Loader) keepSkipped(r *Row) {
 	if !l.isReplay {
 		c := &r.Change
 		kept := Change{Kind: c.Kind, Source: c.Source, Data: c.Data, PeriodEnd: c.PeriodEnd, EventType: c.EventType}
-		l.entity.Log.append(&Entry{Valid: r.Valid, Change: kept, Mark: Skipped}, r.Recorded)
+		l.entity.Log.append(&Entry{Valid: r.Valid, Origin: Origin{Label: r.Origin.Label}, Change: kept, Mark: Skipped}, r.Recorded)
 	}
 }
 

@@ -92,10 +92,10 @@ func (s *story) rowsOfLog(load *PastLoad, told []*Record) (rows []*Row) {
 	for i := 0; len(load.Retried)+len(load.Repeated) > 0 && i < len(s.records); i++ {
 		stored := &s.records[i]
 		if load.Retried.Has(stored.Seq) {
-			rows = append(rows, load.skippedRow(stored.Valid, stored.Recorded, &stored.Change))
+			rows = append(rows, load.skippedRow(stored.Valid, stored.Recorded, &stored.Change, stored.Origin.Label))
 		}
 		if load.Repeated.Has(stored.Seq) {
-			rows = append(rows, load.skippedRow(stored.Valid, load.Now, &stored.Change))
+			rows = append(rows, load.skippedRow(stored.Valid, load.Now, &stored.Change, stored.Origin.Label))
 		}
 	}
 	slices.SortFunc(rows, func(a, b *Row) int {
@@ -117,9 +117,9 @@ func (load *PastLoad) appendRows(rows []*Row, told []*Record) []*Row {
 			}
 			removed[r.Valid] = true
 		case r.Mark == Skipped:
-			rows = append(rows, load.skippedRow(r.Valid, r.Recorded, c))
+			rows = append(rows, load.skippedRow(r.Valid, r.Recorded, c, r.Origin.Label))
 		case r.Asked != nil || c.Source != Given && c.Source != Held && c.DumpCommit == 0 && !removed[r.Valid]:
-			row := load.skippedRow(r.Valid, r.Recorded, c)
+			row := load.skippedRow(r.Valid, r.Recorded, c, r.Origin.Label)
 			row.Origin, row.asked, row.wasSkipped = r.Origin, r.Asked, false
 			if r.Asked != nil {
 				row.Change.Source = Given
@@ -134,10 +134,11 @@ func (load *PastLoad) appendRows(rows []*Row, told []*Record) []*Row {
 }
 
 // skippedRow returns a row of the load that says what a change does.
-func (load *PastLoad) skippedRow(valid, recorded instant.Time, c *Change) *Row {
+func (load *PastLoad) skippedRow(valid, recorded instant.Time, c *Change, label Label) *Row {
+	_, eventType := label.Parts()
 	return &Row{
-		Valid: valid, Recorded: recorded, HasRecorded: recorded != load.Now, wasSkipped: true,
-		Change: Change{Kind: c.Kind, Source: Imported, Data: c.Data, PeriodEnd: c.PeriodEnd, EventType: load.EventType},
+		Valid: valid, Recorded: recorded, HasRecorded: recorded != load.Now, wasSkipped: true, Origin: Origin{Label: label},
+		Change: Change{Kind: c.Kind, Source: Imported, Data: c.Data, PeriodEnd: c.PeriodEnd, EventType: cmp.Or(eventType, load.EventType)},
 	}
 }
 
@@ -154,7 +155,7 @@ func (s *story) rowsOfRelease(e *event, standing *Standing) []*Row {
 	}
 	imply := func(at instant.Time, c *Change) {
 		if c != nil && !isTold[at] {
-			rows = append(rows, load.skippedRow(at, e.Recorded, c))
+			rows = append(rows, load.skippedRow(at, e.Recorded, c, ""))
 		}
 	}
 	if load.Shape == FullDumps {

@@ -93,7 +93,7 @@ func (w *Writer) Apply(ctx context.Context, event Event) (*Written, error) {
 		return nil, err
 	}
 	if w.EventID != "" {
-		w.Tx.Pending.Fingerprint = ed.fingerprint(steps)
+		w.SetFingerprint(ed.fingerprint(steps))
 	}
 	isRetry, err := w.IsRetry()
 	if err == nil && event.Edit != nil && !isRetry {
@@ -230,7 +230,7 @@ func (ed *eventEditor) applyToType(ctx context.Context, steps []source.Step) err
 	if err != nil {
 		return err
 	}
-	ed.NewFields = append(ed.NewFields, added.newFields()...)
+	ed.NewFields = append(ed.NewFields, added.NewFields()...)
 	return tx.EachRecord(ctx, store.LogRange{Stream: ed.typeName, First: first, Last: tx.LastSeq}, func(_ string, r *timeline.Record) error {
 		if !r.IsSnapshot() {
 			return nil
@@ -256,13 +256,9 @@ func (ed *eventEditor) edit(t *Task, e *timeline.Entity) error {
 	if ed.ExpectSeq != nil && *ed.ExpectSeq != t.latestSnapshot {
 		return fault.New(fault.Conflict, "%w", &StaleError{ed.typeName, t.ID, t.latestSnapshot, *ed.ExpectSeq})
 	}
-	if ed.recorded < e.LatestRecorded {
-		return fault.New(fault.Conflict, "%s was last recorded at %s, so nothing can be recorded for it at %s",
-			fault.Quote(t.ID), ed.w.Zone.Format(e.LatestRecorded), ed.w.Zone.Format(ed.recorded)).
-			Hint("if this was known then, add --late: it takes its place in the past, and what was recorded afterwards applies again").
-			Hint("if it is known only now, leave out --recorded-at")
+	if err := ed.w.CheckInTurn(t.ID, e, ed.recorded); err != nil {
+		return err
 	}
-	e.CatchUp(ed.recorded)
 	line, steps := e.Timeline(), slices.Clone(ed.steps[t.ID])
 	said := map[instant.Time][]timeline.Change{}
 	for i := range steps {

@@ -53,6 +53,14 @@ func (f *Fingerprint) Change(c *timeline.Change) {
 	f.Text(string(c.Data.Shape), c.Data.Values, c.EventType)
 }
 
+// Assignments adds fields as they were typed, in whatever order.
+func (f *Fingerprint) Assignments(assignments []source.Assignment) {
+	byName := func(a, b source.Assignment) int { return strings.Compare(a.Name, b.Name) }
+	for _, a := range slices.SortedFunc(slices.Values(assignments), byName) {
+		f.Text(a.Name, string(cmp.Or(a.JSON, doc.Infer(a.Cell))))
+	}
+}
+
 func (f *Fingerprint) String() string {
 	f.Text()
 	return hex.EncodeToString(f.hash.Sum(nil))
@@ -72,10 +80,7 @@ func (ed *eventEditor) fingerprint(steps []source.Step) string {
 			f.Time(t, t.Fixed)
 		}
 		f.Change(&s.Change)
-		byName := func(a, b source.Assignment) int { return strings.Compare(a.Name, b.Name) }
-		for _, a := range slices.SortedFunc(slices.Values(typed.Assignments), byName) {
-			f.Text(a.Name, string(cmp.Or(a.JSON, doc.Infer(a.Cell))))
-		}
+		f.Assignments(typed.Assignments)
 	}
 	return f.String()
 }

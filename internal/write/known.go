@@ -81,3 +81,12 @@ func hasText(view *store.View, typeName, field string, matches func(text string)
 	}
 	return false, err
 }
+
+// Assign returns the patch that some assignments give in a type, and the fields that it names.
+func (w *Writer) Assign(typeName string, assignments []source.Assignment) (doc.Object, []string, error) {
+	known, err := w.known(typeName)
+	if err != nil {
+		return doc.Object{}, nil, err
+	}
+	return source.Assign(assignments, known, timeline.Patch)
+}

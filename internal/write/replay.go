@@ -222,3 +222,15 @@ func (r *replays) describe(o obstacle) string {
 	}
 	return fmt.Sprintf("moves the point of %s at %s, which an end or an until at %s would be in the way of", id, at, obstacle)
 }
+
+// CheckInTurn readies an entity for an event by hand, or refuses one that comes too late.
+func (w *Writer) CheckInTurn(id string, e *timeline.Entity, recorded instant.Time) error {
+	if recorded < e.LatestRecorded {
+		return fault.New(fault.Conflict, "%s was last recorded at %s, so nothing can be recorded for it at %s",
+			fault.Quote(id), w.Zone.Format(e.LatestRecorded), w.Zone.Format(recorded)).
+			Hint("if this was known then, add --late: it takes its place in the past, and what was recorded afterwards applies again").
+			Hint("if it is known only now, leave out --recorded-at")
+	}
+	e.CatchUp(recorded)
+	return nil
+}

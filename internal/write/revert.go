@@ -284,14 +284,7 @@ func (r *reverter) replayType(ctx context.Context, name string, a *alteration) (
 			return Replayed{}, err
 		}
 		p.Entities = func(visit func(string, []string) error) error {
-			var last string
-			return ids.Drain(func(id, _ string) error {
-				if id == last {
-					return nil
-				}
-				last = id
-				return visit(id, nil)
-			})
+			return ids.DrainGroups(func(id string, _ []string) error { return visit(id, nil) })
 		}
 	}
 	added, err := r.Run(ctx, p)

@@ -35,8 +35,8 @@ type Added struct {
 	examples []Example
 }
 
-// newFields returns, by name, the fields that are new to a stream that had others.
-func (a *Added) newFields() []string {
+// NewFields returns, by name, the fields that are new to a stream that had others.
+func (a *Added) NewFields() []string {
 	if len(a.Known) == 0 {
 		return nil
 	}

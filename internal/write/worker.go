@@ -139,7 +139,7 @@ func (wk *worker) check(ctx context.Context, id string, entry *timeline.Entry) e
 		return context.Cause(ctx)
 	}
 	if err != nil {
-		wk.refused.Add(fault.Place(entry.Origin), func() error { return wk.w.stateError(id, entry, err) })
+		wk.refused.Add(entry.Origin.Place(), func() error { return wk.w.stateError(id, entry, err) })
 	}
 	return nil
 }
@@ -153,6 +153,10 @@ func (wk *worker) queueForProjection(e editedEntity) {
 		e.earlier, entries = wk.replay.Sources()
 	}
 	if wk.rebuild != nil {
+		for i := range wk.entity.Records {
+			r := &wk.entity.Records[i]
+			r.Event = r.EventCommit()
+		}
 		wk.sources = append(wk.sources, wk.entity.InOrder()...)
 	}
 	for _, entry := range entries {

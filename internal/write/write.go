@@ -102,6 +102,12 @@ func (w *Writer) SetSources(files []string) {
 	w.Tx.Pending.Sources = doc.TextList(w.files)
 }
 
+// SetFingerprint keeps what tells a retry of the write from another event.
+func (w *Writer) SetFingerprint(fingerprint string) { w.Tx.Pending.Fingerprint = fingerprint }
+
+// Origin returns where the write was typed.
+func (w *Writer) Origin() timeline.Origin { return timeline.Origin{} }
+
 // Place says where in the commit's files a row is, if it has any.
 func (w *Writer) Place(o timeline.Origin) string {
 	switch {

@@ -222,6 +222,11 @@ func (r *reader) extra(e *timeline.Entry) {
 		e.Mark = timeline.Mark(r.upTo(int64(timeline.Skipped)))
 	case extraEvent:
 		e.Event = r.upTo(1 << 53)
+	case extraEventID:
+		e.Origin.Label = timeline.NewLabel(r.value().Plain(), "")
+	case extraEventType:
+		id, _ := e.Origin.Label.Parts()
+		e.Origin.Label = timeline.NewLabel(id, r.value().Plain())
 	case extraVerb:
 		e.Asked = &timeline.Asked{Verb: timeline.Verb(r.upTo(int64(timeline.Recreate)))}
 	default:

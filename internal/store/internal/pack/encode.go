@@ -155,6 +155,11 @@ func (enc *Encoder) appendExtras(e *timeline.Entry) {
 	enc.number(extraFile, int64(e.Origin.File))
 	enc.number(extraMark, int64(e.Mark))
 	enc.number(extraEvent, e.Event)
+	if e.Origin.Label != "" {
+		id, eventType := e.Origin.Label.Parts()
+		enc.text(extraEventID, id)
+		enc.text(extraEventType, eventType)
+	}
 	if asked := e.Asked; asked != nil {
 		enc.number(extraVerb, int64(asked.Verb))
 		enc.number(extraStep, int64(asked.Index))
@@ -195,6 +200,13 @@ func (enc *Encoder) time(name string, t instant.Time) {
 		enc.body = append(enc.body, forever...)
 	} else {
 		enc.body = strconv.AppendInt(enc.body, t.UnixMicro(), 10)
+	}
+}
+
+func (enc *Encoder) text(name, text string) {
+	if text != "" {
+		enc.name(name)
+		enc.body = doc.AppendText(enc.body, text)
 	}
 }
 

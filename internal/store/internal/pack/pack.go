@@ -55,6 +55,8 @@ const (
 	extraSubIndex  = `"sub_index"`  // unless it is 0
 	extraMark      = `"mark"`       // unless it is 0
 	extraEvent     = `"event"`      // the commit that told the event, unless it is the pack's
+	extraEventID   = `"event_id"`   // that a row gave its event
+	extraEventType = `"event_type"` // likewise
 
 	// These say what a step asked for. The verb comes first, and the others are left out where they are 0.
 	extraVerb         = `"verb"`

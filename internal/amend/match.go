@@ -1,0 +1,102 @@
+package amend
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"asof/internal/doc"
+	"asof/internal/fault"
+	"asof/internal/jq"
+	"asof/internal/listing"
+	"asof/internal/query"
+	"asof/internal/store"
+	"asof/internal/timeline"
+)
+
+// found is a state that matches.
+type found struct {
+	id string
+	timeline.Match
+	isChosen bool // to be patched
+}
+
+// findMatches fills the sorter. It reads whole histories, as a correction has to
+// know of each later state whether it may carry forward into that.
+func (a *amender) findMatches(ctx context.Context) error {
+	scope, err := query.Pending(a.w.Tx.View, a.w.Zone, query.Pin{Recorded: a.recorded}).Of(store.Stream{Name: a.Type, Type: a.Type})
+	if err != nil {
+		return err
+	}
+	t, err := scope.NewTable(scope.StateLayout(), listing.Request{Where: a.Where})
+	if err != nil {
+		return err
+	}
+	narrowed, narrowErr := scope.Narrow(t.Filters)
+	if narrowed.Index != nil && narrowed.Index.Order[0].Path == nil { // it has the times of snapshots, and not those of points
+		narrowed.IDs = nil
+	}
+	source, err := scope.HistorySource(narrowed.IDs, timeline.Points)
+	if err = cmp.Or(narrowErr, err); err != nil {
+		return err
+	}
+	runner := jq.NewRunner()
+	defer runner.Close()
+	err = source(func(job listing.Job) error {
+		var batch []found
+		var states []doc.Object
+		err := job(func(r *listing.Row) error {
+			f := found{r.ID, timeline.Match{From: r.Valid, Until: r.ValidUntil}, a.AllTimes || r.Valid <= a.valid && a.valid < r.ValidUntil}
+			followsChosen := len(batch) > 0 && batch[len(batch)-1].id == r.ID
+			if !r.State.Exists() || !f.isChosen && !followsChosen {
+				return nil
+			}
+			matches, err := t.Admits(r)
+			if matches {
+				batch, states = append(batch, f), append(states, r.State)
+			}
+			return err
+		})
+		return cmp.Or(err, context.Cause(ctx), a.addBatch(ctx, runner, batch, states))
+	})
+	if a.Matched == 0 {
+		a.Doubts = t.Doubts
+	}
+	return err
+}
+
+func (a *amender) addBatch(ctx context.Context, runner *jq.Runner, batch []found, states []doc.Object) (err error) {
+	for i := range batch {
+		if !batch[i].isChosen {
+			states[i] = doc.Object{}
+		}
+	}
+	var results []doc.Object
+	if a.program != nil {
+		if results, err = runner.Run(ctx, a.program, states); err != nil {
+			return a.explain(err, batch)
+		}
+	}
+	for i := 0; err == nil && i < len(batch); i++ {
+		f := &batch[i]
+		if f.isChosen {
+			a.Matched++
+			f.Patch = a.patch
+		}
+		if f.isChosen && a.program != nil {
+			f.Patch = cmp.Or(results[i], doc.Empty)
+		}
+		err = a.add(f.id, f.Match)
+	}
+	return err
+}
+
+// explain names the state that the program failed on.
+func (a *amender) explain(err error, batch []found) error {
+	if failed, ok := errors.AsType[*jq.StateError](err); ok {
+		f := &batch[failed.Index]
+		return fmt.Errorf("--jq: entity %s at %s: %w", fault.Quote(f.id), a.w.Zone.Format(f.From), err)
+	}
+	return err
+}
