@@ -49,6 +49,9 @@ var samples = []sample{
 	{schema: "rows", args: "history --revisions --meta", spoil: []string{`"_revision":1`, `"_revision":0`, `"_ended":false`, `"_ended":0`}},
 	{schema: "rows", args: "snapshots --after 0", spoil: []string{`"_reverts":"6"`, `"_reverts":6`}},
 	{schema: "rows", args: "log --meta"},
+	{schema: "rows", args: "events --meta"},
+	{schema: "summary", args: "amend --where value>0 value=1 --dry-run", spoil: []string{`"matched"`, `"found"`}},
+	{schema: "summary", args: "revert 4 --dry-run"},
 	{schema: "rows", args: "blame canal-12 --meta"},
 	{schema: "rows", args: "sql -", stdin: "SELECT * FROM default_revisions"},
 	{schema: "page", args: "page"},
@@ -139,7 +142,7 @@ func (s *sample) check(t *testing.T, output string) {
 func TestEveryCommandHasASample(t *testing.T) {
 	t.Parallel()
 	// These print a story, a picture, nothing, and the user's own schema.
-	withoutJSON := []string{"demo", "timeline", "index rebuild", "schema show"}
+	withoutJSON := []string{"demo", "timeline", "plot", "index rebuild", "schema show"}
 	for _, c := range commands(cmd.NewRoot()) {
 		name := strings.TrimPrefix(c.CommandPath(), "asof ")
 		hasSample := slices.ContainsFunc(samples, func(s sample) bool { return strings.HasPrefix(s.args, name) })

@@ -21,7 +21,8 @@ func (a *app) newRevert() *cobra.Command {
 		Long: `Revert makes the register answer, from now on, as though the commits had never
 been made. Later commits stay, and apply again without them. A later dump,
 vintage or log keeps all that it said, also the rows that it only repeated.
-An earlier --projected-at still gives the old answers.
+A load that wrote nothing is no commit, so run it again afterwards. An earlier
+--projected-at still gives the old answers.
 
 A later correction whose point would go is a conflict, which gives the command
 that reverts it too. Reverting a revert brings its commits back.`,

@@ -95,6 +95,9 @@ func (ed *editor) sortRows(e *timeline.Entity) {
 		if a.Recorded != b.Recorded {
 			return cmp.Compare(a.Recorded, b.Recorded)
 		}
+		if a.Valid == b.Valid && (a.RecordedUntil == timeline.Withdrawn) != (b.RecordedUntil == timeline.Withdrawn) {
+			return cmp.Compare(a.RecordedUntil, b.RecordedUntil) // so that the others lie together
+		}
 		return cmp.Or(cmp.Compare(a.Valid, b.Valid), a.Origin.Compare(b.Origin))
 	})
 }
@@ -104,9 +107,11 @@ func (ed *editor) distinctRows() []*timeline.Row {
 	kept := ed.rows[:0]
 	for _, r := range ed.rows {
 		switch last := len(kept) - 1; {
+		case r.RecordedUntil == timeline.Withdrawn:
+			kept = append(kept, r)
 		case r.Change.PeriodEnd == r.Valid:
 			ed.empty++
-		case last >= 0 && kept[last].Recorded == r.Recorded && kept[last].Valid == r.Valid:
+		case last >= 0 && kept[last].RecordedUntil != timeline.Withdrawn && kept[last].Recorded == r.Recorded && kept[last].Valid == r.Valid:
 			kept[last] = ed.choose(kept[last], r)
 		default:
 			kept = append(kept, r)

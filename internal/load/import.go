@@ -69,6 +69,9 @@ func (im *importer) add(rows []source.Row) error {
 			im.LeftOut++
 			continue
 		}
+		if rows[i].RecordedUntil == timeline.Withdrawn {
+			im.LeftOut++
+		}
 		if im.Mapping.Sync {
 			im.noteRelease(&rows[i])
 		}
@@ -186,7 +189,7 @@ func (im *importer) describeLoad() error {
 	if l.Shape == timeline.FullDumps || len(im.earlier.dumps.Points) > 0 {
 		l.HandSeqs, errs[3] = view.HandSeqs(im.Type)
 	}
-	if l.Shape == timeline.Versions || l.Shape == timeline.Bitemporal {
+	if l.Shape == timeline.Versions {
 		l.FieldSince, errs[4] = view.FieldCommits(im.Type)
 	}
 	for _, name := range im.Fields {

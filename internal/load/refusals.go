@@ -38,6 +38,10 @@ func (ed *editor) refuse(refusal timeline.Refusal) {
 			what = "has ended, and would come back without " + refusal.Field
 		case timeline.Reopens:
 			what = "is open in the file, but an earlier import ended it"
+		case timeline.HoldsLonger:
+			what = fmt.Sprintf("is held for longer than commit %d said", refusal.Commit)
+		case timeline.WasWithdrawn:
+			what = fmt.Sprintf("was loaded by commit %d, and its source has since taken it back", refusal.Commit)
 		case timeline.RoundsTime:
 			what = "has a _recorded_at that is near a stored one, but not the same"
 		case timeline.EditsEnd:
@@ -69,8 +73,10 @@ func (im *importer) refusal(t *tally) error {
 	switch timeline.Cause(cause) {
 	case timeline.Contradicts:
 		return &ContradictionError{list("that would change what was recorded").Hint("%s", im.asRecordedNow()), t.contradicted}
+	case timeline.HoldsLonger, timeline.WasWithdrawn:
+		return &ContradictionError{list("of a table whose past has changed").Hint("%s", im.asRecordedNow()), t.contradicted}
 	case timeline.TooLate:
-		return list("recorded before what the register already knows, and saying something else").
+		return list("recorded before what the register already knows").
 			Hint("if the file is a late delivery or a missed release, add --late: it takes its place in the past, and what was recorded afterwards applies again").Hint("%s", im.asRecordedNow())
 	case timeline.RevivesPart:
 		return list("that would bring back an ended entity without some of its fields").

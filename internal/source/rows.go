@@ -194,6 +194,8 @@ func (m *rowMaker) checkRecordedPeriod(row *Row, r *record) error {
 	switch zone := r.dialect.Zone; {
 	case err != nil:
 		return err
+	case projectedUntil != instant.Forever && row.RecordedUntil != instant.None && m.recorded != absent:
+		row.RecordedUntil = timeline.Withdrawn
 	case projectedUntil != instant.Forever:
 		row.RecordedUntil = instant.First
 	case row.RecordedUntil == instant.None:

@@ -32,16 +32,17 @@ func (t *Timeline) patches(from instant.Time) iter.Seq[patchStanding] {
 	}
 }
 
-// hasFragment reports whether a patch at a time brings back an entity that had ended.
-func (t *Timeline) hasFragment(at instant.Time) bool {
+// startsWithPatch reports whether a patch at a time finds the entity absent.
+func (t *Timeline) startsWithPatch(at instant.Time) bool {
 	t.evaluate()
 	for patch := range t.patches(at) {
-		if patch.at > at {
-			break
-		}
-		if !patch.findsEntity && !patch.overruled {
-			return slices.ContainsFunc(t.between(instant.First, at-1), func(n *node) bool { return n.state.Exists() })
+		if patch.at > at || !patch.findsEntity && !patch.overruled {
+			return patch.at == at
 		}
 	}
 	return false
+}
+
+func (t *Timeline) existedBefore(at instant.Time) bool {
+	return slices.ContainsFunc(t.between(instant.First, at-1), func(n *node) bool { return n.state.Exists() })
 }

@@ -76,7 +76,7 @@ type Load struct {
 	HandSeqs [][2]int64
 	// FirstVintage is the turn of the type's first vintage, or LastTurn.
 	FirstVintage Turn
-	// FieldSince gives the commit that brought in each field. Only tables need it.
+	// FieldSince gives the commit that brought in each field. Only versions need it.
 	FieldSince map[string]int64
 }
 
@@ -101,6 +101,8 @@ const (
 	RoundsTime                // it is from an export, and its recorded time has lost digits
 	EditsEnd                  // it is from an export, and its end has been edited
 	EditsGone                 // it edits a point that has gone since the export
+	HoldsLonger               // its table holds it past the time at which an earlier file retracted it
+	WasWithdrawn              // it is from an export that takes back what an earlier one gave
 	NumCauses
 )
 

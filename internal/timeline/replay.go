@@ -63,6 +63,7 @@ type Replay struct {
 
 	past   *Past
 	entity *Entity
+	whole  []Record // the current records
 	story  story
 	events []event // still to come
 	dumps  []Dump  // likewise
@@ -84,6 +85,7 @@ type Replay struct {
 // that. Its window must be its whole history, with all its other records aside.
 func (r *Replay) Begin(past *Past, e *Entity, from Turn) {
 	r.past, r.entity, r.dumps, r.Obstacles = past, e, past.Dumps, r.Obstacles[:0]
+	r.whole = e.Records
 	r.story.load(e.Records, e.Aside)
 	r.buffer.events = r.story.events(r.buffer.events[:0], past)
 	first := slices.IndexFunc(r.buffer.events, func(e event) bool {
@@ -216,11 +218,11 @@ func (r *Replay) tellCommand(e *event) error {
 		return err
 	}
 	for _, step := range steps {
-		if step.Change.Kind != Patch || !line.hasFragment(step.At) {
+		if step.Change.Kind != Patch || !line.startsWithPatch(step.At) || !line.existedBefore(step.At) {
 			continue
 		}
 		then := r.past.Standing.upTo(e.told[len(e.told)-1].Seq)
-		if !r.story.timelineThen(then, e.Recorded).hasFragment(step.At) {
+		if !r.story.timelineThen(then, e.Recorded).startsWithPatch(step.At) { // or it was meant to stand by itself
 			return &Conflict{LeavesFragment, step, step.At}
 		}
 	}

@@ -1,9 +1,6 @@
 package timeline
 
 import (
-	"cmp"
-	"slices"
-
 	"asof/internal/doc"
 	"asof/internal/instant"
 )
@@ -47,24 +44,6 @@ func (l *Loader) applyVersions(rows []*Row) error {
 		return l.apply(&last)
 	}
 	return nil
-}
-
-// applyBitemporal applies the rows of a table that has both kinds of period. Each
-// is a point from when it is recorded, and is retracted when the table stops holding it.
-func (l *Loader) applyBitemporal(rows []*Row) error {
-	if !l.isReplay {
-		l.versions = l.versions[:0]
-		slices.SortStableFunc(rows, func(a, b *Row) int { return cmp.Compare(a.Valid, b.Valid) })
-		for point := range Runs(rows, func(r *Row) instant.Time { return r.Valid }) {
-			l.unfold(point, Retract)
-		}
-		rows = l.unfolded()
-		slices.SortStableFunc(rows, func(a, b *Row) int { return cmp.Compare(a.Recorded, b.Recorded) })
-	}
-	for _, r := range rows {
-		r.nest(instant.First) // any period around it is of the same table
-	}
-	return l.offerEach(rows)
 }
 
 // unfold adds to versions what some rows of a table amount to, in order of recorded time. Each
@@ -131,13 +110,15 @@ func (l *Loader) isEndedByImport(after instant.Time) bool {
 func (l *Loader) repeatsVersion(r *Row, stored *Record) bool {
 	was := &stored.Change
 	switch {
+	case l.Shape == Bitemporal && !r.Implied && !l.isReplay:
+		return was.SaysSame(&r.Change)
 	case l.isReplay:
 		return r.wasSkipped
 	case r.Implied: // what it gives way to is there
 		return was.Source == Imported
 	case r.Change.Kind == End: // format 1 stored dbt's deletions as states
 		return was.Kind == End || was.Data.Get(DeletedColumn) == doc.True
-	case was.Kind != r.Change.Kind || was.PeriodEnd != r.Change.PeriodEnd:
+	case was.Kind != r.Change.Kind:
 		return false
 	}
 	for d := range doc.Differences(was.Data, r.Change.Data) {

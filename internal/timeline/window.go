@@ -124,6 +124,14 @@ type Entity struct {
 	replay *Replay // that is under way, or nil
 }
 
+// current returns the entity's stored history, of which a replay has only the start in the window.
+func (e *Entity) current() []Record {
+	if e.replay != nil {
+		return e.replay.whole
+	}
+	return e.Records
+}
+
 // CatchUp applies the stored events that a replay has left to come before one that is recorded
 // at some time. An editor calls it before each event of its own. Outside a replay there are none.
 func (e *Entity) CatchUp(recorded instant.Time) {

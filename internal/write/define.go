@@ -106,7 +106,7 @@ func (w *Writer) checkFromNow(ctx context.Context, schema *jsonschema.Schema, id
 			if err := schema.Check(ctx, state); ctx.Err() != nil {
 				return context.Cause(ctx)
 			} else if err != nil {
-				return fault.New(fault.Conflict, "%w", w.stateError(id, &timeline.Entry{Valid: at}, err)).
+				return fault.New(fault.Conflict, "%w", w.stateError(id, &timeline.Entry{Valid: cmp.Or(line.PointInForce(at), at)}, err)).
 					Hint("correct the entity first, or loosen the schema")
 			}
 		}

@@ -205,13 +205,14 @@ func (r *replays) refusal() error {
 	for i, commit := range commits {
 		problems.Add(fault.Place{Line: i}, func() error { return fmt.Errorf("commit %d %s", commit, r.describe(r.obstacles[commit])) })
 	}
-	return &ObstaclesError{problems.List(fault.Conflict, fault.Count(len(commits), "later commit")+" that cannot be applied again"), commits}
+	err := problems.List(fault.Conflict, fault.Count(len(commits), "later commit")+" that cannot be applied again")
+	return &ObstaclesError{err.Hint("a correction that is recorded now, such as an amend or a retraction, leaves the later commits alone"), commits}
 }
 
 func (r *replays) describe(o obstacle) string {
 	id := fault.Quote(o.id)
 	if o.conflict == nil {
-		return fmt.Sprintf("was stored in format 1, which did not keep all that it said of %s", id)
+		return fmt.Sprintf("was stored in format 1, which does not say all that it may have said of %s", id)
 	}
 	at, obstacle := r.w.Zone.Format(o.conflict.Step.At), r.w.Zone.Format(o.conflict.At)
 	switch o.conflict.Reason {

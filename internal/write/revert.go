@@ -288,6 +288,9 @@ func (r *reverter) replayType(ctx context.Context, name string, a *alteration) (
 		}
 	}
 	added, err := r.Run(ctx, p)
+	if fault.KindOf(err) == fault.Invalid { // a state that a program or the schema does not take
+		err = fault.New(fault.Conflict, "after the revert, %w", err).Hint("first correct the entity, or set a projection or schema that takes it")
+	}
 	if err != nil {
 		return Replayed{}, err
 	}
