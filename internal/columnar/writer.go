@@ -28,7 +28,7 @@ const (
 
 // Every column has a page under way, so a wide file gets smaller pages.
 const (
-	pageBytes     = 256 << 10
+	pageBytes     = 64 << 10
 	allPagesBytes = 32 << 20
 	pageRowBytes  = 5       // what parquet-go holds for a row of a page, null or not
 	bufferChunk   = 4 << 10 // the least memory that a column's finished pages take
