@@ -115,6 +115,9 @@ func (a *app) applyEvent(c *cobra.Command, f *editFlags, event write.Event) (err
 	if c.Flags().Changed("expect-seq") {
 		event.ExpectSeq = &f.expectSeq
 	}
+	if a.job != nil {
+		return a.job.Queue(c.Context(), a.request(c, &f.commitFlags), event)
+	}
 	var written *write.Written
 	var table *listing.Table
 	a.creates = true

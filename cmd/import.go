@@ -9,7 +9,6 @@ import (
 	"asof/internal/fault"
 	"asof/internal/load"
 	"asof/internal/source"
-	"asof/internal/store"
 	"asof/internal/write"
 )
 
@@ -163,7 +162,7 @@ func (f *importFlags) checkGit(files []string) error {
 	return nil
 }
 
-func (f *importFlags) load(ctx context.Context, db *store.DB, r write.Request, options load.Options) (load.Summary, error) {
+func (f *importFlags) load(ctx context.Context, db write.Register, r write.Request, options load.Options) (load.Summary, error) {
 	if f.git {
 		return load.ImportGit(ctx, db, r, options, f.skipCommits)
 	}
@@ -187,7 +186,7 @@ func (a *app) runImport(c *cobra.Command, f *importFlags, files []string) error 
 	options.Input = a.input(files, f.dialect)
 	options.Input.Progress, options.Progress = bar.forStage("reading", true), bar.forStage("writing", false)
 	a.creates = true
-	summary, err := f.load(c.Context(), a.register(), a.request(c, &f.commitFlags), options)
+	summary, err := f.load(c.Context(), a.writable(), a.request(c, &f.commitFlags), options)
 	bar.clear()
 	if err != nil {
 		return err

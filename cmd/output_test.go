@@ -52,6 +52,7 @@ var samples = []sample{
 	{schema: "rows", args: "events --meta"},
 	{schema: "summary", args: "amend --where value>0 value=1 --dry-run", spoil: []string{`"matched"`, `"found"`}},
 	{schema: "summary", args: "revert 4 --dry-run"},
+	{schema: "summary", args: "apply - --dry-run", stdin: "register x v=1\nindex add v\n", spoil: []string{`"result":`, `"outcome":`}},
 	{schema: "rows", args: "blame canal-12 --meta"},
 	{schema: "rows", args: "sql -", stdin: "SELECT * FROM default_revisions"},
 	{schema: "page", args: "page"},

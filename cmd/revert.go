@@ -55,7 +55,7 @@ func (a *app) runRevert(c *cobra.Command, f *commitFlags, args []string) (err er
 		r, err = w.Revert(c.Context(), asked)
 		return err
 	})
-	if obstacles, ok := errors.AsType[*write.ObstaclesError](err); ok {
+	if obstacles, ok := errors.AsType[*write.ObstaclesError](err); ok && a.job == nil {
 		return &blockedRevert{err, write.RevertClosure(c.Context(), a.register(), a.request(c, f), asked, obstacles)}
 	}
 	if err != nil {

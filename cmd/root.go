@@ -15,6 +15,7 @@ import (
 	"asof/internal/query"
 	"asof/internal/receipt"
 	"asof/internal/render"
+	"asof/internal/write"
 	"asof/schema"
 )
 
@@ -37,6 +38,8 @@ type app struct {
 	// recorder is set while an answer gets a receipt, and replay while a receipt's question is asked again.
 	recorder *receipt.Recorder
 	replay   *receipt.Run
+	// job is set while the run is that of a line of a job.
+	job *write.Job
 	// scope is that of the answer, once a reading command has one.
 	scope *query.Scope
 }
@@ -62,6 +65,7 @@ func sections() []section {
 			(*app).newRecreate,
 			(*app).newImport,
 			(*app).newRevert,
+			(*app).newApply,
 		}},
 		{"Read:", []constructor{
 			(*app).newQuery,

@@ -47,12 +47,22 @@ func (a *app) request(c *cobra.Command, f *commitFlags) write.Request {
 
 // commit runs a command that writes.
 func (a *app) commit(c *cobra.Command, f *commitFlags, build func(*write.Writer) error) (write.Outcome, error) {
-	return write.Commit(c.Context(), a.register(), a.request(c, f), build)
+	return a.writable().Commit(c.Context(), a.request(c, f), build)
+}
+
+// writable returns what a write goes to.
+func (a *app) writable() write.Register {
+	if a.job != nil {
+		return a.job
+	}
+	return write.File{DB: a.register()}
 }
 
 // headline notes what a write stored, and returns the words for that.
 func (a *app) headline(o write.Outcome) string {
 	switch {
+	case a.job != nil && o.RetryOf == 0:
+		return fmt.Sprintf("line %d", a.job.Line)
 	case o.Stored:
 		a.stored = fmt.Sprintf("commit %d is stored", o.Commit.No)
 		return fmt.Sprintf("commit %d", o.Commit.No)

@@ -28,6 +28,9 @@ CREATE TABLE loads (
   on_ended      INTEGER NOT NULL, -- 0 error, 1 revive, 2 skip
   is_export     INTEGER NOT NULL, -- 1 for asof's own output
   replays       INTEGER NOT NULL, -- 1 if later events were applied again on top of it
+  part          INTEGER NOT NULL, -- of a job, or 0
+  releases      INTEGER NOT NULL, -- how many of the commit's dumps of the type are its own
+  last_seq      INTEGER NOT NULL, -- when it was done
   PRIMARY KEY (commit_no, position)
 ) STRICT, WITHOUT ROWID;
 
@@ -44,6 +47,7 @@ CREATE TABLE repeats (
   type        TEXT NOT NULL,
   recorded_at INTEGER,       -- when it said them; NULL if each at the recorded time that it has
   seqs        TEXT NOT NULL, -- a JSON list of two numbers for each run of seqs
+  part        INTEGER NOT NULL,
   PRIMARY KEY (commit_no, position)
 ) STRICT;
 
@@ -65,6 +69,27 @@ CREATE TABLE reverts (
 CREATE TRIGGER reverts_update BEFORE UPDATE ON reverts BEGIN SELECT RAISE(ABORT, 'asof: history is append-only'); END;
 CREATE TRIGGER reverts_delete BEFORE DELETE ON reverts BEGIN SELECT RAISE(ABORT, 'asof: history is append-only'); END;
 CREATE TRIGGER reverts_insert BEFORE INSERT ON reverts
+  WHEN NEW.commit_no <= (SELECT max(commit_no) FROM commits)
+  BEGIN SELECT RAISE(ABORT, 'asof: history is append-only'); END;
+
+-- The writing lines of a job. Part 1 has position 0. What is empty here is as in the commit.
+CREATE TABLE parts (
+  commit_no   INTEGER NOT NULL,
+  position    INTEGER NOT NULL,
+  command     TEXT NOT NULL,
+  author      TEXT NOT NULL,
+  reason      TEXT NOT NULL,
+  event_id    TEXT NOT NULL,
+  event_type  TEXT NOT NULL,
+  fingerprint TEXT NOT NULL,
+  sources     TEXT NOT NULL,
+  PRIMARY KEY (commit_no, position)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX parts_by_event ON parts (event_id) WHERE event_id <> '';
+
+CREATE TRIGGER parts_update BEFORE UPDATE ON parts BEGIN SELECT RAISE(ABORT, 'asof: history is append-only'); END;
+CREATE TRIGGER parts_delete BEFORE DELETE ON parts BEGIN SELECT RAISE(ABORT, 'asof: history is append-only'); END;
+CREATE TRIGGER parts_insert BEFORE INSERT ON parts
   WHEN NEW.commit_no <= (SELECT max(commit_no) FROM commits)
   BEGIN SELECT RAISE(ABORT, 'asof: history is append-only'); END;
 

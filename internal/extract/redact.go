@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -79,11 +80,34 @@ func (r *redactor) Redact(c *store.Commit, contents *store.Contents) {
 		load := &contents.Loads[i]
 		load.Fields = doc.TextList(slices.DeleteFunc(load.FieldNames(), func(name string) bool { return isPrivate(load.Type, name) }))
 	}
+	r.redactWords(c, 0, by, len(contents.Dumps) > 0 || len(contents.Parts) > 0)
+	for i := range contents.Parts {
+		r.redactPart(&contents.Parts[i], by, contents.Loads)
+	}
+}
+
+// redactPart is like Redact for a line of a job. One that wrote to no entity is taken to concern all that its job did.
+func (r *redactor) redactPart(p *store.Part, ofJob usage, loads []store.Load) {
+	part := int(p.Position) + 1
+	by := cmp.Or(r.parts[teller{p.Commit, part}], ofJob)
+	isDump := slices.ContainsFunc(loads, func(l store.Load) bool { return l.Part == part && l.Releases > 0 })
+	if isDump {
+		by |= ofJob
+	}
+	c := p.Of(store.Commit{No: p.Commit})
+	r.redactWords(c, part, by, isDump)
+	p.By, p.Reason, p.EventID, p.EventType, p.Sources = c.By, c.Reason, c.EventID, c.EventType, c.Sources
+	if by&byDropped != 0 {
+		p.Fingerprint = ""
+	}
+}
+
+func (r *redactor) redactWords(c *store.Commit, part int, by usage, sharesFiles bool) {
 	switch by {
 	case byDropped:
 		c.By, c.Reason, c.EventID, c.EventType, c.Sources = "", "", "", "", doc.TextList(nil)
 	case byKept | byDropped:
-		r.redactShared(c, len(contents.Dumps) > 0)
+		r.redactShared(c, part, sharesFiles)
 	}
 }
 
@@ -115,11 +139,11 @@ func (r *redactor) commitUsage(c *store.Commit, contents *store.Contents) usage 
 }
 
 // redactShared keeps the words of a commit, but for the files that gave only dropped entities.
-func (r *redactor) redactShared(c *store.Commit, isDump bool) {
+func (r *redactor) redactShared(c *store.Commit, part int, sharesFiles bool) {
 	var files []string
 	for file := range c.Sources.Elements() {
 		name := file.Plain()
-		if !isDump && r.files[commitFile{c.No, len(files)}] == byDropped {
+		if !sharesFiles && r.files[commitFile{teller{c.No, part}, len(files)}] == byDropped {
 			name = ""
 		}
 		files = append(files, name)

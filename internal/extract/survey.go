@@ -30,6 +30,7 @@ type survey struct {
 	streams map[store.Stream]usage
 	fields  map[streamField]usage // top-level fields, and the nested ones that indexes name
 	commits map[int64]usage
+	parts   map[teller]usage
 	files   map[commitFile]usage
 	// keptIn lists, for each projection, the commits that gave it results of kept entities.
 	keptIn map[store.Stream][]int64
@@ -44,9 +45,15 @@ type streamField struct {
 	path   string
 }
 
-type commitFile struct {
+// teller is a commit, or a part of a job.
+type teller struct {
 	commit int64
-	file   int
+	part   int
+}
+
+type commitFile struct {
+	teller
+	file int
 }
 
 func pathKey(path []string) string { return strings.Join(path, "\x00") }
@@ -54,7 +61,7 @@ func pathKey(path []string) string { return strings.Join(path, "\x00") }
 func takeSurvey(ctx context.Context, view *store.View, selection Selection) (*survey, error) {
 	s := &survey{
 		Selection: selection, view: view, definitions: view.AllDefinitions(), owners: map[string][]store.Definition{},
-		streams: map[store.Stream]usage{}, fields: map[streamField]usage{}, commits: map[int64]usage{}, files: map[commitFile]usage{},
+		streams: map[store.Stream]usage{}, fields: map[streamField]usage{}, commits: map[int64]usage{}, parts: map[teller]usage{}, files: map[commitFile]usage{},
 		keptIn: map[store.Stream][]int64{}, nested: map[string][][]string{}, leftOut: map[store.Place]bool{},
 	}
 	for _, d := range s.definitions {
@@ -108,12 +115,12 @@ type sighting struct {
 	stream store.Stream
 	commit int64
 	by     usage
-	file   int
+	file   commitFile // of its event
 	shape  doc.Shape
 }
 
 func (s *survey) add(last *sighting, name string, r *timeline.Record) {
-	seen := sighting{last.stream, r.Commit, byDropped, r.Origin.File, r.State.Shape}
+	seen := sighting{last.stream, r.Commit, byDropped, commitFile{teller{r.EventCommit(), r.Origin.Part}, r.Origin.File}, r.State.Shape}
 	if name != last.stream.Name || r.Commit != last.commit {
 		seen.stream = s.streamAt(name, r.Commit)
 	}
@@ -130,7 +137,11 @@ func (s *survey) add(last *sighting, name string, r *timeline.Record) {
 		*last = seen
 		s.streams[seen.stream] |= seen.by
 		s.commits[r.Commit] |= seen.by
-		s.files[commitFile{r.Commit, r.Origin.File}] |= seen.by
+		s.commits[seen.file.commit] |= seen.by
+		s.parts[seen.file.teller] |= seen.by
+		if r.Event == 0 || r.Origin.Line > 0 { // a row that was only repeated has no file
+			s.files[seen.file] |= seen.by
+		}
 		if seen.by == byKept && seen.stream.IsProjection() {
 			s.keptIn[seen.stream] = slices.Compact(append(s.keptIn[seen.stream], r.Commit))
 		}

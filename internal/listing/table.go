@@ -111,7 +111,7 @@ func (t *Table) Admits(r *Row) (ok bool, err error) {
 		r.Type = t.Type
 	}
 	if t.needsCommit && r.Commit == nil && r.Record != nil {
-		if r.Commit, err = t.View.Commit(r.Record.EventCommit()); err != nil {
+		if r.Commit, err = t.View.Teller(r.Record.EventCommit(), r.Record.Origin.Part); err != nil {
 			return false, err
 		}
 	}

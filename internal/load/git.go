@@ -39,7 +39,7 @@ func (v *version) shortHash() string { return v.Commit[:12] }
 
 // ImportGit loads the new versions of a file in one commit, each as a dump at the time
 // of its git commit; or with a valid column as a vintage. It leaves out the commits in skip.
-func ImportGit(ctx context.Context, db *store.DB, r write.Request, options Options, skip []string) (Summary, error) {
+func ImportGit(ctx context.Context, db write.Register, r write.Request, options Options, skip []string) (Summary, error) {
 	m, path := &options.Mapping, options.Input.Files[0]
 	m.Sync, m.RecordedCol = true, source.CommitTime
 	if m.ValidCol == "" {
@@ -91,7 +91,7 @@ func versionsOf(path string, all []git.Version, skip []string) (versions []*vers
 }
 
 // markLoaded finds the versions that the standing releases of a type came from, by whatever path.
-func markLoaded(ctx context.Context, db *store.DB, given string, versions []*version) (typeName string, err error) {
+func markLoaded(ctx context.Context, db write.Register, given string, versions []*version) (typeName string, err error) {
 	sources := map[string]bool{}
 	err = db.View(ctx, func(view *store.View) error {
 		if typeName, err = view.TypeOr(given); err != nil {
@@ -101,8 +101,8 @@ func markLoaded(ctx context.Context, db *store.DB, given string, versions []*ver
 		if err != nil {
 			return err
 		}
-		for _, d := range slices.CompactFunc(dumps.All, func(a, b timeline.Dump) bool { return a.Commit == b.Commit }) {
-			commit, err := view.Commit(d.Commit)
+		for _, d := range slices.CompactFunc(dumps.All, func(a, b timeline.Dump) bool { return a.Commit == b.Commit && a.Part == b.Part }) {
+			commit, err := view.Teller(d.Commit, d.Part)
 			if err != nil {
 				return err
 			}
@@ -149,7 +149,7 @@ func setTimes(versions []*version, zone instant.Zone) {
 
 // gitImport is the versions that are to be loaded.
 type gitImport struct {
-	db       *store.DB
+	db       write.Register
 	request  write.Request
 	options  Options
 	history  *git.History

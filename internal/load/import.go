@@ -49,7 +49,7 @@ type earlier struct {
 
 // Import loads files in one commit. It reads them all before it takes its turn
 // to write, so that a slow pipe holds up no other command.
-func Import(ctx context.Context, db *store.DB, r write.Request, options Options) (_ Summary, err error) {
+func Import(ctx context.Context, db write.Register, r write.Request, options Options) (_ Summary, err error) {
 	im := &importer{Options: options, releases: map[timeline.Release]bool{}}
 	im.reset()
 	defer im.reset()
@@ -59,7 +59,7 @@ func Import(ctx context.Context, db *store.DB, r write.Request, options Options)
 	if im.Report, err = source.Import(ctx, im.Input, im.Mapping, source.Sink[source.Row]{Add: im.add, Reset: im.reset}); err != nil {
 		return Summary{}, err
 	}
-	im.Outcome, err = write.Commit(ctx, db, r, func(w *write.Writer) error { return im.write(ctx, w) })
+	im.Outcome, err = db.Commit(ctx, r, func(w *write.Writer) error { return im.write(ctx, w) })
 	return im.Summary, err
 }
 
@@ -89,7 +89,7 @@ func (im *importer) reset() {
 }
 
 // completeMapping takes a look at the register, if there is one.
-func (im *importer) completeMapping(ctx context.Context, db *store.DB, r write.Request) (err error) {
+func (im *importer) completeMapping(ctx context.Context, db write.Register, r write.Request) (err error) {
 	m := &im.Mapping
 	now := db.Clock()
 	err = db.View(ctx, func(view *store.View) error {
@@ -157,8 +157,9 @@ func (im *importer) apply(ctx context.Context) error {
 	if err := cmp.Or(im.checkVersions(total), im.refusal(total), im.checkEnds(total)); err != nil {
 		return err
 	}
-	im.noteDumps(total, added.Entities > 0)
-	im.noteLoad(total, added.Replayed.Entities > 0)
+	if im.noteWrite(total, added.Entities > 0) {
+		im.noteLoad(total, added.Replayed.Entities > 0)
+	}
 	im.summarize(total, added)
 	return nil
 }
@@ -220,12 +221,14 @@ func (im *importer) respells(name string, stored, given doc.Value) bool {
 	return source.Respells(stored, given)
 }
 
-// noteLoad leaves what the next import and a replay need to know, if there is a commit.
+// noteLoad leaves what the next import and a replay need to know.
 func (im *importer) noteLoad(t *tally, replays bool) {
 	contents, load := &im.w.Tx.Contents, im.earlier.load
-	if len(contents.Writes) == 0 {
-		return
+	part, dumps := im.w.Origin().Part, im.ownDumps()
+	for _, d := range dumps {
+		contents.Dumps = append(contents.Dumps, store.Dump{Type: im.Type, Valid: d.Valid, Recorded: d.Recorded})
 	}
+	load.Part, load.Releases, load.LastSeq = part, int64(len(dumps)), im.w.Tx.Pending.LastSeq
 	load.Type, load.Shape, load.Edits = im.Type, int64(im.load.Shape), t.Edits
 	load.Now, load.Fields, load.OnEnded, load.IsExport, load.Replays = im.w.Now, doc.TextList(im.Fields), int64(im.load.OnEnded), im.load.IsExport, replays
 	if !strings.Contains(load.DecimalMarks, im.Decimal) {
@@ -236,10 +239,10 @@ func (im *importer) noteLoad(t *tally, replays bool) {
 	}
 	contents.Loads = append(contents.Loads, load)
 	if runs := t.Retried.Runs(); len(runs) > 0 {
-		contents.Repeats = append(contents.Repeats, store.Repeats{Type: im.Type, Seqs: runs.JSON()})
+		contents.Repeats = append(contents.Repeats, store.Repeats{Type: im.Type, Seqs: runs.JSON(), Part: part})
 	}
 	if runs := t.Repeated.Runs(); len(runs) > 0 {
-		contents.Repeats = append(contents.Repeats, store.Repeats{Type: im.Type, Recorded: im.w.Now, Seqs: runs.JSON()})
+		contents.Repeats = append(contents.Repeats, store.Repeats{Type: im.Type, Recorded: im.w.Now, Seqs: runs.JSON(), Part: part})
 	}
 }
 

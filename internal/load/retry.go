@@ -17,18 +17,20 @@ func (im *importer) isRetry() (isRetry bool, err error) {
 	if w.EventID == "" && !isVintage {
 		return false, nil
 	}
-	if w.Tx.Pending.Fingerprint, err = im.fingerprint(); err != nil {
+	fingerprint, err := im.fingerprint()
+	if err != nil {
 		return false, err
 	}
+	w.SetFingerprint(fingerprint)
 	lastVintage := im.earlier.dumps.LastVintage
 	if last := im.earlier.load; timeline.Shape(last.Shape) == timeline.PartialVintages {
-		lastVintage = last.Commit
+		lastVintage = timeline.Turn{Commit: last.Commit, Part: last.Part}
 	}
-	if isRetry, err = w.IsRetry(); err != nil || isRetry || !isVintage || lastVintage == 0 {
+	if isRetry, err = w.IsRetry(); err != nil || isRetry || !isVintage || lastVintage.Commit == 0 {
 		return isRetry, err
 	}
-	last, err := w.Tx.Commit(lastVintage)
-	if err == nil && last.Fingerprint == w.Tx.Pending.Fingerprint {
+	last, err := w.Tx.Teller(lastVintage.Commit, lastVintage.Part)
+	if err == nil && last.Fingerprint == fingerprint {
 		w.RetryOf = last.No
 	}
 	return w.RetryOf != 0, err

@@ -68,8 +68,8 @@ func (im *importer) describeReleases() {
 		standing[timeline.Release{Valid: d.Valid, Recorded: d.Recorded}] = d.Commit
 	}
 	for release := range im.releases {
+		release.Commit = standing[release] // none for one that is recorded now, whatever an earlier line of its job has
 		release.Recorded = cmp.Or(release.Recorded, im.w.Now)
-		release.Commit = standing[release]
 		l.Releases = append(l.Releases, release)
 	}
 	slices.SortFunc(l.Releases, func(a, b timeline.Release) int {
@@ -85,7 +85,7 @@ func (im *importer) describeReleases() {
 func (im *importer) ownDumps() (dumps []timeline.Dump) {
 	for _, release := range im.load.Releases {
 		if !im.Partial {
-			dumps = append(dumps, timeline.Dump{Valid: release.Valid, Recorded: release.Recorded, Commit: im.w.Tx.Pending.No, EventType: im.w.EventType})
+			dumps = append(dumps, timeline.Dump{Valid: release.Valid, Recorded: release.Recorded, Commit: im.w.Tx.Pending.No, Part: im.w.Origin().Part, EventType: im.w.EventType})
 		}
 	}
 	return dumps
@@ -189,22 +189,23 @@ func (im *importer) ending() string {
 	return ""
 }
 
-// noteDumps records the releases that speak of every entity, unless the whole load is a retry.
-// Those that it only repeats are among them, as they count if the first telling is reverted.
-func (im *importer) noteDumps(t *tally, wroteEntities bool) {
-	dumps, isNew := im.ownDumps(), wroteEntities
-	for i := range dumps {
-		isNew = isNew || im.isNewRelease(&im.load.Releases[i], &t.PerRelease[i])
+// noteWrite reports whether the load is an event, as all but a retry are. The releases that it only
+// repeats then count too, should their first telling be reverted. So does a retry that is a line of a job.
+func (im *importer) noteWrite(t *tally, wroteEntities bool) bool {
+	if wroteEntities {
+		return true
 	}
-	if !isNew || len(dumps) == 0 {
-		return
+	for i := range im.ownDumps() {
+		if im.isNewRelease(&im.load.Releases[i], &t.PerRelease[i]) {
+			im.w.NoteWrite(store.Stream{Name: im.Type, Type: im.Type}, 0, 0)
+			return true
+		}
 	}
-	for _, d := range dumps {
-		im.w.Tx.Contents.Dumps = append(im.w.Tx.Contents.Dumps, store.Dump{Type: im.Type, Valid: d.Valid, Recorded: d.Recorded})
+	isLine := im.w.Origin().Part > 0 && t.Skipped > 0
+	if isLine {
+		im.w.NoteIdleWrite(im.Type)
 	}
-	if !wroteEntities {
-		im.w.NoteWrite(store.Stream{Name: im.Type, Type: im.Type}, 0, 0)
-	}
+	return isLine
 }
 
 func (im *importer) isNewRelease(release *timeline.Release, found *timeline.ReleaseTally) bool {
@@ -213,7 +214,7 @@ func (im *importer) isNewRelease(release *timeline.Release, found *timeline.Rele
 		return false
 	}
 	if im.load.Shape.IsVintage() {
-		return release.Recorded > earlier.Recorded || im.w.Late
+		return release.Recorded > earlier.Recorded || release.Recorded == im.w.Now || im.w.Late
 	}
 	dump, stands := timeline.FindDump(earlier.Points, release.Valid)
 	return !stands || found.Applied > 0 || im.w.Late && release.Recorded < dump.Recorded

@@ -3,6 +3,8 @@ package proptest
 import (
 	"cmp"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -41,7 +43,7 @@ func newCourier(tr *trial) *courier {
 		(*courier).log, (*courier).growingLog, (*courier).periods, (*courier).dumps, (*courier).vintages, (*courier).table,
 	}
 	// With few kinds in one history, those meet more often.
-	c.kinds = slices.Concat([]func(*courier) parcel{(*courier).edit, (*courier).edit, (*courier).edit, (*courier).edit, (*courier).repair}, imports[tr.seed%len(imports):][:1], some(tr, 4, imports...))
+	c.kinds = slices.Concat([]func(*courier) parcel{(*courier).edit, (*courier).edit, (*courier).edit, (*courier).edit, (*courier).repair, (*courier).job}, slices.Repeat(imports[tr.seed%len(imports):][:1], 3), some(tr, 4, imports...))
 	return c
 }
 
@@ -59,7 +61,7 @@ func (c *courier) past() moment {
 // at returns a parcel of one event, which is recorded now or in the past.
 func (c *courier) at(kind string, told command) parcel {
 	recorded := c.now
-	if c.chance(pick(c.trial, 30, 80)) {
+	if c.chance(45) {
 		recorded = c.past()
 		told = told.recordedAt(recorded)
 	}
@@ -244,6 +246,38 @@ func (c *courier) table() parcel {
 		return joined(row, object{"recorded_at": recorded.String(), "held_to": pick(c.trial, recorded+1, forever).cell()})
 	}))
 	return parcel{kind: "table", whole: told, events: []event{{command: told, recorded: recorded}}}
+}
+
+// job is some parcels as one commit. Either each line has its own recorded time, or all have none.
+func (c *courier) job() parcel {
+	isNow, job := c.chance(40), parcel{kind: "job", whole: line("apply", "-")}
+	for len(job.events) < 3 {
+		p := c.next()
+		hasTime := p.events[0].recorded != c.now
+		// In another position a register needs another verb, which the lines of a job cannot be given one by one.
+		if p.kind == "job" || hasTime == isNow || isNow && p.whole.args[0] == string(register) {
+			continue
+		}
+		job.whole.stdin += c.jobLine(p.whole)
+		job.events = append(job.events, p.events...)
+	}
+	if isNow {
+		job.events = []event{{command: job.whole, recorded: c.now}}
+	}
+	return job
+}
+
+// jobLine returns a command as a line of a job, with what it had on stdin in a file.
+func (tr *trial) jobLine(c command) string {
+	args := slices.Clone(c.args)
+	if i := slices.Index(args, "-"); i >= 0 {
+		args[i] = filepath.Join(tr.t.TempDir(), "input")
+		if err := os.WriteFile(args[i], []byte(c.stdin), 0o600); err != nil {
+			tr.t.Fatal(err)
+		}
+		tr.journal = append(tr.journal, "# "+args[i]+" has\n"+c.stdin)
+	}
+	return toJSON(args) + "\n"
 }
 
 // inOtherPosition returns the forms that a register takes when it is no longer last.

@@ -77,6 +77,7 @@ func (s *Scope) logRow(c *store.Commit, types []string) (r listing.Row, written 
 			written, entities = append(written, w.Stream), entities+w.Entities
 		}
 	}
+	written = field.Distinct(written, func(name string) string { return name })
 	reverts := doc.TextOrNull(s.View.RangesOf(c.No).String())
 	return listing.Row{Commit: c, Own: []doc.Value{
 		doc.Text(c.Command), c.Sources, doc.TextList(written), doc.Int(entities), doc.Int(snapshots),

@@ -44,6 +44,9 @@ func LookUpIn(eachID func(visit func(id string)) error) func(id string) (bool, e
 	}
 }
 
+// Remembering returns a Known that asks about the text in each field only once, however many reads use it.
+func (k Known) Remembering() Known { return *k.prepare() }
+
 // prepare returns a Known for one read, which all its workers may use at once.
 func (k Known) prepare() *Known {
 	var mutex sync.Mutex

@@ -5,8 +5,6 @@ import (
 
 	"asof/internal/fault"
 	"asof/internal/field"
-	"asof/internal/instant"
-	"asof/internal/timeline"
 )
 
 // DefaultType is the type of entities for which none is named.
@@ -165,37 +163,4 @@ func (v *View) FieldChanges(stream string, since int64) ([]FieldChange, error) {
 	changes, err := queryAll(v.session, (*FieldChange).columns,
 		"SELECT * FROM fields WHERE commit_no BETWEEN ? AND ? AND stream = ?", since, v.Head.No, stream)
 	return slices.DeleteFunc(changes, func(c FieldChange) bool { return v.RevertedBy(c.Commit) != 0 }), err
-}
-
-// Dumps is what the standing dumps and vintages of a type mean for a write.
-type Dumps struct {
-	All          []timeline.Dump // in turn; a vintage has no valid time
-	Points       []timeline.Dump // one for each valid time, in order, as first recorded
-	Recorded     instant.Time    // of the latest dump or vintage, which concerns every entity
-	LastVintage  int64           // the last commit with a vintage, or 0
-	FirstVintage timeline.Turn
-}
-
-// Dumps returns the dumps of a type.
-func (v *View) Dumps(typeName string) (Dumps, error) {
-	columns := func(d *timeline.Dump) []any {
-		return []any{(*micros)(&d.Valid), (*micros)(&d.Recorded), &d.Commit, &d.EventType}
-	}
-	all, err := queryAll(v.session, columns, `
-		SELECT valid_at, recorded_at, commit_no, event_type FROM dumps JOIN commits USING (commit_no)
-		WHERE type = ? AND commit_no <= ? ORDER BY valid_at, recorded_at, commit_no`, typeName, v.Head.No)
-	dumps := Dumps{FirstVintage: timeline.LastTurn}
-	for _, d := range all {
-		if v.RevertedBy(d.Commit) != 0 {
-			continue
-		}
-		dumps.All, dumps.Recorded = append(dumps.All, d), max(dumps.Recorded, d.Recorded)
-		if n := len(dumps.Points); d.Valid == instant.None {
-			dumps.LastVintage, dumps.FirstVintage = max(dumps.LastVintage, d.Commit), dumps.FirstVintage.Earlier(d.Turn())
-		} else if n == 0 || dumps.Points[n-1].Valid != d.Valid {
-			dumps.Points = append(dumps.Points, d)
-		}
-	}
-	slices.SortStableFunc(dumps.All, func(a, b timeline.Dump) int { return a.Turn().Compare(b.Turn()) })
-	return dumps, err
 }

@@ -26,6 +26,9 @@ func (e *ClockError) Error() string {
 // with a [*ClockError] rather than follow a commit far into the future.
 // The view must be the latest.
 func (v *View) Now() (instant.Time, error) {
+	if v.isPending && v.start != nil {
+		return v.start.Now()
+	}
 	if v.Head.ProjectedAt <= v.clock+clockTolerance {
 		return max(v.clock, v.Head.ProjectedAt), nil
 	}
@@ -56,7 +59,7 @@ func (v *View) wroteAt(no int64) (instant.Time, error) {
 		return instant.None, err
 	}
 	c, err := v.Commit(no)
-	if err != nil || c.RevertsFrom != 0 {
+	if err != nil || c.Command == CommandRevert {
 		return instant.None, err
 	}
 	clocks, err := contentOf(v, "clocks", (*Clock).columns, no)

@@ -13,6 +13,7 @@ import (
 type commitCache struct {
 	mu       sync.Mutex
 	byNumber map[int64]*Commit
+	byPart   map[Place]*Commit
 }
 
 const cachedCommits = 4096
@@ -93,11 +94,6 @@ func (v *View) CatalogCommits() ([]int64, error) {
 	return slices.Compact(commits), err
 }
 
-// Events returns the commits that were given an event id, in order. At most the last one stands.
-func (v *View) Events(id string) ([]Commit, error) {
-	return queryAll(v.session, (*Commit).columns, "SELECT * FROM commits WHERE event_id = ? AND event_id <> '' AND commit_no <= ? ORDER BY commit_no", id, v.Head.No)
-}
-
 // Writes returns what a commit added to each stream.
 func (v *View) Writes(commit int64) ([]Write, error) {
 	return contentOf(v, "writes", (*Write).columns, commit)
@@ -111,7 +107,7 @@ func (v *View) WroteTo(stream string, from, to int64) (bool, error) {
 // ContentsOf returns all that a commit stored beside its packs.
 func (v *View) ContentsOf(commit int64) (*Contents, error) {
 	var c Contents
-	var errs [8]error
+	var errs [9]error
 	c.Writes, errs[0] = v.Writes(commit)
 	c.Definitions, errs[1] = contentOf(v, "definitions", (*Definition).columns, commit)
 	c.Fields, errs[2] = contentOf(v, "fields", (*FieldChange).columns, commit)
@@ -120,6 +116,7 @@ func (v *View) ContentsOf(commit int64) (*Contents, error) {
 	c.Loads, errs[5] = v.Loads(commit)
 	c.Repeats, errs[6] = contentOf(v, "repeats", (*Repeats).columns, commit)
 	c.Reverts, errs[7] = contentOf(v, "reverts", (*Revert).columns, commit)
+	c.Parts, errs[8] = contentOf(v, "parts", (*Part).columns, commit)
 	return &c, cmp.Or(errs[:]...)
 }
 

@@ -39,10 +39,14 @@ func (v *View) HandSeqs(typeName string) ([][2]int64, error) {
 	if slices.Contains(v.tables(), "loads") {
 		byHand += " OR EXISTS (SELECT 1 FROM loads WHERE commit_no = c.commit_no AND (edits > 0 OR replays))"
 	}
-	return queryAll(v.session, func(seqs *[2]int64) []any { return []any{&seqs[0], &seqs[1]} }, `
+	ranges, err := queryAll(v.session, func(seqs *[2]int64) []any { return []any{&seqs[0], &seqs[1]} }, `
 		SELECT coalesce((SELECT last_seq FROM commits WHERE commit_no = c.commit_no - 1), 0) + 1, last_seq
 		FROM commits c WHERE (`+byHand+`) AND commit_no <= ? AND EXISTS (SELECT 1 FROM writes WHERE commit_no = c.commit_no AND stream = ?)
 		ORDER BY commit_no`, CommandImport, v.Head.No, typeName)
+	if v.isPending && v.start != nil {
+		ranges = append(ranges, [2]int64{v.start.LastSeq + 1, v.LastSeq})
+	}
+	return ranges, err
 }
 
 // FieldCommits returns the standing commit that brought in each field of a type.

@@ -9,59 +9,78 @@ import (
 	"asof/internal/timeline"
 )
 
-// PastLoads returns the standing imports into a type, by commit, given its dumps.
-func (v *View) PastLoads(typeName string, dumps Dumps) ([]timeline.PastLoad, error) {
-	columns := func(l *timeline.PastLoad) []any { return []any{&l.Commit, &l.LastSeq, (*micros)(&l.Now), &l.EventType} }
-	loads, err := queryAll(v.session, columns, `
-		SELECT commit_no, last_seq, projected_at, event_type FROM commits c
-		WHERE command = ? AND commit_no <= ? AND EXISTS (SELECT 1 FROM writes WHERE commit_no = c.commit_no AND stream = ?)
-		ORDER BY commit_no`, CommandImport, v.Head.No, typeName)
-	loads = slices.DeleteFunc(loads, func(l timeline.PastLoad) bool { return v.RevertedBy(l.Commit) != 0 })
-	releases := map[int64][]timeline.Release{}
-	for _, d := range dumps.All {
-		releases[d.Commit] = append(releases[d.Commit], timeline.Release{Valid: d.Valid, Recorded: d.Recorded})
+// PastLoads returns the standing imports into a type, in order, given its dumps.
+func (v *View) PastLoads(typeName string, dumps Dumps) (loads []timeline.PastLoad, err error) {
+	commits, err := queryAll(v.session, func(no *int64) []any { return []any{no} }, `
+		SELECT DISTINCT commit_no FROM writes LEFT JOIN commits USING (commit_no)
+		WHERE stream = ? AND commit_no <= ? AND coalesce(command IN (?, ?), true) ORDER BY commit_no`, typeName, v.Head.No, CommandImport, CommandApply)
+	for i := 0; err == nil && i < len(commits); i++ {
+		if v.RevertedBy(commits[i]) == 0 {
+			loads, err = v.appendLoads(loads, typeName, commits[i])
+		}
 	}
-	for i := 0; err == nil && i < len(loads); i++ {
-		loads[i].Releases = releases[loads[i].Commit]
-		err = v.completeLoad(&loads[i])
+	releases := map[timeline.Turn][]timeline.Release{}
+	for _, d := range dumps.All {
+		teller := timeline.Turn{Commit: d.Commit, Part: d.Part}
+		releases[teller] = append(releases[teller], timeline.Release{Valid: d.Valid, Recorded: d.Recorded})
+	}
+	for i := range loads {
+		l := &loads[i]
+		l.Releases = releases[timeline.Turn{Commit: l.Commit, Part: l.Part}]
+		switch {
+		case !l.IsFormat1 || len(l.Releases) == 0:
+		case l.Releases[0].Valid == instant.None:
+			l.Shape = timeline.Vintages
+		default:
+			l.Shape = timeline.FullDumps
+		}
 	}
 	return loads, err
 }
 
-func (v *View) completeLoad(l *timeline.PastLoad) error {
-	noted, loadsErr := v.Loads(l.Commit)
-	repeats, err := contentOf(v, "repeats", (*Repeats).columns, l.Commit)
-	if err = cmp.Or(loadsErr, err); err != nil {
-		return err
+func (v *View) appendLoads(loads []timeline.PastLoad, typeName string, commit int64) ([]timeline.PastLoad, error) {
+	c, commitErr := v.Commit(commit)
+	noted, loadsErr := v.Loads(commit)
+	repeats, err := contentOf(v, "repeats", (*Repeats).columns, commit)
+	if err = cmp.Or(commitErr, loadsErr, err); err != nil {
+		return nil, err
 	}
-	l.IsFormat1 = len(noted) == 0
-	switch {
-	case !l.IsFormat1:
-		load := &noted[0]
-		l.Shape, l.Now, l.OnEnded, l.IsExport = timeline.Shape(load.Shape), load.Now, timeline.OnEnded(load.OnEnded), load.IsExport
-		l.Fields = map[string]bool{}
-		for _, name := range load.FieldNames() {
-			l.Fields[name] = true
-		}
-	case len(l.Releases) == 0:
-		l.Shape = timeline.ChangeLog
-	case l.Releases[0].Valid == instant.None:
-		l.Shape = timeline.Vintages
-	default:
-		l.Shape = timeline.FullDumps
+	if len(noted) == 0 && c.Command == CommandImport {
+		return append(loads, timeline.PastLoad{Load: timeline.Load{Now: c.ProjectedAt, EventType: c.EventType}, Commit: commit, LastSeq: c.LastSeq, IsFormat1: true}), nil
 	}
-	for _, r := range repeats {
-		runs, err := r.Runs()
+	for _, load := range slices.DeleteFunc(noted, func(l Load) bool { return l.Type != typeName }) {
+		past, err := v.pastLoad(&load, repeats)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if r.Recorded == instant.None {
-			l.Retried = runs
-		} else {
-			l.Repeated = runs
+		loads = append(loads, past)
+	}
+	return loads, nil
+}
+
+func (v *View) pastLoad(load *Load, repeats []Repeats) (timeline.PastLoad, error) {
+	l := timeline.PastLoad{Commit: load.Commit, Part: load.Part, LastSeq: load.LastSeq}
+	teller, err := v.Teller(load.Commit, load.Part)
+	if err != nil {
+		return l, err
+	}
+	l.Load = timeline.Load{
+		Shape: timeline.Shape(load.Shape), EventType: teller.EventType, Now: load.Now,
+		OnEnded: timeline.OnEnded(load.OnEnded), IsExport: load.IsExport, Fields: map[string]bool{},
+	}
+	for _, name := range load.FieldNames() {
+		l.Fields[name] = true
+	}
+	for i := 0; err == nil && i < len(repeats); i++ {
+		switch r := &repeats[i]; {
+		case r.Part != load.Part:
+		case r.Recorded == instant.None:
+			l.Retried, err = r.Runs()
+		default:
+			l.Repeated, err = r.Runs()
 		}
 	}
-	return nil
+	return l, err
 }
 
 // Runs returns the seqs of the rows.

@@ -51,6 +51,9 @@ func (r *recomputing) keep(record *timeline.Record) {
 func (c *copier) recompute() error {
 	tx, r := c.tx, c.recomputing
 	before, original, copied := tx.View, tx.Pending, len(tx.Contents.Writes)
+	for i := range tx.Contents.Loads {
+		tx.Contents.Loads[i].LastSeq = r.renumber(tx.Contents.Loads[i].LastSeq)
+	}
 	if err := cmp.Or(r.renumberRepeats(tx.Contents.Repeats), r.resume(tx), tx.followIndexes(r.ctx)); err != nil {
 		return err
 	}

@@ -113,10 +113,10 @@ func (v *View) readReverts() ([]timeline.Revert, error) {
 		FROM (`+ranges+`) r ORDER BY commit_no, position`)
 }
 
-// Writers returns the standing commits that wrote to a stream, from one on. Reverts are among them if asked for.
+// Writers returns the standing, sealed commits that wrote to a stream, from one on. Reverts are among them if asked for.
 func (v *View) Writers(stream string, from int64, withReverts bool) ([]int64, error) {
 	commits, err := queryAll(v.session, func(no *int64) []any { return []any{no} }, `
 		SELECT DISTINCT commit_no FROM writes JOIN commits USING (commit_no)
-		WHERE commit_no BETWEEN ? AND ? AND stream = ? AND (? OR reverts_from = 0) ORDER BY commit_no`, from, v.Head.No, stream, withReverts)
+		WHERE commit_no BETWEEN ? AND ? AND stream = ? AND (? OR command <> ?) ORDER BY commit_no`, from, v.Head.No, stream, withReverts, CommandRevert)
 	return slices.DeleteFunc(commits, func(no int64) bool { return v.RevertedBy(no) != 0 }), err
 }

@@ -135,6 +135,9 @@ type Load struct {
 	OnEnded      int64     // a [timeline.OnEnded]
 	IsExport     bool
 	Replays      bool // later events were applied again on top of it
+	Part         int
+	Releases     int64 // how many of the commit's dumps of the type are its own
+	LastSeq      int64 // when it was done
 }
 
 // FieldNames returns the fields that the file had.
@@ -151,7 +154,7 @@ const OpenEnding = "open"
 func (l *Load) columns() []any {
 	return []any{
 		&l.Commit, &l.Position, &l.Type, &l.Shape, &l.Edits, &l.DecimalMarks, &l.DumpEnding,
-		(*micros)(&l.Now), &l.Fields, &l.OnEnded, (*bit)(&l.IsExport), (*bit)(&l.Replays),
+		(*micros)(&l.Now), &l.Fields, &l.OnEnded, (*bit)(&l.IsExport), (*bit)(&l.Replays), &l.Part, &l.Releases, &l.LastSeq,
 	}
 }
 
@@ -161,10 +164,11 @@ type Repeats struct {
 	Type     string
 	Recorded instant.Time // when it did, or None for the recorded time of each
 	Seqs     doc.Value    // a [timeline.SeqRuns]
+	Part     int
 }
 
 func (r *Repeats) columns() []any {
-	return []any{&r.Commit, &r.Position, &r.Type, (*micros)(&r.Recorded), &r.Seqs}
+	return []any{&r.Commit, &r.Position, &r.Type, (*micros)(&r.Recorded), &r.Seqs, &r.Part}
 }
 
 // Revert is a range of commits that a revert undoes.
@@ -185,13 +189,14 @@ type Contents struct {
 	Loads       []Load
 	Repeats     []Repeats
 	Reverts     []Revert
+	Parts       []Part
 }
 
 // contentTables are the tables of Contents, in the order in which they are hashed.
-var contentTables = []string{"writes", "definitions", "fields", "dumps", "clocks", "loads", "repeats", "reverts"}
+var contentTables = []string{"writes", "definitions", "fields", "dumps", "clocks", "loads", "repeats", "reverts", "parts"}
 
 // tables returns those of contentTables that the register's format has.
-func (v *View) tables() []string { return contentTables[:[]int{1: 4, 2: 8}[v.Format]] }
+func (v *View) tables() []string { return contentTables[:[]int{1: 4, 2: 9}[v.Format]] }
 
 type contentRow interface {
 	columns() []any
@@ -201,7 +206,7 @@ type contentRow interface {
 // rows returns the rows for each of contentTables.
 func (c *Contents) rows() [][]contentRow {
 	return [][]contentRow{
-		asRows(c.Writes), asRows(c.Definitions), asRows(c.Fields), asRows(c.Dumps), asRows(c.Clocks), asRows(c.Loads), asRows(c.Repeats), asRows(c.Reverts),
+		asRows(c.Writes), asRows(c.Definitions), asRows(c.Fields), asRows(c.Dumps), asRows(c.Clocks), asRows(c.Loads), asRows(c.Repeats), asRows(c.Reverts), asRows(c.Parts),
 	}
 }
 
@@ -262,5 +267,6 @@ const MadeEventID = "commit-"
 // The commands that mean something to the store.
 const (
 	CommandImport = "import" // in whose commits each row is an event
+	CommandApply  = "apply"  // whose commits have parts
 	CommandRevert = "revert" // whose commits have no event of their own
 )

@@ -58,7 +58,7 @@ func (tx *Tx) Flush(ctx context.Context) error {
 	err := tx.insertContents()
 	v := *tx.start
 	v.Head, v.Format, v.session, v.isPending = tx.Pending, schema.FormatVersion, tx.writer, true
-	v.LastSeq = tx.Pending.LastSeq
+	v.LastSeq, v.start = tx.Pending.LastSeq, tx.start
 	if len(tx.reverts) > 0 {
 		v.Reverts = slices.Concat(v.Reverts, tx.reverts)
 		v.Standing = timeline.NewStanding(v.LastSeq, v.Reverts)

@@ -24,7 +24,8 @@ type View struct {
 	session     *session
 	definitions []Definition
 	commits     *commitCache
-	isPending   bool // Head is a commit that is still being made
+	isPending   bool  // Head is a commit that is still being made
+	start       *View // of the transaction that makes it
 	isUnmasked  bool
 }
 

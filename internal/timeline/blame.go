@@ -44,7 +44,7 @@ func (w *Window) Blame(at instant.Time, isProjection bool) (doc.Object, map[stri
 func (w *Window) credited(r Record) *Record {
 	r.Commit, r.Event = r.EventCommit(), 0
 	if dump, ok := FindDump(w.Dumps, r.Valid); ok && dump.Commit == r.Change.DumpCommit {
-		r.Commit, r.Recorded, r.Origin = dump.Commit, dump.Recorded, Origin{}
+		r.Commit, r.Recorded, r.Origin = dump.Commit, dump.Recorded, Origin{Part: dump.Part}
 	}
 	return &r
 }

@@ -15,11 +15,12 @@ import (
 type Dump struct {
 	Valid, Recorded instant.Time
 	Commit          int64
+	Part            int
 	EventType       string
 }
 
 // Turn returns the dump's place among the events.
-func (d *Dump) Turn() Turn { return Turn{d.Recorded, d.Commit} }
+func (d *Dump) Turn() Turn { return Turn{d.Recorded, d.Commit, d.Part} }
 
 // dumpsFrom returns those of the sorted dumps that are at or after a time.
 func dumpsFrom(dumps []Dump, at instant.Time) []Dump {

@@ -32,8 +32,9 @@ func (o Operation) IsUpend() bool { return o == RecreateToUpend || o == NewToUpe
 // BuildsOnPrevious reports whether the snapshot has a previous one.
 func (o Operation) BuildsOnPrevious() bool { return UpdateToAppend <= o && o <= RecreateToUpend }
 
-// Origin is the place in a commit's sources that gave an event.
+// Origin is the place in a commit that gave an event.
 type Origin struct {
+	Part  int // of a job, from 1; the file is among the sources of that part
 	File  int // from 0
 	Line  int // from 1; 0 where there is no line
 	Label Label

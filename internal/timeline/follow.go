@@ -13,7 +13,7 @@ import (
 
 // Project logs what a write means for a projection, whose window this is. Stored is
 // the same window of the source, sources are its new entries, and each of those has a result.
-func (w *Window) Project(log *Log, stored []Record, sources []*Entry, results []doc.Object, eventTypeOf func(event int64) string) {
+func (w *Window) Project(log *Log, stored []Record, sources []*Entry, results []doc.Object, eventTypeOf func(event int64, part int) string) {
 	t := w.Timeline()
 	for i := range stored {
 		if source := &stored[i]; source.isAboutSnapshots() { // a point that keeps its result, whatever changes before it
@@ -22,12 +22,12 @@ func (w *Window) Project(log *Log, stored []Record, sources []*Entry, results []
 			t.setState(n, n.answer)
 		}
 	}
-	for group := range Runs(sources, func(e *Entry) Turn { return Turn{e.Recorded, e.Event} }) {
-		log.Event = group[0].Event
-		t.follow(log, group, results, eventTypeOf(log.Event))
+	for group := range Runs(sources, func(e *Entry) Turn { return Turn{e.Recorded, e.Event, e.Origin.Part} }) {
+		log.Event, log.Part = group[0].Event, group[0].Origin.Part
+		t.follow(log, group, results, eventTypeOf(log.Event, log.Part))
 		results = results[len(group):]
 	}
-	log.Event = 0
+	log.Event, log.Part = 0, 0
 }
 
 // Reproject is like Project for a new version of the program, and all of a source's entries, each with its Event.

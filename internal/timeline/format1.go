@@ -51,7 +51,7 @@ func (s *story) inferSteps(e *event, command Command, standing *Standing) (steps
 func (s *story) isUnsure(load *PastLoad, altered []*Record) bool {
 	isFound := func(r Record) bool { return r.IsChange() && r.Commit < load.Commit }
 	return load.IsFormat1 && load.Shape == ChangeLog && slices.ContainsFunc(altered, func(r *Record) bool {
-		return r.turn().Before(Turn{load.Now, load.Commit}) && slices.ContainsFunc(recordsAt(s.records, r.Valid), isFound)
+		return r.turn().Before(Turn{Recorded: load.Now, Commit: load.Commit}) && slices.ContainsFunc(recordsAt(s.records, r.Valid), isFound)
 	})
 }
 

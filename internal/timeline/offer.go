@@ -77,6 +77,9 @@ func (l *Loader) weigh(r *Row, released int64) (Verdict, *Refusal) {
 	records := l.recordsAt(r.Valid)
 	first := sort.Search(len(records), func(i int) bool { return records[i].Recorded >= r.Recorded })
 	end := sort.Search(len(records), func(i int) bool { return records[i].Recorded > r.Recorded })
+	if !r.HasRecorded { // only an earlier line of its job has that time
+		first = end
+	}
 	if isRetry, refusal := l.checkSameTime(r, records[first:end]); isRetry || refusal != nil && !l.isReplay {
 		return Verdict{}, refusal
 	}
@@ -203,7 +206,7 @@ func (l *Loader) recordsAt(at instant.Time) []Record {
 	// A window that leaves out the start of a history has no amendments: see [Load.Earliest].
 	says := e.snapshotBy(at, LastTurn)
 	if first >= 0 {
-		says = e.snapshotBy(at, Turn{records[first].Recorded, records[first].EventCommit() - 1})
+		says = e.snapshotBy(at, records[first].turn().shifted(-1))
 		says.State = records[first].Change.Data
 	}
 	said := says

@@ -18,10 +18,11 @@ type Record struct {
 // EventCommit returns the commit that told the record's event.
 func (r *Record) EventCommit() int64 { return cmp.Or(r.Event, r.Commit) }
 
-// Turn is the place of an event among all: by recorded time, and then by commit.
+// Turn is the place of an event among all: by recorded time, then by commit, and then by part.
 type Turn struct {
 	Recorded instant.Time
 	Commit   int64
+	Part     int
 }
 
 // LastTurn comes after every event.
@@ -29,7 +30,7 @@ var LastTurn = Turn{Recorded: instant.Forever}
 
 // Compare orders turns.
 func (t Turn) Compare(other Turn) int {
-	return cmp.Or(cmp.Compare(t.Recorded, other.Recorded), cmp.Compare(t.Commit, other.Commit))
+	return cmp.Or(cmp.Compare(t.Recorded, other.Recorded), cmp.Compare(t.Commit, other.Commit), cmp.Compare(t.Part, other.Part))
 }
 
 // Before reports whether a turn comes before another.
@@ -43,7 +44,10 @@ func (t Turn) Earlier(other Turn) Turn {
 	return t
 }
 
-func (r *Record) turn() Turn { return Turn{r.Recorded, r.EventCommit()} }
+func (r *Record) turn() Turn { return Turn{r.Recorded, r.EventCommit(), r.Origin.Part} }
+
+// shifted returns the turn that lies some parts on.
+func (t Turn) shifted(parts int) Turn { return Turn{t.Recorded, t.Commit, t.Part + parts} }
 
 // Address says where an entry is stored. Only the store knows what it means.
 type Address [2]uint64

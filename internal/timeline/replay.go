@@ -108,7 +108,7 @@ func (r *Replay) Begin(past *Past, e *Entity, from Turn) {
 	}
 	earlier := slices.DeleteFunc(append(r.buffer.records[:0], e.Records...), func(record Record) bool { return !record.turn().Before(r.From) })
 	e.Load(earlier, instant.First)
-	r.out, r.draft = e.Log, Log{Entries: r.draft.Entries[:0], NextSeq: firstDraftSeq}
+	r.out, r.draft = e.Log, Log{Entries: r.draft.Entries[:0], NextSeq: firstDraftSeq, Part: e.Log.Part}
 	e.Aside, e.Dumps, e.Log, e.replay = r.story.records, r.buffer.dumps[:0], &r.draft, r
 	e.LatestRecorded = min(e.LatestRecorded, r.From.Recorded)
 	r.learnDumps(r.From)
@@ -129,15 +129,16 @@ func (r *Replay) learnDumps(before Turn) {
 func (r *Replay) catchUp(recorded instant.Time) {
 	e := r.entity
 	e.replay = nil // the loader asks too
+	ownPart := r.draft.Part
 	for ; len(r.events) > 0 && r.events[0].Recorded <= recorded; r.events = r.events[1:] {
 		next := &r.events[0]
 		r.absorb()
 		r.learnDumps(next.Turn)
-		r.draft.Event, r.draft.Repair = next.Commit, false
+		r.draft.Event, r.draft.Part, r.draft.Repair = next.Commit, next.Part, false
 		r.tell(next)
 		r.absorb()
-		r.draft.Event, r.draft.Repair = 0, false
-		r.learnDumps(Turn{next.Recorded, next.Commit + 1})
+		r.draft.Event, r.draft.Part, r.draft.Repair = 0, ownPart, false
+		r.learnDumps(next.shifted(+1))
 	}
 	e.replay = r
 }

@@ -12,6 +12,8 @@ import (
 // in which they were recorded. A recorded time whose entries are the same costs nothing, so a
 // late write stores about as much as it changes. It counts the rows that were only repeated so far.
 func (l *Log) rewrite(stored, wanted []*Record) (repeats int64) {
+	defer func(part int) { l.Event, l.Part = 0, part }(l.Part)
+	l.Part = 0
 	seqs := map[int64]int64{} // for each of those wanted, the seq that it has or gets
 	for len(stored)+len(wanted) > 0 {
 		recorded := min(firstRecorded(stored), firstRecorded(wanted))
@@ -38,7 +40,6 @@ func (l *Log) rewrite(stored, wanted []*Record) (repeats int64) {
 		}
 		repeats += max(0, countRepeats(is)-countRepeats(was))
 	}
-	l.Event = 0
 	return repeats
 }
 
@@ -74,7 +75,7 @@ func countRepeats(records []*Record) (count int64) {
 
 // Retell is [Window.Project] for an entity that was replayed from a recorded time on, and whose
 // window is whole. The sources are the new history from then on, and their results.
-func (w *Window) Retell(log *Log, from instant.Time, earlier []Record, sources []*Entry, results []doc.Object, commit int64, eventTypeOf func(event int64) string) {
+func (w *Window) Retell(log *Log, from instant.Time, earlier []Record, sources []*Entry, results []doc.Object, commit int64, eventTypeOf func(event int64, part int) string) {
 	var stored, wanted []*Record
 	var before Window
 	for i := range w.Records {

@@ -149,7 +149,7 @@ func (r *register) try(start instant.Time, edit func(*timeline.Window, *timeline
 		for i := range log.Entries {
 			sources = append(sources, &log.Entries[i])
 		}
-		r.stands(r.projected).window(start).Project(&projected, w.Records, sources, r.results(sources), func(int64) string { return "" })
+		r.stands(r.projected).window(start).Project(&projected, w.Records, sources, r.results(sources), func(int64, int) string { return "" })
 	}
 	return outcome{ofType: log.Entries, projected: projected.Entries}
 }

@@ -11,8 +11,9 @@ import (
 type Log struct {
 	Entries []Entry
 	NextSeq int64
-	// Event is the [Entry.Event] of the entries to come.
+	// Event is the [Entry.Event] of the entries to come. Part, unless it is 0, is their [Origin.Part].
 	Event int64
+	Part  int
 
 	// Repair makes every snapshot an upend, whatever its step asked for.
 	Repair bool
@@ -23,6 +24,7 @@ type Log struct {
 
 func (l *Log) append(e *Entry, recorded instant.Time) *Entry {
 	e.Seq, e.Recorded, e.Event = l.NextSeq, recorded, l.Event
+	e.Origin.Part = cmp.Or(l.Part, e.Origin.Part)
 	l.NextSeq++
 	l.Entries = append(l.Entries, *e)
 	return &l.Entries[len(l.Entries)-1]

@@ -41,7 +41,7 @@ func (l *Loader) applyDumps(rows []*Row) error {
 		if len(own) > 0 {
 			r, rows = own[0], rest
 		} else {
-			*r = Row{Valid: release.Valid, Recorded: release.Recorded, Implied: true, Change: Change{Kind: End, EventType: l.EventType}}
+			*r = Row{Valid: release.Valid, Recorded: release.Recorded, HasRecorded: release.Recorded != l.Now, Implied: true, Change: Change{Kind: End, EventType: l.EventType}}
 		}
 		if err := l.applyDump(r, release, &l.PerRelease[i]); err != nil {
 			return err
@@ -106,7 +106,7 @@ func (l *Loader) applyVintages(rows []*Row) error {
 			continue
 		}
 		l.entity.CatchUp(release.Recorded)
-		if mention := l.mentionAt(release.Recorded); mention != nil {
+		if mention := l.mentionAt(release.Recorded); mention != nil && release.Recorded != l.Now {
 			release.Commit = mention.EventCommit()
 		}
 		if err := l.applyVintage(own, &release, &l.PerRelease[i]); err != nil {
@@ -146,7 +146,7 @@ func (l *Loader) applyVintage(rows []*Row, release *Release, tally *ReleaseTally
 		if rowAt(rows, at) != nil || !line.HasPoint(at) { // one that only held a repeat has gone with its origin
 			continue
 		}
-		retraction := &Row{Valid: at, Recorded: release.Recorded, Implied: true, Change: Change{Kind: Retract, Source: Imported, EventType: l.EventType}}
+		retraction := &Row{Valid: at, Recorded: release.Recorded, HasRecorded: release.Recorded != l.Now, Implied: true, Change: Change{Kind: Retract, Source: Imported, EventType: l.EventType}}
 		isApplied, err := l.offer(retraction, release.Commit)
 		if err != nil {
 			return err

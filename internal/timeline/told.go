@@ -14,12 +14,13 @@ import (
 type PastLoad struct {
 	Load
 	Commit, LastSeq   int64
+	Part              int
 	Retried, Repeated SeqRuns // as in [Tally]
 	// IsFormat1 is set if it did not note the rows that it skipped.
 	IsFormat1 bool
 }
 
-// event is what one commit told an entity at one recorded time.
+// event is what one commit, or one part of a job, told an entity at one recorded time.
 type event struct {
 	Turn
 	load     *PastLoad // nil for a command
@@ -36,22 +37,25 @@ func (s *story) events(events []event, past *Past) []event {
 			told = append(told, r)
 		}
 	}
-	slices.SortStableFunc(told, func(a, b *Record) int { return cmp.Compare(a.Commit, b.Commit) })
+	// A commit or a part, whatever it recorded when.
+	teller := func(r *Record) Turn { return Turn{Commit: r.Commit, Part: r.Origin.Part} }
+	loader := func(l *PastLoad) Turn { return Turn{Commit: l.Commit, Part: l.Part} }
+	slices.SortStableFunc(told, func(a, b *Record) int { return teller(a).Compare(teller(b)) })
 	loads := past.Loads
-	addLoadsBefore := func(commit int64) {
-		for ; len(loads) > 0 && loads[0].Commit < commit; loads = loads[1:] {
+	addLoadsBefore := func(turn Turn) {
+		for ; len(loads) > 0 && loader(&loads[0]).Before(turn); loads = loads[1:] {
 			events = s.eventsOfLoad(events, &loads[0], nil)
 		}
 	}
-	for own := range Runs(told, func(r *Record) int64 { return r.Commit }) {
-		addLoadsBefore(own[0].Commit)
-		if len(loads) > 0 && loads[0].Commit == own[0].Commit {
+	for own := range Runs(told, teller) {
+		addLoadsBefore(teller(own[0]))
+		if len(loads) > 0 && loader(&loads[0]) == teller(own[0]) {
 			events, loads = s.eventsOfLoad(events, &loads[0], own), loads[1:]
 		} else {
 			events = append(events, event{Turn: own[0].turn(), told: own})
 		}
 	}
-	addLoadsBefore(Never)
+	addLoadsBefore(LastTurn)
 	slices.SortStableFunc(events, func(a, b event) int { return a.Compare(b.Turn) })
 	return events
 }
@@ -60,14 +64,14 @@ func (s *story) events(events []event, past *Past) []event {
 func (s *story) eventsOfLoad(events []event, load *PastLoad, told []*Record) []event {
 	if load.Shape == FullDumps || load.Shape == Vintages {
 		for releases := range Runs(load.Releases, func(r Release) instant.Time { return r.Recorded }) {
-			turn := Turn{releases[0].Recorded, load.Commit}
+			turn := Turn{releases[0].Recorded, load.Commit, load.Part}
 			events = append(events, event{Turn: turn, load: load, releases: releases, told: recordedAtTime(told, turn.Recorded)})
 		}
 		return events
 	}
 	rows := s.rowsOfLog(load, told)
 	for group := range Runs(rows, func(r *Row) instant.Time { return r.Recorded }) {
-		e := event{Turn: Turn{group[0].Recorded, load.Commit}, load: load, rows: group}
+		e := event{Turn: Turn{group[0].Recorded, load.Commit, load.Part}, load: load, rows: group}
 		if load.Shape == PartialVintages { // whose rows here are its mentions
 			e.releases, e.told, e.rows = []Release{{Recorded: e.Recorded}}, recordedAtTime(told, e.Recorded), nil
 		}

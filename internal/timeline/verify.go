@@ -146,10 +146,10 @@ func (v *Verifier) checkHistory(records []*Record, then *Standing) (commit int64
 }
 
 // firstEvent returns the records that the first call of Settle logged: those of one
-// commit and one turn, up to a gap in their seqs.
+// commit and one turn.
 func firstEvent(records []*Record) []*Record {
 	for i, r := range records {
-		if r.Commit != records[0].Commit || r.turn() != records[0].turn() || r.Seq != records[0].Seq+int64(i) {
+		if r.Commit != records[0].Commit || r.turn() != records[0].turn() {
 			return records[:i]
 		}
 	}

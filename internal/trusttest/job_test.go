@@ -31,6 +31,8 @@ func jobs() []job {
 	load := invocation{"import -", plots(1500, "2025-01-01", "sold")}
 	// More than SQLite's cache holds, so that the log fills before the commit.
 	wideLoad := invocation{"import - --type wide", plots(100, "2025-01-01", strings.Repeat("w", 100_000))}
+	applied := "register dike owner=Evers\nconstraint add --type lease --unique rent\namend --where owner=Dekker value=1\n" +
+		"assert select * from lease where rent < 0\nregister dike rent=1 --type lease\n"
 	return []job{
 		registerJob, createJob, extractJob, exportJob,
 		{name: "amend", invocation: invocation{line: "amend mill value=3"}},
@@ -47,6 +49,7 @@ func jobs() []job {
 		{name: "revert of a revert", invocation: invocation{line: "revert 19"}},
 		{name: "late", invocation: invocation{"import - --late --recorded-at 2020-06", plots(400, "2019-01-01", "planned")}},
 		{name: "upgrade", invocation: invocation{line: "register dike owner=Evers --valid-at 2030 --type default"}, upgrades: true},
+		{name: "apply", invocation: invocation{"apply -", applied}},
 		{name: "index add", invocation: invocation{line: "index add value"}},
 		{name: "index drop", invocation: invocation{line: "index drop owner,-value"}},
 		{name: "index rebuild", invocation: invocation{line: "index rebuild"}},

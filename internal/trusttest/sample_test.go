@@ -59,6 +59,7 @@ var sampleHistory = []invocation{
 	{"register plot-4 value=5 --valid-at 2024", ""},
 	{"import - --type lease", "id,valid_from,valid_to,rent\nbarn,2020-01-01,2021-01-01,90\nshed,2020-01-01,,20\n"},
 	{"import - --type gdp --sync --valid-col quarter --late", "id,quarter,recorded_at,growth\nnl,2019-10-01,2020-02-01,0.4\n"},
+	{"apply -", "register shed rent=25 --type lease --valid-at 2022 --event-id rise\nregister hut rent=5 --type lease --valid-at 2022\n"},
 }
 
 var sample struct {

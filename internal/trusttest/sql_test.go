@@ -12,7 +12,7 @@ import (
 )
 
 // hashedTables hold the history. Each has a column commit_no.
-var hashedTables = []string{"commits", "packs", "writes", "definitions", "fields", "dumps", "clocks", "loads", "repeats", "reverts"}
+var hashedTables = []string{"commits", "packs", "writes", "definitions", "fields", "dumps", "clocks", "loads", "repeats", "reverts", "parts"}
 
 // withSQL opens the register as any program might, behind asof's back.
 func (r *register) withSQL(use func(*sql.DB) error) error {

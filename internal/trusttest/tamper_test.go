@@ -77,9 +77,10 @@ func TestVerifyFindsInsertedRows(t *testing.T) {
 			"fields VALUES (%d, 99, 'default', 'ghost', 32)",
 			"dumps VALUES (%d, 99, 'default', 0, 0)",
 			"clocks VALUES (%d, 99, 0)",
-			"loads VALUES (%d, 99, 'default', 0, 0, '', '', 0, '[]', 0, 0, 0)",
-			"repeats VALUES (%d, 99, 'default', 0, '[1,0]')",
+			"loads VALUES (%d, 99, 'default', 0, 0, '', '', 0, '[]', 0, 0, 0, 0, 0, 0)",
+			"repeats VALUES (%d, 99, 'default', 0, '[1,0]', 0)",
 			"reverts VALUES (%d, 99, 1, 1)",
+			"parts VALUES (%d, 99, 'register', '', '', '', '', '', '[]')",
 		} {
 			r.wantFound(commit, "INSERT INTO "+fmt.Sprintf(row, commit))
 		}

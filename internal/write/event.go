@@ -87,45 +87,37 @@ func (e *StaleError) Error() string {
 
 // Apply writes an event.
 func (w *Writer) Apply(ctx context.Context, event Event) (*Written, error) {
-	ed := &eventEditor{w: w, Event: event, known: map[string]source.Known{}}
-	steps, err := ed.resolve()
-	if err != nil {
+	b, first := newBatch(w), w.Tx.Pending.LastSeq+1
+	if _, err := b.add(event); err != nil {
 		return nil, err
 	}
-	if w.EventID != "" {
-		w.SetFingerprint(ed.fingerprint(steps))
+	types := slices.Sorted(maps.Keys(b.known))
+	for _, name := range types {
+		b.Fields = slices.Concat(b.Fields, field.Names(b.known[name].Fields), b.named[name])
 	}
-	isRetry, err := w.IsRetry()
-	if err == nil && event.Edit != nil && !isRetry {
-		err = ed.completeEdit(&steps[0])
+	b.Fields = field.Distinct(b.Fields, func(name string) string { return name })
+	if err := b.run(ctx); err != nil || w.RetryOf != 0 {
+		return &b.Written, err
 	}
-	if err != nil {
-		return nil, err
-	}
-	ed.nextRewrite = len(steps)
-	slices.SortStableFunc(steps, func(a, b source.Step) int { return cmp.Compare(a.Type, b.Type) })
-	for ofType := range timeline.Runs(steps, func(s source.Step) string { return s.Type }) {
-		known, err := w.Tx.Fields(ofType[0].Type)
-		ed.Fields = append(ed.Fields, field.Names(known)...)
-		if err == nil && !isRetry {
-			err = ed.applyToType(ctx, ofType)
+	return &b.Written, w.Tx.EachRecord(ctx, store.LogRange{First: first, Last: w.Tx.LastSeq}, func(stream string, r *timeline.Record) (err error) {
+		if !r.IsSnapshot() || !slices.Contains(types, stream) {
+			return nil
 		}
-		if err != nil {
-			return nil, err
+		snapshot := Snapshot{Type: stream, Record: *r}
+		if r.Event != 0 {
+			snapshot.Earlier, err = w.Tx.Teller(r.Event, r.Origin.Part)
 		}
-	}
-	ed.Fields = field.Distinct(ed.Fields, func(name string) string { return name })
-	return &ed.Written, nil
+		b.Snapshots = append(b.Snapshots, snapshot)
+		return err
+	})
 }
 
+// eventEditor is an event on its way to its entities.
 type eventEditor struct {
-	w *Writer
+	*batch
 	Event
-	Written
+	origin      timeline.Origin
 	recorded    instant.Time
-	known       map[string]source.Known    // by type
-	steps       map[string][]timeline.Step // by id, for the type at hand
-	typeName    string
 	nextRewrite int
 }
 
@@ -137,7 +129,7 @@ func (ed *eventEditor) resolve() (steps []source.Step, err error) {
 	}
 	if ed.Edit != nil {
 		r := &ed.Edit.Request
-		steps = []source.Step{{ID: ed.Edit.ID, Step: timeline.Step{Verb: r.Verb, Change: timeline.Change{Kind: r.Kind()}}}}
+		steps = []source.Step{{ID: ed.Edit.ID, Step: timeline.Step{Verb: r.Verb, Origin: ed.origin, Change: timeline.Change{Kind: r.Kind()}}}}
 	} else {
 		steps = slices.Clone(ed.Steps)
 		w.SetSources([]string{ed.File})
@@ -148,7 +140,7 @@ func (ed *eventEditor) resolve() (steps []source.Step, err error) {
 			return nil, err
 		}
 		step.Step.Change.EventType = cmp.Or(step.Step.Change.EventType, w.EventType)
-		if err := ed.matchID(step); err != nil {
+		if err := cmp.Or(ed.learn(step.Type), ed.matchID(step)); err != nil {
 			return nil, err
 		}
 		if ed.ExpectSeq != nil && (step.ID != steps[0].ID || step.Type != steps[0].Type) {
@@ -163,13 +155,7 @@ func (ed *eventEditor) matchID(step *source.Step) (err error) {
 	if ed.Edit != nil {
 		return nil
 	}
-	known, ok := ed.known[step.Type]
-	if !ok {
-		if known, err = ed.w.known(step.Type); err != nil {
-			return err
-		}
-		ed.known[step.Type] = known
-	}
+	known := ed.known[step.Type]
 	if step.ID, err = known.MatchID(step.ID); err != nil {
 		return fmt.Errorf("%s: %w", ed.w.Place(step.Step.Origin), err)
 	}
@@ -190,11 +176,8 @@ func (ed *eventEditor) completeEdit(step *source.Step) error {
 	if err := cmp.Or(cmp.Or(errs[:]...), r.Check(flagFor)); err != nil || !r.HasData {
 		return err
 	}
-	known, err := w.known(step.Type)
-	if err != nil {
-		return err
-	}
-	s.Change.Data, step.Fields, err = source.Assign(ed.Edit.Assignments, known, r.Kind())
+	var err error
+	s.Change.Data, step.Fields, err = source.Assign(ed.Edit.Assignments, ed.known[step.Type], r.Kind())
 	return err
 }
 
@@ -206,60 +189,15 @@ func flagFor(key string) string {
 	return "--" + strings.ReplaceAll(key, "_", "-")
 }
 
-// applyToType applies the steps that concern one type.
-func (ed *eventEditor) applyToType(ctx context.Context, steps []source.Step) error {
-	ed.typeName, ed.steps = steps[0].Type, map[string][]timeline.Step{}
-	p := &Pass{
-		Type: ed.typeName, Serial: true, Earliest: ed.earliest, NewEditor: func() Editor { return ed.edit },
-		Recorded: func(*Task) instant.Time { return ed.recorded },
-		Entities: func(visit func(string, []string) error) error {
-			for _, id := range slices.Sorted(maps.Keys(ed.steps)) {
-				if err := visit(id, nil); err != nil {
-					return err
-				}
-			}
-			return nil
-		},
-	}
-	for _, s := range steps {
-		ed.steps[s.ID], p.Fields = append(ed.steps[s.ID], s.Step), append(p.Fields, s.Fields...)
-	}
-	ed.Fields = append(ed.Fields, p.Fields...)
-	tx, first := ed.w.Tx, ed.w.Tx.Pending.LastSeq+1
-	added, err := ed.w.Run(ctx, p)
-	if err != nil {
-		return err
-	}
-	ed.NewFields = append(ed.NewFields, added.NewFields()...)
-	return tx.EachRecord(ctx, store.LogRange{Stream: ed.typeName, First: first, Last: tx.LastSeq}, func(_ string, r *timeline.Record) error {
-		if !r.IsSnapshot() {
-			return nil
-		}
-		snapshot := Snapshot{Type: ed.typeName, Record: *r}
-		if r.Event != 0 {
-			snapshot.Earlier, err = tx.Commit(r.Event)
-		}
-		ed.Snapshots = append(ed.Snapshots, snapshot)
-		return err
-	})
-}
-
-func (ed *eventEditor) earliest(t *Task, _ []timeline.Ref) instant.Time {
-	earliest := instant.Forever
-	for _, s := range ed.steps[t.ID] {
-		earliest = min(earliest, max(s.At, instant.First), cmp.Or(s.MoveTo, instant.Forever))
-	}
-	return earliest
-}
-
-func (ed *eventEditor) edit(t *Task, e *timeline.Entity) error {
+// edit applies those of the event's steps that concern an entity.
+func (ed *eventEditor) edit(typeName string, t *Task, e *timeline.Entity, steps []timeline.Step) error {
 	if ed.ExpectSeq != nil && *ed.ExpectSeq != t.latestSnapshot {
-		return fault.New(fault.Conflict, "%w", &StaleError{ed.typeName, t.ID, t.latestSnapshot, *ed.ExpectSeq})
+		return fault.New(fault.Conflict, "%w", &StaleError{typeName, t.ID, t.latestSnapshot, *ed.ExpectSeq})
 	}
 	if err := ed.w.CheckInTurn(t.ID, e, ed.recorded); err != nil {
 		return err
 	}
-	line, steps := e.Timeline(), slices.Clone(ed.steps[t.ID])
+	line := e.Timeline()
 	said := map[instant.Time][]timeline.Change{}
 	for i := range steps {
 		s := &steps[i]
@@ -279,14 +217,14 @@ func (ed *eventEditor) edit(t *Task, e *timeline.Entity) error {
 	}
 	err := line.ApplyAll(steps)
 	if conflict, ok := errors.AsType[*timeline.Conflict](err); ok {
-		return ed.explain(t.ID, e.Dumps, conflict)
+		return ed.explain(typeName, t.ID, e, conflict)
 	}
 	for _, at := range slices.Sorted(maps.Keys(said)) {
 		ed.noteUnsaid(t.ID, at, said[at], line.ChangesAt(at))
 	}
-	e.Log.Repair, e.Log.NextRewrite = ed.Edit == nil, ed.nextRewrite
+	e.Log.Repair, e.Log.NextRewrite, e.Log.Part = ed.Edit == nil, ed.nextRewrite, ed.origin.Part
 	line.Settle(e.Log, ed.recorded)
-	ed.nextRewrite = e.Log.NextRewrite
+	ed.nextRewrite, e.LatestRecorded = e.Log.NextRewrite, ed.recorded
 	return err
 }
 
@@ -306,14 +244,20 @@ func (ed *eventEditor) checkKeepsFields(id string, s *timeline.Step, line *timel
 }
 
 // explain adds the whole timeline to a conflict, as the write saw only a window of it.
-func (ed *eventEditor) explain(id string, dumps []timeline.Dump, conflict *timeline.Conflict) error {
-	tx := ed.w.Tx
-	records, err := tx.Records(ed.typeName, id, ed.recorded)
+func (ed *eventEditor) explain(typeName, id string, e *timeline.Entity, conflict *timeline.Conflict) error {
+	records, err := ed.w.Tx.Records(typeName, id, ed.recorded)
 	if err != nil {
 		return err
 	}
-	whole := timeline.Window{Records: records, Dumps: slices.Clone(dumps)}
-	return fault.New(fault.Conflict, "%w", &ConflictError{conflict, ed.typeName, id, whole.Timeline(), ed.w.Place(conflict.Step.Origin)})
+	for _, entry := range e.Log.Entries { // of the earlier lines of a job
+		entry.Seq += ed.w.Tx.LastSeq
+		records = append(records, timeline.Record{Entry: entry})
+	}
+	whole, place := timeline.Window{Records: records, Dumps: slices.Clone(e.Dumps)}, ""
+	if ed.Edit == nil {
+		place = ed.w.Place(conflict.Step.Origin)
+	}
+	return fault.New(fault.Conflict, "%w", &ConflictError{conflict, typeName, id, whole.Timeline(), place})
 }
 
 func (ed *eventEditor) noteUnsaid(id string, at instant.Time, before, after []timeline.Change) {

@@ -3,7 +3,6 @@ package write
 import (
 	"cmp"
 	"context"
-	"slices"
 	"sync"
 
 	"asof/internal/fault"
@@ -86,9 +85,6 @@ func (t *Task) share(records []timeline.Record, sink int) (window, aside []timel
 
 // Run runs a pass, and returns what it added to its type.
 func (w *Writer) Run(ctx context.Context, p *Pass) (*Added, error) {
-	if slices.ContainsFunc(w.Tx.Contents.Writes, func(earlier store.Write) bool { return earlier.Stream == p.Type && earlier.Entities > 0 }) {
-		w.Tx.Pending.LastSeq++ // the gap tells a replay where the earlier event ends
-	}
 	if err := w.prepare(p); err != nil {
 		return nil, err
 	}

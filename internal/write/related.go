@@ -10,15 +10,16 @@ import (
 	"asof/internal/fault"
 	"asof/internal/jq"
 	"asof/internal/related"
-	"asof/internal/store"
 	"asof/internal/timeline"
 )
 
 // SkipEntriesOfDryRun spares a dry run the storing of its entries, unless the end of the commit has to read them.
 func (w *Writer) SkipEntriesOfDryRun() { w.Tx.SkipEntries = w.DryRun && !related.Any(w.Tx.View) }
 
-// keepUpRelated is the second stage of a commit: it checks the constraints and keeps up the linked projections.
-func (w *Writer) keepUpRelated(ctx context.Context, before *store.View) error {
+// keepUpRelated is the second stage of a commit: it keeps up the linked projections, and checks the
+// constraints if the commit is complete. Within a job it may run several times.
+func (w *Writer) keepUpRelated(ctx context.Context, isComplete bool) error {
+	before := w.before
 	if !related.Any(before) && !slices.ContainsFunc(w.Tx.Contents.Definitions, related.IsDefinition) {
 		return nil
 	}
@@ -29,8 +30,10 @@ func (w *Writer) keepUpRelated(ctx context.Context, before *store.View) error {
 	if err := stage.AddIndexes(ctx); err != nil {
 		return err
 	}
-	if err := stage.CheckConstraints(ctx); err != nil {
-		return err
+	if isComplete {
+		if err := stage.CheckConstraints(ctx); err != nil {
+			return err
+		}
 	}
 	return w.projectLinked(ctx, stage, func(run *related.Run, s *sink) {
 		run.NewPart = func(log *timeline.Log) related.Part { return linkedPart{s.newPart(log), s} }

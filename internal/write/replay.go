@@ -132,24 +132,24 @@ func (r *replays) fail(err error) {
 	}
 }
 
-func (r *replays) stored(commit int64) *store.Commit {
-	c, err := r.w.Tx.Commit(commit)
+func (r *replays) stored(commit int64, part int) *store.Commit {
+	c, err := r.w.Tx.Teller(commit, part)
 	r.fail(err)
 	return cmp.Or(c, &store.Commit{})
 }
 
 func (r *replays) command(commit int64) timeline.Command {
-	c := r.stored(commit)
+	c := r.stored(commit, 0)
 	verbs := map[string]timeline.Verb{"register": timeline.Register, "amend": timeline.Amend}
 	return timeline.Command{Verb: cmp.Or(verbs[c.Command], timeline.Recreate), IsRepair: c.Source(0) != ""}
 }
 
-// eventType returns that of an [timeline.Entry.Event].
-func (r *replays) eventType(event int64) string {
-	if event == 0 {
-		return r.w.EventType
+// eventType returns that of an [timeline.Entry.Event] and a part.
+func (r *replays) eventType(event int64, part int) string {
+	if event == 0 || event == r.commit {
+		return r.w.teller(part).EventType
 	}
-	return r.stored(event).EventType
+	return r.stored(event, part).EventType
 }
 
 // editInTurn lets the editor change the worker's entity, within a replay if stored events
@@ -163,9 +163,9 @@ func (wk *worker) editInTurn(ctx context.Context, t *Task, records []timeline.Re
 	if err != nil {
 		return instant.None, err
 	}
-	turn := timeline.Turn{Recorded: t.replayFrom, Commit: r.commit}
+	turn := timeline.Turn{Recorded: t.replayFrom, Commit: r.commit, Part: wk.w.origin.Part}
 	if wk.revert != nil {
-		turn.Commit = 0
+		turn.Commit, turn.Part = 0, 0
 	}
 	wk.replay.Begin(past, e, turn.Earlier(past.FirstAltered(records)))
 	if err := wk.edit(t, e); err != nil {

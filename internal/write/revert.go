@@ -28,6 +28,9 @@ type Reverted struct {
 // them. Otherwise it replays the entities that they concern.
 func (w *Writer) Revert(ctx context.Context, asked store.Ranges) (result Reverted, err error) {
 	before := w.Tx.View
+	if w.origin.Part > 1 {
+		return result, fault.New(fault.Invalid, "a revert has to be the first write of its job").Hint("one revert takes any number of commits")
+	}
 	if result.Ranges, err = w.revertible(asked); err != nil {
 		return result, err
 	}
@@ -81,8 +84,8 @@ func RevertClosure(ctx context.Context, db *store.DB, r Request, asked store.Ran
 // reverted already and will stay so, unless that leaves none.
 func (w *Writer) revertible(asked store.Ranges) (store.Ranges, error) {
 	for _, r := range asked {
-		if r.To > w.Tx.Head.No {
-			return nil, fault.New(fault.NotFound, "there is no commit %d; the latest is %d", r.To, w.Tx.Head.No).Try(fault.SeeLog)
+		if latest := w.before.Head.No; r.To > latest {
+			return nil, fault.New(fault.NotFound, "there is no commit %d; the latest is %d", r.To, latest).Try(fault.SeeLog)
 		}
 	}
 	var commits []int64
@@ -249,22 +252,30 @@ func (r *reverter) checkNames() error {
 // checkEventIDs refuses to bring back an event whose id has been given to another.
 func (r *reverter) checkEventIDs(restored []int64) error {
 	for _, no := range restored {
-		c, err := r.Tx.Commit(no)
+		c, commitErr := r.Tx.Commit(no)
+		contents, err := r.Tx.ContentsOf(no)
+		if err = cmp.Or(commitErr, err); err == nil {
+			err = r.checkEventID(no, c.EventID)
+		}
+		for i := 0; err == nil && i < len(contents.Parts); i++ {
+			err = r.checkEventID(no, contents.Parts[i].EventID)
+		}
 		if err != nil {
 			return err
-		}
-		others, err := r.Tx.Events(c.EventID)
-		if err != nil {
-			return err
-		}
-		for _, other := range others {
-			if other.No != no && r.Tx.RevertedBy(other.No) == 0 {
-				err := fault.New(fault.Conflict, "commit %d would come back, and commit %d has the same event id, %s", no, other.No, fault.Quote(c.EventID))
-				return &ObstaclesError{err, []int64{max(no, other.No)}}
-			}
 		}
 	}
 	return nil
+}
+
+func (r *reverter) checkEventID(commit int64, id string) error {
+	others, err := r.Tx.Events(id)
+	for _, other := range others {
+		if other.No != commit && r.Tx.RevertedBy(other.No) == 0 {
+			err := fault.New(fault.Conflict, "commit %d would come back, and commit %d has the same event id, %s", commit, other.No, fault.Quote(id))
+			return &ObstaclesError{err, []int64{max(commit, other.No)}}
+		}
+	}
+	return err
 }
 
 func (r *reverter) replayType(ctx context.Context, name string, a *alteration) (Replayed, error) {

@@ -47,7 +47,7 @@ type editedEntity struct {
 
 func (w *Writer) newWorker(p *Pass, abort context.CancelCauseFunc) *worker {
 	wk := &worker{Pass: p, abort: abort, w: w, edit: p.NewEditor()}
-	wk.entity.Log, wk.projected.Log = new(timeline.Log), new(timeline.Log)
+	wk.entity.Log, wk.projected.Log = &timeline.Log{Part: w.origin.Part}, new(timeline.Log)
 	return wk
 }
 

@@ -51,23 +51,55 @@ func (o *Outcome) Projected() instant.Time { return cmp.Or(o.Commit.ProjectedAt,
 type Writer struct {
 	Request
 	Outcome
-	Tx    *store.Tx
-	files []string // that the commit comes from
+	Tx     *store.Tx
+	files  []string    // that the commit, or the part at hand, comes from
+	before *store.View // at the start
+	// origin is the part at hand of a job, and its line there.
+	origin timeline.Origin
+	// idleWrites counts those that only say what a line of a job repeated.
+	idleWrites int
+	// givenIDs has the parts so far that have an event id.
+	givenIDs map[string]int
 
 	// These wait, by name, for the end of the commit to run a linked projection.
 	rebuilding map[string]*Rebuilt
 	restating  map[string]func() error
 }
 
-// Commit gives build a writer in a transaction of its own, and commits what it built.
-func Commit(ctx context.Context, db *store.DB, r Request, build func(*Writer) error) (Outcome, error) {
+// Register is what a write goes to: a [File], or the commit of a [Job].
+type Register interface {
+	View(ctx context.Context, read func(*store.View) error) error
+	Clock() instant.Time
+	Commit(ctx context.Context, r Request, build func(*Writer) error) (Outcome, error)
+}
+
+// File is a register in which each write is a commit.
+type File struct{ *store.DB }
+
+// Clock is part of [Register].
+func (f File) Clock() instant.Time { return f.DB.Clock() }
+
+// Commit is [Commit].
+func (f File) Commit(ctx context.Context, r Request, build func(*Writer) error) (Outcome, error) {
+	return Commit(ctx, f.DB, r, build)
+}
+
+func (r *Request) check() error {
 	for _, text := range []string{r.By, r.Reason, r.EventID, r.EventType} {
 		if !utf8.ValidString(text) {
-			return Outcome{}, fault.New(fault.Invalid, "%s is not valid UTF-8", fault.Quote(text))
+			return fault.New(fault.Invalid, "%s is not valid UTF-8", fault.Quote(text))
 		}
 	}
 	if number, ok := strings.CutPrefix(r.EventID, store.MadeEventID); ok && number != "" && strings.Trim(number, "0123456789") == "" {
-		return Outcome{}, fault.New(fault.Invalid, "event ids such as %s are those that asof makes itself", fault.Quote(r.EventID))
+		return fault.New(fault.Invalid, "event ids such as %s are those that asof makes itself", fault.Quote(r.EventID))
+	}
+	return nil
+}
+
+// Commit gives build a writer in a transaction of its own, and commits what it built.
+func Commit(ctx context.Context, db *store.DB, r Request, build func(*Writer) error) (Outcome, error) {
+	if err := r.check(); err != nil {
+		return Outcome{}, err
 	}
 	w := &Writer{Request: r, rebuilding: map[string]*Rebuilt{}, restating: map[string]func() error{}}
 	err := db.Update(ctx, func(tx *store.Tx) error {
@@ -75,13 +107,13 @@ func Commit(ctx context.Context, db *store.DB, r Request, build func(*Writer) er
 		if _, isWrongClock := errors.AsType[*store.ClockError](err); err != nil && (!isWrongClock || r.Command != store.CommandRevert) {
 			return err // a revert is the way out of a wrong clock
 		}
-		w.Tx, w.Now, w.Before = tx, now, tx.Head.ProjectedAt
-		c, before := &tx.Pending, tx.View
+		w.Tx, w.Now, w.Before, w.before = tx, now, tx.Head.ProjectedAt, tx.View
+		c := &tx.Pending
 		c.Command, c.By, c.Reason, c.EventID, c.EventType = r.Command, r.By, r.Reason, r.EventID, r.EventType
-		if err := build(w); err != nil || len(tx.Contents.Writes)+len(tx.Contents.Definitions) == 0 && c.RevertsFrom == 0 {
+		if err := build(w); err != nil || len(tx.Contents.Writes)+len(tx.Contents.Definitions) == w.idleWrites && c.RevertsFrom == 0 {
 			return err
 		}
-		if err := w.keepUpRelated(ctx, before); err != nil {
+		if err := w.keepUpRelated(ctx, true); err != nil {
 			return err
 		}
 		if !r.DryRun {
@@ -96,17 +128,47 @@ func Commit(ctx context.Context, db *store.DB, r Request, build func(*Writer) er
 
 // SetSources names the files that the commit comes from.
 func (w *Writer) SetSources(files []string) {
+	w.files = nil
 	for _, name := range files {
 		w.files = append(w.files, strings.ToValidUTF8(name, "\uFFFD"))
 	}
-	w.Tx.Pending.Sources = doc.TextList(w.files)
+	if part := w.part(); part != nil {
+		part.Sources = doc.TextList(w.files)
+	} else {
+		w.Tx.Pending.Sources = doc.TextList(w.files)
+	}
 }
 
 // SetFingerprint keeps what tells a retry of the write from another event.
-func (w *Writer) SetFingerprint(fingerprint string) { w.Tx.Pending.Fingerprint = fingerprint }
+func (w *Writer) SetFingerprint(fingerprint string) {
+	if part := w.part(); part != nil {
+		part.Fingerprint = fingerprint
+	} else {
+		w.Tx.Pending.Fingerprint = fingerprint
+	}
+}
+
+// part returns the part at hand of a job, or nil.
+func (w *Writer) part() *store.Part {
+	if w.origin.Part == 0 {
+		return nil
+	}
+	return &w.Tx.Contents.Parts[w.origin.Part-1]
+}
+
+// teller is [store.View.Teller] for the commit in the making.
+func (w *Writer) teller(part int) *store.Commit {
+	if part == 0 {
+		return &w.Tx.Pending
+	}
+	return w.Tx.Contents.Parts[part-1].Of(w.Tx.Pending)
+}
+
+// Fingerprint returns what [Writer.SetFingerprint] kept.
+func (w *Writer) Fingerprint() string { return w.teller(w.origin.Part).Fingerprint }
 
 // Origin returns where the write was typed.
-func (w *Writer) Origin() timeline.Origin { return timeline.Origin{} }
+func (w *Writer) Origin() timeline.Origin { return w.origin }
 
 // Place says where in the commit's files a row is, if it has any.
 func (w *Writer) Place(o timeline.Origin) string {
@@ -126,10 +188,16 @@ func (w *Writer) IsRetry() (bool, error) {
 		return false, nil
 	}
 	commits, err := w.Tx.Events(w.EventID)
+	if part, isGiven := w.givenIDs[w.EventID]; isGiven {
+		commits = append(commits, *w.teller(part))
+	}
 	for _, earlier := range slices.Backward(commits) {
-		switch revert, isSame := w.Tx.RevertedBy(earlier.No), earlier.Fingerprint == w.Tx.Pending.Fingerprint; {
+		switch revert, isSame := w.Tx.RevertedBy(earlier.No), earlier.Fingerprint == w.Fingerprint(); {
 		case revert == 0 && isSame:
 			w.RetryOf = earlier.No
+			if part := w.part(); part != nil {
+				part.EventID = "" // which stays that of the first telling
+			}
 			return true, err
 		case revert == 0:
 			return false, fault.New(fault.Conflict, "%w", &EventIDError{earlier}).
@@ -138,6 +206,9 @@ func (w *Writer) IsRetry() (bool, error) {
 			return false, fault.New(fault.Conflict, "commit %d had the event id %s and this same content, and commit %d reverted it", earlier.No, fault.Quote(w.EventID), revert).
 				Hint("to store it again after all, give it another --event-id")
 		}
+	}
+	if w.givenIDs != nil {
+		w.givenIDs[w.EventID] = w.origin.Part
 	}
 	return false, err
 }
@@ -172,10 +243,16 @@ func checkName(kind store.Kind, name string) error {
 
 // NoteWrite records that the commit wrote to a stream, and brings in a new type.
 func (w *Writer) NoteWrite(stream store.Stream, entities, snapshots int64) {
-	if _, known := w.Tx.Latest(store.KindType, stream.Name); !known && !stream.IsProjection() && w.Tx.Pending.RevertsFrom == 0 {
+	if _, known := w.Tx.Latest(store.KindType, stream.Name); !known && !stream.IsProjection() && w.Command != store.CommandRevert {
 		w.Tx.Define(store.KindType, stream, "")
 	}
 	w.Tx.Contents.Writes = append(w.Tx.Contents.Writes, store.Write{Stream: stream.Name, Entities: entities, Snapshots: snapshots})
+}
+
+// NoteIdleWrite records that a line of a job wrote nothing new to a type. It counts if the job makes a commit.
+func (w *Writer) NoteIdleWrite(typeName string) {
+	w.Tx.Contents.Writes = append(w.Tx.Contents.Writes, store.Write{Stream: typeName})
+	w.idleWrites++
 }
 
 // RecordedTime resolves a given recorded time, which is now by default.

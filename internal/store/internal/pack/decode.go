@@ -222,6 +222,8 @@ func (r *reader) extra(e *timeline.Entry) {
 		e.Mark = timeline.Mark(r.upTo(int64(timeline.Skipped)))
 	case extraEvent:
 		e.Event = r.upTo(1 << 53)
+	case extraPart:
+		e.Origin.Part = int(r.upTo(1 << 30))
 	case extraEventID:
 		e.Origin.Label = timeline.NewLabel(r.value().Plain(), "")
 	case extraEventType:

@@ -155,6 +155,7 @@ func (enc *Encoder) appendExtras(e *timeline.Entry) {
 	enc.number(extraFile, int64(e.Origin.File))
 	enc.number(extraMark, int64(e.Mark))
 	enc.number(extraEvent, e.Event)
+	enc.number(extraPart, int64(e.Origin.Part))
 	if e.Origin.Label != "" {
 		id, eventType := e.Origin.Label.Parts()
 		enc.text(extraEventID, id)

@@ -55,6 +55,7 @@ const (
 	extraSubIndex  = `"sub_index"`  // unless it is 0
 	extraMark      = `"mark"`       // unless it is 0
 	extraEvent     = `"event"`      // the commit that told the event, unless it is the pack's
+	extraPart      = `"part"`       // of a job, unless it is 0
 	extraEventID   = `"event_id"`   // that a row gave its event
 	extraEventType = `"event_type"` // likewise
 

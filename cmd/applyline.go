@@ -1,0 +1,172 @@
+package cmd
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"asof/internal/doc"
+	"asof/internal/fault"
+	"asof/internal/instant"
+	"asof/internal/job"
+	"asof/internal/query"
+	"asof/internal/render"
+	"asof/internal/sqlview"
+)
+
+// jobCommands returns what makes each command with which a line of a job may start.
+func jobCommands() map[string]constructor {
+	return map[string]constructor{
+		"register": (*app).newRegister, "amend": (*app).newAmend, "recreate": (*app).newRecreate, "import": (*app).newImport, "revert": (*app).newRevert,
+		"projection": (*app).newProjection, "schema": (*app).newSchema, "index": (*app).newIndex, "constraint": (*app).newConstraint,
+	}
+}
+
+func (r *jobRun) runLine(ctx context.Context, line job.Line) error {
+	if line.Words[0] == job.Assert {
+		return r.assert(ctx, line.Words[1:])
+	}
+	child, err := r.parseLine(ctx, line)
+	if err != nil {
+		return err
+	}
+	var printed bytes.Buffer
+	child.stdout = newStdout(ctx, &printed)
+	c := child.command
+	if err := c.RunE(c, c.Flags().Args()); err != nil {
+		return err
+	}
+	if result := strings.ReplaceAll(printed.String(), "\n", ""); result != "" && r.printsJSON() {
+		r.results = append(r.results, string(render.Object(member("line", doc.Int(line.Number)), member("result", doc.Value(result)))))
+	}
+	return nil
+}
+
+// parseLine returns the run of one line, with its command. It makes only that command, as a job may have a million lines.
+func (r *jobRun) parseLine(ctx context.Context, line job.Line) (*app, error) {
+	newCommand := jobCommands()[line.Words[0]]
+	if newCommand == nil {
+		names := append(slices.Sorted(maps.Keys(jobCommands())), job.Assert)
+		return nil, usage("%s is no command of a job", fault.Quote(line.Words[0])).Suggest(line.Words[0], names).Hint("a line starts with one of %s", strings.Join(names, ", "))
+	}
+	child, root := &app{World: World{Stdin: r.Stdin, Stderr: &r.said, Clock: r.Clock}, job: r.job}, &cobra.Command{Use: "asof"}
+	if r.file == "-" {
+		child.Stdin = noStdin{}
+	}
+	child.addFlags(root)
+	root.AddCommand(newCommand(child))
+	words := protectKeys(root, line.Words)
+	c, words, err := root.Find(words)
+	if err != nil {
+		return nil, usage("%w", err)
+	}
+	if c.Flag("dry-run") == nil { // which just the commands that make a commit have
+		return nil, usage("%s is no command that writes", fault.Quote(strings.Join(line.Words[:min(2, len(line.Words))], " ")))
+	}
+	child.command = c
+	c.SetContext(ctx)
+	if err := c.ParseFlags(words); err != nil {
+		return nil, usage("%s", plainWords(err)).Hint("see %s --help", c.CommandPath())
+	}
+	if err := r.inherit(child); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(c.ValidateArgs(c.Flags().Args()), c.ValidateRequiredFlags(), c.ValidateFlagGroups()); err != nil {
+		return nil, usage("%s", plainWords(err)).Hint("usage: %s", c.UseLine())
+	}
+	return child, nil
+}
+
+// inherit gives the run of a line the settings and flags of the job, but for those that it has itself.
+func (r *jobRun) inherit(child *app) (err error) {
+	flags := child.command.Flags()
+	for _, name := range []string{"db", "config", "wait", "dry-run"} {
+		if flags.Changed(name) {
+			return usage("--%s is about the whole job", name).Hint("give it to apply")
+		}
+	}
+	for _, name := range []string{"reason", "event-type", "recorded-at", "late"} {
+		if own := r.command.Flag(name); err == nil && own.Changed && flags.Lookup(name) != nil && !flags.Changed(name) {
+			err = flags.Set(name, own.Value.String())
+		}
+	}
+	isQuiet := child.quiet
+	child.settings = r.settings
+	child.quiet, child.format = r.quiet || isQuiet, render.Table
+	if r.printsJSON() {
+		child.format = render.JSON
+	}
+	child.typeName, child.by = cmp.Or(flags.Lookup("type").Value.String(), r.typeName), cmp.Or(flags.Lookup("by").Value.String(), r.by)
+	if err == nil && flags.Changed("tz") {
+		child.zone, err = instant.LoadZone(flags.Lookup("tz").Value.String())
+		child.hasZone = true
+	}
+	return err
+}
+
+// noStdin is the stdin of a line whose job came from there.
+type noStdin struct{}
+
+func (noStdin) Read([]byte) (int, error) {
+	return 0, usage("stdin has the job itself, so a line cannot read it")
+}
+
+// assert fails if a query gives rows, and shows the first few.
+func (r *jobRun) assert(ctx context.Context, args []string) error {
+	if len(args) != 1 {
+		return usage("assert takes one query").Hint("put all of it in quotes, or none of it")
+	}
+	text, err := r.textArgument(r.command, args[0])
+	if err != nil {
+		return err
+	}
+	view, err := r.job.Settled(ctx)
+	if err != nil {
+		return err
+	}
+	now, found := r.job.Clock(), new(firstRows)
+	_, err = sqlview.Run(ctx, query.Pending(view, r.zone, query.Pin{Valid: now, Recorded: now}), text, found)
+	if len(found.rows) == 0 || err != nil && !errors.Is(err, errEnoughRows) {
+		return err
+	}
+	return fault.New(fault.Conflict, "the assertion fails, as its query gives rows:\n  %s", strings.Join(found.rows, "\n  "))
+}
+
+// firstRows is an output that keeps a few rows as JSON, and then stops its listing.
+type firstRows struct {
+	names []string
+	rows  []string
+}
+
+var errEnoughRows = errors.New("enough rows")
+
+func (f *firstRows) Begin(columns []doc.Heading) error {
+	f.names = doc.HeadingNames(columns)
+	return nil
+}
+
+func (f *firstRows) Encode(dst []byte, row []doc.Cell) []byte {
+	members := make([]doc.Member, len(row))
+	for i, cell := range row {
+		members[i] = member(f.names[cell.Column], cell.Value)
+	}
+	return append(append(dst, render.Object(members...)...), '\n')
+}
+
+func (f *firstRows) Write(rows []byte, _ int) error {
+	const most = 5
+	for row := range bytes.Lines(rows) {
+		if len(f.rows) == most {
+			f.rows = append(f.rows, "and more")
+			return errEnoughRows
+		}
+		f.rows = append(f.rows, strings.TrimSpace(string(row)))
+	}
+	return nil
+}

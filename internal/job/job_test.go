@@ -1,0 +1,39 @@
+package job_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"asof/internal/job"
+)
+
+func TestParse(t *testing.T) {
+	for text, want := range map[string]string{
+		`register a "note=two words" 'b=it'\''s'`:     `1 ["register" "a" "note=two words" "b=it's"]`,
+		`a $HOME "$x.y ${z}" $(id) ~ *.csv {b,c} x#y`: `1 ["a" "$HOME" "$x.y ${z}" "$(id)" "~" "*.csv" "{b,c}" "x#y"]`,
+		`a "C:\temp\new" C:\\x "\"\$" ''`:             `1 ["a" "C:\\temp\\new" "C:\\x" "\"$" ""]`,
+		"# why\r\n\r\n  a b # so\r\nc\r\n":            `3 ["a" "b"] 4 ["c"]`,
+		"a \\\n  b 'c\nd'\ne":                         `1 ["a" "b" "c\nd"] 4 ["e"]`,
+		`["amend", "a", "v=$1 'x'"]`:                  `1 ["amend" "a" "v=$1 'x'"]`,
+		`assert select count(*) from t where v < 'x'`: `1 ["assert" "select count(*) from t where v < 'x'"]`,
+		`assert "select 1"`:                           `1 ["assert" "select 1"]`,
+		"a\nb 'c\nd":                                  "line 2: a quote is not closed",
+		"amend --where v>1":                           "line 1: cannot split the line into words",
+		"a; b":                                        "line 1: cannot split the line into words",
+		"\n[1]":                                       "line 2: a line that starts with [ has to be a JSON list of texts",
+	} {
+		lines, err := job.Parse(text)
+		var parts []string
+		for _, line := range lines {
+			parts = append(parts, fmt.Sprintf("%d %q", line.Number, line.Words))
+		}
+		got := strings.Join(parts, " ")
+		if err != nil {
+			got = err.Error()
+		}
+		if got != want {
+			t.Errorf("%s\ngives %s\n want %s", text, got, want)
+		}
+	}
+}
