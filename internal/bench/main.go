@@ -123,6 +123,7 @@ var suites = []suite{
 	{"growth/small", growthFromSmall},
 	{"growth/large", growthToLarge},
 	{"growth/replay", growthOfReplays},
+	{"growth/job", growthOfJobs},
 	{"growth/deep", growthInDepth},
 	{"growth/commits", growthInCommits},
 	{"growth/sql", growthOfSQL},

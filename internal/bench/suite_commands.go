@@ -65,6 +65,7 @@ func (r register) reads() []read {
 		{"history ID", r.asof("history", r.entity)},
 		{"history --changes", r.asof("history", "--changes")},
 		{"history --revisions", r.asof("history", "--revisions")},
+		{"events", r.asof("events")},
 		{"snapshots", r.asof("snapshots")},
 		{"snapshots ID", r.asof("snapshots", r.entity)},
 		{"diff", r.pinned(wholeDiff...)},
@@ -102,6 +103,7 @@ func (b *bench) tasks(d dataset) []task {
 	return []task{
 		{"register", b.onCopy(r, r.registering())},
 		{"amend", b.onCopy(r, []string{"amend", r.entity, "value=1"})},
+		{"amend --where", b.onCopy(r, []string{"amend", "--where", "city=Breda", "--all-times", "city=Bredaa"})},
 		{"recreate", b.onCopy(r, r.recreating())},
 		{"recreate --until", b.onCopy(r, append(r.recreating(), "--until", pinValid))},
 		{"recreate --move-to", b.onCopy(r, addPoint, []string{"recreate", r.entity, "--valid-at", afterAll, "--move-to", pinValid})},
@@ -112,6 +114,7 @@ func (b *bench) tasks(d dataset) []task {
 		{"import AGAIN", b.onCopy(r, []string{"import", d.logs[0]})},
 		{"import --sync", b.onCopy(r, syncToDump)},
 		{"revert", b.onCopy(r, []string{"revert", "1"})},
+		{"revert UNDER LATER", b.onCopy(r, []string{"import", additionsFile}, r.registering(), []string{"revert", "2"})},
 		{"projection set", b.onCopy(r, project)},
 		{"projection show", b.onCopy(r, project, []string{"projection", "show", projection})},
 		{"schema set", b.onCopy(r, setSchema)},

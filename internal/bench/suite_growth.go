@@ -87,6 +87,26 @@ func growthOfReplays(b *bench) {
 	compare("its revert, under a later load", late, later, []string{"revert", "2"})
 }
 
+// growthOfJobs holds a long job against as many single writes as it may cost.
+func growthOfJobs(b *bench) {
+	const lines, singles = 10_000, 100
+	d := b.prepare(standard(b.rows / 10))
+	var job strings.Builder
+	for i := range lines {
+		fmt.Fprintf(&job, "register %s value=%d --valid-at %d\n", propertyID(i%d.entities), i, 2100+i/d.entities)
+	}
+	b.saveBeside(d.register, "writes.job", job.String())
+	oneByOne := func() (commands []command) {
+		r := b.copyOf(d.register)
+		for i := range singles {
+			commands = append(commands, r.asof("register", propertyID(i), fmt.Sprint("value=", i)))
+		}
+		return commands
+	}
+	b.comparisons("Growth: a job")
+	b.compare(count(lines)+" writes in one `apply`", b.onCopy(d.register, []string{"apply", "writes.job"}), count(singles)+" single writes", oneByOne, atMost(1))
+}
+
 func growthInDepth(b *bench) {
 	large, small := b.prepare(deep(b.rows)), b.prepare(deep(b.rows/10))
 	g := b.newGrowth("events of one entity", large.register, large.rows, small.register, small.rows)

@@ -12,7 +12,7 @@ func TestProjectionIsItsProgramAppliedToTheState(t *testing.T) {
 			if sc.chance(30) {
 				answers.recordOne(sc, sc.randomSource(sc.now)...)
 			}
-		})
+		}, (*scenario).setProjection, (*scenario).setProjection, (*scenario).revert)
 		for range *steps {
 			sc.checkProjection(sc.randomPin())
 		}

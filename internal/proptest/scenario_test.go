@@ -45,10 +45,10 @@ func (sc *scenario) play(check func(), actions ...action) {
 }
 
 // grow plays every kind of write, to make a register that is worth reading.
-func (sc *scenario) grow(check func()) {
-	sc.play(check, (*scenario).writeOne, (*scenario).writeOne, (*scenario).writeOne, (*scenario).repair,
+func (sc *scenario) grow(check func(), favoured ...action) {
+	sc.play(check, append(favoured, (*scenario).writeOne, (*scenario).writeOne, (*scenario).writeOne, (*scenario).repair,
 		(*scenario).importChanges, (*scenario).importChanges, (*scenario).importPeriods, (*scenario).importDump,
-		(*scenario).importVintages, (*scenario).retryImport, (*scenario).setProjection, (*scenario).revert)
+		(*scenario).importVintages, (*scenario).retryImport, (*scenario).setProjection, (*scenario).revert)...)
 }
 
 // grownScenario returns a scenario after random writes of every kind.

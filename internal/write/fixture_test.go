@@ -67,16 +67,22 @@ func read[T any](r *register, find func(*store.View) (T, error)) (found T) {
 // action is a part of a commit.
 type action func(context.Context, *write.Writer) error
 
-// try makes one commit of the actions, and moves the clock on by a second.
+// try makes one commit of the actions, as a job if there are several, and moves the clock on by a second.
 func (r *register) try(actions ...action) (write.Outcome, error) {
 	defer func() { r.clock += instant.Second }()
 	return write.Commit(r.t.Context(), r.db, r.request, func(w *write.Writer) error {
+		ctx := r.t.Context()
+		if len(actions) == 1 {
+			return actions[0](ctx, w)
+		}
+		job := w.NewJob("job")
 		for _, act := range actions {
-			if err := act(r.t.Context(), w); err != nil {
+			if _, err := job.Commit(ctx, r.request, func(w *write.Writer) error { return act(ctx, w) }); err != nil {
 				return err
 			}
 		}
-		return nil
+		_, err := job.Finish(ctx)
+		return err
 	})
 }
 
