@@ -64,7 +64,7 @@ func (s *Stage) check(ctx context.Context, c Constraint, isNew bool) error {
 			Hint("correct those periods first: a constraint covers the past too")
 	}
 	return fault.New(fault.Conflict, "this would break the constraint %s:%s%s", c, separator, strings.Join(breaches, separator)).
-		Hint("writes that are only right together go in one commit")
+		Hint("writes that are only right together go in one commit, with asof apply")
 }
 
 // period is a stretch of valid time in which some fields keep their values.
