@@ -19,6 +19,8 @@ func features(b *bench) {
 	b.do(indexed.asof(addIndex...))
 	b.compareEndPages("by an indexed field", indexed, byValue...)
 
+	b.compareIllSuitedIndexes(d)
+
 	b.saveDump(d.register)
 	b.compareSync("onto the workload", d.register)
 	dumped := d.named("dumped.db")
@@ -65,6 +67,22 @@ func (b *bench) compareEndPages(by string, r register, order ...string) {
 		b.check(fmt.Errorf("the end of the cut, against the last page %s: %w", by, err))
 	}
 	b.compare("last page, "+by, just(last), "the first", just(r.page(order...)), atMost(1.5))
+}
+
+// compareIllSuitedIndexes times pages that an index has the order for, but only far along it.
+func (b *bench) compareIllSuitedIndexes(d dataset) {
+	indexed := b.copyOf(d.register)
+	for _, c := range []struct {
+		work, key string
+		page      []string
+	}{
+		{"a selective filter on another field", "-value", []string{"page", "--sort", "-value", "--where", "owner=owner-7"}},
+		{"a field that only rises", "_recorded_at", []string{"page", "--sort", "_recorded_at"}},
+	} {
+		b.do(indexed.asof("index", "add", c.key))
+		b.agree(indexed.asof(c.page...), d.asof(c.page...))
+		b.compare("page with an index and "+c.work, just(indexed.asof(c.page...)), "without the index", just(d.asof(c.page...)), atMost(2))
+	}
 }
 
 // compareSync loads a dump that says what the register already holds.

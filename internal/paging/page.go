@@ -44,6 +44,12 @@ func (p *Pager) Find(ctx context.Context) (*Page, error) {
 	w := p.walk
 	// One row more tells a full last page from one that has a next.
 	rows, err := plan.find(ctx, p.offset, w.Size+1)
+	if errors.Is(err, errOverBudget) {
+		if plan, err = p.planAfter(plan); err != nil {
+			return nil, err
+		}
+		rows, err = plan.find(ctx, p.offset, w.Size+1)
+	}
 	if err != nil {
 		return nil, err
 	}

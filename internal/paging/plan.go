@@ -25,18 +25,37 @@ func (p *Pager) plan() (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	if best := bestIndex(indexes, t.Order, t.Filters); best != nil && (len(best.segments) < 2 || p.offset < maxIndexedOffset) {
-		return Plan{
-			Description: "read the index from the cursor on, and check each entry against its entity's state at the pin",
-			Index:       best.index.Order.String(),
-			find: func(ctx context.Context, skip, limit int) ([]listing.Row, error) {
-				return p.findInIndex(ctx, best, skip, limit)
-			},
-		}, nil
+	best := bestIndex(indexes, t.Order, t.Filters)
+	if best == nil || len(best.segments) > 1 && p.offset >= maxIndexedOffset {
+		return p.planByStates()
 	}
-	narrowed, err := p.Narrow(t.Filters)
+	best.budget, err = p.newBudget(best.index)
+	return Plan{
+		Description: "read the index from the cursor on, and check each entry against its entity's state at the pin",
+		Index:       best.index.Order.String(),
+		find: func(ctx context.Context, skip, limit int) ([]listing.Row, error) {
+			return p.findInIndex(ctx, best, skip, limit)
+		},
+	}, err
+}
+
+// planAfter returns the plan that takes over from an index which went over its budget.
+func (p *Pager) planAfter(abandoned Plan) (Plan, error) {
+	plan, err := p.planByStates()
+	plan.Description = "give up the index " + abandoned.Index + ", which finds too few rows; " + plan.Description
+	if plan.Wanted == abandoned.Index {
+		plan.Wanted = ""
+	}
+	return plan, err
+}
+
+func (p *Pager) isByID() bool { return len(p.table.Order) == 0 || p.table.Order[0].Name == field.ID }
+
+// planByStates returns a plan that takes its order from no index.
+func (p *Pager) planByStates() (Plan, error) {
+	narrowed, err := p.Narrow(p.table.Filters)
 	plan := Plan{Description: "read every state, and sort", Wanted: p.wantedIndex(), find: p.findSorted(p.StateSource(narrowed.IDs))}
-	if len(t.Order) == 0 || t.Order[0].Name == field.ID {
+	if p.isByID() {
 		plan.Description = "read the states by _id, from the cursor on"
 		plan.find = func(ctx context.Context, skip, limit int) ([]listing.Row, error) {
 			return p.take(ctx, p.byID(narrowed.IDs), skip, limit)
@@ -52,11 +71,8 @@ func (p *Pager) plan() (Plan, error) {
 // wantedIndex returns the keys of the index that would serve the page best, or "".
 func (p *Pager) wantedIndex() string {
 	var keys field.Order
-	has := func(order field.Order, name string) bool {
-		return slices.ContainsFunc(order, func(k field.Key) bool { return k.Name == name })
-	}
 	for _, f := range p.table.Filters {
-		if name := f.Column.Name; f.Operator == "=" && f.Column.Path != nil && !has(keys, name) && !has(p.table.Order, name) {
+		if name := f.Column.Name; f.Operator == "=" && f.Column.Path != nil && !hasKey(keys, name) && !hasKey(p.table.Order, name) {
 			keys = append(keys, field.Key{Name: name})
 		}
 	}
@@ -77,11 +93,16 @@ func (p *Pager) wantedIndex() string {
 	return keys.String()
 }
 
+func hasKey(order field.Order, name string) bool {
+	return slices.ContainsFunc(order, func(k field.Key) bool { return k.Name == name })
+}
+
 // indexPlan is an index that has rows in the order of a page, in one or more segments.
 type indexPlan struct {
 	index    *store.Index
 	segments []segment
 	score    int // how many filters it answers
+	budget   *budget
 }
 
 // segment is a range of an index whose keys are a prefix and then the page's own key.

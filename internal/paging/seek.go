@@ -56,11 +56,11 @@ func (p *Pager) byID(ids []string) candidates {
 
 func (p *Pager) findInIndex(ctx context.Context, plan *indexPlan, skip, limit int) (all []listing.Row, err error) {
 	if len(plan.segments) == 1 {
-		return p.take(ctx, p.inIndex(plan.index, plan.segments[0], limit), skip, limit)
+		return p.take(ctx, p.inIndex(plan, plan.segments[0], limit), skip, limit)
 	}
 	keys := map[*timeline.Record]string{}
 	for _, segment := range plan.segments {
-		rows, err := p.take(ctx, p.inIndex(plan.index, segment, limit), 0, skip+limit)
+		rows, err := p.take(ctx, p.inIndex(plan, segment, limit), 0, skip+limit)
 		if err != nil {
 			return nil, err
 		}
@@ -82,7 +82,7 @@ type candidate struct {
 // inIndex yields the states in a segment of an index. An index holds every state
 // that an entity ever had, so each is checked against the directory, in batches
 // that start at a size and grow.
-func (p *Pager) inIndex(index *store.Index, s segment, batchLimit int) candidates {
+func (p *Pager) inIndex(plan *indexPlan, s segment, batchLimit int) candidates {
 	const maxBatch = 1 << 15
 	if p.boundary != nil {
 		s.KeyRange = beyond(s.KeyRange, s.prefix+string(p.table.AppendKey(nil, p.boundary)), p.walk.Backward)
@@ -91,6 +91,9 @@ func (p *Pager) inIndex(index *store.Index, s segment, batchLimit int) candidate
 		var batch []candidate
 		var seqs []int64
 		flush := func() error {
+			if err := plan.budget.spend(len(batch) * lookupCost); err != nil {
+				return err
+			}
 			answers, err := p.winners(batch)
 			for i := 0; err == nil && i < len(batch); i++ {
 				if c, ref := &batch[i], answers[batch[i].id]; slices.Contains(c.seqs, ref.Seq) {
@@ -102,7 +105,10 @@ func (p *Pager) inIndex(index *store.Index, s segment, batchLimit int) candidate
 			batch, seqs, batchLimit = batch[:0], seqs[:0], min(batchLimit+batchLimit/4+1, maxBatch)
 			return err
 		}
-		err := p.Latest.Scan(index.Name, s.KeyRange, p.walk.Backward, func(key string, refs []timeline.Ref) error {
+		err := p.Latest.Scan(plan.index.Name, s.KeyRange, p.walk.Backward, func(key string, refs []timeline.Ref) error {
+			if err := plan.budget.spend(len(refs)); err != nil {
+				return err
+			}
 			first := len(seqs)
 			for i := range refs {
 				if p.MayAnswer(&refs[i]) {

@@ -81,6 +81,11 @@ func (v *View) Scan(name string, r KeyRange, backward bool, visit Visitor) (err 
 	return cmp.Or(err, c.Err())
 }
 
+// CountLeaves returns the size of a directory or an index, in leaves of a few kilobytes. It stops counting at a limit.
+func (v *View) CountLeaves(name string, limit int) (int, error) {
+	return queryOne[int](v.session, "SELECT count(*) FROM (SELECT 1 FROM leaves WHERE tree = ?1 LIMIT ?2 + 0)", name, limit)
+}
+
 // AppendBookmark appends the bytes by which a record can be read again later.
 func AppendBookmark(dst []byte, r *timeline.Record) []byte {
 	ref := r.RefAt(r.Address)
