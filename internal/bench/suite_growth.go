@@ -113,6 +113,7 @@ func growthInDepth(b *bench) {
 	b.compare("load", b.load(large), g.against, b.load(small), atMost(12))
 	g.compare("`history`", running("history"), atMost(12))
 	g.compare("`verify`", running("verify"), atMost(12))
+	g.compare("a batch, of a lookup for every ten events", register.batch, atMost(15))
 	g.compare("one lookup", register.lookup, below(3))
 	g.compareWrite(below(3))
 }

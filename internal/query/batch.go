@@ -111,9 +111,13 @@ func (s *Scope) batchLayout(own []string) listing.Layout {
 
 func (s *Scope) findAnswers(q *questions, p *store.Planner[asked]) error {
 	directory := s.Latest.Directory(s.Stream.Name)
+	lastID, finder := "", s.View.NewFinder(nil)
 	err := q.sorter.Drain(func(id, record string) error {
 		valid, recorded := instant.Time(numberAt(record, 8)), instant.Time(numberAt(record, 16))
-		if ref := s.View.Winner(directory.Find(id), valid, min(cmp.Or(recorded, instant.Forever), s.Pin.Recorded)); ref != nil && ref.HasState {
+		if id != lastID {
+			lastID, finder = id, s.View.NewFinder(directory.Find(id))
+		}
+		if ref := finder.Winner(valid, min(cmp.Or(recorded, instant.Forever), s.Pin.Recorded)); ref != nil && ref.HasState {
 			p.Want(ref)
 		} else {
 			q.unanswered++

@@ -128,8 +128,9 @@ func (s *Scope) knownSnapshots(p *Preloaded, questions map[string][]Question) *e
 
 // appendWinners appends, in order and once each, the refs that answer some questions.
 func (s *Scope) appendWinners(dst, refs []timeline.Ref, questions []Question) []timeline.Ref {
+	finder := s.View.NewFinder(refs)
 	for _, q := range questions {
-		if winner := s.View.Winner(refs, q.Valid, q.Recorded); winner != nil {
+		if winner := finder.Winner(q.Valid, q.Recorded); winner != nil {
 			dst = append(dst, *winner)
 		}
 	}
