@@ -20,6 +20,12 @@ type Shape string
 // Empty is the object without members.
 var Empty = Object{Shape: "[]"}
 
+// Entity is a state, and whose it is.
+type Entity struct {
+	ID    string
+	State Object
+}
+
 // Member is one name and value of an object.
 type Member struct {
 	Name  string

@@ -1,6 +1,7 @@
 package jq
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,12 +10,9 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"strconv"
-	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
-
-	"asof/internal/doc"
 )
 
 // childFlag starts the child process. The two limits follow it.
@@ -69,33 +67,41 @@ func serve(timeLimit, memoryLimit string) error {
 // serveBatch compiles the program afresh, as gojq keeps values and regular
 // expressions of earlier states, which must not count against another batch.
 func serveBatch(parent *link, w *watchdog) error {
-	program, err := parent.receive()
+	e, err := receiveProgram(parent)
 	if err != nil {
 		return err
 	}
-	variables, err := parent.receive()
-	if err != nil {
-		return err
-	}
-	e, err := newEvaluator(program.text, strings.Fields(variables.text))
-	if err != nil {
-		return err
-	}
-	for {
-		request, err := parent.receive()
-		if err != nil {
+	count, err := parent.receiveNumber()
+	for ; err == nil && count > 0; count-- {
+		if err := e.input.receive(parent); err != nil {
 			return err
 		}
-		if request.text == endOfBatch {
-			return parent.out.Flush()
-		}
-		result, err := e.project(request.object, doc.Value(request.text), w)
+		result, err := e.project(w)
 		if err != nil {
 			parent.send(message{text: err.Error()})
 			return errors.Join(err, parent.out.Flush())
 		}
 		parent.send(message{object: result})
 	}
+	return cmp.Or(err, parent.out.Flush())
+}
+
+func receiveProgram(parent *link) (*evaluator, error) {
+	var program, name message
+	if err := parent.receive(&program); err != nil {
+		return nil, err
+	}
+	var variables []Variable
+	count, err := parent.receiveNumber()
+	for ; err == nil && count > 0; count-- {
+		nameErr := parent.receive(&name)
+		holds, holdsErr := parent.receiveNumber()
+		variables, err = append(variables, Variable{name.text, Holding(holds)}), cmp.Or(nameErr, holdsErr)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return newEvaluator(program.text, variables)
 }
 
 // watchdog ends the process when a task passes a limit.

@@ -1,10 +1,8 @@
 package jq
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/itchyny/gojq"
 
@@ -30,25 +28,22 @@ type evaluator struct {
 	encoder resultEncoder
 	refusal error // why checkTimeFormat halted the program
 
-	shape  doc.Shape // of the last state
-	names  []string  // of shape
-	input  map[string]any
-	values doc.Value // of the variables
+	input decodedInput
 }
 
 // resultsEnd follows the results for one state.
 type resultsEnd struct{}
 
-func newEvaluator(source string, variables []string) (*evaluator, error) {
+func newEvaluator(source string, variables []Variable) (*evaluator, error) {
 	query, err := gojq.Parse(source)
 	if err != nil {
 		return nil, err
 	}
 	guardTimeFormats(query)
-	e := &evaluator{}
+	e := &evaluator{input: newDecodedInput(variables)}
 	code, err := gojq.Compile(
-		pipe(call(nextInput), bind(call(variableValues), variables, &gojq.Query{Left: query, Op: gojq.OpComma, Right: call(endOfResults)})),
-		gojq.WithFunction(variableValues, 0, 0, func(any, []any) any { return e.values.Decode(keepDigits) }),
+		pipe(call(nextInput), bind(call(variableValues), namesOf(variables), &gojq.Query{Left: query, Op: gojq.OpComma, Right: call(endOfResults)})),
+		gojq.WithFunction(variableValues, 0, 0, func(any, []any) any { return e.input.values }),
 		gojq.WithIterFunction(nextInput, 0, 0, func(any, []any) gojq.Iter { return e }),
 		gojq.WithFunction(endOfResults, 0, 0, func(any, []any) any { return resultsEnd{} }),
 		gojq.WithFunction(checkTimeFormat, 0, 0, e.checkTimeFormat),
@@ -60,15 +55,14 @@ func newEvaluator(source string, variables []string) (*evaluator, error) {
 	return e, nil
 }
 
-// project returns the result for a state.
-func (e *evaluator) project(state doc.Object, values doc.Value, w *watchdog) (object doc.Object, err error) {
-	if !state.Exists() {
+// project returns the result for the input.
+func (e *evaluator) project(w *watchdog) (object doc.Object, err error) {
+	if !e.input.own.received.object.Exists() {
 		return doc.Object{}, nil
 	}
-	if err := e.load(state); err != nil {
+	if err := e.input.decode(); err != nil {
 		return doc.Object{}, err
 	}
-	e.values = values
 	var result any
 	w.time(func() { result, err = e.evaluate() })
 	if err != nil {
@@ -79,27 +73,8 @@ func (e *evaluator) project(state doc.Object, values doc.Value, w *watchdog) (ob
 	return object, err
 }
 
-// load makes a state the input.
-func (e *evaluator) load(state doc.Object) error {
-	if state.Shape != e.shape {
-		e.shape, e.names, e.input = state.Shape, slices.Collect(state.Shape.Names()), map[string]any{}
-	}
-	var value doc.Value
-	for _, name := range e.names {
-		if state.Values == "" { // only in a damaged register
-			return errors.New("the state has fewer values than names")
-		}
-		value, state.Values = doc.Cut(state.Values)
-		e.input[name] = value.Decode(keepDigits)
-	}
-	return nil
-}
-
-// keepDigits returns a number that gojq passes through as it is spelled.
-func keepDigits(number doc.Value) any { return json.Number(number) }
-
 // Next gives gojq the input.
-func (e *evaluator) Next() (any, bool) { return e.input, true }
+func (e *evaluator) Next() (any, bool) { return e.input.own.fields, true }
 
 func (e *evaluator) checkTimeFormat(format any, _ []any) any {
 	if text, ok := format.(string); ok && parsesZoneName(text) {

@@ -9,15 +9,13 @@ import (
 	"asof/internal/doc"
 )
 
-// The parent sends a batch as a message with the program's text, one with the names
-// of its variables, one for each state with their values, and one with the text
-// endOfBatch. The child answers each state with a result, or with the text of an error.
+// A batch is the program's text, the list of its variables, and the list of its inputs. An input
+// is an id with a state, and a list of those for each variable that holds states. A list starts
+// with its length. The child answers each input with a result, or with the text of an error.
 type message struct {
 	text   string
 	object doc.Object
 }
-
-const endOfBatch = "end"
 
 // link carries messages between two processes, as strings after their lengths.
 // One goroutine may send while another receives.
@@ -25,7 +23,6 @@ type link struct {
 	in     *bufio.Reader
 	out    *bufio.Writer
 	buffer []byte
-	last   [3]string // the parts of the last message, whose shape the next most often shares
 }
 
 func newLink(in io.Reader, out io.Writer) *link {
@@ -36,24 +33,34 @@ func newLink(in io.Reader, out io.Writer) *link {
 // send leaves its errors for the next flush of out to report.
 func (l *link) send(m message) {
 	for _, part := range [...]string{m.text, string(m.object.Shape), m.object.Values} {
-		_, _ = l.out.Write(binary.AppendUvarint(l.out.AvailableBuffer(), uint64(len(part))))
+		l.sendNumber(len(part))
 		_, _ = l.out.WriteString(part)
 	}
 }
 
-func (l *link) receive() (message, error) {
-	for i := range l.last {
-		length, err := binary.ReadUvarint(l.in)
+func (l *link) sendNumber(n int) {
+	_, _ = l.out.Write(binary.AppendUvarint(l.out.AvailableBuffer(), uint64(n)))
+}
+
+func (l *link) receiveNumber() (int, error) {
+	n, err := binary.ReadUvarint(l.in)
+	return int(n), err
+}
+
+// receive keeps those parts of a message that the next one shares, as its shape mostly does.
+func (l *link) receive(m *message) error {
+	for _, part := range [...]*string{&m.text, (*string)(&m.object.Shape), &m.object.Values} {
+		length, err := l.receiveNumber()
 		if err != nil {
-			return message{}, err
+			return err
 		}
-		l.buffer = slices.Grow(l.buffer[:0], int(length))[:length]
+		l.buffer = slices.Grow(l.buffer[:0], length)[:length]
 		if _, err := io.ReadFull(l.in, l.buffer); err != nil {
-			return message{}, err
+			return err
 		}
-		if string(l.buffer) != l.last[i] {
-			l.last[i] = string(l.buffer)
+		if string(l.buffer) != *part {
+			*part = string(l.buffer)
 		}
 	}
-	return message{l.last[0], doc.Object{Shape: doc.Shape(l.last[1]), Values: l.last[2]}}, nil
+	return nil
 }

@@ -25,14 +25,36 @@ const maxSource = 64 << 10
 // Program is a compiled jq program. It is safe for concurrent use.
 type Program struct {
 	source    string
-	variables []string
+	variables []Variable
 	ranks     map[string]int // of field names, counted from 1 in the order of spelling
+}
+
+// Variable is one that gets its values from an [Input].
+type Variable struct {
+	Name  string // with its $
+	Holds Holding
+}
+
+// Holding is what a variable holds. A state comes with its id, as _id.
+type Holding int
+
+// The holdings.
+const (
+	OwnID     Holding = iota
+	OneState          // or null
+	AllStates         // as a list
+)
+
+func namesOf(variables []Variable) (names []string) {
+	for _, v := range variables {
+		names = append(names, v.Name)
+	}
+	return names
 }
 
 // Compile returns the program for a jq text. It refuses one that does not
 // compile, or that names the clock, the time zone, the environment or a file.
-// Variables, such as $id, get their values from [Runner.RunWith].
-func Compile(source string, variables ...string) (*Program, error) {
+func Compile(source string, variables ...Variable) (*Program, error) {
 	if len(source) > maxSource {
 		return nil, fault.New(fault.Invalid, "a jq program of %d bytes is past the limit of %d KiB", len(source), maxSource>>10)
 	}
@@ -43,7 +65,7 @@ func Compile(source string, variables ...string) (*Program, error) {
 	if err := refuseHost(source, query); err != nil {
 		return nil, err
 	}
-	if _, err := gojq.Compile(query, gojq.WithVariables(variables)); err != nil {
+	if _, err := gojq.Compile(query, gojq.WithVariables(namesOf(variables))); err != nil {
 		return nil, badProgram(source, err)
 	}
 	return &Program{source: source, variables: variables, ranks: rankFields(query)}, nil

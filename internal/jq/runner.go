@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"regexp"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -58,18 +57,27 @@ func (e *StateError) Unwrap() error { return e.Err }
 // or if the program gives null or no value. Run returns a [*StateError] for the
 // first state on which the program fails, passes a limit, or gives anything else.
 func (r *Runner) Run(ctx context.Context, p *Program, states []doc.Object) ([]doc.Object, error) {
-	return r.RunWith(ctx, p, states, make([]doc.Value, len(states)))
+	inputs := make([]Input, len(states))
+	for i, state := range states {
+		inputs[i].State = state
+	}
+	return r.RunWith(ctx, p, inputs)
 }
 
-// RunWith is like Run for a program with variables. For each state it takes a JSON list
-// of their values. With a [*StateError] it returns the results that came before.
-func (r *Runner) RunWith(ctx context.Context, p *Program, states []doc.Object, values []doc.Value) ([]doc.Object, error) {
+// Input is an entity, and the others that its program takes.
+type Input struct {
+	doc.Entity
+	Taken [][]doc.Entity // for each variable that holds states
+}
+
+// RunWith is like Run for a program with variables. With a [*StateError] it returns the results that came before.
+func (r *Runner) RunWith(ctx context.Context, p *Program, inputs []Input) ([]doc.Object, error) {
 	r.turn.Lock()
 	defer r.turn.Unlock()
-	results := make([]doc.Object, 0, len(states))
-	for size := len(states); len(results) < len(states); {
+	results := make([]doc.Object, 0, len(inputs))
+	for size := len(inputs); len(results) < len(inputs); {
 		var err error
-		results, err = r.runBatch(ctx, p, states[len(results):][:size], values[len(results):], results)
+		results, err = r.runBatch(ctx, p, inputs[len(results):][:size], results)
 		switch {
 		case ctx.Err() != nil:
 			return nil, context.Cause(ctx)
@@ -87,7 +95,7 @@ func (r *Runner) RunWith(ctx context.Context, p *Program, states []doc.Object, v
 }
 
 // runBatch appends the results for states, up to the first error.
-func (r *Runner) runBatch(ctx context.Context, p *Program, states []doc.Object, values []doc.Value, results []doc.Object) (_ []doc.Object, err error) {
+func (r *Runner) runBatch(ctx context.Context, p *Program, inputs []Input, results []doc.Object) (_ []doc.Object, err error) {
 	if ctx.Err() != nil {
 		return results, context.Cause(ctx)
 	}
@@ -99,7 +107,7 @@ func (r *Runner) runBatch(ctx context.Context, p *Program, states []doc.Object, 
 	c := r.child
 	// States go out while results come in, or both pipes would fill.
 	var sending sync.WaitGroup
-	sending.Go(func() { c.sendBatch(p, states, values) })
+	sending.Go(func() { c.sendBatch(p, inputs) })
 	stopWatching := context.AfterFunc(ctx, c.kill)
 	defer func() {
 		wasKilled := !stopWatching()
@@ -108,9 +116,9 @@ func (r *Runner) runBatch(ctx context.Context, p *Program, states []doc.Object, 
 		}
 		sending.Wait()
 	}()
-	for range states {
-		reply, err := c.receive()
-		if err != nil {
+	var reply message
+	for range inputs {
+		if err := c.receive(&reply); err != nil {
 			return results, c.explainExit(r.limits)
 		}
 		if reply.text != "" {
@@ -146,6 +154,8 @@ func startChild(limits limits) (*child, error) {
 	if err != nil {
 		return nil, err
 	}
+	widen(stdin)
+	widen(stdout)
 	if err := c.cmd.Start(); err != nil {
 		return nil, err
 	}
@@ -157,13 +167,24 @@ func (c *child) kill() {
 	_ = c.cmd.Process.Kill() // it may have ended already
 }
 
-func (c *child) sendBatch(p *Program, states []doc.Object, values []doc.Value) {
+func (c *child) sendBatch(p *Program, inputs []Input) {
 	c.send(message{text: p.source})
-	c.send(message{text: strings.Join(p.variables, " ")})
-	for i, state := range states {
-		c.send(message{text: string(values[i]), object: state})
+	c.sendNumber(len(p.variables))
+	for _, v := range p.variables {
+		c.send(message{text: v.Name})
+		c.sendNumber(int(v.Holds))
 	}
-	c.send(message{text: endOfBatch})
+	c.sendNumber(len(inputs))
+	for i := range inputs {
+		input := &inputs[i]
+		c.send(message{input.ID, input.State})
+		for _, entities := range input.Taken {
+			c.sendNumber(len(entities))
+			for _, e := range entities {
+				c.send(message{e.ID, e.State})
+			}
+		}
+	}
 	_ = c.out.Flush() // it fails only if the process has ended, which the receiver finds too
 }
 

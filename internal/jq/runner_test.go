@@ -169,18 +169,32 @@ func TestRunnerRecoversFromCancellation(t *testing.T) {
 	}
 }
 
-func TestVariablesHaveValuesForEachState(t *testing.T) {
-	program, err := Compile(`{sum: (.n + $extra.n), $id}`, "$id", "$extra")
+func TestVariablesHoldWhatEachInputTakes(t *testing.T) {
+	// The updates must not show in the next input, which shares the memory.
+	const source = `.n += 1 | {$id, sum: (.n + $one.n), all: ($all | .[].n += 1 | . + [$one._id])}`
+	program, err := Compile(source, Variable{"$id", OwnID}, Variable{"$one", OneState}, Variable{"$all", AllStates})
 	if err != nil {
 		t.Fatal(err)
 	}
-	states := []doc.Object{object(t, `{"n":1}`), {}, object(t, `{"n":2}`), object(t, `{"n":3}`)}
-	values := []doc.Value{`["a",{"n":10}]`, doc.Missing, `["b",null]`, `["c",{"n":"text"}]`}
-	results, err := testRunner(t, ordinaryLimits()).RunWith(t.Context(), program, states, values)
-	if failed, ok := errors.AsType[*StateError](err); !ok || failed.Index != 3 {
-		t.Errorf("got the error %v, want one for the last state", err)
+	entity := func(id, state string) doc.Entity { return doc.Entity{ID: id, State: object(t, state)} }
+	a, x, y := entity("a", `{"n":1}`), entity("x", `{"n":10}`), entity("y", `{"m":0,"n":20}`)
+	results, err := testRunner(t, ordinaryLimits()).RunWith(t.Context(), program, []Input{
+		{a, [][]doc.Entity{{x}, {x, y}}},
+		{doc.Entity{ID: "absent"}, [][]doc.Entity{nil, nil}},
+		{a, [][]doc.Entity{nil, {x}}},
+		{entity("b", `{"n":1}`), [][]doc.Entity{{y}, nil}},
+		{a, [][]doc.Entity{{entity("z", `{"n":"text"}`)}, nil}},
+	})
+	if failed, ok := errors.AsType[*StateError](err); !ok || failed.Index != 4 {
+		t.Errorf("got the error %v, want one for the last input", err)
 	}
-	if want := []doc.Object{object(t, `{"id":"a","sum":11}`), {}, object(t, `{"id":"b","sum":2}`)}; !slices.Equal(results, want) {
+	want := []doc.Object{
+		object(t, `{"id":"a","sum":12,"all":[{"_id":"x","n":11},{"_id":"y","m":0,"n":21},"x"]}`),
+		{},
+		object(t, `{"id":"a","sum":2,"all":[{"_id":"x","n":11},null]}`),
+		object(t, `{"id":"b","sum":22,"all":["y"]}`),
+	}
+	if !slices.Equal(results, want) {
 		t.Errorf("got %v, want %v", results, want)
 	}
 }

@@ -28,11 +28,13 @@ type search struct {
 	relations  []relation
 	// isNew has every entity looked at, at all times.
 	isNew bool
+	// hasStored is set if the projection has entries, and only then may its directory be read.
+	hasStored bool
 	// admit, if set, may refuse the relatives of a batch before they are read.
 	admit func(families []family, relation int, ties []tie) error
 
 	dependents extsort.Sorter
-	value      []byte
+	key, value []byte
 	ties       []tie
 	room       int // bytes left for the batch that is being read
 }
@@ -45,7 +47,7 @@ func asLastRecorded(r timeline.Region) timeline.Region {
 const (
 	sorterBudget = 32 << 20
 	// batchBudget bounds the snapshots that are read at once, unless a single family has more.
-	batchBudget = 32 << 20
+	batchBudget = 48 << 20
 	// These are about what each takes in memory, beside its state.
 	snapshotOverhead, recordOverhead, tieOverhead = 150, 400, 64
 )
@@ -135,7 +137,7 @@ func (s *search) findDependents(ctx context.Context) error {
 
 // forOwnStreams visits the type, and the projection too, as a revert takes snapshots out of that.
 func (s *search) forOwnStreams(visit func(stream string) error) error {
-	if err := visit(s.typeName); err != nil || s.projection == "" {
+	if err := visit(s.typeName); err != nil || !s.hasStored {
 		return err
 	}
 	return visit(s.projection)
@@ -152,7 +154,7 @@ func (s *search) read(entities []change) ([]family, error) {
 	for i := range families {
 		families[i].Member, families[i].Region = own[i], entities[i].region
 	}
-	if s.projection != "" {
+	if s.hasStored {
 		err = readEach(s.Tx.View, s.projection, entities, s.Tx.ForRevision, func(i int, records []timeline.Record) error {
 			families[i].stored = slices.Clone(records)
 			return s.spend(sizeOfStored(records), families)
@@ -201,22 +203,38 @@ func (s *search) readRelatives(families []family, relation int) error {
 	return nil
 }
 
-// findTies returns those of one relation, by id.
+// findTies returns those of one relation, by id, each once.
 func (s *search) findTies(families []family, relation int) ([]tie, error) {
-	r, ties := s.relations[relation], s.ties[:0]
+	r := s.relations[relation]
 	if _, exists := streamNamed(s.Tx.View, r.source()); !exists {
 		return nil, nil
 	}
+	const familySize = 1 + 4 // after the id in a key
+	sorter := extsort.Sorter{Budget: sorterBudget}
+	defer sorter.Close()
 	err := r.relatives(s.Tx.View, families, func(family int, id string) error {
-		ties = append(ties, tie{id, family})
-		return s.spend(tieOverhead, families)
+		s.key = binary.BigEndian.AppendUint32(append(append(s.key[:0], id...), 0), uint32(family))
+		return cmp.Or(sorter.Add(s.key, nil), s.spend(tieOverhead, families))
 	})
 	if err != nil {
 		return nil, err
 	}
-	slices.SortFunc(ties, func(a, b tie) int { return cmp.Or(strings.Compare(a.id, b.id), a.family-b.family) })
-	s.ties = slices.Compact(ties)
-	if s.admit != nil {
+	var ids strings.Builder // in order and side by side, as each later step would otherwise miss the cache
+	last := tie{family: -1}
+	s.ties = s.ties[:0]
+	err = sorter.Drain(func(key, _ string) error {
+		id, family := key[:len(key)-familySize], int(binary.BigEndian.Uint32([]byte(key[len(key)-4:])))
+		if id != last.id {
+			ids.WriteString(id)
+			last = tie{ids.String()[ids.Len()-len(id):], -1}
+		}
+		if family != last.family {
+			last.family = family
+			s.ties = append(s.ties, last)
+		}
+		return nil
+	})
+	if err == nil && s.admit != nil {
 		err = s.admit(families, relation, s.ties)
 	}
 	return s.ties, err

@@ -63,9 +63,13 @@ const IDVariable = "id"
 
 // Compile returns a program that has $id and the variables of some links.
 func Compile(source string, links []Link) (*jq.Program, error) {
-	variables := []string{"$" + IDVariable}
+	variables := []jq.Variable{{Name: "$" + IDVariable, Holds: jq.OwnID}}
 	for _, l := range links {
-		variables = append(variables, "$"+l.Variable)
+		v := jq.Variable{Name: "$" + l.Variable, Holds: jq.OneState}
+		if l.Gathers {
+			v.Holds = jq.AllStates
+		}
+		variables = append(variables, v)
 	}
 	return jq.Compile(source, variables...)
 }

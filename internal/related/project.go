@@ -9,7 +9,6 @@ import (
 
 	"asof/internal/doc"
 	"asof/internal/fault"
-	"asof/internal/field"
 	"asof/internal/instant"
 	"asof/internal/jq"
 	"asof/internal/parallel"
@@ -24,6 +23,8 @@ type Run struct {
 	Projection
 	Program *jq.Program
 	Runner  *jq.Runner
+	// IsEmpty says that the projection has no entries yet, and keeps the run from reading it.
+	IsEmpty bool
 	// NewPart starts the output for some entities, on any goroutine. It sets the seq from which the log numbers them.
 	NewPart func(*timeline.Log) Part
 	// OnFailure, if set, hears of each state on which the program fails, which then has no result.
@@ -42,7 +43,7 @@ type Part interface {
 
 // Project adds the snapshots by which the projection again gives its program's results at every pin.
 func (r *Run) Project(ctx context.Context, s *Stage) error {
-	search := &search{Stage: s, typeName: r.Type, projection: r.Name, relations: r.relations(), isNew: s.isRedefined(r.Name)}
+	search := &search{Stage: s, typeName: r.Type, projection: r.Name, relations: r.relations(), isNew: s.isRedefined(r.Name), hasStored: !r.IsEmpty}
 	search.admit = func(families []family, relation int, ties []tie) error {
 		return s.checkLists(r.Links[relation], families, ties)
 	}
@@ -71,8 +72,8 @@ func (r *Run) Project(ctx context.Context, s *Stage) error {
 	return err
 }
 
-// portionSize is about the bytes of snapshots that a worker takes at once, and of states that go to jq at once.
-const portionSize = 1 << 20
+// portionSize is about the bytes of snapshots that a worker takes at once.
+const portionSize = 4 << 20
 
 // inPortions counts a relative for each family that has it, as each gets results from it.
 func inPortions(families []family, emit func([]family) error) error {
@@ -152,11 +153,10 @@ type worker struct {
 	families []family
 	ends     []int // of each family's points
 	points   []timeline.JoinedPoint
-	results  []doc.Object // of the first points; the rest wait in states and values
-	states   []doc.Object
-	values   []doc.Value
-	waiting  int // bytes
-	text     []byte
+	results  []doc.Object // of the first points; the rest wait as inputs
+	inputs   []jq.Input
+	lists    [][]doc.Entity // of all the inputs
+	taken    []doc.Entity   // of all the lists
 }
 
 func (r *Run) newWorker(s *Stage) *worker {
@@ -194,61 +194,32 @@ func (w *worker) project(ctx context.Context, families []family) (part Part, err
 }
 
 // add queues a point for the program.
-func (w *worker) add(ctx context.Context, id string, p *timeline.JoinedPoint) (err error) {
-	w.text = w.text[:0]
-	if p.State.Exists() {
-		if w.text, err = w.appendValues(w.text, id, p); err != nil {
-			return w.stage.about(id, p.Valid, err)
+func (w *worker) add(ctx context.Context, id string, p *timeline.JoinedPoint) error {
+	firstList := len(w.lists)
+	for i, taken := range p.Taken {
+		if len(taken) > MaxGathered {
+			return w.stage.about(id, p.Valid, tooLong(w.Links[i], len(taken)))
 		}
+		w.taken = append(w.taken, taken...)
+		w.lists = append(w.lists, w.taken[len(w.taken)-len(taken):])
 	}
-	w.points, w.states, w.values = append(w.points, *p), append(w.states, p.State), append(w.values, doc.Value(w.text))
-	w.waiting += len(w.text)
-	if w.waiting < portionSize {
+	w.points = append(w.points, *p)
+	w.inputs = append(w.inputs, jq.Input{Entity: doc.Entity{ID: id, State: p.State}, Taken: w.lists[firstList:]})
+	if len(w.inputs)+len(w.taken) < mostWaiting {
 		return nil
 	}
 	return w.runProgram(ctx)
 }
 
-// appendValues appends the list of the values of the program's variables.
-func (r *Run) appendValues(text []byte, id string, p *timeline.JoinedPoint) ([]byte, error) {
-	text = doc.AppendText(append(text, '['), id)
-	for i, l := range r.Links {
-		text = append(text, ',')
-		switch taken := p.Taken[i]; {
-		case len(taken) > MaxGathered:
-			return nil, tooLong(l, len(taken))
-		case l.Gathers:
-			text = append(text, '[')
-			for n := range taken {
-				if n > 0 {
-					text = append(text, ',')
-				}
-				text = appendWithID(text, &taken[n])
-			}
-			text = append(text, ']')
-		case len(taken) == 0:
-			text = append(text, doc.Null...)
-		default:
-			text = appendWithID(text, &taken[0])
-		}
-	}
-	return append(text, ']'), nil
-}
-
-func appendWithID(dst []byte, taken *timeline.Taken) []byte {
-	dst = doc.AppendText(append(dst, `{"`+field.ID+`":`...), taken.ID)
-	if taken.State != doc.Empty {
-		dst = append(dst, ',')
-	}
-	return append(dst, taken.State.JSON()[1:]...)
-}
+// mostWaiting is how many states may wait for the program.
+const mostWaiting = 1 << 16
 
 // runProgram gets the results for the points that wait.
 func (w *worker) runProgram(ctx context.Context) error {
-	states, values := w.states, w.values
-	w.states, w.values, w.waiting = states[:0], values[:0], 0
-	for len(states) > 0 {
-		results, err := w.Runner.RunWith(ctx, w.Program, states, values)
+	inputs := w.inputs
+	w.inputs, w.lists, w.taken = w.inputs[:0], w.lists[:0], w.taken[:0]
+	for len(inputs) > 0 {
+		results, err := w.Runner.RunWith(ctx, w.Program, inputs)
 		w.results = append(w.results, results...)
 		if _, isFailure := errors.AsType[*jq.StateError](err); !isFailure {
 			return cmp.Or(err, context.Cause(ctx))
@@ -259,7 +230,7 @@ func (w *worker) runProgram(ctx context.Context) error {
 		}
 		w.OnFailure()
 		w.results = append(w.results, doc.Object{})
-		states, values = states[len(results)+1:], values[len(results)+1:]
+		inputs = inputs[len(results)+1:]
 	}
 	return nil
 }

@@ -39,7 +39,7 @@ type change struct {
 }
 
 // batchSize is how many entities are looked up together, so that they share the reads of leaves and packs.
-const batchSize = 8192
+const batchSize = 16384
 
 // eachChange visits, in batches, the entities of a stream that the commit changes. One may come several times.
 func (s *Stage) eachChange(ctx context.Context, stream string, visit func([]change) error) (err error) {

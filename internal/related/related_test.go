@@ -52,12 +52,12 @@ func TestManyEntitiesWithIDsThatAreNumbers(t *testing.T) {
 
 func TestRelativesPastTheBudgetOfABatch(t *testing.T) {
 	t.Parallel()
-	const count, size = 40, 1 << 20
+	const count, size = 56, 1 << 20
 	r := asoftest.NewRegister(t)
 	expect(t, load(t, r, "deed", "id,text", count, func(i int) string { return fmt.Sprintf("d%d,%s", i, strings.Repeat("x", size+i)) }), 0, "")
 	expect(t, load(t, r, "house", "id,deed,n", count, func(i int) string { return fmt.Sprintf("h%d,d%d,%d", i, i, size+i) }), 0, "")
 	r.Must("projection", "set", "p", "--type", "house", "--lookup", "d=deed:deed", "--jq", "select(($d.text | length) == .n) | {n}")
-	expect(t, r.Run("sql", "SELECT count(*) AS right_ FROM p", "-o", "jsonl"), 0, `{"right_":40}`)
+	expect(t, r.Run("sql", "SELECT count(*) AS right_ FROM p", "-o", "jsonl"), 0, `{"right_":56}`)
 }
 
 func TestAListHasAtMostTenThousandStates(t *testing.T) {

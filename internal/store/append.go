@@ -27,12 +27,27 @@ type Appender struct {
 func (tx *Tx) NewAppender(stream string) (a *Appender, err error) {
 	a = &Appender{tx: tx, stream: stream, firstSeq: tx.Pending.LastSeq + 1, eventType: tx.Pending.EventType}
 	if !tx.isPending && !slices.Contains(tx.appendedTo, stream) {
-		a.directory = tx.treeWriter(stream)
-		tx.directories = append(tx.directories, a.directory)
-		tx.appendedTo = append(tx.appendedTo, stream)
+		a.takeDirectory()
 	}
 	a.indexes, err = tx.Indexes(stream)
 	return a, err
+}
+
+func (a *Appender) takeDirectory() {
+	a.directory = a.tx.treeWriter(a.stream)
+	a.tx.directories, a.tx.appendedTo = append(a.tx.directories, a.directory), append(a.tx.appendedTo, a.stream)
+}
+
+// TakeIfEmpty reports whether a stream that has just been flushed has no entries. If so,
+// the refs need not wait, and the caller must not read the stream until the next Flush.
+func (a *Appender) TakeIfEmpty() (bool, error) {
+	directory := a.tx.Directory(a.stream)
+	directory.Seek("")
+	if directory.Next() || directory.Err() != nil {
+		return false, directory.Err()
+	}
+	a.takeDirectory()
+	return true, nil
 }
 
 // Block is the entries of some entities, encoded. Blocks can be filled side by
@@ -44,21 +59,16 @@ type Block struct {
 	encoder pack.Encoder
 	refs    []timeline.Ref // in the order of the directory
 	spans   []idSpan
-	indexed []indexedRef
-	keys    []byte
-}
-
-// indexedRef is a record for a sort index. Its key ends at keyEnd in the block's keys.
-type indexedRef struct {
-	index, keyEnd int
-	ref           timeline.Ref
+	indexed treeRefs // for the sort indexes
+	key     []byte
 }
 
 // NewBlock returns an empty block. Any goroutine may call it.
 func (a *Appender) NewBlock() *Block {
 	b := a.blocks.Get()
 	b.FirstSeq, b.indexes, b.encoder.FirstSeq, b.encoder.EventType = a.firstSeq, a.indexes, a.firstSeq, a.eventType
-	b.refs, b.spans, b.indexed, b.keys = b.refs[:0], b.spans[:0], b.indexed[:0], b.keys[:0]
+	b.refs, b.spans = b.refs[:0], b.spans[:0]
+	b.indexed.reset()
 	return b
 }
 
@@ -70,8 +80,8 @@ func (b *Block) Add(id string, entries []timeline.Entry) {
 		ref := b.encoder.Add(id, e)
 		b.refs = append(b.refs, ref)
 		for x := 0; ref.HasState && x < len(b.indexes); x++ {
-			b.keys = b.indexes[x].Order.AppendSnapshotKey(b.keys, id, e)
-			b.indexed = append(b.indexed, indexedRef{x, len(b.keys), ref})
+			b.key = b.indexes[x].Order.AppendSnapshotKey(b.key[:0], id, e)
+			b.indexed.add(b.indexes[x].Name, b.key, &ref)
 		}
 	}
 	slices.SortFunc(b.refs[first:], timeline.CompareRefs)
@@ -102,15 +112,7 @@ func (a *Appender) Append(b *Block) error {
 			}
 		}
 	}
-	keyStart := 0
-	for i := range b.indexed {
-		x := &b.indexed[i]
-		if err := tx.sorted.add(a.indexes[x.index].Name, b.keys[keyStart:x.keyEnd], shifted(&x.ref, shift)); err != nil {
-			return err
-		}
-		keyStart = x.keyEnd
-	}
-	return nil
+	return tx.sorted.addAll(&b.indexed, shift)
 }
 
 func (a *Appender) addToDirectory(id string, ref *timeline.Ref) error {

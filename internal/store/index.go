@@ -5,7 +5,9 @@ import (
 	"context"
 	"slices"
 
+	"asof/internal/extsort"
 	"asof/internal/field"
+	"asof/internal/parallel"
 	"asof/internal/timeline"
 )
 
@@ -76,9 +78,12 @@ func (tx *Tx) AddIndex(ctx context.Context, stream Stream, order field.Order) er
 	if err != nil {
 		return err
 	}
+	if tx.Pending.LastSeq == tx.start.LastSeq { // so no import is holding its rows
+		tx.sorted.sorter.Budget = extsort.DefaultBudget
+	}
 	tx.Define(KindIndex, stream, body)
 	name := tx.Contents.Definitions[len(tx.Contents.Definitions)-1].IndexName()
-	return tx.fillTrees(ctx, stream.Name, &treeKeys{indexes: []Index{{Name: name, Stream: stream.Name, Order: order}}, onlyIndexes: true})
+	return tx.fillTrees(ctx, stream.Name, treeKeys{indexes: []Index{{Name: name, Stream: stream.Name, Order: order}}, onlyIndexes: true})
 }
 
 // DropIndex removes an index of a stream.
@@ -94,16 +99,35 @@ func (tx *Tx) RebuildIndexes(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(tx.fillTrees(ctx, "", &treeKeys{indexes: indexes}), tx.writer.exec("DELETE FROM leaves")); err != nil {
+	if err := cmp.Or(tx.fillTrees(ctx, "", treeKeys{indexes: indexes}), tx.writer.exec("DELETE FROM leaves")); err != nil {
 		return err
 	}
 	tx.keep = true
 	return tx.Flush(ctx)
 }
 
-func (tx *Tx) fillTrees(ctx context.Context, stream string, keys *treeKeys) error {
-	add := tx.sorted.add
-	return tx.EachRecord(ctx, LogRange{Stream: stream, First: 1, Last: tx.LastSeq}, func(stream string, r *timeline.Record) error {
-		return keys.each(stream, r, add)
-	})
+// fillTrees sorts the refs of a stream, or of all, for some trees.
+func (tx *Tx) fillTrees(ctx context.Context, stream string, keys treeKeys) error {
+	var spare parallel.Pool[treeRefs]
+	return parallel.Pipeline[*Run, *treeRefs]{
+		Produce: func(emit func(*Run) error) error {
+			return tx.Log(LogRange{Stream: stream, First: 1, Last: tx.LastSeq}, emit)
+		},
+		NewWorker: func() func(*Run) (*treeRefs, error) {
+			keys := keys
+			return func(run *Run) (*treeRefs, error) {
+				refs := spare.Get()
+				refs.reset()
+				add := func(tree string, key []byte, ref *timeline.Ref) error {
+					refs.add(tree, key, ref)
+					return nil
+				}
+				return refs, run.Each(func(stream string, r *timeline.Record) error { return keys.each(stream, r, add) })
+			}
+		},
+		Consume: func(refs *treeRefs) error {
+			defer spare.Put(refs)
+			return tx.sorted.addAll(refs, 0)
+		},
+	}.Run(ctx)
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"slices"
@@ -25,16 +26,52 @@ func (s *sortedRefs) add(name string, key []byte, ref *timeline.Ref) error {
 	if number < 0 {
 		number, s.names = len(s.names), append(s.names, name)
 	}
-	s.sorter.Budget = sortedBudget
+	s.sorter.Budget = cmp.Or(s.sorter.Budget, sortedBudget)
 	s.key = tree.AppendPosition(binary.BigEndian.AppendUint32(s.key[:0], uint32(number)), string(key), ref)
 	s.value = tree.AppendRef(s.value[:0], ref)
 	return s.sorter.Add(s.key, s.value)
 }
 
+// treeRefs is refs with their keys, which any goroutine may gather.
+type treeRefs struct {
+	refs []treeRef
+	keys []byte
+}
+
+// treeRef is a ref whose key ends at keyEnd in the keys.
+type treeRef struct {
+	tree   string
+	keyEnd int
+	ref    timeline.Ref
+}
+
+func (t *treeRefs) reset() { t.refs, t.keys = t.refs[:0], t.keys[:0] }
+
+func (t *treeRefs) add(tree string, key []byte, ref *timeline.Ref) {
+	t.keys = append(t.keys, key...)
+	t.refs = append(t.refs, treeRef{tree, len(t.keys), *ref})
+}
+
+// addAll adds refs, with their seqs moved on by a shift.
+func (s *sortedRefs) addAll(t *treeRefs, shift int64) error {
+	keyStart := 0
+	for i := range t.refs {
+		r := &t.refs[i]
+		if err := s.add(r.tree, t.keys[keyStart:r.keyEnd], shifted(&r.ref, shift)); err != nil {
+			return err
+		}
+		keyStart = r.keyEnd
+	}
+	return nil
+}
+
 func (s *sortedRefs) flush(ctx context.Context, tx *Tx) error {
 	writer, current, count := tx.treeWriter(""), -1, 0
 	var ref timeline.Ref
-	defer s.sorter.Close()
+	defer func() {
+		s.sorter.Close()
+		s.sorter.Budget = 0
+	}()
 	err := s.sorter.Drain(func(key, value string) error {
 		count++
 		if count%4096 == 0 && ctx.Err() != nil {

@@ -66,18 +66,12 @@ func ValueAt(id string, state doc.Object, path []string) doc.Value {
 	return state.Get(path...)
 }
 
-// IDIn returns the id that a value spells, or "" if it is null, a list or an object.
+// IDIn returns the id that a value spells, or "" if it is null, a list, an object or text that no id can be.
 func IDIn(value doc.Value) string {
-	if value.Kind() >= doc.KindArray {
-		return ""
+	if id := value.Plain(); value.Kind() < doc.KindArray && len(id) <= MaxID && strings.IndexByte(id, 0) < 0 {
+		return id
 	}
-	return value.Plain()
-}
-
-// Taken is the state of a relative at a point of a joined timeline.
-type Taken struct {
-	ID    string
-	State doc.Object
+	return ""
 }
 
 // JoinedPoint is a valid time that is or has been a point of a joined timeline, as it is from a recorded time on.
@@ -86,7 +80,7 @@ type JoinedPoint struct {
 	// Cause is the latest of the snapshots that changed it then.
 	Cause *Snapshot
 	State doc.Object
-	Taken [][]Taken // for each relation, by id
+	Taken [][]doc.Entity // for each relation, by id
 }
 
 // Join joins timelines. The zero Join is ready, and keeps its memory for the next family.
@@ -271,14 +265,14 @@ func (j *Join) take(at instant.Time) (isPoint bool) {
 				s := &j.strands[n]
 				k := s.inForce(at)
 				if k.isMember {
-					taken = append(taken, Taken{s.id, k.State})
+					taken = append(taken, doc.Entity{ID: s.id, State: k.State})
 				}
 				isPoint = isPoint || k.startsAt(at) && (k.isMember || s.inForce(at-1).isMember)
 			}
 		case own.targets[i] != nil:
 			k := own.targets[i].inForce(at)
 			if k.State.Exists() {
-				taken = append(taken, Taken{k.strand.id, k.State})
+				taken = append(taken, doc.Entity{ID: k.strand.id, State: k.State})
 			}
 			isPoint = isPoint || k.startsAt(at)
 		}

@@ -58,7 +58,11 @@ func (w *Writer) projectLinked(ctx context.Context, stage *related.Stage, connec
 			return err
 		}
 		s.sortFields = program.FieldOrder
-		run := &related.Run{Projection: p, Program: program, Runner: runner}
+		isEmpty, err := s.appender.TakeIfEmpty()
+		if err != nil {
+			return err
+		}
+		run := &related.Run{Projection: p, Program: program, Runner: runner, IsEmpty: isEmpty}
 		connect(run, s)
 		if err := run.Project(ctx, stage); err != nil {
 			return err
