@@ -145,8 +145,16 @@ func (k estateConstraint) isBrokenIn(c cut) bool {
 // estate writes at random to related types.
 type estate struct {
 	*trial
-	recorded moment // of the latest write that was not late
-	commits  []moment
+	recorded       moment // of the latest write that was not late
+	commits        []moment
+	hasProjections bool
+}
+
+// in returns the estate in a copy of its register.
+func (e *estate) in(extract *trial) *estate {
+	copied := *e
+	copied.trial, copied.commits = extract, slices.Clone(e.commits)
+	return &copied
 }
 
 func newEstate(tr *trial) *estate {
@@ -256,8 +264,30 @@ func (e *estate) randomSteps() command {
 	return command{append([]string{"recreate", "--steps", "-"}, e.randomRecorded()...), jsonLines(steps)}
 }
 
-func (e *estate) randomWrite() command {
+func (e *estate) randomSingleWrite() command {
 	return pick(e.trial, e.randomEdit, e.randomEdit, e.randomEdit, e.randomLog, e.randomSteps)()
+}
+
+// randomJob may start with a revert. An assert or a new version has the projections run half way.
+func (e *estate) randomJob() command {
+	var text strings.Builder
+	if e.chance(15) {
+		text.WriteString(e.jobLine(e.randomRevert()))
+	}
+	for range 2 + e.IntN(3) {
+		text.WriteString(e.jobLine(e.randomSingleWrite()))
+		if e.chance(25) {
+			text.WriteString("assert SELECT 1 WHERE false\n")
+		}
+		if e.hasProjections && e.chance(10) {
+			text.WriteString(e.jobLine(e.randomVersion()))
+		}
+	}
+	return command{[]string{"apply", "-"}, text.String()}
+}
+
+func (e *estate) randomWrite() command {
+	return pick(e.trial, e.randomSingleWrite, e.randomSingleWrite, e.randomJob)()
 }
 
 func (e *estate) randomRevert() command {
@@ -277,6 +307,7 @@ func (e *estate) randomVersion() command {
 
 // grow takes random steps, and calls check after each that made a commit.
 func (e *estate) grow(check func()) {
+	e.hasProjections = true
 	for _, p := range estateProjections {
 		e.attempt(p.set(p.name, p.versions[0]))
 	}
@@ -483,7 +514,7 @@ func TestLinkedProjectionIsItsProgramOnTheStatesAtEveryPin(t *testing.T) {
 		e.checkOtherReaders(pick(tr, e.commits...))
 		e.checkOtherReaders(e.now)
 		e.checkAgainstFresh()
-	}, "recreate", "import", "revert", "projection", "a late write", "a result of card", "a result of wealth", "a result of stake", "a fresh projection")
+	}, "recreate", "import", "apply", "revert", "projection", "a late write", "a result of card", "a result of wealth", "a result of stake", "a fresh projection")
 }
 
 func TestErasureComputesLinkedResultsAgain(t *testing.T) {
@@ -491,7 +522,7 @@ func TestErasureComputesLinkedResultsAgain(t *testing.T) {
 		e := newEstate(tr)
 		e.grow(func() {})
 		for _, id := range []string{"p1", pick(tr, "h1", "i1")} {
-			erased := &estate{tr.extract("--without", id), e.recorded, e.commits}
+			erased := e.in(tr.extract("--without", id))
 			if id == "p1" && (!e.fileHolds("name1_p1") || erased.fileHolds("name1_p1") || erased.fileHolds("name2_p1")) {
 				erased.failf("the erasure has a name of p1, or the register lacks it")
 			}
@@ -536,7 +567,7 @@ func TestConstraintsRefuseBreachesAndNothingElse(t *testing.T) {
 				}
 			}
 		}
-	}, "constraint is refused", "recreate is refused", "import is refused", "--ref is broken", "--unique is broken")
+	}, "constraint is refused", "recreate is refused", "apply is refused", "--ref is broken", "--unique is broken")
 }
 
 func (e *estate) constraintsInForce() []estateConstraint {
@@ -549,14 +580,15 @@ func (e *estate) constraintsInForce() []estateConstraint {
 // checkRefusal makes the same write to a copy that has dropped its constraints, and requires a breach of the one that was named.
 func (e *estate) checkRefusal(c command, refusal string, added estateConstraint) {
 	e.t.Helper()
-	twin := &estate{e.extract(), e.recorded, e.commits}
+	twin := e.in(e.extract())
 	for _, k := range e.constraintsInForce() {
 		twin.attempt(line("constraint", "drop").with(k.flags()...))
 	}
 	named := added
 	if c.args[0] != "constraint" {
+		// A revert may bring back a constraint that the copy cannot be rid of.
 		if again := twin.attempt(c); strings.Contains(again, "does not hold") {
-			return // a revert brings a constraint back, which the copy cannot be rid of
+			return
 		} else if again != "" {
 			twin.failf("without constraints: %s", again)
 		}
