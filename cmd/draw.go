@@ -3,6 +3,8 @@ package cmd
 import (
 	"cmp"
 	"io"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -35,6 +37,10 @@ type drawing interface {
 func (a *app) draw(c *cobra.Command, f *pictureFlags, listing string, compose func(*query.Scope) (drawing, error)) error {
 	if c.Flags().Changed("output") && a.format != render.Table {
 		return usage("%s draws a picture, which has no %s form", c.Name(), a.format).Hint("asof %s gives its data, and --svg an image", listing)
+	}
+	switch extension := strings.ToLower(filepath.Ext(f.svg)); extension {
+	case ".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".pdf", ".eps", ".svgz":
+		return usage("--svg writes SVG, which a %s file is not", extension).Hint("name a .svg file; a tool such as rsvg-convert makes other formats of that")
 	}
 	if err := a.checkOutputPath(f.svg); err != nil {
 		return err

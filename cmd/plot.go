@@ -24,8 +24,8 @@ func (a *app) newPlot() *cobra.Command {
 		Use:   "plot ID FIELD",
 		Short: "Draw a number over valid time, as it was known at several times",
 		Long: `Plot draws a field of an entity over valid time, with a line for each of some
-recorded times: the latest, and others spread over the versions that were later
-revised. Below it is how far each of those was from the latest.
+recorded times: the latest, and others among the versions that a revision or a
+late booking changed. Below it is how far each of those was from the latest.
 
 A line has a gap where the entity is absent, or the field is no number. It uses
 colour on a terminal, unless NO_COLOR is set.`,

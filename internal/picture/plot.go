@@ -45,30 +45,60 @@ type panel struct {
 // NewPlot returns the plot for a request, or an error if it would have no number.
 func NewPlot(r PlotRequest) (*Plot, error) {
 	s := newSeries(&r)
-	chosen, notes := s.choose(&r)
+	p := &Plot{title: printable.Escape(r.Title + ": " + r.Field)}
+	chosen, total := s.choose(r.Lines), fmt.Sprintf(" of %d", len(s.versions))
+	if len(r.KnownAt) > 0 {
+		chosen, p.notes = s.knownAt(r.KnownAt, r.Zone)
+		total = "" // later versions are no part of this picture
+	}
 	if len(chosen) == 0 {
 		return nil, noNumber(&r, nil)
 	}
-	var points [][]point
-	var recorded []instant.Time
-	for _, v := range chosen {
-		points, recorded = append(points, s.pointsAt(v)), append(recorded, v.recorded)
-	}
-	p := &Plot{title: printable.Escape(r.Title + ": " + r.Field), times: timeScaleOf(&r, points), notes: notes}
-	lines, others := linesOf(points, p.times)
-	if !slices.ContainsFunc(lines, func(l line) bool { return len(l) > 0 }) {
+	lines, others := p.addLines(&r, s, chosen)
+	if len(lines) == 0 {
 		return nil, noNumber(&r, others)
 	}
 	if len(others) > 0 {
 		p.notes = append(p.notes, "There are gaps for values that cannot be drawn, such as "+excerpt(string(others[0]), 40)+".")
 	}
-	p.summary = fmt.Sprintf("%s of %d, times in %s", fault.Count(len(chosen), "version"), len(s.versions), r.Zone)
-	for _, l := range labelsOf(recorded, r.Zone) {
-		p.legend = append(p.legend, l.oneLine())
+	if slices.ContainsFunc(lines, func(l line) bool { return l.heldFrom() < len(l) }) {
+		p.notes = append(p.notes, "A broken line is a version's last value, which still held.")
 	}
-	p.panels = []panel{{lines: lines}}
+	p.summary = fmt.Sprintf("%s%s, times in %s", fault.Count(len(lines), "version"), total, r.Zone)
 	p.addDifferences(lines)
 	return p, nil
+}
+
+// addLines adds the first panel and the legend. A version with nothing to draw gets a note in their place.
+func (p *Plot) addLines(r *PlotRequest, s *series, chosen []version) (lines []line, others []doc.Value) {
+	latest := s.pointsAt(chosen[len(chosen)-1]) // no point is ever taken away
+	p.times = timeScaleOf(r, latest)
+	var recorded []instant.Time
+	for _, v := range chosen {
+		recorded = append(recorded, v.recorded)
+	}
+	for i, label := range labelsOf(recorded, r.Zone) {
+		l, skipped := lineOf(chosen[i], s.pointsAt(chosen[i]), latest, p.times)
+		others = append(others, skipped...)
+		if len(l) == 0 {
+			p.notes = append(p.notes, "As recorded at "+label.oneLine()+", there is no number at these valid times.")
+			continue
+		}
+		lines, p.legend = append(lines, l), append(p.legend, label.oneLine())
+	}
+	p.panels = []panel{{lines: lines}}
+	return lines, others
+}
+
+// notesWith returns the notes, and one for each line that a drawing hides.
+func (p *Plot) notesWith(isHidden func(line int) bool) []string {
+	notes := slices.Clone(p.notes)
+	for i, label := range p.legend {
+		if isHidden(i) {
+			notes = append(notes, "The line of "+label+" is hidden behind a later one.")
+		}
+	}
+	return notes
 }
 
 func noNumber(r *PlotRequest, others []doc.Value) error {

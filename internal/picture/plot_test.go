@@ -54,6 +54,9 @@ func describe(t *testing.T, r PlotRequest, panel int) (lines []string) {
 		text := p.legend[i][:4] + ":"
 		for _, s := range l {
 			text += fmt.Sprintf(" %d-%d=%v", s.from.Std().Year(), s.until.Std().Year(), s.value)
+			if s.isHeld {
+				text += "(held)"
+			}
 		}
 		lines = append(lines, text)
 	}
@@ -72,23 +75,23 @@ func TestPlotLines(t *testing.T) {
 		request            PlotRequest
 		lines, differences []string
 	}{
-		"versions that were revised": {
-			revised,
-			[]string{"2012: 2001-2002=1 2002-2003=2", "2013: 2001-2002=1 2002-2003=3 2003-2004=4", latest},
-			[]string{"2012: 2001-2002=1 2002-2003=-1", "2013: 2001-2002=1 2002-2003=0 2003-2004=0"},
+		"versions that were revised come first": {
+			with(func(r *PlotRequest) { r.Lines = 3 }),
+			[]string{"2012: 2001-2002=1 2002-2003=2 2003-2004=2(held)", "2013: 2001-2002=1 2002-2003=3 2003-2004=4 2004-2004=4(held)", latest},
+			[]string{"2012: 2001-2002=1 2002-2003=-1 2003-2004=-2(held) 2004-2004=-3(held)", "2013: 2001-2002=1 2002-2003=0 2003-2004=0 2004-2004=-1(held)"},
 		},
 		"one line is the latest": {with(func(r *PlotRequest) { r.Lines = 1 }), []string{latest}, nil},
 		"times that were asked for": {
 			with(func(r *PlotRequest) {
 				r.KnownAt = []instant.Time{year(t, "2015-06"), year(t, "2011-06"), year(t, "2014"), year(t, "1999")}
 			}),
-			[]string{"2011: 2001-2002=1", "2014: 2001-2002=0 2002-2003=3 2003-2004=4"},
-			[]string{"2011: 2001-2002=1"},
+			[]string{"2011: 2001-2002=1 2002-2004=1(held)", "2014: 2001-2002=0 2002-2003=3 2003-2004=4"},
+			[]string{"2011: 2001-2002=1 2002-2003=-2(held) 2003-2004=-3(held)"},
 		},
-		"only revisions in the period count": {
+		"only changes in the period count, but the last line is the latest version": {
 			with(func(r *PlotRequest) { r.First, r.Last = year(t, "2002-06"), year(t, "end of 2003") }),
-			[]string{"2012: 2002-2003=2", "2014: 2002-2003=3 2003-2004=4"},
-			[]string{"2012: 2002-2003=-1"},
+			[]string{"2011: 2002-2004=1(held)", "2012: 2002-2003=2 2003-2004=2(held)", "2016: 2002-2003=3 2003-2004=4"},
+			[]string{"2011: 2002-2003=-2(held) 2003-2004=-3(held)", "2012: 2002-2003=-1 2003-2004=-2(held)"},
 		},
 		"gaps, and text that spells a number": {
 			releases(t, `2011: 2001=-1.5 2002=null 2003="n/a" 2005="07" 2006=1e400`), []string{"2011: 2001-2002=-1.5 2005-2006=7"}, nil,
@@ -100,6 +103,47 @@ func TestPlotLines(t *testing.T) {
 		if got := describe(t, c.request, 1); !slices.Equal(got, c.differences) {
 			t.Errorf("%s: got the differences %q, want %q", name, got, c.differences)
 		}
+	}
+}
+
+func TestLateBookingShows(t *testing.T) {
+	late := releases(t, "2019: 2019=90", "2020: 2020=100", "2025: 2022=50 2024=60")
+	asked := func(known string) PlotRequest {
+		r := late
+		r.KnownAt, r.First, r.Last = []instant.Time{year(t, known), year(t, "2026")}, year(t, "2022"), year(t, "end of 2024")
+		return r
+	}
+	for _, c := range []struct {
+		request PlotRequest
+		want    string
+	}{
+		{late, "2020: 2019-2020=90 2020-2022=100 2022-2025=100(held)"},
+		{asked("2024"), "2020: 2022-2024=100(held)"},
+		{asked("2021"), "2020: 2022-2025=100(held)"},
+	} {
+		if got := describe(t, c.request, 0); len(got) != 2 || got[0] != c.want {
+			t.Errorf("got the lines %q, want %q and the latest", got, c.want)
+		}
+	}
+}
+
+func TestPlotAccountsForEachTimeAskedFor(t *testing.T) {
+	r := releases(t, "2011: 2005=1", "2012: 2001=2", "2013: 2006=3")
+	r.Last = year(t, "2003")
+	for _, known := range []string{"1990", "2011", "2012", "2013", "2014"} {
+		r.KnownAt = append(r.KnownAt, year(t, known))
+	}
+	p, err := NewPlot(r)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if want := []string{"2012-01-01", "2013-01-01"}; !slices.Equal(p.legend, want) {
+		t.Errorf("got the legend %q, want %q", p.legend, want)
+	}
+	_, inSVG := asSVG(t, p)
+	for _, text := range []string{inSVG, asText(t, p, 200, false)} {
+		expectAll(t, strings.Join(strings.Fields(text), " "), "Nothing was recorded yet at 1990", "As recorded at 2011-01-01, there is no number",
+			"both 2013-01-01 and 2014-01-01", "2012-01-01 is hidden")
 	}
 }
 
@@ -117,6 +161,7 @@ func TestValueTicksAreRound(t *testing.T) {
 		{-0.012, 0.007}:    "-0.02 -0.01 0 0.01",
 		{42, 42}:           "35 40 45 50",
 		{0, 0}:             "-1.0 -0.5 0 0.5 1.0",
+		{5e15, 1.9e16}:     "5e15 1e16 1.5e16 2e16",
 		{1e20, 3.9e20}:     "1e20 2e20 3e20 4e20",
 	} {
 		var labels []string

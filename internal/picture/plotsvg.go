@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 )
 
@@ -38,16 +39,25 @@ func (p *Plot) WriteSVG(w io.Writer) error {
 		s.top, s.height, s.values = top, sizes[i].height, scales[i]
 		s.drawAxes(panel, i == len(p.panels)-1)
 		for i, l := range panel.lines {
-			s.drawLine(l, i)
+			held := l.heldFrom()
+			s.drawSteps(l[:held], i, "")
+			s.drawSteps(l[held:], i, " held")
+			s.drawEnds(l, i)
 		}
 		top += s.height + belowPanel
 	}
 	bottom := top - belowPanel + 40
-	for _, line := range wrap(words(p.notes...), chars(svgWidth-2*svgMargin)) {
+	for _, line := range wrap(words(p.notesWith(p.isCovered)...), chars(svgWidth-2*svgMargin)) {
 		bottom += lineHeight
 		s.text("mono soft", svgMargin, bottom, line)
 	}
 	return s.write(w, bottom+svgMargin, p.title, "A number over valid time, with a line for each of some recorded times.", plotStyles)
+}
+
+// isCovered reports whether a later line runs over all of a line.
+func (p *Plot) isCovered(line int) bool {
+	lines := p.panels[0].lines
+	return slices.ContainsFunc(lines[line+1:], lines[line].liesUnder)
 }
 
 type svgPlot struct {
@@ -104,9 +114,8 @@ func (s *svgPlot) drawAxes(p panel, isLowest bool) {
 	}
 }
 
-// drawLine draws a line with a dot at each of its ends, so that a short one shows too.
-func (s *svgPlot) drawLine(l line, number int) {
-	var path, ends strings.Builder
+func (s *svgPlot) drawSteps(l line, number int, class string) {
+	var path strings.Builder
 	var x, low, high int // a column of pixels, and what the path covers of it
 	for i, step := range l {
 		from, until, y := s.x(s.times.place(step.from)), s.x(s.times.place(step.until)), s.y(s.values.place(step.value))
@@ -122,12 +131,21 @@ func (s *svgPlot) drawLine(l line, number int) {
 			fmt.Fprintf(&path, "H%d", until)
 			x, low, high = until, y, y
 		}
+	}
+	if len(l) > 0 {
+		s.printf(`<path class="line%s hue%d" d="%s"><title>as recorded at %s</title></path>`, class, s.hue(number), &path, s.legend[number])
+	}
+}
+
+// drawEnds puts a dot wherever a line stops, so that a short one shows too.
+func (s *svgPlot) drawEnds(l line, number int) {
+	var ends strings.Builder
+	for i, step := range l {
 		if i == len(l)-1 || l[i+1].from != step.until {
-			fmt.Fprintf(&ends, "M%d %dh.1", until, y)
+			fmt.Fprintf(&ends, "M%d %dh.1", s.x(s.times.place(step.until)), s.y(s.values.place(step.value)))
 		}
 	}
 	if len(l) > 0 {
-		s.printf(`<path class="line hue%d" d="%s"><title>as recorded at %s</title></path>`, s.hue(number), &path, s.legend[number])
 		s.printf(`<path class="line end hue%d" d="%s"/>`, s.hue(number), &ends)
 	}
 }

@@ -19,17 +19,24 @@ func (p *Plot) WriteText(w io.Writer, width int, colour bool) error {
 	t.columns = t.width - t.left - 1
 	t.paragraph(words(p.title+",", p.summary))
 	t.drawLegend()
+	var cells [][][]string // of each panel
+	for i, panel := range p.panels {
+		cells = append(cells, t.cellsOf(panel, scales[i], sizes[i].height))
+	}
+	drawn := slices.Concat(slices.Concat(cells...)...)
+	for _, note := range p.notesWith(func(line int) bool { return !slices.Contains(drawn, t.marker(line)) }) {
+		t.paragraph(words(note))
+	}
 	ticks := p.times.ticks(t.columns)
 	for i, panel := range p.panels {
 		t.line("")
 		t.paragraph(words(panel.name))
-		t.drawPanel(panel, scales[i], sizes[i].height)
+		t.drawPanel(cells[i], scales[i])
 		t.drawTimeAxis(ticks)
 	}
 	for _, line := range wrap(words(p.times.name(), "→"), t.width) {
 		t.line(ruler.FillLeft(line, t.width))
 	}
-	t.paragraph(words(p.notes...))
 	_, err := io.WriteString(w, t.out.String())
 	return err
 }
@@ -67,11 +74,10 @@ func (t *textPlot) drawLegend() {
 
 func (t *textPlot) column(place float64) int { return min(int(place*float64(t.columns)), t.columns-1) }
 
-// drawPanel gives each step of the scale a whole number of rows, so that a label is the very value of its row.
-func (t *textPlot) drawPanel(p panel, values valueScale, height int) {
-	perStep := height / int(values.steps)
-	top := perStep * int(values.steps)
-	rows := make([][]string, top+1)
+// cellsOf gives each step of the scale a whole number of rows, so that a label is the very value of its row.
+func (t *textPlot) cellsOf(p panel, values valueScale, height int) (rows [][]string) {
+	top := height - height%int(values.steps)
+	rows = make([][]string, top+1)
 	for i := range rows {
 		rows[i] = slices.Repeat([]string{" "}, t.columns)
 	}
@@ -81,11 +87,17 @@ func (t *textPlot) drawPanel(p panel, values valueScale, height int) {
 			row, first := rows[along(values.place(s.value), top)], t.column(t.times.place(s.from))
 			end := max(int(t.times.place(s.until)*float64(t.columns)), first+1)
 			for column := first; column < end; column++ {
-				row[column] = marker
+				if !s.isHeld || (column-first)%2 == 0 {
+					row[column] = marker
+				}
 			}
 		}
 	}
-	ticks := values.ticks()
+	return rows
+}
+
+func (t *textPlot) drawPanel(rows [][]string, values valueScale) {
+	ticks, perStep := values.ticks(), (len(rows)-1)/int(values.steps)
 	for i, row := range slices.Backward(rows) {
 		label, axis := "", "│"
 		if i%perStep == 0 {

@@ -2,7 +2,6 @@ package picture
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"asof/internal/instant"
@@ -20,25 +19,13 @@ type tick struct {
 	label string
 }
 
-// timeScaleOf returns the period that was asked for, or else that of the points, with room for the last to show.
-func timeScaleOf(r *PlotRequest, versions [][]point) timeScale {
-	const leastShare = 40
-	points := versions[len(versions)-1] // no point is ever taken away
+// timeScaleOf returns the period that was asked for, or else that of the points, with one step for the last.
+func timeScaleOf(r *PlotRequest, points []point) timeScale {
 	s := timeScale{from: min(cmp.Or(r.First, points[0].valid), instant.Last), until: min(r.Last, instant.Last) + 1, zone: r.Zone}
-	if r.Last != instant.None && r.Last != instant.Forever {
-		return s
+	if r.Last == instant.None || r.Last == instant.Forever {
+		last := points[len(points)-1].valid
+		s.until = min(max(last, s.from)+endOf(points)-last, instant.Last+1)
 	}
-	var gaps []instant.Time
-	for i := 1; i < len(points); i++ {
-		gaps = append(gaps, points[i].valid-points[i-1].valid)
-	}
-	usual := instant.Time(30 * instant.Day)
-	if len(gaps) > 0 {
-		slices.Sort(gaps)
-		usual = gaps[(len(gaps)-1)/2]
-	}
-	last := max(points[len(points)-1].valid, s.from)
-	s.until = min(last+max(usual, (last-s.from)/leastShare), instant.Last+1)
 	return s
 }
 

@@ -59,7 +59,7 @@ func (s valueScale) ticks() (ticks []tick) {
 	return ticks
 }
 
-// spellRound spells n times ten to an exponent: 2,500,000 or 0.25, or 25e30 where that would be long.
+// spellRound spells n times ten to an exponent: 2,500,000 or 0.25, or 2.5e31 where that would be long.
 func spellRound(n int64, exponent int) string {
 	const mostZeros = 12
 	if n < 0 {
@@ -70,7 +70,8 @@ func spellRound(n int64, exponent int) string {
 	case n == 0:
 		return digits
 	case exponent > mostZeros || exponent < -mostZeros:
-		return digits + "e" + strconv.Itoa(exponent)
+		mantissa := strings.TrimRight(digits[:1]+"."+digits[1:], "0")
+		return strings.TrimSuffix(mantissa, ".") + "e" + strconv.Itoa(exponent+len(digits)-1)
 	case exponent >= 0:
 		digits += strings.Repeat("0", exponent)
 	default:
