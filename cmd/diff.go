@@ -14,7 +14,7 @@ import (
 
 type diffFlags struct {
 	readFlags
-	commits  string
+	commits  []string
 	exitCode bool
 }
 
@@ -30,7 +30,8 @@ that answers on the "to" side; blame says which event gave a field.
 
 --commit compares the register before and after some commits, at all valid times
 and in all types. Each row has its _type, and the period that it holds for.
---type, --valid-at and --recorded-at narrow that down.
+--type, --valid-at and --recorded-at narrow that down. After a revert, _commit is
+the earlier commit whose snapshot answers again, and not the revert.
 
 --fields and --where take the columns of these rows, and also data fields: to
 compare only those, or only entities that meet a condition on either side.`,
@@ -40,7 +41,7 @@ compare only those, or only entities that meet a condition on either side.`,
   asof diff --commit 4`,
 		RunE: func(c *cobra.Command, args []string) error { return a.runDiff(c, &f, ids(args)) },
 	}
-	c.Flags().StringVar(&f.commits, "commit", "", "show what the commit `N`, or N..M, changed")
+	c.Flags().StringArrayVar(&f.commits, "commit", nil, "show what the commit `N`, or N..M, changed")
 	for _, side := range []string{"from", "to"} {
 		addTimeFlags(c.Flags(), side+"-", "the valid `TIME` to compare "+side, "the recorded `TIME` to compare "+side, "the projected `TIME` to compare "+side)
 	}
@@ -81,7 +82,10 @@ func (a *app) runDiff(c *cobra.Command, f *diffFlags, ids []string) error {
 }
 
 func (a *app) diffCommits(c *cobra.Command, f *diffFlags, target query.Target, ids []string) error {
-	first, last, err := parseCommitRange(f.commits)
+	if len(f.commits) > 1 {
+		return usage("--commit can be given only once").Hint("a range such as --commit 2..3 shows what those commits changed together")
+	}
+	first, last, err := parseCommitRange(f.commits[0])
 	if err != nil {
 		return err
 	}

@@ -47,11 +47,16 @@ const commitWord = "commit:"
 // ParseProjected reads what [Zone.ParseExpr] does, and the like of commit:7.
 func (z Zone) ParseProjected(text string) (Expr, error) {
 	number, isCommit := strings.CutPrefix(strings.ToLower(strings.TrimSpace(text)), commitWord)
-	if !isCommit {
-		return z.ParseExpr(text)
-	}
 	no, err := strconv.ParseInt(number, 10, 64)
-	if err != nil || no < 1 {
+	isNumber := err == nil && no >= 1
+	if !isCommit {
+		e, err := z.ParseExpr(text)
+		if err != nil && isNumber {
+			return e, fault.New(fault.Invalid, "%s is not a time", fault.Quote(text)).Hint("for the time of that commit, write %s%d", commitWord, no)
+		}
+		return e, err
+	}
+	if !isNumber {
 		return Expr{}, fault.New(fault.Invalid, "%s names no commit, as commit:1 does the first", fault.Quote(text)).Try(fault.SeeLog)
 	}
 	return Expr{Commit: no}, nil
