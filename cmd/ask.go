@@ -51,9 +51,6 @@ func (k *asker) ask(ctx context.Context, run receipt.Run) (*query.Scope, error) 
 		if err := a.checkScreen(); err != nil {
 			return nil, err
 		}
-		if err := a.checkScreen(); err != nil {
-			return nil, err
-		}
 		a.Stderr, a.quiet = k.parent.Stderr, k.parent.quiet
 	}
 	c.SetContext(ctx)

@@ -115,7 +115,7 @@ const signalStatus = 128
 // report prints an error, and is the one place where errors become exit statuses.
 func (a *app) report(err error, asJSON bool) int {
 	kind, hints := fault.KindOf(err), append(fault.Hints(err), a.hints(err)...)
-	if kind == fault.Damaged && a.command.Name() != "verify" && !errors.Is(err, receipt.ErrNotIntact) {
+	if kind == fault.Damaged && a.command.Name() != "verify" && !errors.Is(err, receipt.ErrNotIntact) && !errors.Is(err, receipt.ErrCannotTell) {
 		kind, hints = fault.Failure, append(hints, "asof verify says more")
 	}
 	status, message := int(kind), err.Error()

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"strings"
@@ -19,17 +20,19 @@ const readingKey = "reading"
 // IsReading reports whether a command gives an answer that can have a receipt.
 func IsReading(c *cobra.Command) bool { return c.Annotations[readingKey] != "" }
 
+func isReplay(c *cobra.Command) bool { return commandName(c) == "replay" }
+
 // commandName returns the words that name a command, such as "index list".
 func commandName(c *cobra.Command) string {
 	return strings.TrimPrefix(c.CommandPath(), c.Root().Name()+" ")
 }
 
-// addReceipts gives --receipt to each reading command from c down.
+// addReceipts gives --receipt to each reading command from c down, and to replay, whose --now gives a new answer.
 func (a *app) addReceipts(c *cobra.Command) {
 	for _, sub := range c.Commands() {
 		a.addReceipts(sub)
 	}
-	if !IsReading(c) {
+	if !IsReading(c) && !isReplay(c) {
 		return
 	}
 	c.Flags().String("receipt", "", "write a receipt to `FILE`, with which replay gives this answer again")
@@ -62,7 +65,12 @@ func (a *app) startReceipt(c *cobra.Command, args []string) (err error) {
 	if follows && to.File != "" {
 		return usage("--follow never ends, so it has no receipt")
 	}
-	if follows || to.File == "" && to.Folder == "" {
+	isNew, _ := c.Flags().GetBool("now")
+	repeats := isReplay(c) && !isNew
+	if repeats && to.File != "" {
+		return usage("--receipt goes with --now, as only that gives a new answer")
+	}
+	if follows || repeats || to.File == "" && to.Folder == "" {
 		return nil
 	}
 	if a.recorder, err = receipt.NewRecorder(to, commandName(c), args); err != nil {
@@ -75,6 +83,9 @@ func (a *app) startReceipt(c *cobra.Command, args []string) (err error) {
 		r.Settings.Zone = a.zone.String()
 	}
 	a.stdout.w = r.Answer(a.stdout.w)
+	if isReplay(c) { // the question comes from the old receipt, which has to stay
+		return cmp.Or(r.Spare(args[0]), r.Prepare())
+	}
 	c.Flags().Visit(func(flag *pflag.Flag) {
 		if err == nil {
 			err = a.recordFlag(c, flag)

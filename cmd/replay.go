@@ -33,17 +33,18 @@ from an extract that has its entities. If the bytes would be others, it prints
 nothing and exits 6. The format, zone and type are the receipt's.
 
 --now asks the same question for the same valid time, with today's knowledge.
-A recorded time that was typed stays.
+A recorded time that was typed stays. The register must have the receipt's commit,
+and give its answer. The new answer can have a receipt of its own.
 
 --check lists receipts. One is intact if replay gives its bytes, and stale if --now
 gives other rows; since_commit is the commit that made it so. It exits 6 if any
-is not intact, and else 7 if any is stale, whatever --where shows.
+is not intact or cannot be judged, and else 7 if any is stale, whatever --where shows.
 
 Any reading command writes a receipt with --receipt FILE, or with the setting
 receipts. Replay only reads, so it is safe on a receipt from someone else.`,
 		Example: `  asof query canal-12 --valid-at 2021 --receipt report.json
   asof replay report.json
-  asof replay report.json --now
+  asof replay report.json --now --receipt corrected.json
   asof replay --check report.json --where stale=true`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(c *cobra.Command, args []string) error {
@@ -83,7 +84,7 @@ func (a *app) runReplay(c *cobra.Command, f *replayFlags, path string) error {
 			p.Stdin = a.Stdin
 		}
 		if f.now {
-			return p.ReplayNow(c.Context(), r, display)
+			return p.ReplayNow(c.Context(), r, display, a.recorder)
 		}
 		return p.Replay(c.Context(), r, display)
 	})
@@ -133,13 +134,16 @@ func (a *app) runCheck(c *cobra.Command, f *replayFlags, paths []string) error {
 func (a *app) reportChecked(receipts int, tally receipt.Tally) error {
 	if !a.printsJSON() {
 		summary := fmt.Sprintf("%s: %d stale, %d not intact", fault.Count(receipts, "receipt"), tally.Stale, tally.NotIntact)
-		if tally.Kept > 0 {
-			summary += fmt.Sprintf("; in %d of the others a time that was typed stays, and keeps out what came later", tally.Kept)
+		if tally.NotCompared > 0 {
+			summary += fmt.Sprintf(", %d that this register cannot judge", tally.NotCompared)
 		}
 		a.say("%s", summary)
+		if tally.Pinned > 0 {
+			a.say("%s cannot see later corrections, because of the flag in the column pinned_by", fault.Count(tally.Pinned, "receipt"))
+		}
 	}
 	switch {
-	case tally.NotIntact > 0:
+	case tally.NotIntact > 0 || tally.NotCompared > 0:
 		return fault.New(fault.Damaged, "%w: %w", errSilent, receipt.ErrNotIntact)
 	case tally.Stale > 0:
 		return fault.New(fault.Differs, "%w", errSilent)

@@ -19,8 +19,9 @@ import (
 type Verdict struct {
 	Path string
 	// Receipt is nil if the file is none.
-	Receipt *Receipt
-	// Problem says why it is not intact, or is nil.
+	Receipt  *Receipt
+	IsIntact bool
+	// Problem says why it is not intact or not compared, or why its question now fails. It is nil otherwise.
 	Problem error
 	// IsCompared is set if its rows were compared with today's. Since is then the commit that made it stale, or 0.
 	IsCompared bool
@@ -98,7 +99,7 @@ func (c *checker) check(ctx context.Context, path string) (Verdict, error) {
 	}
 	err := c.judge(ctx, &v)
 	if errors.Is(err, ErrRefused) || errors.Is(err, ErrNotIntact) {
-		v.Problem, err = err, nil
+		v.IsIntact, v.Problem, err = false, err, nil
 	}
 	if err != nil {
 		return v, fmt.Errorf("cannot check %s: %w", path, err)
@@ -111,15 +112,18 @@ func (c *checker) judge(ctx context.Context, v *Verdict) error {
 	if err != nil {
 		return err
 	}
-	then, err := c.then(v.Receipt)
+	t, err := c.try(ctx, f)
 	if err != nil {
 		return err
 	}
-	scope, verifyErr := c.verify(ctx, f, then)
-	// The very same commits have the same rows, also where a later release gives them other bytes.
-	v.IsCompared = verifyErr == nil || scope != nil && then.Register.Head.Hash == v.Receipt.Commit.Hash
-	if v.IsCompared {
-		v.Since, err = c.staleSince(ctx, f, then, scope)
+	v.IsIntact, v.IsCompared, v.Problem = t.notIntact == nil, t.notComparable == nil, cmp.Or(t.notIntact, t.notComparable)
+	if !v.IsCompared {
+		return nil
 	}
-	return cmp.Or(err, verifyErr)
+	stale, err := c.findStaleness(ctx, f, t.then, t.scope)
+	v.Since = stale.since
+	if stale.refusal != nil && v.Problem == nil {
+		v.Problem = fmt.Errorf("the question now fails: %w", stale.refusal)
+	}
+	return err
 }

@@ -10,6 +10,7 @@
 package receipt
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -40,14 +41,19 @@ type Receipt struct {
 
 	// AskedAt is None if a clock was wrong, and the question needed none.
 	AskedAt Time `json:"asked_at,omitzero"`
+	// RenewedAt is set if the answer is that of replay --now, and has the knowledge of that time.
+	RenewedAt Time `json:"renewed_at,omitzero"`
 	// Commit was the latest.
 	Commit Commit `json:"commit"`
-	// AsOf is for people, as it follows from the rest.
+	// AsOf follows from the rest, and a replay checks that it does.
 	AsOf   Pin    `json:"as_of"`
 	Output Digest `json:"output"`
 
 	path string // that it was read from
 }
+
+// answeredAt returns the time whose knowledge the answer has.
+func (r *Receipt) answeredAt() instant.Time { return instant.Time(cmp.Or(r.RenewedAt, r.AskedAt)) }
 
 // Settings are those that an answer depends on.
 type Settings struct {

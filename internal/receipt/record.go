@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -140,11 +141,42 @@ func (r *Recorder) Prepare() error {
 	if r.to.File == "" {
 		return nil
 	}
-	if info, err := os.Stat(r.to.File); err == nil && info.IsDir() {
-		return fault.New(fault.Invalid, "%s is a folder", r.to.File).Hint("--receipt takes a file, and --receipts a folder")
+	if err := checkReplaceable(r.to.File); err != nil {
+		return err
 	}
 	if _, err := scratch.Resolve(r.to.File); err != nil {
 		return fmt.Errorf("cannot write %s: %w", r.to.File, scratch.Cause(err))
+	}
+	return nil
+}
+
+// checkReplaceable fails if a path has something to lose, other than an earlier receipt.
+func checkReplaceable(path string) error {
+	info, err := os.Stat(path)
+	if err == nil && info.IsDir() {
+		return fault.New(fault.Invalid, "%s is a folder", path).Hint("--receipt takes a file, and --receipts a folder")
+	}
+	if err == nil && info.Mode().IsRegular() && info.Size() > 0 {
+		if _, err := Read(path); err != nil {
+			return fault.New(fault.Invalid, "the receipt would overwrite %s, which is no receipt", path).Hint("name another file, or remove that one")
+		}
+	}
+	return nil
+}
+
+// renew takes the question from a run that gave an old one today's knowledge. The inputs are noted where they were found.
+func (r *Recorder) renew(run Run, old *Receipt) (err error) {
+	r.Question, r.Settings, r.Screen = old.Question, run.Settings, run.Screen
+	r.AskedAt, r.RenewedAt = old.AskedAt, Time(run.Occasion.Known)
+	r.Inputs = maps.Clone(old.Inputs)
+	for flag, input := range r.Inputs {
+		input.Path = run.Flags[flag][0]
+		if input.Path != standardStream {
+			if input.Path, err = scratch.Resolve(input.Path); err != nil {
+				return err
+			}
+		}
+		r.Inputs[flag] = input
 	}
 	return nil
 }
@@ -163,10 +195,14 @@ func (r *Recorder) SetOccasion(latest *store.View) {
 
 // SetScope notes what the defaults came to. The type matters once the register has more.
 func (r *Recorder) SetScope(s *query.Scope) {
-	r.AsOf = Pin{Time(s.Pin.Valid), Time(s.Pin.Recorded), Time(s.Pin.Projected)}
+	r.AsOf = pinOf(s)
 	if s.Stream.Type != "" {
 		r.Settings.Type = s.Stream.Type
 	}
+}
+
+func pinOf(s *query.Scope) Pin {
+	return Pin{Time(s.Pin.Valid), Time(s.Pin.Recorded), Time(s.Pin.Projected)}
 }
 
 // Answer returns a writer to w whose bytes are the answer, in the place of any earlier one's.
@@ -211,7 +247,7 @@ func (r *Recorder) Save() error {
 
 // name sorts by time, and is shared only by receipts with the same content.
 func (r *Recorder) name(content []byte) string {
-	at := instant.Time(max(r.AskedAt, r.Commit.ProjectedAt)).Std().Format("20060102T150405.000000Z")
+	at := instant.Time(max(r.AskedAt, r.RenewedAt, r.Commit.ProjectedAt)).Std().Format("20060102T150405.000000Z")
 	return fmt.Sprintf("%s-%s-%.12s.json", at, strings.ReplaceAll(r.Command, " ", "-"), digestOf(content).BLAKE3)
 }
 

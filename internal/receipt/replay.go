@@ -33,6 +33,9 @@ var ErrRefused = errors.New("no reading command takes this")
 // ErrNotIntact is wrapped by the error for an answer that cannot be had again here.
 var ErrNotIntact = errors.New("the receipt is not intact")
 
+// ErrCannotTell is wrapped by the error for a register that gives a receipt's bytes without having its commit.
+var ErrCannotTell = errors.New("the register gives the same bytes, but cannot tell what has changed since")
+
 func notIntact(format string, args ...any) *fault.Error {
 	return fault.New(fault.Damaged, "%w: %s", ErrNotIntact, fmt.Sprintf(format, args...))
 }
@@ -62,39 +65,44 @@ func (p *Replayer) Replay(ctx context.Context, r *Receipt, d Display) error {
 	if err != nil {
 		return err
 	}
-	then, err := p.then(r)
-	if err != nil {
+	t, err := p.try(ctx, f)
+	if err := cmp.Or(err, t.notIntact); err != nil {
 		return err
 	}
-	if _, err := p.verify(ctx, f, then); err != nil {
-		return err
-	}
-	return p.show(ctx, f, then, d)
+	_, err = p.ask(ctx, f, p.newShownRun(f, t.then, d))
+	return err
 }
 
-// ReplayNow prints the answer to a receipt's question with today's knowledge.
-func (p *Replayer) ReplayNow(ctx context.Context, r *Receipt, d Display) error {
+// ReplayNow prints the answer to a receipt's question with today's knowledge. A recorder, if there is one, gets that question.
+func (p *Replayer) ReplayNow(ctx context.Context, r *Receipt, d Display, recorder *Recorder) error {
 	f, err := p.findInputs(ctx, r)
 	if err != nil {
 		return err
 	}
-	then, thenErr := p.then(r)
-	today, todayErr := p.today(r)
-	if err := cmp.Or(thenErr, todayErr); err != nil {
+	today, err := p.today(r)
+	if err != nil {
 		return err
 	}
-	if !r.hasCommit(then.Register) { // another register's answer would pass for a correction
-		if _, err := p.verify(ctx, f, then); err != nil {
-			return err
-		}
+	t, err := p.try(ctx, f)
+	if err := cmp.Or(err, t.notComparable); err != nil {
+		return err
 	}
-	return p.show(ctx, f, today, d)
+	run := p.newShownRun(f, today, d)
+	scope, err := p.ask(ctx, f, run)
+	if recorder == nil || scope == nil {
+		return err
+	}
+	if err := recorder.renew(run, r); err != nil {
+		return err
+	}
+	recorder.SetScope(scope)
+	return err
 }
 
 // then returns the occasion of a receipt.
 func (p *Replayer) then(r *Receipt) (query.Occasion, error) {
 	view, err := p.Latest.At(instant.Time(r.Commit.ProjectedAt))
-	return query.Occasion{Register: view, Asked: instant.Time(r.AskedAt), Known: instant.Time(r.AskedAt)}, err
+	return query.Occasion{Register: view, Asked: instant.Time(r.AskedAt), Known: r.answeredAt(), MovesProjected: r.RenewedAt != 0 && r.movesProjected()}, err
 }
 
 // today returns the occasion on which a receipt's question keeps its valid time, and gets today's knowledge.
@@ -117,56 +125,11 @@ func (p *Replayer) ask(ctx context.Context, f *found, run Run) (*query.Scope, er
 	return scope, err
 }
 
-func (p *Replayer) show(ctx context.Context, f *found, occasion query.Occasion, d Display) error {
+func (p *Replayer) newShownRun(f *found, occasion query.Occasion, d Display) Run {
 	run := p.newRun(f, occasion, d.Stdout)
 	run.IsShown = true
 	if d.Screen.TerminalWidth > 0 {
 		run.Screen = d.Screen // bytes that were made for a file could act on a terminal
 	}
-	_, err := p.ask(ctx, f, run)
-	return err
-}
-
-// verify fails unless the register gives the bytes of a receipt. It returns the scope of any answer, also of another.
-func (p *Replayer) verify(ctx context.Context, f *found, then query.Occasion) (*query.Scope, error) {
-	output := newDigester()
-	scope, err := p.ask(ctx, f, p.newRun(f, then, output))
-	got := output.digest()
-	switch {
-	case isFailure(err) || errors.Is(err, ErrRefused):
-		return nil, err
-	case !isAnswer(err, got):
-		return nil, notIntact("the register gives no answer (%v): %s", err, p.explain(f.Receipt, then.Register))
-	case got != f.Output:
-		return scope, notIntact("the register gives other bytes: %s", p.explain(f.Receipt, then.Register))
-	}
-	return scope, nil
-}
-
-// isFailure reports whether an error says nothing about a question, as a bad disk or a signal does not.
-func isFailure(err error) bool {
-	kind := fault.KindOf(err)
-	return err != nil && (kind == fault.Failure || kind == fault.Damaged)
-}
-
-// explain gives the likeliest reason why a view does not give the answer of a receipt.
-func (p *Replayer) explain(r *Receipt, then *store.View) string {
-	switch {
-	case !r.hasCommit(then):
-		return fmt.Sprintf("it lacks the receipt's commit %d, so it is another register, or an older copy", r.Commit.No)
-	case then.Head.Hash != r.Commit.Hash:
-		return fmt.Sprintf("its commit %d has another hash, as in an extract that left something out", r.Commit.No)
-	case r.Command == "page" && (r.hasAny("cursor") || r.Settings.Output == string(render.JSON)):
-		return "it has the same commits, but cursors also need the same file and ASOF_CURSOR_KEY"
-	case r.Build != p.Build:
-		return fmt.Sprintf("it has the same commits, but the receipt was made by asof %s", fault.Quote(r.Build))
-	case r.Settings.Zone == "Local":
-		return "it has the same commits, but the receipt was made in the zone of its machine"
-	}
-	return "it has the same commits, so the receipt was changed, or the register is damaged"
-}
-
-// hasCommit reports whether the view of a receipt's occasion has its commit, as an extract does too.
-func (r *Receipt) hasCommit(then *store.View) bool {
-	return then.Head.No == r.Commit.No && Time(then.Head.ProjectedAt) == r.Commit.ProjectedAt
+	return run
 }

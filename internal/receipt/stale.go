@@ -11,14 +11,18 @@ import (
 	"asof/internal/timeline"
 )
 
-// staleSince returns the commit from which on the rows of a receipt have been
-// others, or 0 if they are the same today. Rows can change and change back, so it
-// walks back from the latest commit: after a correction in 3, its revert in 4
-// and another correction in 5, the answer is 5.
-func (c *checker) staleSince(ctx context.Context, f *found, then query.Occasion, scope *query.Scope) (since int64, err error) {
+// staleness is how today's answer stands to that of a receipt.
+type staleness struct {
+	since   int64 // the commit from which on the rows have been others, or 0 if they are the same
+	refusal error // why there is no answer today, if there is none
+}
+
+// findStaleness walks back from the latest commit, as rows can change and change back: after
+// a correction in 3, its revert in 4 and another correction in 5, they are stale since 5.
+func (c *checker) findStaleness(ctx context.Context, f *found, then query.Occasion, scope *query.Scope) (s staleness, err error) {
 	today, err := c.today(f.Receipt)
 	if err != nil {
-		return 0, err
+		return s, err
 	}
 	start := then.Register.Head
 	if today.MovesProjected {
@@ -26,30 +30,33 @@ func (c *checker) staleSince(ctx context.Context, f *found, then query.Occasion,
 	}
 	suspects, err := c.findSuspects(scope, start.LastSeq)
 	if err != nil {
-		return 0, err
+		return s, err
 	}
 	no, err := suspects.lastUpTo(c.Latest.Head.No)
 	if err != nil || no <= start.No {
-		return 0, err
+		return s, err
 	}
-	original, err := c.rows(ctx, f, then)
+	original, err := c.answer(ctx, f, then)
 	if err != nil {
-		return 0, err
+		return s, err
 	}
 	for no > start.No {
 		if today.Register, err = c.viewAt(no); err != nil {
-			return 0, err
+			return s, err
 		}
-		rows, err := c.rows(ctx, f, today)
-		if err != nil || rows == original {
-			return since, err
+		later, err := c.answer(ctx, f, today)
+		if err != nil || later.rows == original.rows {
+			return s, err
 		}
-		since = no
+		if s.since == 0 {
+			s.refusal = later.refusal
+		}
+		s.since = no
 		if no, err = suspects.lastUpTo(no - 1); err != nil {
-			return 0, err
+			return s, err
 		}
 	}
-	return since, nil
+	return s, nil
 }
 
 func (c *checker) viewAt(no int64) (*store.View, error) {
@@ -60,20 +67,28 @@ func (c *checker) viewAt(no int64) (*store.View, error) {
 	return c.Latest.At(commit.ProjectedAt)
 }
 
-// rows returns the digest of an answer's rows, or of its bytes if it has none, as a
-// picture has not. It is the zero digest, which no answer has, if the question is refused.
-func (c *checker) rows(ctx context.Context, f *found, occasion query.Occasion) (Digest, error) {
+// answer is what a question gives on some occasion.
+type answer struct {
+	// rows is the digest of its rows, or of its bytes if it has none, as a picture has
+	// not. It is the zero digest, which no answer has, if the question is not valid.
+	rows    Digest
+	refusal error
+}
+
+func (c *checker) answer(ctx context.Context, f *found, occasion query.Occasion) (answer, error) {
 	output := newDigester()
 	run := c.newRun(f, occasion, output)
 	run.Settings.Output = string(render.Canonical)
 	_, err := c.ask(ctx, f, run)
-	switch kind := fault.KindOf(err); {
+	switch rows := output.digest(); {
 	case isFailure(err):
-		return Digest{}, err
-	case err == nil || kind == fault.NotFound || kind == fault.Differs:
-		return output.digest(), nil
+		return answer{}, err
+	case isAnswer(err, rows):
+		return answer{rows: rows}, nil
+	case fault.KindOf(err) == fault.NotFound:
+		return answer{rows, err}, nil
 	}
-	return Digest{}, nil
+	return answer{refusal: err}, nil
 }
 
 // suspects are the commits that may have changed an answer. Asking again at each

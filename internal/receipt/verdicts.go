@@ -2,18 +2,18 @@ package receipt
 
 import (
 	"context"
+	"strings"
 
 	"asof/internal/doc"
-	"asof/internal/instant"
 	"asof/internal/listing"
 	"asof/internal/query"
 )
 
 // List sends a row for each verdict to an output.
 func List(ctx context.Context, s *query.Scope, verdicts []Verdict, request listing.Request, out listing.Output) error {
-	own := listing.OwnColumns("receipt", "intact", "stale", "since_commit", "command", "problem", "commit", "blake3")
+	own := listing.OwnColumns("receipt", "intact", "stale", "since_commit", "command", "pinned_by", "problem", "commit", "blake3")
 	askedAt := listing.Column{Name: "asked_at", Time: listing.RecordedAt.Time}
-	table, err := s.NewTable(listing.Layout{Before: append(own[:4:4], askedAt), After: own[4:6], Meta: own[6:]}, request)
+	table, err := s.NewTable(listing.Layout{Before: append(own[:4:4], askedAt), After: own[4:7], Meta: own[7:]}, request)
 	if err != nil {
 		return err
 	}
@@ -32,32 +32,41 @@ func (v *Verdict) row() (row listing.Row) {
 	if v.Problem != nil {
 		problem = doc.Text(v.Problem.Error())
 	}
-	command, commit, digest := doc.Null, doc.Null, doc.Null
+	command, pinnedBy, commit, digest := doc.Null, doc.Null, doc.Null, doc.Null
 	if r := v.Receipt; r != nil {
 		command, commit, digest = doc.Text(r.String()), doc.Int(r.Commit.No), doc.Text(r.Output.BLAKE3)
-		row.Recorded = instant.Time(r.AskedAt)
+		row.Recorded = r.answeredAt()
+		if kept := r.Kept(); len(kept) > 0 {
+			pinnedBy = doc.Text(strings.Join(kept, ", "))
+		}
 	}
-	row.Own = []doc.Value{doc.Text(v.Path), doc.Bool(v.Problem == nil), stale, listing.NumberOrNull(v.Since), command, problem, commit, digest}
+	row.Own = []doc.Value{doc.Text(v.Path), doc.Bool(v.IsIntact), stale, listing.NumberOrNull(v.Since), command, pinnedBy, problem, commit, digest}
 	return row
 }
 
 // Tally counts verdicts.
 type Tally struct {
 	NotIntact, Stale int
-	// Kept is the other receipts with a typed time that keeps out later knowledge.
-	Kept int
+	// NotCompared is the intact receipts of which the register cannot tell whether they are stale.
+	NotCompared int
+	// Pinned is the receipts that are not stale, and have a typed time that keeps out later knowledge.
+	Pinned int
 }
 
 // Count returns the tally of some verdicts.
 func Count(verdicts []Verdict) (t Tally) {
 	for _, v := range verdicts {
-		if v.Problem != nil {
+		if !v.IsIntact {
 			t.NotIntact++
 		}
-		if v.Since != 0 {
+		switch {
+		case v.Since != 0:
 			t.Stale++
-		} else if v.Problem == nil && len(v.Receipt.Kept()) > 0 {
-			t.Kept++
+		case !v.IsIntact:
+		case !v.IsCompared:
+			t.NotCompared++
+		case len(v.Receipt.Kept()) > 0:
+			t.Pinned++
 		}
 	}
 	return t

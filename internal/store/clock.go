@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"fmt"
 
 	"asof/internal/fault"
@@ -49,6 +50,17 @@ func (v *View) Now() (instant.Time, error) {
 		return instant.None, fault.New(fault.Conflict, "%w", ahead)
 	}
 	return now, nil
+}
+
+// CouldBeNow reports whether [View.Now] can have given a time while the view was the latest.
+func (v *View) CouldBeNow(t instant.Time) (bool, error) {
+	then := *v
+	then.clock = t
+	now, err := then.Now()
+	if _, isWrongClock := errors.AsType[*ClockError](err); isWrongClock {
+		return false, nil
+	}
+	return now == t, err
 }
 
 // wroteAt returns the clock of a commit that stands and wrote to a stream, and None

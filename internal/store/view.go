@@ -63,6 +63,12 @@ func (v *View) At(projected instant.Time) (*View, error) {
 	return v.upTo(head), err
 }
 
+// CommitWithHash returns the number of the commit in the file that has a hash, or 0.
+func (v *View) CommitWithHash(hash string) (int64, error) {
+	commit, err := lastCommit(v.session, "WHERE hash = ?", hash)
+	return commit.No, err
+}
+
 func lastCommit(s *session, clauses string, args ...any) (Commit, error) {
 	commits, err := queryAll(s, (*Commit).columns, "SELECT * FROM commits "+clauses+" LIMIT 1", args...)
 	if len(commits) == 0 {
