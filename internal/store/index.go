@@ -118,10 +118,7 @@ func (tx *Tx) fillTrees(ctx context.Context, stream string, keys treeKeys) error
 			return func(run *Run) (*treeRefs, error) {
 				refs := spare.Get()
 				refs.reset()
-				add := func(tree string, key []byte, ref *timeline.Ref) error {
-					refs.add(tree, key, ref)
-					return nil
-				}
+				add := refs.take
 				return refs, run.Each(func(stream string, r *timeline.Record) error { return keys.each(stream, r, add) })
 			}
 		},

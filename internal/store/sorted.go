@@ -52,6 +52,12 @@ func (t *treeRefs) add(tree string, key []byte, ref *timeline.Ref) {
 	t.refs = append(t.refs, treeRef{tree, len(t.keys), *ref})
 }
 
+// take is add in the form that [treeKeys.each] calls.
+func (t *treeRefs) take(tree string, key []byte, ref *timeline.Ref) error {
+	t.add(tree, key, ref)
+	return nil
+}
+
 // addAll adds refs, with their seqs moved on by a shift.
 func (s *sortedRefs) addAll(t *treeRefs, shift int64) error {
 	keyStart := 0
