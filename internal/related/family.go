@@ -47,7 +47,7 @@ func asLastRecorded(r timeline.Region) timeline.Region {
 const (
 	sorterBudget = 32 << 20
 	// batchBudget bounds the snapshots that are read at once, unless a single family has more.
-	batchBudget = 48 << 20
+	batchBudget = 40 << 20
 	// These are about what each takes in memory, beside its state.
 	snapshotOverhead, recordOverhead, tieOverhead = 150, 400, 64
 )

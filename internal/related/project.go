@@ -55,9 +55,8 @@ func (r *Run) Project(ctx context.Context, s *Stage) error {
 			return search.run(ctx, func(families []family) error { return inPortions(families, emit) })
 		},
 		NewWorker: func() func([]family) (Part, error) {
-			w := r.newWorker(s)
 			return func(families []family) (Part, error) {
-				part, err := w.project(ctx, families)
+				part, err := r.newPortion(s, families).project(ctx)
 				if err != nil {
 					abort(err)
 				}
@@ -141,8 +140,8 @@ func (s *Stage) about(id string, valid instant.Time, err error) error {
 	return fmt.Errorf("entity %s at %s: %w", fault.Quote(id), s.Zone.Format(valid), err)
 }
 
-// worker projects families, on one goroutine.
-type worker struct {
+// portion is some families that one goroutine projects. It is not used again, as it would keep their batch in memory.
+type portion struct {
 	*Run
 	stage     *Stage
 	relations []timeline.Relation
@@ -159,77 +158,81 @@ type worker struct {
 	taken    []doc.Entity   // of all the lists
 }
 
-func (r *Run) newWorker(s *Stage) *worker {
-	w := &worker{Run: r, stage: s}
-	w.reviser = timeline.Reviser{Standing: &s.Tx.Standing, Commit: s.Tx.Head.No, EventType: s.Tx.Head.EventType, IsNewVersion: s.isRedefined(r.Name)}
-	for _, l := range r.Links {
-		w.relations = append(w.relations, l.Relation)
+func (r *Run) newPortion(s *Stage, families []family) *portion {
+	p := &portion{Run: r, stage: s, families: families}
+	count := 0 // most have about a point for each snapshot
+	for i := range families {
+		count += len(families[i].Snapshots)
 	}
-	return w
+	p.points, p.inputs = make([]timeline.JoinedPoint, 0, count), make([]jq.Input, 0, min(count, mostWaiting))
+	p.reviser = timeline.Reviser{Standing: &s.Tx.Standing, Commit: s.Tx.Head.No, EventType: s.Tx.Head.EventType, IsNewVersion: s.isRedefined(r.Name)}
+	for _, l := range r.Links {
+		p.relations = append(p.relations, l.Relation)
+	}
+	return p
 }
 
-func (w *worker) project(ctx context.Context, families []family) (part Part, err error) {
-	w.families, w.ends, w.points, w.results = families, w.ends[:0], w.points[:0], w.results[:0]
-	for i := range families {
-		f := &families[i]
-		if err := w.join.Run(&f.Family, w.relations, func(p *timeline.JoinedPoint) error { return w.add(ctx, f.ID, p) }); err != nil {
+func (p *portion) project(ctx context.Context) (part Part, err error) {
+	for i := range p.families {
+		f := &p.families[i]
+		if err := p.join.Run(&f.Family, p.relations, func(point *timeline.JoinedPoint) error { return p.add(ctx, f.ID, point) }); err != nil {
 			return part, err
 		}
-		w.ends = append(w.ends, len(w.points))
+		p.ends = append(p.ends, len(p.points))
 	}
-	if err := w.runProgram(ctx); err != nil {
+	if err := p.runProgram(ctx); err != nil {
 		return part, err
 	}
-	part, first := w.NewPart(&w.log), 0
-	for i, end := range w.ends {
-		f := &families[i]
-		if w.reviser.IsNewVersion {
-			w.reviser.Compare = func(p *timeline.JoinedPoint, from, to doc.Object) { part.Compare(f.ID, p, from, to) }
+	part, first := p.NewPart(&p.log), 0
+	for i, end := range p.ends {
+		f := &p.families[i]
+		if p.reviser.IsNewVersion {
+			p.reviser.Compare = func(point *timeline.JoinedPoint, from, to doc.Object) { part.Compare(f.ID, point, from, to) }
 		}
-		w.reviser.Revise(&w.log, f.stored, f.Region, w.points[first:end], w.results[first:end])
-		part.Take(f.ID, &w.log)
+		p.reviser.Revise(&p.log, f.stored, f.Region, p.points[first:end], p.results[first:end])
+		part.Take(f.ID, &p.log)
 		first = end
 	}
 	return part, nil
 }
 
 // add queues a point for the program.
-func (w *worker) add(ctx context.Context, id string, p *timeline.JoinedPoint) error {
-	firstList := len(w.lists)
-	for i, taken := range p.Taken {
+func (p *portion) add(ctx context.Context, id string, point *timeline.JoinedPoint) error {
+	firstList := len(p.lists)
+	for i, taken := range point.Taken {
 		if len(taken) > MaxGathered {
-			return w.stage.about(id, p.Valid, tooLong(w.Links[i], len(taken)))
+			return p.stage.about(id, point.Valid, tooLong(p.Links[i], len(taken)))
 		}
-		w.taken = append(w.taken, taken...)
-		w.lists = append(w.lists, w.taken[len(w.taken)-len(taken):])
+		p.taken = append(p.taken, taken...)
+		p.lists = append(p.lists, p.taken[len(p.taken)-len(taken):])
 	}
-	w.points = append(w.points, *p)
-	w.inputs = append(w.inputs, jq.Input{Entity: doc.Entity{ID: id, State: p.State}, Taken: w.lists[firstList:]})
-	if len(w.inputs)+len(w.taken) < mostWaiting {
+	p.points = append(p.points, *point)
+	p.inputs = append(p.inputs, jq.Input{Entity: doc.Entity{ID: id, State: point.State}, Taken: p.lists[firstList:]})
+	if len(p.inputs)+len(p.taken) < mostWaiting {
 		return nil
 	}
-	return w.runProgram(ctx)
+	return p.runProgram(ctx)
 }
 
 // mostWaiting is how many states may wait for the program.
 const mostWaiting = 1 << 16
 
 // runProgram gets the results for the points that wait.
-func (w *worker) runProgram(ctx context.Context) error {
-	inputs := w.inputs
-	w.inputs, w.lists, w.taken = w.inputs[:0], w.lists[:0], w.taken[:0]
+func (p *portion) runProgram(ctx context.Context) error {
+	inputs := p.inputs
+	p.inputs, p.lists, p.taken = p.inputs[:0], p.lists[:0], p.taken[:0]
 	for len(inputs) > 0 {
-		results, err := w.Runner.RunWith(ctx, w.Program, inputs)
-		w.results = append(w.results, results...)
+		results, err := p.Runner.RunWith(ctx, p.Program, inputs)
+		p.results = append(p.results, results...)
 		if _, isFailure := errors.AsType[*jq.StateError](err); !isFailure {
 			return cmp.Or(err, context.Cause(ctx))
 		}
-		if w.OnFailure == nil {
-			owner, _ := slices.BinarySearch(w.ends, len(w.results)+1)
-			return w.stage.about(w.families[owner].ID, w.points[len(w.results)].Valid, err)
+		if p.OnFailure == nil {
+			owner, _ := slices.BinarySearch(p.ends, len(p.results)+1)
+			return p.stage.about(p.families[owner].ID, p.points[len(p.results)].Valid, err)
 		}
-		w.OnFailure()
-		w.results = append(w.results, doc.Object{})
+		p.OnFailure()
+		p.results = append(p.results, doc.Object{})
 		inputs = inputs[len(results)+1:]
 	}
 	return nil
