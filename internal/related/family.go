@@ -178,7 +178,7 @@ func (s *search) readRelatives(families []family, relation int) error {
 	if err != nil {
 		return err
 	}
-	var wanted []change
+	wanted := make([]change, 0, len(ties))
 	for shared := range timeline.Runs(ties, func(t tie) string { return t.id }) {
 		region := families[shared[0].family].Region
 		for _, t := range shared {
@@ -190,8 +190,9 @@ func (s *search) readRelatives(families []family, relation int) error {
 	if err != nil {
 		return err
 	}
-	for i := range families {
-		families[i].Relatives = append(families[i].Relatives, nil)
+	room := make([]*timeline.Member, len(ties))
+	for i, count := range countTies(families, ties) {
+		families[i].Relatives, room = append(families[i].Relatives, room[:0:count]), room[count:]
 	}
 	for _, t := range ties {
 		if members[0].ID != t.id {
@@ -201,6 +202,15 @@ func (s *search) readRelatives(families []family, relation int) error {
 		*relatives = append(*relatives, &members[0])
 	}
 	return nil
+}
+
+// countTies returns how many each family has.
+func countTies(families []family, ties []tie) []int {
+	counts := make([]int, len(families))
+	for _, t := range ties {
+		counts[t.family]++
+	}
+	return counts
 }
 
 // findTies returns those of one relation, by id, each once.

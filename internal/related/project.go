@@ -55,8 +55,10 @@ func (r *Run) Project(ctx context.Context, s *Stage) error {
 			return search.run(ctx, func(families []family) error { return inPortions(families, emit) })
 		},
 		NewWorker: func() func([]family) (Part, error) {
+			spare := new(buffers)
 			return func(families []family) (Part, error) {
-				part, err := r.newPortion(s, families).project(ctx)
+				defer spare.empty()
+				part, err := r.newPortion(s, families, spare).project(ctx)
 				if err != nil {
 					abort(err)
 				}
@@ -101,10 +103,7 @@ func (s *Stage) checkLists(l Link, families []family, ties []tie) (err error) {
 	if !l.Gathers || len(ties) <= MaxGathered {
 		return nil
 	}
-	counts := make([]int, len(families))
-	for _, t := range ties {
-		counts[t.family]++
-	}
+	counts := countTies(families, ties)
 	for i := 0; err == nil && i < len(families); i++ {
 		if f := &families[i]; counts[i] > MaxGathered && f.Snapshots[len(f.Snapshots)-1].State.Exists() {
 			err = s.checkLastList(l, f, slices.DeleteFunc(slices.Clone(ties), func(t tie) bool { return t.family != i }))
@@ -140,31 +139,40 @@ func (s *Stage) about(id string, valid instant.Time, err error) error {
 	return fmt.Errorf("entity %s at %s: %w", fault.Quote(id), s.Zone.Format(valid), err)
 }
 
-// portion is some families that one goroutine projects. It is not used again, as it would keep their batch in memory.
+// portion is some families that one goroutine projects.
 type portion struct {
 	*Run
+	*buffers
 	stage     *Stage
 	relations []timeline.Relation
 	join      timeline.Join
 	reviser   timeline.Reviser
 	log       timeline.Log
-
-	families []family
-	ends     []int // of each family's points
-	points   []timeline.JoinedPoint
-	results  []doc.Object // of the first points; the rest wait as inputs
-	inputs   []jq.Input
-	lists    [][]doc.Entity // of all the inputs
-	taken    []doc.Entity   // of all the lists
+	families  []family
 }
 
-func (r *Run) newPortion(s *Stage, families []family) *portion {
-	p := &portion{Run: r, stage: s, families: families}
-	count := 0 // most have about a point for each snapshot
-	for i := range families {
-		count += len(families[i].Snapshots)
-	}
-	p.points, p.inputs = make([]timeline.JoinedPoint, 0, count), make([]jq.Input, 0, min(count, mostWaiting))
+// buffers go from one portion to the next.
+type buffers struct {
+	ends    []int // of each family's points
+	points  []timeline.JoinedPoint
+	results []doc.Object // of the first points; the rest wait as inputs
+	inputs  []jq.Input
+	lists   [][]doc.Entity // of all the inputs
+	taken   []doc.Entity   // of all the lists
+}
+
+// empty also lets go of the families, or each worker would keep a batch of them in memory.
+func (b *buffers) empty() {
+	*b = buffers{b.ends[:0], wiped(b.points), wiped(b.results), wiped(b.inputs), wiped(b.lists), wiped(b.taken)}
+}
+
+func wiped[T any](list []T) []T {
+	clear(list[:cap(list)])
+	return list[:0]
+}
+
+func (r *Run) newPortion(s *Stage, families []family, b *buffers) *portion {
+	p := &portion{Run: r, buffers: b, stage: s, families: families}
 	p.reviser = timeline.Reviser{Standing: &s.Tx.Standing, Commit: s.Tx.Head.No, EventType: s.Tx.Head.EventType, IsNewVersion: s.isRedefined(r.Name)}
 	for _, l := range r.Links {
 		p.relations = append(p.relations, l.Relation)
