@@ -76,11 +76,14 @@ func (v *View) CheckIndexes(ctx context.Context) (snapshots int64, err error) {
 	if err = cmp.Or(err, namesErr); err != nil {
 		return 0, err
 	}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(stored, maps.Keys(want))))) {
-		err := tree.Walk(v.tree(name), func(key string, ref *timeline.Ref) error { return got.add(name, []byte(key), ref) })
+	for _, level := range stored {
+		name := strings.TrimSuffix(level, recentLevel)
+		err := tree.Walk(leaves{v.session, level}, func(key string, ref *timeline.Ref) error { return got.add(name, []byte(key), ref) })
 		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 			return 0, err
 		}
+	}
+	for _, name := range slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(got.sums)), maps.Keys(want)))) {
 		if got.sums[name] != want[name] {
 			stream, _, _ := strings.Cut(name, "\n")
 			return 0, fault.New(fault.Damaged, "a derived index of %s does not match the commits, which are whole", fault.Quote(stream)).

@@ -90,7 +90,7 @@ func (tx *Tx) AddIndex(ctx context.Context, stream Stream, order field.Order) er
 func (tx *Tx) DropIndex(stream Stream, index Index) error {
 	body, err := index.Order.Encode()
 	tx.Define(KindDropIndex, stream, body)
-	return cmp.Or(err, tx.writer.exec("DELETE FROM leaves WHERE tree = ?", index.Name))
+	return cmp.Or(err, tx.dropTree(index.Name))
 }
 
 // RebuildIndexes makes every directory and index again from the entries. It needs no commit.

@@ -6,18 +6,31 @@ import (
 	"asof/internal/store/internal/tree"
 )
 
-// leaves is one tree's rows in the leaves table.
+// leaves is the rows of one level of a tree in the leaves table.
 type leaves struct {
 	session *session
 	tree    string
 }
 
-// tree returns the leaves of a directory or an index.
-func (v *View) tree(name string) tree.Reader {
+// recentLevel follows the name of a tree in the rows of that level. No stream or index has it.
+const recentLevel = "\t"
+
+// cursor returns one for a directory or an index.
+func (v *View) cursor(name string, backward bool) *Cursor {
 	if v.Head.No == 0 {
 		name = "" // which no tree has: in a new register, the session sees those being written
 	}
-	return leaves{v.session, name}
+	return tree.NewCursor(leaves{v.session, name}, leaves{v.session, name + recentLevel}, backward)
+}
+
+// treeWriter sizes a tree by all the leaves there are, as counting its own would take a small write too long.
+func (tx *Tx) treeWriter(name string) (*tree.Writer, error) {
+	count, err := queryOne[int64](tx.writer, "SELECT coalesce(max(rowid), 0) FROM leaves")
+	return tree.NewWriter(leaves{tx.writer, name}, leaves{tx.writer, name + recentLevel}, count), err
+}
+
+func (tx *Tx) dropTree(name string) error {
+	return cmp.Or(leaves{tx.writer, name}.Clear(), leaves{tx.writer, name + recentLevel}.Clear())
 }
 
 func (l leaves) query(clauses, position string, limit int) ([]tree.Leaf, error) {
@@ -49,3 +62,9 @@ func (l leaves) Replace(first string, leaf tree.Leaf) error {
 	}
 	return cmp.Or(l.session.exec("DELETE FROM leaves WHERE tree = ? AND first = CAST(? AS BLOB)", l.tree, first), l.Insert(leaf))
 }
+
+func (l leaves) Count() (int64, error) {
+	return queryOne[int64](l.session, "SELECT count(*) FROM leaves WHERE tree = ?", l.tree)
+}
+
+func (l leaves) Clear() error { return l.session.exec("DELETE FROM leaves WHERE tree = ?", l.tree) }

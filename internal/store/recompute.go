@@ -115,7 +115,7 @@ func (tx *Tx) followIndexes(ctx context.Context) error {
 		if name == "" {
 			continue
 		}
-		err = tx.writer.exec("DELETE FROM leaves WHERE tree = ?", name)
+		err = tx.dropTree(name)
 		if x := slices.IndexFunc(indexes, func(x Index) bool { return x.Name == name }); err == nil && x >= 0 {
 			err = cmp.Or(tx.fillTrees(ctx, indexes[x].Stream, treeKeys{indexes: indexes[x : x+1], onlyIndexes: true}), tx.Flush(ctx))
 		}

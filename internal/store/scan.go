@@ -14,7 +14,7 @@ import (
 type Cursor = tree.Cursor
 
 // Directory returns a cursor over the ids of a stream.
-func (v *View) Directory(stream string) *Cursor { return tree.NewCursor(v.tree(stream), false) }
+func (v *View) Directory(stream string) *Cursor { return v.cursor(stream, false) }
 
 // Visitor takes a key, and its refs for as long as the call lasts.
 type Visitor func(key string, refs []timeline.Ref) error
@@ -66,7 +66,7 @@ func (v *View) EachID(stream string, visit func(id string)) error {
 
 // Scan visits a range of the ids of a stream, or of the keys of an index, given its Name.
 func (v *View) Scan(name string, r KeyRange, backward bool, visit Visitor) (err error) {
-	c, start := tree.NewCursor(v.tree(name), backward), r.From
+	c, start := v.cursor(name, backward), r.From
 	if backward {
 		start = r.To
 	}

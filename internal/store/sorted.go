@@ -72,7 +72,7 @@ func (s *sortedRefs) addAll(t *treeRefs, shift int64) error {
 }
 
 func (s *sortedRefs) flush(ctx context.Context, tx *Tx) error {
-	writer, current, count := tx.treeWriter(""), -1, 0
+	writer, current, count := new(tree.Writer), -1, 0
 	var ref timeline.Ref
 	defer func() {
 		s.sorter.Close()
@@ -87,7 +87,11 @@ func (s *sortedRefs) flush(ctx context.Context, tx *Tx) error {
 			if err := writer.Flush(); err != nil {
 				return err
 			}
-			writer, current = tx.treeWriter(s.names[number]), number
+			next, err := tx.treeWriter(s.names[number])
+			if err != nil {
+				return err
+			}
+			writer, current = next, number
 		}
 		if err := tree.ParseRef(&ref, value); err != nil {
 			return err

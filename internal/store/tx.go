@@ -109,8 +109,6 @@ func (tx *Tx) addPack(stream string, p pack.Pack) error {
 	return tx.writer.exec("INSERT INTO packs VALUES (?, ?, ?, ?, ?)", p.Seq, tx.Pending.No, stream, p.Shapes, p.Body)
 }
 
-func (tx *Tx) treeWriter(name string) *tree.Writer { return tree.NewWriter(leaves{tx.writer, name}) }
-
 // Define adds a definition to the commit.
 func (tx *Tx) Define(kind Kind, stream Stream, body string) {
 	tx.Contents.Definitions = append(tx.Contents.Definitions, Definition{Kind: kind, Stream: stream.Name, Type: stream.Type, Body: body})

@@ -57,6 +57,13 @@ func (m *memory) Replace(first string, with Leaf) error {
 	return m.Insert(with)
 }
 
+func (m *memory) Count() (int64, error) { return int64(len(m.leaves)), nil }
+
+func (m *memory) Clear() error {
+	m.leaves = nil
+	return nil
+}
+
 func randomKey(rng *rand.Rand) string {
 	if rng.IntN(5) == 0 {
 		return "k500" // deep enough to span many leaves
@@ -64,11 +71,12 @@ func randomKey(rng *rand.Rand) string {
 	return fmt.Sprint("k", rng.IntN(1000))
 }
 
-// grow returns a tree that was written to many times, and what it should hold.
-func grow(t *testing.T, rng *rand.Rand) (*memory, map[string][]timeline.Ref) {
+// grow returns a tree that was written to many times and has records in both levels, and what it should hold.
+func grow(t *testing.T, rng *rand.Rand) (storage, recent *memory, want map[string][]timeline.Ref) {
 	t.Helper()
-	storage, want, seq := new(memory), map[string][]timeline.Ref{}, int64(100)
-	for range 30 {
+	storage, recent, want = new(memory), new(memory), map[string][]timeline.Ref{}
+	seq := int64(100)
+	for writes := 0; writes < 30 || len(recent.leaves) < 2; writes++ {
 		added := map[string][]timeline.Ref{}
 		for range 1 << rng.IntN(12) {
 			seq++
@@ -79,7 +87,7 @@ func grow(t *testing.T, rng *rand.Rand) (*memory, map[string][]timeline.Ref) {
 				Reach: instant.Forever * instant.Time(rng.IntN(2)), IsSnapshot: rng.IntN(2) == 0, HasState: rng.IntN(2) == 0,
 			})
 		}
-		writer := NewWriter(storage)
+		writer := NewWriter(storage, recent, 4*int64(len(storage.leaves)))
 		for _, key := range slices.Sorted(maps.Keys(added)) {
 			slices.SortFunc(added[key], timeline.CompareRefs)
 			for _, ref := range added[key] {
@@ -93,22 +101,22 @@ func grow(t *testing.T, rng *rand.Rand) (*memory, map[string][]timeline.Ref) {
 			t.Fatal(err)
 		}
 	}
-	return storage, want
+	return storage, recent, want
 }
 
 func checkSeeks(t *testing.T, rng *rand.Rand, c *Cursor, want map[string][]timeline.Ref) {
 	t.Helper()
 	keys := slices.Sorted(maps.Keys(want))
-	if c.backward {
+	if c.main.backward {
 		slices.Reverse(keys)
 	}
 	for range 200 {
 		from := randomKey(rng)
-		rest := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return c.precedes(key, from) })
+		rest := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return c.main.precedes(key, from) })
 		c.Seek(from)
 		for _, key := range rest[:min(len(rest), 1<<rng.IntN(11))] {
 			if !c.Next() || c.Key() != key || !slices.Equal(c.Refs(), want[key]) {
-				t.Fatalf("from %s, backward %t: got %s (%v), want %s", from, c.backward, c.Key(), c.Err(), key)
+				t.Fatalf("from %s, backward %t: got %s (%v), want %s", from, c.main.backward, c.Key(), c.Err(), key)
 			}
 		}
 	}
@@ -117,23 +125,25 @@ func checkSeeks(t *testing.T, rng *rand.Rand, c *Cursor, want map[string][]timel
 func TestCursorAgreesWithASortedList(t *testing.T) {
 	for seed := range uint64(4) {
 		rng := rand.New(rand.NewPCG(seed, 0))
-		storage, want := grow(t, rng)
+		storage, recent, want := grow(t, rng)
 		for _, leaf := range storage.leaves {
 			if size := len(leaf.Body); size < leafSize || size > 2*leafSize+100 {
 				t.Fatalf("seed %d: a leaf has %d bytes", seed, size)
 			}
 		}
-		if err := Walk(storage, func(string, *timeline.Ref) error { return nil }); err != nil {
-			t.Fatalf("seed %d: %v", seed, err)
+		for _, level := range []*memory{storage, recent} {
+			if err := Walk(level, func(string, *timeline.Ref) error { return nil }); err != nil {
+				t.Fatalf("seed %d: %v", seed, err)
+			}
 		}
-		checkSeeks(t, rng, NewCursor(storage, false), want)
-		checkSeeks(t, rng, NewCursor(storage, true), want)
+		checkSeeks(t, rng, NewCursor(storage, recent, false), want)
+		checkSeeks(t, rng, NewCursor(storage, recent, true), want)
 		var sought []string
 		for range 2000 {
 			sought = append(sought, randomKey(rng)+strings.Repeat("x", rng.IntN(2)))
 		}
 		slices.Sort(sought[:1500])
-		c := NewCursor(storage, false)
+		c := NewCursor(storage, recent, false)
 		for _, key := range sought {
 			if got := c.Find(key); !slices.Equal(got, want[key]) {
 				t.Fatalf("seed %d: found %d refs for %s (%v), want %d", seed, len(got), key, c.Err(), len(want[key]))
@@ -157,7 +167,7 @@ func FuzzLeaves(f *testing.F) {
 			return nil
 		}) == nil && firstA != "" && firstB != ""
 		for _, start := range []string{"", End} {
-			c := NewCursor(storage, start == End)
+			c := NewCursor(storage, new(memory), start == End)
 			for c.Seek(start); c.Next(); {
 				timeline.CompareRefs(c.Refs()[0], ref)
 			}

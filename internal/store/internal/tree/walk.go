@@ -2,7 +2,7 @@ package tree
 
 import "asof/internal/timeline"
 
-// Walk visits every record of a tree, and fails unless each
+// Walk visits every record of a level, and fails unless each
 // lies where a cursor would look for it.
 func Walk(leaves Reader, visit func(key string, ref *timeline.Ref) error) error {
 	var records []record

@@ -8,7 +8,7 @@ import (
 	"asof/internal/timeline"
 )
 
-// Reader gives a cursor the leaves of one tree, at most limit at a time.
+// Reader gives a cursor the leaves of one level, at most limit at a time.
 type Reader interface {
 	// From returns the last leaf that starts at or before a position, if there
 	// is one, and then those after it.
@@ -40,8 +40,8 @@ func (p *pace) nextLimit(least int) int {
 	return p.limit
 }
 
-// Cursor steps through the keys of a tree. After an error it finds nothing more.
-type Cursor struct {
+// levelCursor steps through the keys of one level. After an error it finds nothing more.
+type levelCursor struct {
 	leaves   Reader
 	backward bool
 
@@ -58,24 +58,9 @@ type Cursor struct {
 	err  error
 }
 
-// NewCursor returns a cursor that must first Seek or Find.
-func NewCursor(leaves Reader, backward bool) *Cursor {
-	return &Cursor{leaves: leaves, backward: backward}
-}
-
-// Key returns the current key.
-func (c *Cursor) Key() string { return c.key }
-
-// Refs returns the refs of the current key, sorted by [timeline.CompareRefs]. They hold
-// until the cursor moves.
-func (c *Cursor) Refs() []timeline.Ref { return c.refs }
-
-// Err returns the error that stopped the cursor, if one did.
-func (c *Cursor) Err() error { return c.err }
-
 // Seek makes Next go to the given key, or to the first one beyond it. Seeking a
 // little further on costs no read.
-func (c *Cursor) Seek(key string) {
+func (c *levelCursor) Seek(key string) {
 	onward := !c.backward && c.limit > 0 && key >= c.sought && key > c.key
 	c.sought = key
 	if onward {
@@ -102,11 +87,11 @@ func (c *Cursor) Seek(key string) {
 	}
 }
 
-func (c *Cursor) skipTo(key string) {
+func (c *levelCursor) skipTo(key string) {
 	c.records = c.records[sort.Search(len(c.records), func(i int) bool { return !c.precedes(c.records[i].key, key) }):]
 }
 
-func (c *Cursor) precedes(a, b string) bool {
+func (c *levelCursor) precedes(a, b string) bool {
 	if c.backward {
 		return a > b
 	}
@@ -114,7 +99,7 @@ func (c *Cursor) precedes(a, b string) bool {
 }
 
 // Find returns the refs of a key, which hold until the cursor moves.
-func (c *Cursor) Find(key string) []timeline.Ref {
+func (c *levelCursor) Find(key string) []timeline.Ref {
 	if key == c.key {
 		return c.refs
 	}
@@ -125,9 +110,17 @@ func (c *Cursor) Find(key string) []timeline.Ref {
 	return nil
 }
 
-// Next moves to the next key, and reports whether there is one.
-func (c *Cursor) Next() bool {
+// upcoming returns the key that Next would move to, or "".
+func (c *levelCursor) upcoming() string {
 	if c.err != nil || len(c.records) == 0 && !c.open() {
+		return ""
+	}
+	return c.records[0].key
+}
+
+// Next moves to the next key, and reports whether there is one.
+func (c *levelCursor) Next() bool {
+	if c.upcoming() == "" {
 		return false
 	}
 	if c.key != "" && !c.precedes(c.key, c.records[0].key) {
@@ -150,7 +143,7 @@ func (c *Cursor) Next() bool {
 }
 
 // open moves to the next leaf, and reports whether there is one.
-func (c *Cursor) open() bool {
+func (c *levelCursor) open() bool {
 	if len(c.ahead) == 0 && !c.atEnd {
 		if c.backward {
 			c.read(c.leaves.Before, c.last)
@@ -171,7 +164,7 @@ func (c *Cursor) open() bool {
 	return c.err == nil
 }
 
-func (c *Cursor) read(leaves func(string, int) ([]Leaf, error), position string) {
+func (c *levelCursor) read(leaves func(string, int) ([]Leaf, error), position string) {
 	if c.err != nil {
 		return
 	}

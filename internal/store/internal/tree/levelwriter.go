@@ -6,19 +6,22 @@ import (
 	"asof/internal/timeline"
 )
 
-// Storage holds the leaves of one tree.
+// Storage holds the leaves of one level.
 type Storage interface {
 	Reader
 	Insert(Leaf) error
 	Replace(first string, with Leaf) error
+	Count() (int64, error)
+	Clear() error
 }
 
 // leafSize puts four new leaves on a page. A leaf may grow to twice that.
 const leafSize = 3950
 
-// Writer adds records to a tree, in order. It rewrites each leaf that they fall in once.
-type Writer struct {
+// levelWriter adds records to a level, in order. It rewrites each leaf that they fall in once.
+type levelWriter struct {
 	storage Storage
+	added   int // bytes
 
 	isOpen   bool
 	old      []record // of the leaf being rewritten, and not yet copied
@@ -35,11 +38,8 @@ type Writer struct {
 	ref      []byte
 }
 
-// NewWriter returns a writer for a tree.
-func NewWriter(storage Storage) *Writer { return &Writer{storage: storage} }
-
 // Add adds a record that comes after all those added so far.
-func (w *Writer) Add(key string, ref *timeline.Ref) error {
+func (w *levelWriter) Add(key string, ref *timeline.Ref) error {
 	if !w.isOpen || len(w.ahead) > 0 {
 		w.position = AppendPosition(w.position[:0], key, ref)
 		if !w.isOpen || string(w.position) >= w.ahead[0].First {
@@ -63,16 +63,17 @@ func (w *Writer) Add(key string, ref *timeline.Ref) error {
 		}
 	}
 	w.ref = AppendRef(w.ref[:0], ref)
+	w.added += len(w.ref)
 	return w.append(key)
 }
 
 // Flush stores what is pending. The writer can then start again at any key.
-func (w *Writer) Flush() error {
+func (w *levelWriter) Flush() error {
 	w.ahead = nil
 	return w.closeLeaf()
 }
 
-func (w *Writer) closeLeaf() error {
+func (w *levelWriter) closeLeaf() error {
 	for _, r := range w.old {
 		if err := w.copy(r); err != nil {
 			return err
@@ -89,7 +90,7 @@ func (w *Writer) closeLeaf() error {
 	return w.store(leaf)
 }
 
-func (w *Writer) store(leaf Leaf) error {
+func (w *levelWriter) store(leaf Leaf) error {
 	first := w.replaces
 	w.replaces = ""
 	if first == "" {
@@ -99,7 +100,7 @@ func (w *Writer) store(leaf Leaf) error {
 }
 
 // openLeaf starts to rewrite the leaf that the current position falls in.
-func (w *Writer) openLeaf() (err error) {
+func (w *levelWriter) openLeaf() (err error) {
 	if err := w.closeLeaf(); err != nil {
 		return err
 	}
@@ -119,13 +120,13 @@ func (w *Writer) openLeaf() (err error) {
 	return err
 }
 
-func (w *Writer) copy(r record) error {
+func (w *levelWriter) copy(r record) error {
 	w.ref = append(w.ref[:0], r.ref...)
 	return w.append(r.key)
 }
 
 // append writes a record with the ref in w.ref.
-func (w *Writer) append(key string) error {
+func (w *levelWriter) append(key string) error {
 	if len(w.body) >= leafSize {
 		if w.full.Body != "" {
 			if err := w.store(w.full); err != nil {
