@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"asof/internal/doc"
 	"asof/internal/instant"
 )
 
@@ -40,7 +41,7 @@ func (t *Timeline) ApplyAll(steps []Step) error {
 		found[patch.serial] = patch.findsEntity
 	}
 	var unbounded *Step
-	for i := range steps {
+	for i := 0; i < len(steps) && !t.isStopped(); i++ {
 		if err := t.apply(steps[i]); err != nil {
 			return err
 		}
@@ -153,21 +154,14 @@ func (n *node) sharedUntil() instant.Time {
 }
 
 // addPortion is FOR PORTION OF: the change holds from n until it expires.
+// It asks for as few states as it can, as those under many portions are costly to work out.
 func (t *Timeline) addPortion(n *node, c Change) {
 	t.spellOutDumps(n.at, c.Until-1)
-	t.evaluate()
-	var holders []*node
-	// An entity that is absent all the while gets a plain change and an end. But if it is
-	// only ended until 2025, a plain end in 2024 would keep it from coming back then.
-	standsAlone := t.inForce(c.Until).horizon == instant.Forever
-	for _, m := range t.between(n.at, c.Until) {
-		isInside := m.isPoint() && n.at < m.at && m.at < c.Until
-		standsAlone = standsAlone && !isInside && !m.state.Exists()
-		if isInside && (c.Kind != Patch || m.state.Exists()) {
-			holders = append(holders, m)
-		}
+	if len(t.dumps) > 0 {
+		t.evaluate() // which spells out the dumps that the steps before this one have reached
 	}
-	if standsAlone {
+	inside := slices.DeleteFunc(slices.Clone(t.between(n.at+1, c.Until-1)), func(m *node) bool { return !m.isPoint() })
+	if len(inside) == 0 && t.isAbsentThroughout(n.at, c.Until) { // then it gets a plain change and an end
 		until := c.Until
 		c.Until = instant.None
 		t.record(n, change{Change: c})
@@ -179,19 +173,43 @@ func (t *Timeline) addPortion(n *node, c Change) {
 	}
 	t.record(n, change{Change: c})
 	c.RepeatOf, c.Source = n.at, Given
-	for _, m := range holders {
-		t.record(m, change{Change: c})
+	for _, m := range inside {
+		if c.Kind != Patch || m.lastChange().Apply(doc.Object{}).Exists() {
+			t.record(m, change{Change: c})
+		}
 	}
 	t.repeatOnReturn(c)
+}
+
+// isAbsentThroughout reports whether the entity is absent from one time to another, and not by an end that
+// expires: if it is only ended until 2025, a plain end in 2024 would keep it from coming back then.
+func (t *Timeline) isAbsentThroughout(from, to instant.Time) bool {
+	t.evaluateUpTo(from)
+	if t.inForce(from).state.Exists() {
+		return false
+	}
+	t.evaluateUpTo(to)
+	return t.inForce(to).horizon == instant.Forever && !slices.ContainsFunc(t.between(from, to), func(m *node) bool { return m.state.Exists() })
 }
 
 // repeatOnReturn repeats a change where a period resumes, or an entity comes back from an end that expires.
 // Say rent=0 holds for 2024, the entity is ended from March until June, and a point in
 // April has rent=950. April got no repeat, so June needs one, or 950 would count from there.
 func (t *Timeline) repeatOnReturn(c Change) {
+	hasLastWord := true
 	for _, m := range t.between(c.RepeatOf+1, c.Until-1) {
-		if t.evaluate(); m.state.Exists() && c.Apply(m.state) != m.state {
+		if m.isPoint() {
+			hasLastWord = *m.lastChange() == c
+		} else if m.periodEnds > 0 {
+			hasLastWord = false
+		}
+		if hasLastWord && c.PeriodEnd == instant.None && len(t.dumps) == 0 {
+			continue
+		}
+		t.evaluateUpTo(m.at)
+		if m.state.Exists() && c.Apply(m.state) != m.state {
 			t.record(m, change{Change: c})
+			hasLastWord = true
 		}
 	}
 }

@@ -1,6 +1,8 @@
 package timeline
 
 import (
+	"slices"
+
 	"asof/internal/doc"
 	"asof/internal/instant"
 )
@@ -15,9 +17,15 @@ type evaluation struct {
 	closed  bool // the entity is absent because a period ends here
 }
 
-// evaluate brings the states up to date. From each dirty node it goes on until
-// it meets a node that comes out as it was.
-func (t *Timeline) evaluate() {
+// evaluate brings the states up to date.
+func (t *Timeline) evaluate() { t.evaluateUpTo(instant.Forever) }
+
+// evaluateUpTo brings the states up to date as far as a time, at least. From each dirty
+// node it goes on until it meets a node that comes out as it was.
+func (t *Timeline) evaluateUpTo(limit instant.Time) {
+	if len(t.dumps) > 0 {
+		limit = instant.Forever // the dumps that a step reaches are spelled out before the next one
+	}
 	sortNodes(t.dirty)
 	for _, start := range t.dirty {
 		if !start.isDirty {
@@ -25,6 +33,11 @@ func (t *Timeline) evaluate() {
 		}
 		for i, _ := t.find(start.at); i < len(t.nodes); i++ {
 			n, was := t.nodes[i], t.nodes[i].evaluation
+			if n.at > limit || t.before(i).horizon != instant.Forever && t.isStopped() { // only what expires is slow
+				t.mark(n)
+				t.dirty = slices.DeleteFunc(t.dirty, func(n *node) bool { return !n.isDirty })
+				return
+			}
 			t.evaluateNode(i)
 			if len(t.dumps) > 0 {
 				t.stopAtDump(i)
@@ -41,6 +54,15 @@ func (t *Timeline) evaluate() {
 	t.dirty = t.dirty[:0]
 }
 
+func (t *Timeline) isStopped() bool {
+	select {
+	case <-t.stop:
+		return true
+	default:
+		return false
+	}
+}
+
 func (t *Timeline) evaluateNode(i int) {
 	n, before := t.nodes[i], t.before(i)
 	if before.evaluation != n.builtOn || before.horizon != instant.Forever {
@@ -54,6 +76,7 @@ func (t *Timeline) evaluateNode(i int) {
 	}
 	for c := n.applied; c < len(n.changes); c++ {
 		n.apply(&n.changes[c].Change)
+		n.stack(c)
 	}
 	n.builtOn, n.applied = before.evaluation, len(n.changes)
 }
@@ -67,10 +90,14 @@ func (t *Timeline) arrivingAt(i int) evaluation {
 	e := t.before(first).evaluation
 	for _, earlier := range t.nodes[first:i] {
 		e.enter(earlier)
-		for c := range earlier.changes {
-			if change := &earlier.changes[c].Change; change.expiry() > n.at {
+		below, top := earlier.layersAt(n.at)
+		for c := range below {
+			if change := &below[c].Change; change.expiry() > n.at {
 				e.apply(change)
 			}
+		}
+		if top != nil {
+			e.apply(top)
 		}
 	}
 	e.enter(n)

@@ -26,14 +26,25 @@ func (l *Log) append(e *Entry, recorded instant.Time) *Entry {
 	e.Seq, e.Recorded, e.Event = l.NextSeq, recorded, l.Event
 	e.Origin.Part = cmp.Or(l.Part, e.Origin.Part)
 	l.NextSeq++
-	l.Entries = append(l.Entries, *e)
+	l.Entries = append(withRoom(l.Entries), *e)
 	return &l.Entries[len(l.Entries)-1]
+}
+
+// withRoom doubles a list that is full. Append adds a quarter to a long one, and so copies it five times over.
+func withRoom(entries []Entry) []Entry {
+	if len(entries) < cap(entries) {
+		return entries
+	}
+	return append(make([]Entry, 0, 2*len(entries)+1), entries...)
 }
 
 // Settle logs the changes made since the last call, a snapshot wherever the stored
 // ones no longer give the state, and a mark wherever their point has gone or come back.
 func (t *Timeline) Settle(log *Log, recorded instant.Time) {
 	t.evaluate()
+	if t.isStopped() {
+		return
+	}
 	pending, cause := t.pending, 0
 	for i := 0; log.Repair && i < len(pending); i++ {
 		if asked := pending[i].Asked; asked != nil {

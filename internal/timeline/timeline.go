@@ -21,6 +21,7 @@ import (
 type Timeline struct {
 	nodes []*node // by valid time; those past its length are kept for reuse
 	dumps []Dump
+	stop  <-chan struct{} // see [Window.StopOn]
 
 	dirty     []*node // to be evaluated
 	restored  []*node // given a snapshot by the current restore
@@ -51,6 +52,7 @@ type node struct {
 	builtOn        evaluation // that of the node before, when this one was evaluated
 	findsEntity    bool       // before its own changes apply
 	applied        int        // how many of the changes the evaluation covers
+	layers         layers     // of those changes
 	isDirty, isNew bool
 
 	answer      doc.Object // the state here according to the snapshots
@@ -75,6 +77,9 @@ type change struct {
 func (n *node) isPoint() bool { return len(n.changes) > 0 }
 func (n *node) isEdge() bool  { return n.isPoint() || n.expiries > 0 || n.periodEnds > 0 }
 
+// lastChange is for a point.
+func (n *node) lastChange() *Change { return &n.changes[len(n.changes)-1].Change }
+
 // isGone reports whether the node has a snapshot, and no longer a reason for one.
 func (n *node) isGone() bool { return n.snapshotSeq != 0 && (!n.isEdge() || n.followsGone) }
 
@@ -82,7 +87,7 @@ func (n *node) isGone() bool { return n.snapshotSeq != 0 && (!n.isEdge() || n.fo
 // are sorted by valid time.
 func (t *Timeline) Reset(dumps []Dump) {
 	*t = Timeline{
-		nodes: t.nodes[:0], dumps: dumps,
+		nodes: t.nodes[:0], dumps: dumps, stop: t.stop,
 		dirty: t.dirty[:0], restored: t.restored[:0], evaluated: t.evaluated[:0], steps: t.steps[:0], pending: t.pending[:0],
 	}
 }

@@ -16,6 +16,9 @@ type Verifier struct {
 	shadows Shadows
 }
 
+// StopOn is like [Window.StopOn].
+func (v *Verifier) StopOn(stop <-chan struct{}) { v.line.stop = stop }
+
 // Verify checks all the records of an entity: as it stands, and as it stood just before each
 // revert or replay that concerned it. It returns the first commit whose snapshots are not those that
 // its changes call for. A history without any changes is a projection's, and passes if mayBeProjection is set.

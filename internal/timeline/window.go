@@ -54,6 +54,9 @@ type Window struct {
 	restored bool
 }
 
+// StopOn cuts long work short once a channel is closed. From then on, no result may be used.
+func (w *Window) StopOn(stop <-chan struct{}) { w.line.stop, w.past.stop = stop, stop }
+
 // Load takes the records for the refs that [InWindow] chose.
 func (w *Window) Load(records []Record, start instant.Time) {
 	w.base, w.Records, w.Aside, w.sorted, w.restored = nil, records, nil, w.sorted[:0], false

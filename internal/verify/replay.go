@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -35,6 +36,7 @@ func replay(ctx context.Context, view *store.View) error {
 			Produce: func(emit func(*store.Batch[string]) error) error { return wholeEntities(view, name, emit) },
 			NewWorker: func() func(*store.Batch[string]) (finding, error) {
 				var verifier timeline.Verifier
+				verifier.StopOn(ctx.Done())
 				return func(batch *store.Batch[string]) (found finding, err error) {
 					err = batch.Each(func(id *string, records []timeline.Record) error {
 						commit, err := verifier.Verify(records, &view.Standing, wasProjection)
@@ -43,7 +45,7 @@ func replay(ctx context.Context, view *store.View) error {
 						}
 						return found.keepEarlier(finding{commit, err})
 					})
-					return found, err
+					return found, cmp.Or(context.Cause(ctx), err)
 				}
 			},
 			Consume: first.keepEarlier,

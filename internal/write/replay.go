@@ -177,7 +177,7 @@ func (wk *worker) editInTurn(ctx context.Context, t *Task, records []timeline.Re
 	if wk.schema != nil && (wk.revert != nil || isRewritten) && len(wk.replay.Obstacles) == 0 {
 		err = wk.w.checkFromNow(ctx, wk.schema, t.ID, e)
 	}
-	return wk.replay.From.Recorded, cmp.Or(err, context.Cause(ctx))
+	return wk.replay.From.Recorded, err
 }
 
 func (r *replays) note(id string, obstacles []timeline.Obstacle, isRewritten bool, repeats int64) {

@@ -1,6 +1,7 @@
 package write
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -53,6 +54,7 @@ func (w *Writer) newWorker(p *Pass, abort context.CancelCauseFunc) *worker {
 
 // process returns a part for each sink.
 func (wk *worker) process(ctx context.Context, b *store.Batch[Task]) ([]*part, error) {
+	wk.entity.StopOn(ctx.Done())
 	parts := make([]*part, len(wk.sinks))
 	parts[0] = wk.sinks[0].newPart(wk.entity.Log)
 	wk.edited, wk.sources, wk.logged = wk.edited[:0], wk.sources[:0], wk.logged[:0]
@@ -93,7 +95,7 @@ func (wk *worker) processEntity(ctx context.Context, t *Task, records []timeline
 	e.Load(window, t.start)
 	e.Aside, e.Dumps, e.LatestRecorded, e.IsNew = aside, wk.dumps.Points, t.LatestRecorded, t.isNew
 	from, err := wk.editInTurn(ctx, t, records)
-	if err != nil {
+	if err := cmp.Or(context.Cause(ctx), err); err != nil {
 		return err
 	}
 	for i := range e.Log.Entries {
