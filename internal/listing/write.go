@@ -22,18 +22,27 @@ type Output interface {
 type chunk struct {
 	data, keys []byte
 	ends       []chunkEnd
-	read       int64 // rows, wanted or not
+	read       int64  // rows, wanted or not
+	rest       *chunk // of the batch
 }
+
+// chunkSize is where a chunk stops growing. A batch is that large only if one entity is.
+const chunkSize = 4 << 20
 
 type chunkEnd struct{ data, key int }
 
-// withRoom doubles a buffer that is nearly full, where append would add a quarter
-// and so leave five times as much garbage.
-func withRoom(buffer []byte) []byte {
-	if cap(buffer)-len(buffer) < len(buffer)/16 {
-		return append(make([]byte, 0, 2*len(buffer)), buffer...)
+// withRoom returns the chunk for the next row. It doubles a buffer that is nearly full,
+// where append would add a quarter and so leave five times as much garbage.
+func (c *chunk) withRoom() *chunk {
+	switch {
+	case cap(c.data)-len(c.data) >= len(c.data)/16:
+	case len(c.data) < chunkSize/2:
+		c.data = append(make([]byte, 0, 2*len(c.data)), c.data...)
+	default:
+		c.rest = &chunk{data: make([]byte, 0, chunkSize)}
+		return c.rest
 	}
-	return buffer
+	return c
 }
 
 // Encoding says how rows become a chunk.
@@ -52,6 +61,7 @@ func (t *Table) collect(ctx context.Context, source Source, e Encoding, consume 
 			var c *chunk
 			encode := e.NewEncoder()
 			add := func(r *Row) error {
+				c = c.withRoom()
 				c.read++
 				wanted, err := t.Admits(r)
 				if wanted && e.Key != nil {
@@ -62,20 +72,25 @@ func (t *Table) collect(ctx context.Context, source Source, e Encoding, consume 
 					}
 				}
 				if wanted {
-					c.data = encode(withRoom(c.data), r)
+					c.data = encode(c.data, r)
 					c.ends = append(c.ends, chunkEnd{len(c.data), len(c.keys)})
 				}
 				return err
 			}
 			return func(job Job) (*chunk, error) {
-				c = chunks.Get()
-				*c = chunk{c.data[:0], c.keys[:0], c.ends[:0], 0}
-				return c, job(add)
+				first := chunks.Get()
+				*first = chunk{data: first.data[:0], keys: first.keys[:0], ends: first.ends[:0]}
+				c = first
+				return first, job(add)
 			}
 		},
-		Consume: func(c *chunk) error {
-			defer chunks.Put(c)
-			return consume(c)
+		Consume: func(first *chunk) (err error) {
+			defer chunks.Put(first)
+			for c := first; err == nil && c != nil; c = c.rest {
+				err = consume(c)
+			}
+			first.rest = nil
+			return err
 		},
 	}.Run(ctx)
 }

@@ -24,6 +24,9 @@ type packPlace struct {
 	index int
 }
 
+// maxTextBlock bounds what is set aside on the word of the refs alone.
+const maxTextBlock = 16 << 20
+
 func sizeOf(ref *timeline.Ref) int { return int(pack.Locate(ref.Address).Size) }
 
 // fetch returns a record for each ref, and reads each of their packs once.
@@ -40,8 +43,7 @@ func (f *fetcher) fetch(v *View, refs []timeline.Ref, spans []idSpan) ([]timelin
 	}
 	size := f.sortByPack(refs)
 	var texts strings.Builder
-	texts.Grow(min(size, 64<<20))
-	todo := f.byPack
+	todo, left := f.byPack, size
 	err := v.lendPacks(f.list, size, func(p *storedPack) error {
 		v.complete(p)
 		f.decoder.Use(&p.Pack, p.eventType)
@@ -51,7 +53,12 @@ func (f *fetcher) fetch(v *View, refs []timeline.Ref, spans []idSpan) ([]timelin
 			if err != nil {
 				return err
 			}
+			if texts.Cap()-texts.Len() < len(text) {
+				texts.Reset() // growing would copy what the records keep alive
+				texts.Grow(max(len(text), min(left, maxTextBlock)))
+			}
 			texts.WriteString(text)
+			left -= len(text)
 			record.Commit, record.Projected, record.Address = p.commit, p.projected, ref.Address
 			if err := f.decoder.Decode(&record.Entry, ref.Seq, texts.String()[texts.Len()-len(text):]); err != nil {
 				return err

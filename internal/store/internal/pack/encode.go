@@ -16,6 +16,8 @@ const (
 	// An entry this large would leave much of a page empty, so its pack spans several.
 	largeEntry    = 1 << 10
 	largePackSize = 128 << 10
+	// maxBuffer is where the buffers for the text of packs stop doubling.
+	maxBuffer = 8 << 20
 )
 
 // Encoder turns entries into packs. Their bytes do not depend on where a commit's
@@ -89,7 +91,7 @@ func (enc *Encoder) Reuse(b Batch) { enc.packs, enc.texts = b.Packs[:0], b.texts
 
 func (enc *Encoder) closePack() {
 	if size := enc.shapesSize + len(enc.body) + len("[]]]]"); cap(enc.texts)-len(enc.texts) < size {
-		enc.texts = make([]byte, 0, 2*cap(enc.texts)+size) // earlier packs keep the old one
+		enc.texts = make([]byte, 0, min(2*cap(enc.texts), maxBuffer)+size) // earlier packs keep the old one
 	}
 	start := len(enc.texts)
 	enc.texts = append(enc.texts, '[')
