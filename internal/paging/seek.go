@@ -110,11 +110,7 @@ func (p *Pager) inIndex(plan *indexPlan, s segment, batchLimit int) candidates {
 				return err
 			}
 			first := len(seqs)
-			for i := range refs {
-				if p.MayAnswer(&refs[i]) {
-					seqs = append(seqs, refs[i].Seq)
-				}
-			}
+			seqs = p.appendPossibleSeqs(seqs, refs)
 			if len(seqs) > first {
 				batch = append(batch, candidate{field.IDOf(key), seqs[first:]})
 			}
@@ -128,6 +124,16 @@ func (p *Pager) inIndex(plan *indexPlan, s segment, batchLimit int) candidates {
 		}
 		return flush()
 	}
+}
+
+// appendPossibleSeqs appends the seqs of the snapshots that the pin takes in.
+func (p *Pager) appendPossibleSeqs(seqs []int64, refs []timeline.Ref) []int64 {
+	for i := range refs {
+		if p.MayAnswer(&refs[i]) {
+			seqs = append(seqs, refs[i].Seq)
+		}
+	}
+	return seqs
 }
 
 // winners returns the snapshots that the query rule picks for the entities of some candidates.

@@ -30,6 +30,15 @@ func (l *Log) append(e *Entry, recorded instant.Time) *Entry {
 	return &l.Entries[len(l.Entries)-1]
 }
 
+// noteFirstRewrite keeps with the steps of a repair where its rewritten points start to count.
+func (l *Log) noteFirstRewrite(changes []Entry) {
+	for i := 0; l.Repair && i < len(changes); i++ {
+		if asked := changes[i].Asked; asked != nil {
+			asked.FirstRewrite = l.NextRewrite
+		}
+	}
+}
+
 // withRoom doubles a list that is full. Append adds a quarter to a long one, and so copies it five times over.
 func withRoom(entries []Entry) []Entry {
 	if len(entries) < cap(entries) {
@@ -46,11 +55,7 @@ func (t *Timeline) Settle(log *Log, recorded instant.Time) {
 		return
 	}
 	pending, cause := t.pending, 0
-	for i := 0; log.Repair && i < len(pending); i++ {
-		if asked := pending[i].Asked; asked != nil {
-			asked.FirstRewrite = log.NextRewrite
-		}
-	}
+	log.noteFirstRewrite(pending)
 	t.reconcile(func(i int, isWrong bool) {
 		n := t.nodes[i]
 		if n.step != 0 && n.step != cause {
