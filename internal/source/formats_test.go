@@ -202,8 +202,10 @@ func TestSQLite(t *testing.T) {
 		{name: "several", file: string(content), refusal: list("has 2 tables")},
 		{name: "not UTF-8", file: string(content), dialect: Dialect{Table: "bad"}, refusal: list(`line 1: column "x": the text is not UTF-8`)},
 		{name: "cut off", file: string(content[:len(content)/2]), dialect: in.Dialect, refusal: list("cut off or damaged")},
+		{name: "cut inside a page", file: string(content[:len(content)-2]), dialect: in.Dialect, refusal: list("cut off or damaged")},
 	})
 
+	must(t, open("PRAGMA page_size = 65536; VACUUM").Close())
 	locker := open("BEGIN EXCLUSIVE")
 	_, _, err = importRows(t, in, Mapping{})
 	wantRefusal(t, err, "is in use")

@@ -45,17 +45,31 @@ func Open(path, header string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	// SQLite notices pages that are gone, but fills up one that is cut short with zeros.
+	if size := pageSize(header); size == 0 || info.Size()%size != 0 {
+		return nil, errors.New("it ends in the middle of a page")
+	}
 	f, settings := &File{path: path}, "mode=ro&_busy_timeout=2000&_dqs=0&_pragma=trusted_schema(0)"
 	// Without a log no program has the file open, and a reader that took locks would leave one behind.
 	if _, err := os.Stat(path + "-wal"); header[modeAt] == walMode && errors.Is(err, fs.ErrNotExist) {
-		settings += "&immutable=1"
-		if f.unlocked, err = os.Stat(path); err != nil {
-			return nil, err
-		}
+		f.unlocked, settings = info, settings+"&immutable=1"
 	}
 	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: settings}
 	f.db, err = sql.Open("sqlite", address.String())
 	return f, err
+}
+
+func pageSize(header string) int64 {
+	const sizeAt, standsForLargest, largest = 16, 1, 1 << 16
+	size := binary.BigEndian.Uint16([]byte(header[sizeAt:]))
+	if size == standsForLargest {
+		return largest
+	}
+	return int64(size)
 }
 
 // Close ends the reading.
