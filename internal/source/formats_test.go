@@ -111,6 +111,23 @@ func TestSheets(t *testing.T) {
 	wantEqual(t, report.NumbersAsText, list("amount"))
 }
 
+func TestPartsOfAWorkbookLieAnywhere(t *testing.T) {
+	leadingTo := func(kind, target string) string {
+		return `<Relationships><Relationship Id="1" Type="x/` + kind + `" Target="` + target + `"/></Relationships>`
+	}
+	within := func(folder string) string {
+		return zipped(t, "_rels/.rels", leadingTo("officeDocument", folder+"book.xml"),
+			folder+"book.xml", `<workbook><sheets><sheet name="only" r:id="1"/></sheets></workbook>`,
+			folder+"_rels/book.xml.rels", leadingTo("worksheet", "s.xml"),
+			folder+"s.xml", "<worksheet>"+sheetData("id", "a")+"</worksheet>")
+	}
+	runCases(t, []importCase{
+		{name: "at the top", file: within(""), mapping: in2024, want: list("a 2024-01-01 {}")},
+		{name: "in another folder", file: within("x/y/"), mapping: in2024, want: list("a 2024-01-01 {}")},
+		{name: "binary", file: zipped(t, "_rels/.rels", leadingTo("officeDocument", "xl/workbook.bin"), "xl/workbook.bin", "?"), refusal: list("xlsb")},
+	})
+}
+
 func TestParquetOfDuckDB(t *testing.T) {
 	rows, report := mustImport(t, saved(t, fixture(t, "duckdb.parquet")), Mapping{Replace: true})
 	wantRows(t, rows, `a 2024-03-01 ={"blank":"","bool":true,"bytes":"00ff","choice":"b","clock":"09:30:00.5","code":"007","double":1e+300,`+

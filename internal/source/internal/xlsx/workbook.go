@@ -6,6 +6,7 @@ package xlsx
 
 import (
 	"archive/zip"
+	"cmp"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -37,14 +38,16 @@ type Sheet struct {
 	part     string
 }
 
-const (
-	mainPart   = "xl/workbook.xml"
-	binaryPart = "xl/workbook.bin"
-)
-
 // IsWorkbook reports whether a zip archive is one.
 func IsWorkbook(archive *zip.Reader) bool {
-	return find(archive, mainPart) != nil || find(archive, binaryPart) != nil
+	w := &Workbook{archive: archive}
+	own, _ := w.relationshipsOf(wholePackage) // Open reports any damage
+	return find(archive, mainPart(own)) != nil
+}
+
+// mainPart returns the part that lists the sheets, given the relationships of the package.
+func mainPart(own []relationship) string {
+	return cmp.Or(partOfKind(own, "officeDocument"), "xl/workbook.xml")
 }
 
 // find goes by the rules for parts, in which letter case does not count.
@@ -56,22 +59,15 @@ func find(archive *zip.Reader, part string) *zip.File {
 	return archive.File[i]
 }
 
-type relationship struct {
-	ID     string `xml:"Id,attr"`
-	Type   string `xml:"Type,attr"`
-	Target string `xml:"Target,attr"`
-}
-
-func (r relationship) part() string {
-	if absolute, ok := strings.CutPrefix(r.Target, "/"); ok {
-		return absolute
-	}
-	return path.Join("xl", r.Target)
-}
-
 // Open reads all but the sheets themselves.
 func Open(archive *zip.Reader) (*Workbook, error) {
-	if find(archive, mainPart) == nil {
+	w := &Workbook{archive: archive}
+	own, err := w.relationshipsOf(wholePackage)
+	if err != nil {
+		return nil, err
+	}
+	main := mainPart(own)
+	if path.Ext(main) == ".bin" {
 		return nil, fault.New(fault.Invalid, "this is a binary workbook (xlsb); save it as xlsx")
 	}
 	var book struct {
@@ -87,27 +83,24 @@ func Open(archive *zip.Reader) (*Workbook, error) {
 			ID    string `xml:"id,attr"`
 		} `xml:"sheets>sheet"`
 	}
-	var related struct {
-		All []relationship `xml:"Relationship"`
-	}
-	w := &Workbook{archive: archive}
-	if err := w.readPart(mainPart, func(d *xml.Decoder) error { return d.Decode(&book) }); err != nil {
+	if err := w.readPart(main, func(d *xml.Decoder) error { return d.Decode(&book) }); err != nil {
 		return nil, err
 	}
-	if err := w.readPart("xl/_rels/workbook.xml.rels", func(d *xml.Decoder) error { return d.Decode(&related) }); err != nil {
+	related, err := w.relationshipsOf(main)
+	if err != nil {
 		return nil, err
 	}
 	w.from1904, w.awaitsCalculation = book.Properties.From1904, book.Calculation.OnLoad
 	worksheets := map[string]string{} // a chart can be a sheet too
-	for _, r := range related.All {
+	for _, r := range related {
 		var err error
-		switch path.Base(r.Type) {
+		switch r.kind() {
 		case "worksheet":
-			worksheets[r.ID] = r.part()
+			worksheets[r.ID] = r.Target
 		case "sharedStrings":
-			err = w.readPart(r.part(), w.readStrings)
+			err = w.readPart(r.Target, w.readStrings)
 		case "styles":
-			err = w.readPart(r.part(), w.readFormats)
+			err = w.readPart(r.Target, w.readFormats)
 		}
 		if err != nil {
 			return nil, err
