@@ -126,7 +126,7 @@ func refuseWithout(fileFlag string, d *source.Dialect) error {
 }
 
 func (a *app) input(files []string, dialect source.Dialect) source.Input {
-	dialect.Zone = a.zone
+	dialect.Zone, dialect.HasZone = a.zone, a.hasZone
 	return source.Input{Files: files, Stdin: a.Stdin, Dialect: dialect}
 }
 

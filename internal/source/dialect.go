@@ -31,6 +31,7 @@ type Dialect struct {
 	Text       []string     // columns whose cells are never numbers or booleans
 	Null       []string     // words that count as an empty cell
 	Zone       instant.Zone // of times without an offset
+	HasZone    bool         // Zone was asked for, so a file that names another is refused
 
 	// check fills these. What stays zero is for a file to show.
 	encoding           encoding.Encoding

@@ -31,6 +31,7 @@ type file struct {
 	version    *Version // if it is one
 	spool      *spool   // of a stream that has been opened
 
+	dialect   *Dialect // that of the input, with what the file says for itself
 	hasTable  bool
 	isSampled bool
 	guess     guess

@@ -173,6 +173,7 @@ func (r *reader[T]) readFile(ctx context.Context, f *file) error {
 	if t == nil {
 		return err
 	}
+	f.dialect = o.dialect
 	return r.readTable(ctx, stop, f, t)
 }
 

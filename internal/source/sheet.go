@@ -7,8 +7,11 @@ import (
 	"slices"
 
 	"asof/internal/doc"
+	"asof/internal/fault"
+	"asof/internal/instant"
 	"asof/internal/source/internal/grid"
 	"asof/internal/source/internal/xlsx"
+	"asof/internal/workbook"
 )
 
 func (o *opener) openWorkbook(archive *zip.Reader) (*table, error) {
@@ -16,6 +19,9 @@ func (o *opener) openWorkbook(archive *zip.Reader) (*table, error) {
 	book, err := xlsx.Open(archive)
 	if err != nil {
 		return nil, format.explain(err)
+	}
+	if err := o.adoptZone(book.Properties[workbook.ZoneProperty]); err != nil {
+		return nil, located(o.name, 0, err)
 	}
 	var all, likely []string
 	for _, sheet := range book.Sheets {
@@ -41,6 +47,24 @@ func (o *opener) openWorkbook(archive *zip.Reader) (*table, error) {
 	}
 	o.keep(rows)
 	return o.openSheet(newGrid(format, rows), rows.IsMergedDown)
+}
+
+// adoptZone has the times of this file read in the zone that it names, if any.
+func (o *opener) adoptZone(name string) error {
+	if name == "" {
+		return nil
+	}
+	zone, err := instant.LoadZone(name)
+	if err != nil {
+		return err
+	}
+	if o.dialect.HasZone && zone.String() != o.dialect.Zone.String() {
+		return invalid("its times were written in %s, and --tz is %s", zone, o.dialect.Zone).
+			Hint("give --tz %s; to read them in another zone, delete the workbook's custom property %s", zone, fault.Quote(workbook.ZoneProperty))
+	}
+	own := *o.dialect
+	own.Zone, o.dialect = zone, &own
+	return nil
 }
 
 // openSheet looks for the header below any titles, as in a CSV file.

@@ -58,7 +58,7 @@ func (r *reader[T]) newWorker(f *file, t *table) *worker[T] {
 func (r *reader[T]) newPlainWorker(f *file, t *table) *worker[T] {
 	return &worker[T]{
 		bind: r.bind, file: f, table: t, ignored: r.ignored,
-		record:  record{dialect: &r.Dialect, known: r.known, file: f.index, version: f.version, guess: f.guess},
+		record:  record{dialect: f.dialect, known: r.known, file: f.index, version: f.version, guess: f.guess},
 		byNames: map[string]*boundHeader[T]{},
 	}
 }

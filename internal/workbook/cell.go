@@ -42,6 +42,7 @@ type cell struct {
 	style      style
 	text       string
 	serial     float64 // a date, in place of the text
+	isInstant  bool    // the date is what the clock of the sheet's zone showed
 	compromise compromise
 }
 
@@ -71,6 +72,7 @@ func (s *Sheet) cellFor(v doc.Value, c *column) cell {
 		text.compromise = timeOutOfRange
 		return text
 	}
+	date.isInstant = way == instant.PrintedInstant
 	return date
 }
 

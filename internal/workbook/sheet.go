@@ -33,6 +33,7 @@ type Sheet struct {
 	columns []column
 	rows    int // below the header
 
+	hasInstants bool // as dates, which then depend on the zone
 }
 
 type column struct {
@@ -87,6 +88,7 @@ func (s *Sheet) Add(row []doc.Cell) error {
 			return tooMuch("a cell holds %d characters, and %s is longer in row %d of the answer", maxText, fault.Quote(c.Name), s.rows)
 		}
 		c.compromises |= made.compromise
+		s.hasInstants = s.hasInstants || made.isInstant
 		switch {
 		case made.style >= dayStyle:
 			c.dateStyle = max(c.dateStyle, made.style)

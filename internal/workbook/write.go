@@ -7,6 +7,7 @@ import (
 	"embed"
 	"encoding/xml"
 	"fmt"
+	"html"
 	"io"
 	"strconv"
 
@@ -40,6 +41,9 @@ func (s *Sheet) Write(w io.Writer, writeRows func(io.Writer) error) error {
 			return err
 		}
 	}
+	if _, err := startPart(archive, "docProps/custom.xml", s.properties()); err != nil {
+		return err
+	}
 	sheet, err := startPart(archive, "xl/worksheets/sheet1.xml", s.opening())
 	if err != nil {
 		return err
@@ -57,6 +61,20 @@ func startPart(archive *zip.Writer, name string, content []byte) (io.Writer, err
 		_, err = part.Write(content)
 	}
 	return part, err
+}
+
+// ZoneProperty is the custom property of a workbook that names the zone on whose clock its dates are.
+const ZoneProperty = "asof time zone"
+
+// properties names the zone only if some date depends on it.
+func (s *Sheet) properties() []byte {
+	text := []byte(xml.Header + `<Properties xmlns="http://schemas.openxmlformats.org/officeDocument/2006/custom-properties"` +
+		` xmlns:vt="http://schemas.openxmlformats.org/officeDocument/2006/docPropsVTypes">`)
+	if s.hasInstants {
+		text = fmt.Appendf(text, `<property fmtid="{D5CDD505-2E9C-101B-9397-08002B2CF9AE}" pid="2" name="%s"><vt:lpwstr>%s</vt:lpwstr></property>`,
+			ZoneProperty, html.EscapeString(s.zone.String()))
+	}
+	return append(text, "</Properties>"...)
 }
 
 // opening returns the sheet up to the end of its header, which stays in view.

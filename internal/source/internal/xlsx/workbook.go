@@ -22,6 +22,8 @@ import (
 // Workbook is what the sheets of a file share.
 type Workbook struct {
 	Sheets []Sheet
+	// Properties are the custom ones that are text, by name.
+	Properties map[string]string
 
 	archive  *zip.Reader
 	strings  []string // as cells of a grid
@@ -91,6 +93,11 @@ func Open(archive *zip.Reader) (*Workbook, error) {
 		return nil, err
 	}
 	w.from1904, w.awaitsCalculation = book.Properties.From1904, book.Calculation.OnLoad
+	if part := partOfKind(own, "custom-properties"); find(archive, part) != nil {
+		if err := w.readPart(part, w.readProperties); err != nil {
+			return nil, err
+		}
+	}
 	worksheets := map[string]string{} // a chart can be a sheet too
 	for _, r := range related {
 		var err error
@@ -112,6 +119,21 @@ func Open(archive *zip.Reader) (*Workbook, error) {
 		}
 	}
 	return w, nil
+}
+
+func (w *Workbook) readProperties(d *xml.Decoder) error {
+	var properties struct {
+		All []struct {
+			Name string `xml:"name,attr"`
+			Text string `xml:"lpwstr"`
+		} `xml:"property"`
+	}
+	err := d.Decode(&properties)
+	w.Properties = map[string]string{}
+	for _, p := range properties.All {
+		w.Properties[p.Name] = p.Text
+	}
+	return err
 }
 
 func (w *Workbook) openPart(part string, limit uint64) (io.ReadCloser, error) {
