@@ -23,6 +23,9 @@ const (
 	sqliteMagic   = "SQLite format 3\x00"
 )
 
+// ownName is what asof calls the sheet of a workbook, and the schema of a Parquet file.
+const ownName = "asof"
+
 // opener finds the table in one input, which may lie in a workbook in a zip archive.
 type opener struct {
 	name    string
@@ -91,7 +94,12 @@ func (o *opener) openParquet(c content) (*table, error) {
 		return nil, format.explain(err)
 	}
 	o.keep(rows)
-	return newGrid(format, rows).table(rows.Names, 0)
+	t, err := newGrid(format, rows).table(rows.Names, 0)
+	if err != nil {
+		return nil, err
+	}
+	t.isFromAsof = rows.SchemaName() == ownName
+	return t, nil
 }
 
 func (o *opener) openSQLite(ctx context.Context, c content, start string) (*table, error) {

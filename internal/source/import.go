@@ -188,8 +188,9 @@ func (im *importer) announce(h *header, c *rowMaker) {
 	im.sawJSON = im.sawJSON || h.isJSON()
 	r := &im.report
 	if !h.isJSON() {
-		r.HasTextCells, r.HasTypedCells = r.HasTextCells || !h.typed || c.isOwn, r.HasTypedCells || h.typed
-		r.HasCutTimes = r.HasCutTimes || h.isSheet && c.isOwn
+		isOwn := c.isOwn || h.isFromAsof
+		r.HasTextCells, r.HasTypedCells = r.HasTextCells || !h.typed || isOwn, r.HasTypedCells || h.typed
+		r.HasCutTimes = r.HasCutTimes || h.isSheet && isOwn
 	}
 	if r.IDColumns == nil {
 		for _, column := range c.id {

@@ -46,7 +46,12 @@ func (o *opener) openWorkbook(archive *zip.Reader) (*table, error) {
 		return nil, format.explain(err)
 	}
 	o.keep(rows)
-	return o.openSheet(newGrid(format, rows), rows.IsMergedDown)
+	t, err := o.openSheet(newGrid(format, rows), rows.IsMergedDown)
+	if err != nil {
+		return nil, err
+	}
+	t.isFromAsof = all[chosen] == ownName
+	return t, nil
 }
 
 // adoptZone has the times of this file read in the zone that it names, if any.

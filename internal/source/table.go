@@ -20,9 +20,10 @@ type table struct {
 	names []string
 	line  int // of the header
 	// typed is set where cells are values in canonical JSON, and not text.
-	typed     bool
-	isSheet   bool // of a workbook, where people add titles and totals
-	separator byte // between the cells of a text file
+	typed      bool
+	isSheet    bool // of a workbook, where people add titles and totals
+	isFromAsof bool // a workbook or Parquet file that asof wrote, whichever columns it has
+	separator  byte // between the cells of a text file
 	// next returns the next batch, or [io.EOF]. The batch may keep its cells in
 	// the buffer, which is handed in again once they are no longer needed.
 	next func(buffer *[]byte) (batch, error)

@@ -46,6 +46,9 @@ func Open(content io.ReaderAt, size int64) (r *Rows, err error) {
 	return r, nil
 }
 
+// SchemaName returns the name that the writer gave to the root of the schema.
+func (r *Rows) SchemaName() string { return r.file.Metadata().Schema[0].Name }
+
 // recoverInto is needed as the library panics on some damaged files.
 func recoverInto(err *error) {
 	if cause := recover(); cause != nil {
