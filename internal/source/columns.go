@@ -93,10 +93,8 @@ type columns struct {
 // locate finds the roles in a header. A JSON object may lack a time that a flag
 // names, as it leaves out what is empty.
 func (r *roles) locate(h *header) (*columns, error) {
-	c := &columns{entity: r.entity, text: h.findAll(r.text), isOwn: h.find("_id") != absent && h.find("_valid_at") != absent}
-	for _, name := range r.ignored {
-		c.ignored = append(c.ignored, r.resolve(h, name))
-	}
+	c := &columns{entity: r.entity, text: r.resolveAll(h, r.text), isOwn: h.find("_id") != absent && h.find("_valid_at") != absent}
+	c.ignored = r.resolveAll(h, r.ignored)
 	var found []int
 	for i, role := range r.all() {
 		column, isID := r.find(h, c, role), i < len(r.id)

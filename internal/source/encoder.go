@@ -81,6 +81,8 @@ func (e *encoder) encode(r *record) (doc.Object, error) {
 func (r *record) appendCell(dst []byte, c *dataColumn) []byte {
 	cell := r.cells[c.column]
 	switch {
+	case r.header.isJSON() && c.accepts == doc.FormText:
+		return append(dst, asText(doc.Value(cell))...)
 	case r.header.isJSON():
 		return append(dst, cell...)
 	case r.header.typed:

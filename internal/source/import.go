@@ -71,7 +71,7 @@ func Import(ctx context.Context, in Input, m Mapping, sink Sink[Row]) (Report, e
 	if err := r.run(ctx); err != nil {
 		return Report{}, err
 	}
-	if err := cmp.Or(im.checkFlagsUsed(), checkNotBlank(in.Files, m.Sync)); err != nil {
+	if err := cmp.Or(im.checkFlagsUsed(r.jqColumns.names), checkNotBlank(in.Files, m.Sync)); err != nil {
 		return Report{}, err
 	}
 	im.report.Rows, im.report.Fields = r.records, r.fields.names
@@ -104,7 +104,6 @@ type importer struct {
 	report         Report
 	seen           nameList // the columns of all headers
 	unnamed        nameList
-	sawJSON        bool
 	sawTimeColumns bool
 }
 
@@ -185,7 +184,6 @@ func (im *importer) announce(h *header, c *rowMaker) {
 			im.unnamed.add(name)
 		}
 	}
-	im.sawJSON = im.sawJSON || h.isJSON()
 	r := &im.report
 	if !h.isJSON() {
 		isOwn := c.isOwn || h.isFromAsof
@@ -204,27 +202,30 @@ func (im *importer) announce(h *header, c *rowMaker) {
 }
 
 // checkFlagsUsed catches a mistyped column that some files may lack, but not all.
-func (im *importer) checkFlagsUsed() error {
+func (im *importer) checkFlagsUsed(jqColumns []string) error {
 	if len(im.seen.names) == 0 {
 		return nil
-	}
-	named := im.roles.all()
-	if !im.sawJSON { // where any field may be missing from every row
-		for _, name := range im.Ignore {
-			named = append(named, role{flag: "--ignore", given: name})
-		}
-		for _, name := range im.roles.text {
-			named = append(named, role{flag: "--text", given: name})
-		}
 	}
 	all := (&table{typed: true}).newHeader(im.seen.names)
 	if im.unpivots() && !im.sawTimeColumns {
 		return noTimeColumns(all)
 	}
-	for _, r := range named {
-		if _, isNested := im.roles.met.Load(r.given); r.given != "" && !r.isSupplied() && !isNested && all.find(r.given) == absent {
+	isUnknown := func(name string) bool {
+		_, isNested := im.roles.met.Load(name)
+		return !isNested && all.find(name) == absent
+	}
+	for _, r := range im.roles.all() {
+		if r.given != "" && !r.isSupplied() && isUnknown(r.given) {
 			return noSuchColumn(all, r.flag, r.given)
 		}
+	}
+	// These two also apply to what a jq program is given.
+	all = all.newHeader(slices.Concat(im.seen.names, jqColumns))
+	if i := slices.IndexFunc(im.Ignore, isUnknown); i >= 0 {
+		return noSuchColumn(all, "--ignore", im.Ignore[i])
+	}
+	if i := slices.IndexFunc(im.roles.text, isUnknown); i >= 0 {
+		return noSuchColumn(all, "--text", im.roles.text[i])
 	}
 	return nil
 }

@@ -15,6 +15,7 @@ type nestedColumn struct {
 	column    int
 	path      []string
 	isIgnored bool
+	isText    bool
 	// met gets the name once a record has the value, so that a mistyped one can be told.
 	met   *sync.Map
 	isMet bool
@@ -30,15 +31,24 @@ func (r *roles) resolve(h *header, name string) int {
 	}
 	for dot := strings.LastIndexByte(name, '.'); dot > 0; dot = strings.LastIndexByte(name[:dot], '.') {
 		if column := h.find(name[:dot]); column != absent {
-			path, isIgnored := strings.Split(name[dot+1:], "."), slices.Contains(r.ignored, name)
-			h.nested = append(h.nested, nestedColumn{name: name, column: column, path: path, isIgnored: isIgnored, met: r.met})
+			h.nested = append(h.nested, nestedColumn{
+				name: name, column: column, path: strings.Split(name[dot+1:], "."), met: r.met,
+				isIgnored: slices.Contains(r.ignored, name), isText: slices.Contains(r.text, name),
+			})
 			return len(h.names) + len(h.nested) - 1
 		}
 	}
 	return absent
 }
 
-// addNested gives a record its nested cells, and takes the ignored ones out of their columns.
+func (r *roles) resolveAll(h *header, names []string) (columns []int) {
+	for _, name := range names {
+		columns = append(columns, r.resolve(h, name))
+	}
+	return columns
+}
+
+// addNested gives a record its nested cells, and applies --ignore and --text inside their columns.
 func (r *record) addNested() {
 	for i := range r.header.nested {
 		n := &r.header.nested[i]
@@ -53,25 +63,39 @@ func (r *record) addNested() {
 		r.cells = append(r.cells, string(value))
 	}
 	for _, n := range r.header.nested {
-		if n.isIgnored {
-			r.cells[n.column] = string(without(doc.Value(r.cells[n.column]), n.path))
+		switch object := doc.Value(r.cells[n.column]); {
+		case n.isIgnored:
+			r.cells[n.column] = string(changeAt(object, n.path, func(doc.Value) doc.Value { return doc.Missing }))
+		case n.isText:
+			r.cells[n.column] = string(changeAt(object, n.path, asText))
 		}
 	}
 }
 
-// without takes the member at a path out of an object. Any other value stays as it is.
-func without(object doc.Value, path []string) doc.Value {
-	if object.Kind() != doc.KindObject {
-		return object
+// changeAt changes the value at a path, if there is one. A change to [doc.Missing] takes it out.
+func changeAt(value doc.Value, path []string, change func(doc.Value) doc.Value) doc.Value {
+	if len(path) == 0 {
+		return change(value)
+	}
+	if value.Kind() != doc.KindObject {
+		return value
 	}
 	var kept []doc.Member
-	for name, value := range object.Members() {
-		switch {
-		case name != path[0]:
-			kept = append(kept, doc.Member{Name: name, Value: value})
-		case len(path) > 1:
-			kept = append(kept, doc.Member{Name: name, Value: without(value, path[1:])})
+	for name, member := range value.Members() {
+		if name == path[0] {
+			member = changeAt(member, path[1:], change)
+		}
+		if member != doc.Missing {
+			kept = append(kept, doc.Member{Name: name, Value: member})
 		}
 	}
 	return doc.NewObject(kept).JSON()
+}
+
+// asText is what --text makes of a value that has a type.
+func asText(value doc.Value) doc.Value {
+	if value.Kind() == doc.KindNull {
+		return value
+	}
+	return doc.Text(value.Plain())
 }

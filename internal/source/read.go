@@ -51,6 +51,7 @@ type binding[T any] struct {
 type totals struct {
 	records      int64
 	fields       nameList
+	jqColumns    nameList // of the records that a jq program was given
 	problems     fault.Problems
 	faulty       FaultyVersions
 	guessedWrong bool

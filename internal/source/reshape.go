@@ -19,6 +19,7 @@ type reshaper[T any] struct {
 	runner  *jq.Runner
 	known   *Known
 	results *worker[T]
+	given   *nameList // which announcements tell the columns of the input
 
 	records []doc.Value
 	lines   []int
@@ -50,7 +51,7 @@ func (s *reshaper[T]) bind(h *header) binding[T] {
 		return items, err
 	}
 	// Only the program knows the id, so a row of totals is told by its first cell.
-	return binding[T]{convert: gather, announce: func() {}, id: []int{0}}
+	return binding[T]{convert: gather, announce: func() { s.given.add(h.names...) }, id: []int{0}}
 }
 
 // run reads into an output what the program makes of the records that were gathered.

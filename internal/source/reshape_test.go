@@ -37,11 +37,17 @@ func TestWrappers(t *testing.T) {
 func TestDottedPaths(t *testing.T) {
 	const file = `{"k": {"id": 7}, "p": {"at": "2024", "op": "u", "x": {"y": 1, "z": 2}}, "p.to": "2025"}` + "\n" + `{"k": {"id": 8}, "p": {"at": "2024", "op": "d"}}`
 	m := Mapping{ID: list("k.id"), ValidCol: "p.at", UntilCol: "p.to", EndWhen: list("p.op=d"), Ignore: list("k", "p.at", "p.x.y")}
+	const plain = `{"id": "a", "valid_at": "2024", "k": {"code": 7, "none": null}, "n": 1.50}`
 	mistyped := m
 	mistyped.UntilCol = "p.too"
 	runCases(t, []importCase{
 		{name: "JSON", file: file, mapping: m, want: list(`7 2024-01-01..2025-01-01 {"p":{"op":"u","x":{"z":2}}}`, "8 2024-01-01..forever end")},
 		{name: "a path that no row has", file: file, mapping: mistyped, refusal: list(`there is no column "p.too"`)},
+		{name: "--ignore of such a path", file: plain, mapping: Mapping{Ignore: list("k.cod")}, refusal: list(`no column "k.cod" for --ignore`)},
+		{name: "--ignore of such a field", file: plain, mapping: Mapping{Ignore: list("m")}, refusal: list(`no column "m" for --ignore`)},
+		{name: "--text of such a path", file: plain, dialect: Dialect{Text: list("k.cod")}, refusal: list(`no column "k.cod" for --text`)},
+		{name: "--text", file: plain, dialect: Dialect{Text: list("k.code", "k.none", "n")}, want: list(`a 2024-01-01 {"k":{"code":"7","none":null},"n":"1.50"}`)},
+		{name: "--text of what jq is given", file: plain, dialect: Dialect{Text: list("n"), JQ: "{id, valid_at, m: .n}"}, want: list(`a 2024-01-01 {"m":"1.50"}`)},
 		{name: "Parquet", file: fixture(t, "pyarrow-none.parquet"),
 			mapping: Mapping{ValidCol: "place.at", ValidAt: mustTime("2024"), Ignore: list("valid_at", "city", "price", "tags", "place", "none")},
 			want:    list("1 2020-01-01 {}", "2 2024-01-01 {}", "3 2024-01-01 {}")},

@@ -49,7 +49,7 @@ type boundHeader[T any] struct {
 func (r *reader[T]) newWorker(f *file, t *table) *worker[T] {
 	w := r.newPlainWorker(f, t)
 	if r.Dialect.program != nil {
-		w.reshaper = &reshaper[T]{program: r.Dialect.program, runner: r.runner, known: r.known, results: r.newPlainWorker(f, &table{typed: true})}
+		w.reshaper = &reshaper[T]{program: r.Dialect.program, runner: r.runner, known: r.known, given: &r.jqColumns, results: r.newPlainWorker(f, &table{typed: true})}
 		w.bind = func(h *header) (binding[T], error) { return w.reshaper.bind(h), nil }
 	}
 	return w
