@@ -11,6 +11,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
+	"asof/internal/field"
 	"asof/internal/scratch"
 	"asof/internal/source/internal/grid"
 	"asof/internal/source/internal/xlsx"
@@ -112,25 +113,37 @@ func (o *opener) openZip(ctx context.Context, c content) (*table, error) {
 }
 
 // chooseMember leaves the rest of a --table such as 2024/sales.xlsx/north to the member.
+// The folder may be left out, where no other file has that name.
 func (o *opener) chooseMember(archive *zip.Reader) (*zip.File, error) {
 	members := slices.DeleteFunc(slices.Clone(archive.File), func(f *zip.File) bool {
 		isFromMac := strings.HasPrefix(f.Name, "__MACOSX/") || path.Base(f.Name) == ".DS_Store"
 		return f.Mode()&os.ModeType != 0 || isFromMac
 	})
-	var names []string
+	var names, bases []string
 	for _, member := range members {
-		if rest, ok := strings.CutPrefix(o.choice, member.Name+"/"); ok {
-			o.choice = rest
-			return member, nil
-		}
-		names = append(names, member.Name)
+		names, bases = append(names, member.Name), append(bases, path.Base(member.Name))
 	}
-	if len(members) == 1 && !strings.EqualFold(o.choice, names[0]) {
-		return members[0], nil
+	chosen, rest := matchStart(o.choice, names)
+	if chosen < 0 {
+		chosen, rest = matchStart(o.choice, bases)
 	}
-	chosen, err := o.choose("file", names, names)
-	if err != nil {
-		return nil, err
+	if chosen < 0 && len(members) == 1 {
+		chosen, rest = 0, o.choice
 	}
+	if chosen < 0 {
+		return nil, o.askFor("file", names, names)
+	}
+	o.choice, o.chosen = rest, append(o.chosen, names[chosen])
 	return members[chosen], nil
+}
+
+// matchStart returns the index of the only name with which a path starts, or -1, and the rest of the path.
+func matchStart(choice string, names []string) (index int, rest string) {
+	for end := len(choice); end > 0; end = strings.LastIndexByte(choice[:end], '/') {
+		index := field.Match(choice[:end], names)
+		if index >= 0 && !slices.Contains(names[index+1:], names[index]) {
+			return index, strings.TrimPrefix(choice[end:], "/")
+		}
+	}
+	return -1, ""
 }

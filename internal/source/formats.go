@@ -35,7 +35,8 @@ type opener struct {
 	// checkRow says why a JSON object with these names cannot be a row, and so may be a wrapper.
 	checkRow func(names []string) error
 
-	choice    string // what is left of --table to be matched
+	choice    string   // what is left of --table to be matched
+	chosen    []string // the parts so far, such as a member and its sheet
 	inArchive bool
 	opened    []io.Closer
 }
@@ -131,19 +132,42 @@ func (o *opener) openSQLite(ctx context.Context, c content, start string) (*tabl
 
 // choose returns the index of the part that --table names, or else of the only likely one.
 func (o *opener) choose(noun string, all, likely []string) (int, error) {
-	choice := o.choice
-	o.choice = ""
-	switch chosen := field.Match(choice, all); {
-	case len(all) == 0 || choice == "" && len(likely) == 0:
-		return 0, invalid("%s has no %s with rows", o.name, noun)
-	case choice != "" && chosen >= 0:
-		return chosen, nil
-	case choice != "":
-		return 0, invalid("%s has no %s %s; it has %s", o.name, noun, fault.Quote(choice), listParts(all)).Suggest(choice, all)
-	case len(likely) > 1:
-		return 0, invalid("%s has %s; pick one with --table: %s", o.name, fault.Count(len(likely), noun), listParts(likely))
+	chosen := -1
+	switch {
+	case o.choice != "":
+		chosen = field.Match(o.choice, all)
+	case len(likely) == 1:
+		chosen = slices.Index(all, likely[0])
 	}
-	return slices.Index(all, likely[0]), nil
+	if chosen < 0 {
+		return 0, o.askFor(noun, all, likely)
+	}
+	o.choice, o.chosen = "", append(o.chosen, all[chosen])
+	return chosen, nil
+}
+
+// askFor returns the error for a --table that is lacking or names no part.
+func (o *opener) askFor(noun string, all, likely []string) error {
+	switch {
+	case len(all) == 0 || o.choice == "" && len(likely) == 0:
+		return invalid("%s has no %s with rows", o.name, noun)
+	case o.choice != "":
+		choice, all := o.tableName(o.choice), o.tableNames(all)
+		return invalid("%s has no %s %s; it has %s", o.name, noun, fault.Quote(choice), listParts(all)).Suggest(choice, all)
+	}
+	return invalid("%s has %s; pick one with --table: %s", o.name, fault.Count(len(likely), noun), listParts(o.tableNames(likely)))
+}
+
+// tableName spells the next part as --table takes it, after any member that it is in.
+func (o *opener) tableName(part string) string {
+	return strings.Join(append(slices.Clip(o.chosen), part), "/")
+}
+
+func (o *opener) tableNames(parts []string) (names []string) {
+	for _, part := range parts {
+		names = append(names, o.tableName(part))
+	}
+	return names
 }
 
 // listParts names far more than [fault.List] does, as the user may have no other way to see them.

@@ -46,7 +46,7 @@ func (o *opener) unwrap(c *chunker) (isWrapper bool, err error) {
 			return false, nil
 		}
 		if len(filled) == 0 { // a row that lacks its id must not pass for an empty answer
-			return false, c.errorAt(0, invalid("%w", noRow).Hint("if the rows are those of a list, which is empty, name it with --table: %s", listParts(all)))
+			return false, c.errorAt(0, invalid("%w", noRow).Hint("if the rows are those of a list, which is empty, name it with --table: %s", listParts(o.tableNames(all))))
 		}
 	}
 	chosen, err := o.choose("list", all, filled)
