@@ -25,6 +25,9 @@ func (a *app) sayImport(headline string, s *load.Summary) {
 		}
 		return label + ": " + value
 	}
+	if len(s.Tables) > 0 {
+		line("table", fault.List(s.Tables))
+	}
 	line("columns", labelled("id", strings.Join(s.IDColumns, "+")), labelled("valid", s.ValidColumn),
 		labelled("until", s.UntilColumn), labelled("recorded", s.RecordedColumn), labelled("recorded until", s.RecordedUntilColumn))
 	counts := func(label string, members ...doc.Member) {
@@ -92,7 +95,7 @@ func (a *app) importJSON(s *load.Summary) []doc.Member {
 		member("entity_changes", render.Object(changeCounts(s.EntityChanges)...)), member("point_changes", render.Object(changeCounts(s.PointChanges)...)),
 		member("corrections_kept", doc.Int(s.Kept)), member("corrections_overridden", doc.Int(s.Overridden)), member("skipped_ended", doc.Int(s.OfEnded)),
 		member("empty_periods", doc.Int(s.EmptyPeriods)), member("fields_unnamed", doc.TextList(s.Unnamed)),
-		member("fields_numbers_as_text", doc.TextList(s.NumbersAsText)), member("left_out", doc.Int(s.LeftOut)))
+		member("fields_numbers_as_text", doc.TextList(s.NumbersAsText)), member("left_out", doc.Int(s.LeftOut)), member("tables", doc.TextList(s.Tables)))
 	if g := s.Git; g != nil {
 		members = append(members, member("versions", render.Object(member("read", doc.Int(g.Read)), member("loaded_before", doc.Int(g.Earlier)),
 			member("left_out", doc.Int(g.Skipped)), member("shallow", doc.Bool(g.IsShallow)))))

@@ -35,6 +35,7 @@ type Row struct {
 type Report struct {
 	Rows   int64
 	Fields []string // in the order first seen
+	Tables []string // the sheets, tables, members or lists that were read, as --table names them
 
 	// The columns used, as the first file that has each spells it.
 	IDColumns                                []string
@@ -75,7 +76,7 @@ func Import(ctx context.Context, in Input, m Mapping, sink Sink[Row]) (Report, e
 		return Report{}, err
 	}
 	im.report.Rows, im.report.Fields = r.records, r.fields.names
-	im.report.NumbersAsText = r.numbersAsText.names
+	im.report.Tables, im.report.NumbersAsText = r.tables.names, r.numbersAsText.names
 	im.report.MissingCells, im.report.MissingFields, im.report.EndsInLineBreak = r.missingCells, r.missingFields.names, r.endsInLineBreak
 	im.report.Unnamed = slices.DeleteFunc(im.unnamed.names, func(name string) bool { return !r.fields.has[name] || slices.Contains(im.report.IDColumns, name) })
 	if r.decimal != 0 {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -51,6 +52,7 @@ type binding[T any] struct {
 type totals struct {
 	records      int64
 	fields       nameList
+	tables       nameList
 	jqColumns    nameList // of the records that a jq program was given
 	problems     fault.Problems
 	faulty       FaultyVersions
@@ -175,6 +177,9 @@ func (r *reader[T]) readFile(ctx context.Context, f *file) error {
 		return err
 	}
 	f.dialect = o.dialect
+	if len(o.chosen) > 0 {
+		r.tables.add(strings.Join(o.chosen, "/"))
+	}
 	return r.readTable(ctx, stop, f, t)
 }
 
