@@ -55,8 +55,10 @@ func (s jsonLines) records(text string, line int, r *record) iter.Seq[error] {
 
 // jsonObjects is indented objects that follow each other, or the elements of one array.
 type jsonObjects struct {
-	inArray bool
-	last    byte // the start of the last token that was cut, with { for a whole object
+	inArray   bool
+	isWrapped bool // the array is not the outer one
+	count     int  // of the objects that were cut
+	last      byte // the start of the last token that was cut, with { for a whole object
 }
 
 func (s *jsonObjects) cut(text string, atEOF bool) (int, error) {
@@ -74,6 +76,9 @@ func (s *jsonObjects) cut(text string, atEOF bool) (int, error) {
 		}
 		if !closed && s.inArray {
 			return at, invalid("the file ends inside the row that starts here; it may have been cut off")
+		}
+		if text[at] == '{' {
+			s.count++
 		}
 		s.last, done = text[at], end
 	}
@@ -98,6 +103,8 @@ func (s *jsonObjects) checkNext(c byte) error {
 		return invalid("bad JSON: expected a comma or ] after the row")
 	case s.last == ',' && c == ']':
 		return invalid("bad JSON: a comma follows the last row")
+	case c == '[' && s.inArray && !s.isWrapped:
+		return invalid(`bad JSON: expected a row such as {"id": "a"}`).Hint("if the rows are the objects in this list, give --table %d", s.count)
 	case c != '{':
 		return invalid(`bad JSON: expected a row such as {"id": "a"}`)
 	}

@@ -62,7 +62,7 @@ func TestJSONTestSuite(t *testing.T) {
 	for _, path := range published(t, "jsontestsuite/test_parsing/*.json") {
 		name, value := filepath.Base(path), string(contentOf(t, path))
 		want := strings.HasPrefix(name, "y_") && !strings.Contains(name, "duplicated_key")
-		row := `{"id":1,"x":` + value + `,"y":2}`
+		row := `{"id":1,"valid_at":"2024","x":` + value + `,"y":2}`
 		files := list("["+row+"]", "{\n"+row[1:])
 		if !strings.ContainsAny(value, "\r\n") {
 			files = append(files, row)

@@ -183,11 +183,8 @@ func (r *reader[T]) readFile(ctx context.Context, f *file) error {
 	return r.readTable(ctx, stop, f, t)
 }
 
-// checkRow leaves it to a jq program to take an object apart.
-func (r *reader[T]) checkRow(names []string) (err error) {
-	if r.Dialect.program == nil {
-		_, err = r.bind((&table{typed: true}).newHeader(names))
-	}
+func (r *reader[T]) checkRow(names []string) error {
+	_, err := r.bind((&table{typed: true}).newHeader(names))
 	return err
 }
 

@@ -14,10 +14,20 @@ func TestMain(m *testing.M) {
 
 func TestWrappers(t *testing.T) {
 	const row = `{"id": "a", "valid_at": "2024"}`
+	const request, paged = `{"id": "r", "data": [{"id": "a"}]}`, `[{"page": 1}, [` + row + `]]`
 	a := list("a 2024-01-01 {}")
 	runCases(t, []importCase{
-		{name: "one list of rows", file: `{"box": [1, 2], "errors": [], "result": {"items": [` + row + `]}}`, want: a},
+		{name: "one list of rows", file: `{"box": [1, 2], "result": {"items": [` + row + `]}}`, want: a},
 		{name: "two", file: `{"old": [{}], "new": [` + row + `]}`, refusal: list("has 2 lists; pick one with --table: old, new")},
+		{name: "an empty one beside errors", file: `{"data": [], "errors": [` + row + `]}`, refusal: list("has 2 lists; pick one with --table: data, errors")},
+		{name: "an object or its list", file: request, mapping: in2024, refusal: list("could be a row", "--table data for those, or --table . for")},
+		{name: "the list", file: request, mapping: in2024, dialect: Dialect{Table: "data"}, want: a},
+		{name: "the object", file: request, mapping: in2024, dialect: Dialect{Table: "."}, want: list(`r 2024-01-01 {"data":[{"id":"a"}]}`)},
+		{name: "an object that fits better", file: `{"id": "b", "valid_at": "2023", "x": [{"id": 1}]}`, mapping: in2024, want: list(`b 2023-01-01 {"x":[{"id":1}]}`)},
+		{name: "a list in an array", file: paged, refusal: list("give --table 1")},
+		{name: "by its index", file: paged, dialect: Dialect{Table: "1"}, want: a},
+		{name: "by another index", file: paged, dialect: Dialect{Table: "0"}, refusal: list(`has no list "0"; it has 1`)},
+		{name: "a name that jq needs in quotes", file: "{}\n{}", dialect: Dialect{Table: "a.1"}, refusal: list(`--jq '.a."1"[]'`)},
 		{name: "one of them", file: `{"old": [{}], "x": {"new": [` + row + `]}}`, dialect: Dialect{Table: "x.new"}, want: a},
 		{name: "an id of its own", file: `{"id": "request", "data": [` + row + `]}`, want: a},
 		{name: "a row with a list", file: `{"id": "b", "valid_at": "2024", "x": [{"id": 1}]}`, want: list(`b 2024-01-01 {"x":[{"id":1}]}`)},
@@ -27,6 +37,11 @@ func TestWrappers(t *testing.T) {
 		{name: "cut off", file: `{"data": [` + row + `,`, dialect: Dialect{Table: "data"}, refusal: list("bad JSON")},
 		{name: "a wrapper on each line", file: "{\"data\": []}\n{\"data\": []}", dialect: Dialect{Table: "data"}, refusal: list("--jq '.data[]'")},
 	})
+	const answer = `{"rows": [` + "\n" + row + ",\n" + `{"id": "é", "n": -1.5, "b": true}` + "\n]}"
+	for end := 1; end < len(answer); end++ {
+		_, _, err := importRows(t, piped(answer[:end], Dialect{}), Mapping{})
+		wantRefusal(t, err, "cut off")
+	}
 	const many = 600_000 // past the limit of one row
 	rows, _ := mustImport(t, piped(`{"data": [`+strings.Repeat(row+",", many-1)+row+"]}", Dialect{}), Mapping{})
 	if len(rows) != many {

@@ -28,14 +28,12 @@ func (o *opener) openText(text *decoded) (*table, error) {
 }
 
 func (o *opener) openJSON(c *chunker, s syntax) (*table, error) {
-	if c.text()[skipSpace(c.text(), 0)] == '{' {
-		isWrapper, err := o.unwrap(c)
-		if err != nil {
-			return nil, err
-		}
-		if isWrapper {
-			s = &jsonObjects{inArray: true}
-		}
+	isWrapper, err := o.unwrap(c)
+	if err != nil {
+		return nil, err
+	}
+	if isWrapper {
+		s = &jsonObjects{inArray: true, isWrapped: true}
 	}
 	return c.table(table{typed: true}, s), nil
 }

@@ -5,6 +5,9 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -13,7 +16,10 @@ import (
 	"asof/internal/source/internal/grid"
 )
 
-// wrapper is a JSON object around the rows, as an API answers: {"page": 1, "data": [...]}.
+// noList is the --table which says that a JSON object is a row itself, whatever lists it has.
+const noList = "."
+
+// wrapper is JSON around the rows, as an API answers: {"page": 1, "data": [...]} or [{"page": 1}, [...]].
 type wrapper struct {
 	names []string // of its own members
 	lists []wrappedList
@@ -21,35 +27,38 @@ type wrapper struct {
 
 // wrappedList is a list of objects in a wrapper, or an empty one.
 type wrappedList struct {
-	path       string // dotted
+	path       string // dotted, with an index from 0 for an element of the outer array
 	start, end int
 	isEmpty    bool
 }
 
-// unwrap narrows a text that starts with an object to the list of rows in that, if it is a wrapper.
-// It is if --table says so, or if it is all of the text and cannot be a row itself.
+// unwrap narrows a JSON text to the list of rows in it, if it is a wrapper. It is if
+// --table says so, or if it is one object that cannot be a row itself.
 func (o *opener) unwrap(c *chunker) (isWrapper bool, err error) {
+	first := c.text()[skipSpace(c.text(), 0)]
+	mayWrap := first == '{' || first == '[' && o.choice != "" && isDigit(o.choice[0]) // an array of rows is streamed
+	switch {
+	case o.choice == noList:
+		o.choice = ""
+		return false, nil
+	case !mayWrap:
+		return false, nil
+	}
 	w, err := o.findWrapper(c)
 	if w == nil {
 		return false, err
 	}
-	var all, filled []string
+	var paths []string
 	for _, list := range w.lists {
-		all = append(all, list.path)
-		if !list.isEmpty {
-			filled = append(filled, list.path)
-		}
+		paths = append(paths, list.path)
 	}
 	if o.choice == "" {
-		noRow := o.checkRow(w.names)
-		if noRow == nil || len(all) == 0 {
-			return false, nil
-		}
-		if len(filled) == 0 { // a row that lacks its id must not pass for an empty answer
-			return false, c.errorAt(0, invalid("%w", noRow).Hint("if the rows are those of a list, which is empty, name it with --table: %s", listParts(o.tableNames(all))))
+		if isRow, err := o.isRow(c, w, paths); isRow || err != nil {
+			return false, err
 		}
 	}
-	chosen, err := o.choose("list", all, filled)
+	// Empty lists count, or "errors" would be picked on the day that "data" is empty.
+	chosen, err := o.choose("list", paths, paths)
 	if err != nil {
 		return false, err
 	}
@@ -61,7 +70,52 @@ func (o *opener) unwrap(c *chunker) (isWrapper bool, err error) {
 	return true, nil
 }
 
-// findWrapper reads all of a text that is one object. It returns nil for any other.
+// isRow tells a row that has lists from a wrapper, and refuses an object that could be either.
+func (o *opener) isRow(c *chunker, w *wrapper, paths []string) (bool, error) {
+	if len(w.lists) == 0 || o.dialect.program != nil { // which takes the object apart itself
+		return true, nil
+	}
+	noRow := o.checkRow(w.names)
+	for _, list := range w.lists {
+		switch {
+		case list.isEmpty:
+		case noRow != nil:
+			return false, nil
+		case o.fitsAsWell(firstNames(c.text()[list.start:list.end]), w.names):
+			return false, c.errorAt(0, invalid("this object could be a row, and so could those in its list %s", fault.Quote(list.path)).
+				Hint("give --table %s for those, or --table %s for the one object", listParts(o.tableNames([]string{list.path})), listParts(o.tableNames([]string{noList}))))
+		}
+	}
+	if noRow != nil { // a row that lacks its id must not pass for an empty answer
+		return false, c.errorAt(0, invalid("%w", noRow).Hint("if the rows are those of a list, which is empty, name it with --table: %s", listParts(o.tableNames(paths))))
+	}
+	return true, nil
+}
+
+// fitsAsWell reports whether an object could be a row, and has as many of the wanted columns as another.
+func (o *opener) fitsAsWell(names, others []string) bool {
+	countWanted := func(names []string) (count int) {
+		h := (&table{typed: true}).newHeader(names)
+		for _, spellings := range o.wanted {
+			if slices.ContainsFunc(spellings, func(name string) bool { return h.find(name) != absent }) {
+				count++
+			}
+		}
+		return count
+	}
+	return o.checkRow(names) == nil && countWanted(names) >= countWanted(others)
+}
+
+// firstNames returns those of the first object in a list.
+func firstNames(list string) []string {
+	var first record
+	for range new(jsonObjects).records(list, 1, &first) { // any fault is reported when the rows are read
+		break
+	}
+	return first.names
+}
+
+// findWrapper reads all of a text that is one value. It returns nil for any other.
 func (o *opener) findWrapper(c *chunker) (*wrapper, error) {
 	isFollowed := func() bool {
 		end, closed := valueEnd(c.text(), 0)
@@ -75,14 +129,17 @@ func (o *opener) findWrapper(c *chunker) (*wrapper, error) {
 	}
 	for !c.atEOF {
 		if len(c.pending) > grid.MaxInMemory {
-			return nil, c.errorAt(0, invalid("the JSON object that starts here is past the limit of %d GiB", grid.MaxInMemory>>30).
-				Hint("a JSON array and JSON Lines have no such limit"))
+			return nil, c.errorAt(0, invalid("the JSON that starts here is past the limit of %d GiB", grid.MaxInMemory>>30).
+				Hint("an array of rows and JSON Lines have no such limit"))
 		}
 		if err := c.fill(min(2*len(c.pending), grid.MaxInMemory+1)); err != nil {
 			return nil, err
 		}
 	}
 	w, err := readWrapper(c.pending)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return nil, c.errorAt(skipSpace(c.text(), 0), invalid("bad JSON: what starts here is never closed; the file may have been cut off"))
+	}
 	// What could be a row is left to the reader of rows, which says more of what is wrong.
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok && (o.choice != "" || len(c.pending) > doc.MaxSize) {
 		return nil, c.errorAt(min(int(syntax.ByteOffset), len(c.pending)), invalid("bad JSON: %s", fault.Excerpt(syntax.Err.Error())))
@@ -93,19 +150,25 @@ func (o *opener) findWrapper(c *chunker) (*wrapper, error) {
 func readWrapper(text []byte) (*wrapper, error) {
 	w := new(wrapper)
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(text)) // which it reads in place
-	if err := w.readObject(decoder, ""); err != nil {
+	if err := w.readValue(decoder, ""); err != nil {
 		return nil, err
 	}
 	if _, err := decoder.ReadToken(); !errors.Is(err, io.EOF) {
-		return nil, &jsontext.SyntacticError{ByteOffset: decoder.InputOffset(), Err: errors.New("more text follows the object")}
+		return nil, &jsontext.SyntacticError{ByteOffset: decoder.InputOffset(), Err: errors.New("more text follows the value")}
 	}
 	return w, nil
 }
 
-func (w *wrapper) readObject(decoder *jsontext.Decoder, prefix string) error {
-	_, err := decoder.ReadToken()
-	for err == nil && decoder.PeekKind() != '}' {
-		err = w.readMember(decoder, prefix)
+// readValue reads the outer object or array, or an object in it, and notes the lists.
+func (w *wrapper) readValue(decoder *jsontext.Decoder, prefix string) error {
+	open, err := decoder.ReadToken()
+	isArray := open.Kind() == '['
+	for index := 0; err == nil && decoder.PeekKind() != '}' && decoder.PeekKind() != ']'; index++ {
+		if isArray {
+			err = w.readPart(decoder, strconv.Itoa(index))
+		} else {
+			err = w.readMember(decoder, prefix)
+		}
 	}
 	if err == nil {
 		_, err = decoder.ReadToken()
@@ -118,12 +181,15 @@ func (w *wrapper) readMember(decoder *jsontext.Decoder, prefix string) error {
 	if err != nil {
 		return err
 	}
-	path := prefix + name.String()
 	if prefix == "" {
-		w.names = append(w.names, path)
+		w.names = append(w.names, name.String())
 	}
+	return w.readPart(decoder, prefix+name.String())
+}
+
+func (w *wrapper) readPart(decoder *jsontext.Decoder, path string) error {
 	if decoder.PeekKind() == '{' && decoder.StackDepth() < doc.MaxDepth {
-		return w.readObject(decoder, path+".")
+		return w.readValue(decoder, path+".")
 	}
 	value, err := decoder.ReadValue()
 	if err != nil || value.Kind() != '[' {
@@ -134,4 +200,16 @@ func (w *wrapper) readMember(decoder *jsontext.Decoder, prefix string) error {
 		w.lists = append(w.lists, wrappedList{path, end - len(value), end, first == ']'})
 	}
 	return nil
+}
+
+// jqForList returns the program that gives the elements of the list at a dotted path.
+func jqForList(path string) (program string) {
+	plainName := regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	for name := range strings.SplitSeq(path, ".") {
+		if !plainName.MatchString(name) {
+			name = string(doc.Text(name))
+		}
+		program += "." + name
+	}
+	return program + "[]"
 }
