@@ -76,7 +76,7 @@ func (b *bench) compareIllSuitedIndexes(d dataset) {
 		work, key string
 		page      []string
 	}{
-		{"a selective filter on another field", "-value", []string{"page", "--sort", "-value", "--where", "owner=owner-7"}},
+		{"a selective filter on another field", "-value", []string{"page", "--sort", "-value", "--where", "postcode<1001AA"}},
 		{"a field that only rises", "_recorded_at", []string{"page", "--sort", "_recorded_at"}},
 	} {
 		b.do(indexed.asof("index", "add", c.key))
