@@ -31,9 +31,9 @@ available under an earlier --recorded-at.
 ` + fieldHelp + `
 
 With --where it corrects every entity whose state matches, in one commit. The
-patch is the fields, or the result of --jq for each state. Both the matches and
-the patches are of the states before the commit, and a state that does not match
-stays as it is.`,
+patch is the fields, or the result of --jq on the state: that in force, or each
+with --all-times. Both the matches and the patches are of the states before the
+commit, and a state that does not match stays as it is.`,
 		Example: `  asof amend canal-12 value=350000 --reason "second appeal"
   asof amend canal-12 area=120 --valid-at 2020-01-01 --dry-run
   asof amend --where owner=Aalders --all-times owner=Aelders --dry-run
@@ -44,6 +44,7 @@ stays as it is.`,
 				return errors.New("--jq and --all-times go with --where")
 			case len(f.matching.Where) == 0:
 				return needsID(c, args)
+			case flags.Changed("end"): // which amendWhere refuses by its name
 			case flags.Changed("jq") == (len(args) > 0 || flags.Changed("data")):
 				return errors.New("--where takes either fields or --jq")
 			}

@@ -68,6 +68,11 @@ func (a *app) runApply(c *cobra.Command, f *commitFlags, file string) error {
 	if run.lines, err = job.Parse(text); err != nil {
 		return fmt.Errorf("%s %w", source.Name(file), err)
 	}
+	for _, line := range run.lines {
+		if err := checkJobCommand(line.Words[0]); err != nil {
+			return run.blame(c.Context(), err, line)
+		}
+	}
 	a.creates, a.by = true, a.author()
 	written, snapshots := new(write.Written), int64(0)
 	outcome, changes, err := a.commitForeseeing(c, f, func(w *write.Writer) (err error) {
@@ -98,7 +103,7 @@ func (r *jobRun) isRetry(w *write.Writer) (bool, error) {
 		return false, nil
 	}
 	f := write.NewFingerprint()
-	f.Text(w.Type, w.EventType, r.command.Flag("recorded-at").Value.String())
+	f.Text(w.Type, w.EventType, w.Zone.String(), r.command.Flag("recorded-at").Value.String())
 	for _, line := range r.lines {
 		f.Text(line.Words...)
 		readsFiles := line.Words[0] == "import" || slices.ContainsFunc(line.Words, func(word string) bool { return strings.HasPrefix(word, "--steps") })

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"asof/internal/doc"
 	"asof/internal/fault"
@@ -26,6 +27,18 @@ func jobCommands() map[string]constructor {
 		"register": (*app).newRegister, "amend": (*app).newAmend, "recreate": (*app).newRecreate, "import": (*app).newImport, "revert": (*app).newRevert,
 		"projection": (*app).newProjection, "schema": (*app).newSchema, "index": (*app).newIndex, "constraint": (*app).newConstraint,
 	}
+}
+
+// checkJobCommand refuses a word with which no line may start.
+func checkJobCommand(word string) error {
+	if word == job.Assert || jobCommands()[word] != nil {
+		return nil
+	}
+	err, names := usage("%s is no command of a job", fault.Quote(word)), append(slices.Sorted(maps.Keys(jobCommands())), job.Assert)
+	if word == "asof" {
+		return err.Hint("leave it out")
+	}
+	return err.Hint("a line starts with one of %s", strings.Join(names, ", "))
 }
 
 func (r *jobRun) runLine(ctx context.Context, line job.Line) error {
@@ -50,17 +63,12 @@ func (r *jobRun) runLine(ctx context.Context, line job.Line) error {
 
 // parseLine returns the run of one line, with its command. It makes only that command, as a job may have a million lines.
 func (r *jobRun) parseLine(ctx context.Context, line job.Line) (*app, error) {
-	newCommand := jobCommands()[line.Words[0]]
-	if newCommand == nil {
-		names := append(slices.Sorted(maps.Keys(jobCommands())), job.Assert)
-		return nil, usage("%s is no command of a job", fault.Quote(line.Words[0])).Suggest(line.Words[0], names).Hint("a line starts with one of %s", strings.Join(names, ", "))
-	}
 	child, root := &app{World: World{Stdin: r.Stdin, Stderr: &r.said, Clock: r.Clock}, job: r.job}, &cobra.Command{Use: "asof"}
 	if r.file == "-" {
 		child.Stdin = noStdin{}
 	}
 	child.addFlags(root)
-	root.AddCommand(newCommand(child))
+	root.AddCommand(jobCommands()[line.Words[0]](child))
 	words := protectKeys(root, line.Words)
 	c, words, err := root.Find(words)
 	if err != nil {
@@ -71,7 +79,9 @@ func (r *jobRun) parseLine(ctx context.Context, line job.Line) (*app, error) {
 	}
 	child.command = c
 	c.SetContext(ctx)
-	if err := c.ParseFlags(words); err != nil {
+	if err := c.ParseFlags(words); errors.Is(err, pflag.ErrHelp) {
+		return nil, usage("a job cannot show help").Hint("see %s --help", c.CommandPath())
+	} else if err != nil {
 		return nil, usage("%s", plainWords(err)).Hint("see %s --help", c.CommandPath())
 	}
 	if err := r.inherit(child); err != nil {

@@ -13,8 +13,10 @@ import (
 
 	"asof/internal/doc"
 	"asof/internal/extsort"
+	"asof/internal/field"
 	"asof/internal/instant"
 	"asof/internal/jq"
+	"asof/internal/related"
 	"asof/internal/source"
 	"asof/internal/timeline"
 	"asof/internal/write"
@@ -39,7 +41,7 @@ type Summary struct {
 	Snapshots          int64
 	NewFields          []string
 	Replayed           write.Replayed
-	// Doubts are likely reasons why nothing matched.
+	// Doubts are likely reasons why it did less than was meant.
 	Doubts []string
 }
 
@@ -51,6 +53,7 @@ type amender struct {
 	valid, recorded instant.Time
 	patch           doc.Object
 	program         *jq.Program
+	fields          []field.Field  // of the type
 	matches         extsort.Sorter // by id, and then in order
 	shapes          doc.ShapeTable
 }
@@ -106,7 +109,7 @@ func (a *amender) resolve() (fields []string, err error) {
 	a.valid = cmp.Or(a.valid, a.w.Now)
 	a.recorded, errs[1] = write.RecordedTime(a.w.Zone, a.Recorded, a.w.Now)
 	if a.Program != "" {
-		a.program, errs[2] = jq.Compile(a.Program)
+		a.program, errs[2] = related.Compile(a.Program, nil)
 	} else {
 		a.patch, fields, errs[2] = a.w.Assign(a.Type, a.Assignments)
 	}

@@ -5,9 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"asof/internal/doc"
 	"asof/internal/fault"
+	"asof/internal/field"
 	"asof/internal/jq"
 	"asof/internal/listing"
 	"asof/internal/query"
@@ -41,11 +44,14 @@ func (a *amender) findMatches(ctx context.Context) error {
 	if err = cmp.Or(narrowErr, err); err != nil {
 		return err
 	}
+	if a.fields, err = a.w.Tx.Fields(a.Type); err != nil {
+		return err
+	}
 	runner := jq.NewRunner()
 	defer runner.Close()
 	err = source(func(job listing.Job) error {
 		var batch []found
-		var states []doc.Object
+		var states []jq.Input
 		err := job(func(r *listing.Row) error {
 			f := found{r.ID, timeline.Match{From: r.Valid, Until: r.ValidUntil}, a.AllTimes || r.Valid <= a.valid && a.valid < r.ValidUntil}
 			followsChosen := len(batch) > 0 && batch[len(batch)-1].id == r.ID
@@ -54,7 +60,7 @@ func (a *amender) findMatches(ctx context.Context) error {
 			}
 			matches, err := t.Admits(r)
 			if matches {
-				batch, states = append(batch, f), append(states, r.State)
+				batch, states = append(batch, f), append(states, jq.Input{Entity: doc.Entity{ID: r.ID, State: r.State}})
 			}
 			return err
 		})
@@ -62,19 +68,21 @@ func (a *amender) findMatches(ctx context.Context) error {
 	})
 	if a.Matched == 0 {
 		a.Doubts = t.Doubts
+	} else if strings.Contains(a.Program, "del(") {
+		a.Doubts = []string{"the result of --jq is a patch, so del leaves a field as it is; to remove one, give it null"}
 	}
 	return err
 }
 
-func (a *amender) addBatch(ctx context.Context, runner *jq.Runner, batch []found, states []doc.Object) (err error) {
+func (a *amender) addBatch(ctx context.Context, runner *jq.Runner, batch []found, states []jq.Input) (err error) {
 	for i := range batch {
 		if !batch[i].isChosen {
-			states[i] = doc.Object{}
+			states[i] = jq.Input{}
 		}
 	}
 	var results []doc.Object
 	if a.program != nil {
-		if results, err = runner.Run(ctx, a.program, states); err != nil {
+		if results, err = runner.RunWith(ctx, a.program, states); err != nil {
 			return a.explain(err, batch)
 		}
 	}
@@ -86,10 +94,27 @@ func (a *amender) addBatch(ctx context.Context, runner *jq.Runner, batch []found
 		}
 		if f.isChosen && a.program != nil {
 			f.Patch = cmp.Or(results[i], doc.Empty)
+			if err := a.checkNames(f.Patch); err != nil {
+				return err
+			}
 		}
 		err = a.add(f.id, f.Match)
 	}
 	return err
+}
+
+// checkNames refuses a result that would put a field beside one of the type, in another letter case.
+func (a *amender) checkNames(patch doc.Object) error {
+	for name := range patch.Members() {
+		if slices.ContainsFunc(a.fields, func(f field.Field) bool { return f.Name == name }) {
+			continue
+		}
+		if i := slices.IndexFunc(a.fields, func(f field.Field) bool { return strings.EqualFold(f.Name, name) }); i >= 0 {
+			return fault.New(fault.Invalid, "--jq gives the field %s, but the type has %s", fault.Quote(name), fault.Quote(a.fields[i].Name)).
+				Hint("in jq, letter case counts")
+		}
+	}
+	return nil
 }
 
 // explain names the state that the program failed on.

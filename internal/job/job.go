@@ -4,6 +4,8 @@ package job
 import (
 	"fmt"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"mvdan.cc/sh/v3/syntax"
@@ -50,7 +52,10 @@ func split(parser *syntax.Parser, lines []string) (words []string, span int, err
 	}
 	// No query starts with a quote, so one that has none needs none.
 	if query, isAssert := strings.CutPrefix(text, Assert+" "); isAssert && !strings.ContainsAny(strings.TrimSpace(query)[:1], `'"\`) {
-		return []string{Assert, strings.TrimSpace(query)}, 1, nil
+		for span = 1; endsInBackslash(query) && span < len(lines); span++ {
+			query = strings.TrimSuffix(query, `\`) + "\n" + strings.TrimSpace(lines[span])
+		}
+		return []string{Assert, strings.TrimSpace(query)}, span, nil
 	}
 	for text, span = lines[0], 1; ; span++ {
 		words, err = shellWords(parser, text)
@@ -69,6 +74,9 @@ func split(parser *syntax.Parser, lines []string) (words []string, span int, err
 func endsInBackslash(text string) bool { return (len(text)-len(strings.TrimRight(text, `\`)))%2 == 1 }
 
 func explain(err error) error {
+	if fault.KindOf(err) == fault.Invalid {
+		return err
+	}
 	if syntax.IsIncomplete(err) {
 		return fault.New(fault.Invalid, "a quote is not closed")
 	}
@@ -80,9 +88,34 @@ func shellWords(parser *syntax.Parser, text string) (words []string, err error) 
 		if err != nil {
 			return nil, err
 		}
+		if err := checkTyped(word); err != nil {
+			return nil, err
+		}
 		words = append(words, unquote(text, word.Parts, false))
 	}
 	return words, nil
+}
+
+// checkTyped refuses an apostrophe or a backslash that a shell would drop, though it is surely part of the text: O'Brien, C:\data.
+func checkTyped(word *syntax.Word) error {
+	for i, part := range word.Parts {
+		bare, isBare := part.(*syntax.Lit)
+		if !isBare {
+			continue
+		}
+		last, _ := utf8.DecodeLastRuneInString(bare.Value)
+		if i+1 < len(word.Parts) && unicode.IsLetter(last) {
+			if _, isQuoted := word.Parts[i+1].(*syntax.SglQuoted); isQuoted {
+				return fault.New(fault.Invalid, "the apostrophe after %s would open a quote", fault.Quote(bare.Value)).Hint("put the word in double quotes")
+			}
+		}
+		for _, after := range strings.Split(strings.ReplaceAll(bare.Value, `\\`, ""), `\`)[1:] {
+			if first, _ := utf8.DecodeRuneInString(after); unicode.IsLetter(first) || unicode.IsDigit(first) {
+				return fault.New(fault.Invalid, "a backslash in %s would be dropped", fault.Quote(bare.Value)).Hint("put the word in quotes")
+			}
+		}
+	}
+	return nil
 }
 
 // unquote takes the quotes and backslashes out of a word. What a shell would expand stays as it was typed.

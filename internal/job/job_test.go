@@ -20,6 +20,9 @@ func TestParse(t *testing.T) {
 		`assert "select 1"`:                           `1 ["assert" "select 1"]`,
 		"a\nb 'c\nd":                                  "line 2: a quote is not closed",
 		"amend --where v>1":                           "line 1: cannot split the line into words",
+		"a n=O'Brien\nb n=D'Arcy":                     `line 1: the apostrophe after "n=O" would open a quote`,
+		`a C:\data`:                                   `line 1: a backslash in "C:\\data" would be dropped`,
+		"assert select 1 \\\n  where 0\nb":            `1 ["assert" "select 1 \nwhere 0"] 3 ["b"]`,
 		"a; b":                                        "line 1: cannot split the line into words",
 		"\n[1]":                                       "line 2: a line that starts with [ has to be a JSON list of texts",
 	} {

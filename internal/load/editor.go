@@ -127,7 +127,9 @@ func (ed *editor) choose(first, second *timeline.Row) *timeline.Row {
 		first.Change.PeriodEnd = max(first.Change.PeriodEnd, second.Change.PeriodEnd)
 		return first
 	}
-	if first.Change.SaysSame(&second.Change) {
+	firstID, _ := first.Origin.Label.Parts()
+	secondID, _ := second.Origin.Label.Parts()
+	if first.Change.SaysSame(&second.Change) && firstID == secondID {
 		first.RecordedUntil = max(first.RecordedUntil, second.RecordedUntil)
 		return first
 	}
@@ -142,6 +144,9 @@ func (ed *editor) choose(first, second *timeline.Row) *timeline.Row {
 	for d := range doc.Differences(first.Change.Data, second.Change.Data) {
 		ed.disputed[d.Name] = true
 		disagreement = cmp.Or(disagreement, fmt.Sprintf("has %s %s and %s", d.Name, fault.Quote(d.From.Plain()), fault.Quote(d.To.Plain())))
+	}
+	if disagreement == "" && firstID != secondID {
+		disagreement = fmt.Sprintf("has the event ids %s and %s", fault.Quote(firstID), fault.Quote(secondID))
 	}
 	note := ed.duplicates.Add
 	if ed.Input.Versions != nil {

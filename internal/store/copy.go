@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"asof/internal/fault"
 	"asof/internal/store/internal/pack"
@@ -22,7 +23,7 @@ type Filter interface {
 // CopyTo makes a new register with the commits of the view, and the permissions of
 // its file. Without a filter it has the same hashes. It returns the number of snapshots.
 func (v *View) CopyTo(ctx context.Context, path string, filter Filter) (snapshots int64, err error) {
-	c := &copier{filter: filter, decoder: pack.Decoder{SkipData: filter == nil}, counts: map[string]Write{}}
+	c := &copier{filter: filter, decoder: pack.Decoder{SkipData: filter == nil}, counts: map[string]Write{}, inJob: map[[2]string]bool{}}
 	if c.keys.indexes, err = v.Indexes(""); err != nil {
 		return 0, err
 	}
@@ -60,6 +61,7 @@ type copier struct {
 	stream  string // that the encoder holds
 	lastID  string
 	counts  map[string]Write
+	inJob   map[[2]string]bool // the streams and ids so far, as a job may come back to one
 }
 
 func (c *copier) copyPack(p *storedPack) error {
@@ -98,8 +100,11 @@ func (c *copier) count(r *timeline.Record) {
 		return
 	}
 	count := c.counts[c.stream]
-	if r.ID != c.lastID {
+	if r.ID != c.lastID && !c.inJob[[2]string{c.stream, r.ID}] {
 		count.Entities++
+	}
+	if r.Origin.Part > 0 {
+		c.inJob[[2]string{c.stream, strings.Clone(r.ID)}] = true
 	}
 	if r.IsSnapshot() {
 		count.Snapshots++
@@ -129,6 +134,7 @@ func (c *copier) seal(original *Commit, contents *Contents) error {
 		for i := range tx.Contents.Writes {
 			w := &tx.Contents.Writes[i]
 			w.Entities, w.Snapshots = c.counts[w.Stream].Entities, c.counts[w.Stream].Snapshots
+			delete(c.counts, w.Stream) // a job has several writes to one
 		}
 	}
 	if c.recomputing != nil {
@@ -140,5 +146,6 @@ func (c *copier) seal(original *Commit, contents *Contents) error {
 	tx.Head = tx.Pending
 	tx.begin(tx.View)
 	c.counts, c.lastID = map[string]Write{}, ""
+	clear(c.inJob)
 	return err
 }

@@ -40,12 +40,19 @@ func (t *Timeline) ApplyAll(steps []Step) error {
 	for patch := range t.patches(from) {
 		found[patch.serial] = patch.findsEntity
 	}
+	before := t.statesToRestore(steps)
 	var unbounded *Step
 	for i := 0; i < len(steps) && !t.isStopped(); i++ {
-		if err := t.apply(steps[i]); err != nil {
+		var err error
+		if !steps[i].restores {
+			err = t.apply(steps[i])
+		} else if state, isEdge := before[steps[i].At]; isEdge {
+			err = t.amendTo(steps[i].At, state, steps[i])
+		}
+		if err != nil {
 			return err
 		}
-		if t.steps[len(t.steps)-1].Change.Until == instant.None {
+		if !steps[i].restores && t.steps[len(t.steps)-1].Change.Until == instant.None {
 			unbounded = &steps[i]
 		}
 	}
@@ -114,7 +121,7 @@ func (t *Timeline) apply(step Step) error {
 
 // noteAsked keeps what a step asked for with its own change, among the pending ones from an index on.
 func (t *Timeline) noteAsked(s Step, first int) {
-	asked := &Asked{Verb: s.Verb, Index: s.Index, Until: s.Change.Until, MoveTo: s.MoveTo}
+	asked := &Asked{Verb: s.Verb, Index: s.Index, Until: s.Change.Until, MoveTo: s.MoveTo, Restores: s.restores}
 	var own *Entry
 	for i := first; i < len(t.pending) && (own == nil || s.MoveTo != instant.None); i++ { // a move adds it after those that it moved
 		if e := &t.pending[i]; e.Change.Kind == cmp.Or(s.Change.Kind, Retract) && e.Change.Source == Given {

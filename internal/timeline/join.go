@@ -35,6 +35,11 @@ func (r *Record) Snapshot() Snapshot {
 	return Snapshot{r.Valid, r.Recorded, r.Seq, r.State, r.EventCommit(), r.Origin, r.Operation}
 }
 
+// compare orders causes by their events, and those of one event so that the nearest in valid time is last.
+func (s *Snapshot) compare(other *Snapshot) int {
+	return cmp.Or(cmp.Compare(s.Recorded, other.Recorded), cmp.Compare(s.event, other.event), cmp.Compare(s.Valid, other.Valid), cmp.Compare(s.Seq, other.Seq))
+}
+
 // Member is an entity, with the snapshots that [Standing.InRegion] chose.
 type Member struct {
 	ID        string
@@ -247,7 +252,7 @@ func (j *Join) blame(c *crossing, cause *Snapshot) {
 	if c.cause == nil {
 		j.changed = append(j.changed, c.at)
 	}
-	if c.cause == nil || c.cause.Seq < cause.Seq {
+	if c.cause == nil || c.cause.compare(cause) < 0 {
 		c.cause = cause
 	}
 }

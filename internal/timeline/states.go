@@ -30,7 +30,8 @@ func (t *Timeline) AmendMatches(matches []Match, at instant.Time, step Step) (co
 		}
 		i, _ := slices.BinarySearchFunc(before, at+1, func(e Entry, at instant.Time) int { return cmp.Compare(e.Valid, at) })
 		want := before[max(i-1, 0)].State
-		if len(matches) > 0 && matches[0].From <= at {
+		step.restores = len(matches) == 0 || at < matches[0].From
+		if !step.restores {
 			if !matches[0].Patch.Exists() {
 				continue
 			}
@@ -45,6 +46,17 @@ func (t *Timeline) AmendMatches(matches []Match, at instant.Time, step Step) (co
 		}
 	}
 	return corrected, nil
+}
+
+// statesToRestore returns the states at which steps that restore start, if a point or an expiry is still there.
+func (t *Timeline) statesToRestore(steps []Step) map[instant.Time]doc.Object {
+	states := map[instant.Time]doc.Object{}
+	for _, s := range steps {
+		if s.restores && t.edgeInForce(s.At) == s.At {
+			states[s.At] = t.stateAt(s.At)
+		}
+	}
+	return states
 }
 
 // edgeInForce returns the last point or expiry at or before a time, or None.

@@ -27,6 +27,7 @@ type Step struct {
 	Index  int // among the steps of its event
 	Origin Origin
 
+	restores   bool // see [Asked.Restores]
 	isReplayed bool // so a register that is no longer last takes the verb that its position calls for
 }
 
@@ -37,6 +38,8 @@ type Asked struct {
 	At, Until, MoveTo instant.Time // At is None unless the step moves its point
 	// FirstRewrite is, in a repair, the [Log.NextRewrite] with which the entity began.
 	FirstRewrite int
+	// Restores is set if the change only keeps a state as it was before the event. A replay works it out anew.
+	Restores bool
 }
 
 // Request is a step as a user spelled it, in flags or in a line of a file.

@@ -65,6 +65,7 @@ type Task struct {
 	LatestRecorded instant.Time
 
 	isNew          bool
+	isCounted      bool // as an earlier part of the commit wrote to it
 	latestSnapshot int64
 	start          instant.Time // of its window
 	replayFrom     instant.Time // or None if it is not replayed
@@ -97,7 +98,7 @@ func (w *Writer) Run(ctx context.Context, p *Pass) (*Added, error) {
 	var workers []*worker
 	err := parallel.Pipeline[*store.Batch[Task], []*part]{
 		Serial:  p.Serial,
-		Produce: func(emit func(*store.Batch[Task]) error) error { return plan(w.Tx.View, p, emit) },
+		Produce: func(emit func(*store.Batch[Task]) error) error { return w.plan(p, emit) },
 		NewWorker: func() func(*store.Batch[Task]) ([]*part, error) {
 			starting.Lock()
 			defer starting.Unlock()

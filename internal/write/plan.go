@@ -14,13 +14,15 @@ type planner struct {
 	batches     *store.Planner[Task]
 	view        *store.View
 	directories []*store.Cursor // one for each sink
+	seqBefore   int64           // the last before the commit
 	task        Task
 	rows        []string // the tasks' rows, a few thousand to an allocation
 }
 
-func plan(view *store.View, p *Pass, emit func(*store.Batch[Task]) error) error {
+func (w *Writer) plan(p *Pass, emit func(*store.Batch[Task]) error) error {
+	view := w.Tx.View
 	return store.Read(view, store.Reading{Changes: p.rebuild == nil}, func(batches *store.Planner[Task]) error {
-		pl := planner{Pass: p, batches: batches, view: view}
+		pl := planner{Pass: p, batches: batches, view: view, seqBefore: w.before.Head.LastSeq}
 		for _, s := range p.sinks {
 			pl.directories = append(pl.directories, view.Directory(s.stream.Name))
 		}
@@ -78,6 +80,7 @@ func (pl *planner) add(id string, rows []string, refs []timeline.Ref) error {
 	current := pl.view.Current(refs)
 	for i := range current {
 		t.LatestRecorded = max(t.LatestRecorded, current[i].Recorded)
+		t.isCounted = t.isCounted || current[i].Seq > pl.seqBefore
 		if current[i].IsSnapshot {
 			t.latestSnapshot = max(t.latestSnapshot, current[i].Seq)
 		}

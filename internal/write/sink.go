@@ -31,6 +31,7 @@ type Added struct {
 	Replayed   Replayed
 	Known      []field.Field // the fields that the stream had before
 
+	counted  int64 // of the entities, those that an earlier part of the commit wrote to
 	answers  int64 // that a new version of a projection changes
 	examples []Example
 }
@@ -54,13 +55,14 @@ type part struct {
 	tally field.Tally
 }
 
-// take empties a log that holds the entries of one entity.
-func (p *part) take(id string, log *timeline.Log) {
+// take empties a log that holds the entries of one entity, and reports whether they change it.
+func (p *part) take(id string, log *timeline.Log) (isChanged bool) {
 	if len(log.Entries) == 0 {
-		return
+		return false
 	}
 	p.block.Add(id, log.Entries)
-	if slices.ContainsFunc(log.Entries, func(e timeline.Entry) bool { return e.Mark != timeline.Skipped }) {
+	isChanged = slices.ContainsFunc(log.Entries, func(e timeline.Entry) bool { return e.Mark != timeline.Skipped })
+	if isChanged {
 		p.Entities++
 	}
 	for i := range log.Entries {
@@ -71,6 +73,7 @@ func (p *part) take(id string, log *timeline.Log) {
 		}
 	}
 	log.Entries = log.Entries[:0]
+	return isChanged
 }
 
 // sink is the end of the pipeline for one stream.
@@ -99,7 +102,7 @@ func (s *sink) newPart(log *timeline.Log) *part {
 }
 
 func (s *sink) store(p *part) error {
-	s.Entities += p.Entities
+	s.Entities, s.counted = s.Entities+p.Entities, s.counted+p.counted
 	s.addAnswers(p.answers, p.examples...)
 	for operation, n := range p.Operations {
 		s.Operations[operation] += n
@@ -119,7 +122,7 @@ func (s *sink) finish(w *Writer) error {
 		return nil
 	}
 	if s.Entities > 0 {
-		w.NoteWrite(s.stream, s.Entities, s.Operations.Total())
+		w.NoteWrite(s.stream, s.Entities-s.counted, s.Operations.Total())
 	}
 	known := make(map[string]doc.Forms, len(s.Known))
 	for _, f := range s.Known {

@@ -111,7 +111,9 @@ func (wk *worker) processEntity(ctx context.Context, t *Task, records []timeline
 		wk.queueForProjection(editedEntity{Task: t, records: records, from: from})
 	}
 	wk.cover(window, aside, e.Log, from)
-	into.take(t.ID, e.Log)
+	if isChanged := into.take(t.ID, e.Log); isChanged && t.isCounted {
+		into.counted++
+	}
 	return nil
 }
 

@@ -199,6 +199,9 @@ func (w *Writer) IsRetry() (bool, error) {
 				part.EventID = "" // which stays that of the first telling
 			}
 			return true, err
+		case earlier.No == w.Tx.Pending.No:
+			return false, fault.New(fault.Conflict, "an earlier line has the event id %s, with other content", fault.Quote(w.EventID)).
+				Hint("give this event another --event-id")
 		case revert == 0:
 			return false, fault.New(fault.Conflict, "%w", &EventIDError{earlier}).
 				Hint("give this event another --event-id")

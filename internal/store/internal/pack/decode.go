@@ -251,6 +251,8 @@ func (r *reader) asked(name doc.Value, asked *timeline.Asked) {
 		asked.MoveTo = r.time()
 	case extraFirstRewrite:
 		asked.FirstRewrite = int(r.integer())
+	case extraRestores:
+		asked.Restores = r.upTo(1) == 1
 	default:
 		r.ok = false
 	}

@@ -170,6 +170,9 @@ func (enc *Encoder) appendExtras(e *timeline.Entry) {
 		enc.time(extraMoveFrom, asked.At)
 		enc.time(extraMoveTo, asked.MoveTo)
 		enc.number(extraFirstRewrite, int64(asked.FirstRewrite))
+		if asked.Restores {
+			enc.number(extraRestores, 1)
+		}
 	}
 	if c.Kind != 0 {
 		enc.eventType(extraType, c.EventType)

@@ -66,6 +66,7 @@ const (
 	extraMoveFrom     = `"move_from"`
 	extraMoveTo       = `"move_to"`
 	extraFirstRewrite = `"first_rewrite"`
+	extraRestores     = `"restores"`
 
 	forever = `"forever"`
 )
