@@ -13,6 +13,7 @@ import (
 
 	"asof/internal/doc"
 	"asof/internal/fault"
+	"asof/internal/printable"
 	"asof/internal/source/internal/grid"
 )
 
@@ -75,21 +76,20 @@ func (o *opener) isRow(c *chunker, w *wrapper, paths []string) (bool, error) {
 	if len(w.lists) == 0 || o.dialect.program != nil { // which takes the object apart itself
 		return true, nil
 	}
+	filled := slices.DeleteFunc(slices.Clone(w.lists), func(list wrappedList) bool { return list.isEmpty })
 	noRow := o.checkRow(w.names)
-	for _, list := range w.lists {
-		switch {
-		case list.isEmpty:
-		case noRow != nil:
-			return false, nil
-		case o.fitsAsWell(firstNames(c.text()[list.start:list.end]), w.names):
-			return false, c.errorAt(0, invalid("this object could be a row, and so could those in its list %s", fault.Quote(list.path)).
-				Hint("give --table %s for those, or --table %s for the one object", listParts(o.tableNames([]string{list.path})), listParts(o.tableNames([]string{noList}))))
-		}
-	}
-	if noRow != nil { // a row that lacks its id must not pass for an empty answer
+	if noRow != nil && len(filled) == 0 { // a row that lacks its id must not pass for an empty answer
 		return false, c.errorAt(0, invalid("%w", noRow).Hint("if the rows are those of a list, which is empty, name it with --table: %s", listParts(o.tableNames(paths))))
 	}
-	return true, nil
+	isRow := noRow == nil
+	for _, list := range filled {
+		if isRow && o.fitsAsWell(firstNames(c.text()[list.start:list.end]), w.names) {
+			flag := func(part string) string { return printable.Command([]string{"--table", o.tableName(part)}) }
+			return false, c.errorAt(0, invalid("this object could be a row, and so could those in its list %s", fault.Quote(list.path)).
+				Hint("give %s for those, or %s for the one object", flag(list.path), flag(noList)))
+		}
+	}
+	return isRow, nil
 }
 
 // fitsAsWell reports whether an object could be a row, and has as many of the wanted columns as another.
@@ -108,10 +108,10 @@ func (o *opener) fitsAsWell(names, others []string) bool {
 
 // firstNames returns those of the first object in a list.
 func firstNames(list string) []string {
+	open := strings.IndexByte(list, '{')
+	end, _ := valueEnd(list, open)
 	var first record
-	for range new(jsonObjects).records(list, 1, &first) { // any fault is reported when the rows are read
-		break
-	}
+	_ = new(objectReader).read(list[open:end], 1, &first) // any fault is reported when the rows are read
 	return first.names
 }
 
