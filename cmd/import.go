@@ -60,6 +60,7 @@ version that a file has had in git.`,
 	flags.String("valid-at", "", "the valid `TIME` of rows that have none, or of a dump")
 	flags.StringSliceVar(&m.Ignore, "ignore", nil, "`COLUMNS` to leave out")
 	flags.StringVar(&f.unpivot, "unpivot", "", "headings that are times give rows with that time on an `AXIS`: valid or recorded")
+	flags.StringSliceVar(&m.Keep, "keep", nil, "with --unpivot, `COLUMNS` that are fields of every row, and no times")
 	flags.StringVar(&o.OnDuplicate, "on-duplicate", "", "`WHICH` of two rows counts where they disagree: first, last or error (default)")
 	flags.BoolVar(&m.Replace, "replace", false, "make each row the whole state, in place of a patch")
 	flags.StringArrayVar(&m.EndWhen, "end-when", nil, "a row with `COLUMN=VALUE` ends its entity; can repeat")
@@ -134,6 +135,9 @@ func (a *app) input(files []string, dialect source.Dialect) source.Input {
 func setUnpivot(c *cobra.Command, m *source.Mapping, axis string) error {
 	switch axis {
 	case "":
+		if len(m.Keep) > 0 {
+			return usage("--keep goes with --unpivot")
+		}
 		return nil
 	case "valid":
 		m.ValidCol = source.Headings

@@ -30,6 +30,10 @@ func (a *app) sayImport(headline string, s *load.Summary) {
 	}
 	line("columns", labelled("id", strings.Join(s.IDColumns, "+")), labelled("valid", s.ValidColumn),
 		labelled("until", s.UntilColumn), labelled("recorded", s.RecordedColumn), labelled("recorded until", s.RecordedUntilColumn))
+	if times := s.Unpivoted.Times; len(times) > 0 {
+		line("headings", fault.Count(len(times), "time")+" from "+a.zone.Format(times[0])+" to "+a.zone.Format(times[len(times)-1]))
+		line("kept", slices.Clone(s.Unpivoted.Kept)...)
+	}
 	counts := func(label string, members ...doc.Member) {
 		var parts []string
 		for _, m := range members {
@@ -96,6 +100,10 @@ func (a *app) importJSON(s *load.Summary) []doc.Member {
 		member("corrections_kept", doc.Int(s.Kept)), member("corrections_overridden", doc.Int(s.Overridden)), member("skipped_ended", doc.Int(s.OfEnded)),
 		member("empty_periods", doc.Int(s.EmptyPeriods)), member("fields_unnamed", doc.TextList(s.Unnamed)),
 		member("fields_numbers_as_text", doc.TextList(s.NumbersAsText)), member("left_out", doc.Int(s.LeftOut)), member("tables", doc.TextList(s.Tables)))
+	if u := s.Unpivoted; len(u.Times) > 0 {
+		members = append(members, member("headings", render.Object(member("times", doc.Int(len(u.Times))), member("first", doc.Text(a.zone.Format(u.Times[0]))),
+			member("last", doc.Text(a.zone.Format(u.Times[len(u.Times)-1]))), member("kept", doc.TextList(u.Kept)))))
+	}
 	if g := s.Git; g != nil {
 		members = append(members, member("versions", render.Object(member("read", doc.Int(g.Read)), member("loaded_before", doc.Int(g.Earlier)),
 			member("left_out", doc.Int(g.Skipped)), member("shallow", doc.Bool(g.IsShallow)))))

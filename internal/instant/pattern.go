@@ -54,9 +54,12 @@ func NewPattern(text string) (*Pattern, error) {
 	return p, nil
 }
 
+// IsCount reports whether the pattern is unix or unix-ms.
+func (p *Pattern) IsCount() bool { return p.standard == "" }
+
 // Standard returns a time that fits the pattern as [Zone.Read] reads it.
 func (p *Pattern) Standard(text string) (standard string, fits bool) {
-	if p.standard == "" {
+	if p.IsCount() {
 		return p.count(text)
 	}
 	t, err := timefmt.Parse(text, p.given)

@@ -230,7 +230,7 @@ func (f *csvTable) fit(r *record) error {
 		r.names = widen(slices.Clip(f.names), len(r.cells))
 	}
 	if len(f.names) > 1 && slices.Equal(r.cells, f.names) {
-		return invalid("the row repeats the header").Hint("give files one by one, not joined together")
+		return repeatsHeader()
 	}
 	return nil
 }

@@ -43,6 +43,18 @@ func TestDates(t *testing.T) {
 		{cells: "2024-01-13", dialect: Dialect{TimeFormat: "%Y-%d-%m"}, refusal: "is no time as --time-format"},
 		{cells: "1709251200", refusal: "--time-format unix"},
 		{cells: "1/13/2024 13:00 PM", refusal: "not a time"},
+		{cells: "202403", refusal: "if 202403 is 2024-03, give --time-format %Y%m"},
+		{cells: "202403010930", refusal: "is 2024-03-01T09:30:00, give --time-format %Y%m%d%H%M"},
+		{cells: "1709251200000", refusal: "if 1709251200000 is 2024-03-01T00:00:00Z, give --time-format unix-ms"},
+		{cells: "1709251200|0", dialect: Dialect{TimeFormat: "unix-ms"}, refusal: "is 2024-03-01T00:00:00Z, give --time-format unix"},
+		{cells: "202403", dialect: Dialect{TimeFormat: "unix"}, refusal: "lies in 1970"},
+		{cells: "0|1709251200", dialect: Dialect{TimeFormat: "unix"}, want: "1970-01-01|2024-03-01"},
+		{cells: "2009-10|2010-11", refusal: `--jq '.["valid_at"] |= .[:4] + "-04-01"'`},
+		{cells: "2009-10|2010-11", dialect: Dialect{JQ: `.["valid_at"] |= .[:4] + "-04-01"`}, want: "2009-04-01|2010-04-01"},
+		{cells: "2009-10|2010-11", dialect: Dialect{TimeFormat: "%Y-%m"}, want: "2009-10-01|2010-11-01"},
+		{cells: "2009-10|2009-10", want: "2009-10-01|2009-10-01"},
+		{cells: "2009-10|2010-11|2010-12", want: "2009-10-01|2010-11-01|2010-12-01"},
+		{cells: "2024|Valid At", refusal: "repeats the header"},
 		{cells: "45352", refusal: "spreadsheet"},
 	} {
 		t.Run(c.cells, func(t *testing.T) {

@@ -22,12 +22,20 @@ func located(file string, line int, err error) error {
 
 func rowTooLong() *fault.Error { return invalid("the row is past the limit of 16 MiB") }
 
+func repeatsHeader() *fault.Error {
+	return invalid("the row repeats the header").Hint("give tables one by one, not joined together")
+}
+
 func tooManyFields() *fault.Error { return invalid("the fields are past the limit of 10,000") }
 
 // columnFlag spells a flag that takes a list of columns, which is written as a row of CSV.
-func columnFlag(flag, column string) string {
-	if strings.ContainsAny(column, ",\"\n") {
-		column = `"` + strings.ReplaceAll(column, `"`, `""`) + `"`
+func columnFlag(flag string, columns ...string) string {
+	var cells []string
+	for _, column := range columns {
+		if strings.ContainsAny(column, ",\"\n") {
+			column = `"` + strings.ReplaceAll(column, `"`, `""`) + `"`
+		}
+		cells = append(cells, column)
 	}
-	return printable.Command([]string{flag, column})
+	return printable.Command([]string{flag, strings.Join(cells, ",")})
 }

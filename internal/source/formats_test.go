@@ -108,7 +108,7 @@ func TestSheets(t *testing.T) {
 		{name: "text that is not there", file: workbookWith(t, `<sheetData><row><c t="s"><v>5</v></c></row></sheetData>`), refusal: list("cut off or damaged")},
 	})
 	_, report := mustImport(t, piped(sheet("id,amount,zip,name", "a,12.50,01234,Ann", "b,3,12345,7"), Dialect{}), in2024)
-	wantEqual(t, report.NumbersAsText, list("amount"))
+	wantEqual(t, report.NumbersAsText, list("amount", "name"))
 }
 
 func TestPartsOfAWorkbookLieAnywhere(t *testing.T) {

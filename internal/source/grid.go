@@ -90,7 +90,7 @@ func (g *gridTable) records(text string, ends []rowEnd, r *record) iter.Seq[erro
 func (g *gridTable) checkNotHeader(r *record) error {
 	isHeading := func(cell, name string) bool { return doc.Value(cell).Plain() == name }
 	if len(g.names) > 1 && slices.EqualFunc(r.cells, g.names, isHeading) {
-		return invalid("the row repeats the header")
+		return repeatsHeader()
 	}
 	return nil
 }

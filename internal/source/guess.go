@@ -100,7 +100,7 @@ func (r *reader[T]) noteTyped(f *file) {
 			r.missingCells += int64(t.count(missingWord))
 			r.missingFields.add(t.column.name)
 		}
-		if t.isMostly(number) && !t.seen.has(leadingZero) {
+		if t.seen.has(number) && !t.seen.has(leadingZero) {
 			r.numbersAsText.add(t.column.name)
 		}
 	}

@@ -41,6 +41,7 @@ type Report struct {
 	IDColumns                                []string
 	ValidColumn, UntilColumn, RecordedColumn string
 	RecordedUntilColumn                      string
+	Unpivoted                                Unpivoted
 
 	// Unnamed are those of the fields that had no heading.
 	Unnamed []string
@@ -50,7 +51,7 @@ type Report struct {
 	// What asof itself writes as Parquet or a workbook has both kinds of cells: lists, long numbers
 	// or the numbers of a mixed field are text there. In its workbooks, times are cut to the millisecond.
 	HasTextCells, HasTypedCells, HasCutTimes bool
-	// NumbersAsText are the columns of a sheet whose text mostly spells numbers.
+	// NumbersAsText are the columns of a sheet in which some text spells a number.
 	NumbersAsText []string
 	// Decimal is the mark that the flag or the files themselves settled: ".", "," or "".
 	Decimal string
@@ -102,10 +103,9 @@ type importer struct {
 	spellings spellings
 
 	// Announcements fill these.
-	report         Report
-	seen           nameList // the columns of all headers
-	unnamed        nameList
-	sawTimeColumns bool
+	report  Report
+	seen    nameList // the columns of all headers
+	unnamed nameList
 }
 
 // condition is one --end-when.
@@ -177,7 +177,7 @@ func (im *importer) bind(h *header) (binding[Row], error) {
 func (im *importer) announce(h *header, c *rowMaker) {
 	im.seen.add(h.names...)
 	if len(c.timeColumns) > 0 {
-		im.sawTimeColumns = true
+		im.report.Unpivoted.add(h, c.timeColumns, c.columns)
 		im.seen.add(valueField)
 	}
 	for i, name := range h.names {
@@ -208,7 +208,7 @@ func (im *importer) checkFlagsUsed(jqColumns []string) error {
 		return nil
 	}
 	all := (&table{typed: true}).newHeader(im.seen.names)
-	if im.unpivots() && !im.sawTimeColumns {
+	if im.unpivots() && len(im.report.Unpivoted.Times) == 0 {
 		return noTimeColumns(all)
 	}
 	isUnknown := func(name string) bool {
@@ -219,6 +219,9 @@ func (im *importer) checkFlagsUsed(jqColumns []string) error {
 		if r.given != "" && !r.isSupplied() && isUnknown(r.given) {
 			return noSuchColumn(all, r.flag, r.given)
 		}
+	}
+	if i := slices.IndexFunc(im.Keep, isUnknown); i >= 0 {
+		return noSuchColumn(all, "--keep", im.Keep[i])
 	}
 	// These two also apply to what a jq program is given.
 	all = all.newHeader(slices.Concat(im.seen.names, jqColumns))

@@ -229,7 +229,7 @@ func (r *reader[T]) readTable(ctx context.Context, stop context.CancelFunc, f *f
 			return err
 		}
 	}
-	return r.confirmDates(f, &problems)
+	return cmp.Or(r.confirmDates(f, &problems), f.survey.refuseDoubtfulTimes(f.name, &r.Dialect))
 }
 
 func (r *reader[T]) pipeline(ctx context.Context, f *file, t *table, consume func(*output[T]) error) parallel.Pipeline[*output[T], *output[T]] {

@@ -58,6 +58,7 @@ type Mapping struct {
 	SystemVersioned []string // the columns FROM and TO
 	EndWhen         []string // COL=VALUE, any of which makes a row an end
 	Ignore          []string
+	Keep            []string // the columns that stay fields, where the headings are times
 	Replace, Sync   bool
 	// EndsInclusive makes a period run through the [instant.Unit] in which its until is written.
 	EndsInclusive bool

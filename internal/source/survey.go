@@ -12,7 +12,8 @@ import (
 
 // survey is what the cells of a table, or of one batch, have shown.
 type survey struct {
-	dates   tally   // of all time columns together
+	dates   tally // of all time columns together
+	times   timeDoubts
 	columns []tally // of the data columns of an untyped table, by their place
 	typed   []tally // of the text and the NaN in those of a grid
 }
@@ -113,6 +114,9 @@ func (s *survey) noteTyped(c *dataColumn, cell traits) {
 
 func (s *survey) merge(later *survey) {
 	s.dates.merge(&later.dates)
+	for _, doubt := range later.times {
+		s.times.add(doubt)
+	}
 	s.columns, s.typed = mergeEach(s.columns, later.columns), mergeEach(s.typed, later.typed)
 }
 

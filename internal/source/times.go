@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"asof/internal/fault"
+	"asof/internal/field"
 	"asof/internal/instant"
 	"asof/internal/printable"
 )
@@ -71,10 +72,16 @@ func (r *record) timeText(column int) (string, error) {
 	}
 	if r.dialect.timePattern != nil {
 		standard, err := r.dialect.byPattern(text)
+		if err == nil && r.dialect.timePattern.IsCount() && standard != text {
+			r.survey.times.note(r, column, text, isIn1970(standard))
+		}
 		return standard, r.inColumn(column, err)
 	}
 	if isISO(text) {
 		return text, nil
+	}
+	if hasShape, isSpan := readYearSpan(text); hasShape {
+		r.survey.times.note(r, column, text, isSpan)
 	}
 	date, ok := parseWritten(text)
 	if !ok {
@@ -113,16 +120,18 @@ func (r *record) parseTime(column int, text string) (instant.Time, error) {
 		return t, nil
 	}
 	written := strings.TrimSpace(r.text(column))
-	digits, rest := cutWhile(written, isDigit)
+	asNumber := numberHint(written)
 	// A cell with other digits than these most likely is a date, which --null would lose.
 	isPlaceholder := !strings.ContainsAny(written, "12345678") || strings.HasPrefix(written, "9999-")
 	switch {
+	case column != absent && field.Fold(written) == field.Fold(r.header.nameOf(column)):
+		err = repeatsHeader()
 	case written != text:
 		err = invalid("reading %s: %w", fault.Quote(written), err)
 	case isPlaceholder:
 		err = invalid("%w", err).Hint("if this stands for no time, give %s", printable.Command([]string{"--null", fault.Shorten(written)}))
-	case len(digits) > 4 && len(digits) != len("20060102") && (rest == "" || isMark(rest[0])):
-		err = invalid("%w", err).Hint("for seconds or milliseconds since 1970, give --time-format unix or unix-ms; have a spreadsheet show its dates as dates before it is saved")
+	case asNumber != "":
+		err = invalid("%w", err).Hint("%s", asNumber)
 	case !isISO(text):
 		err = invalid("%w", err).Hint("say how the times are written with --time-format, such as '%%d.%%m.%%y' for 31.12.24")
 	}

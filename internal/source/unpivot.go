@@ -1,6 +1,7 @@
 package source
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -26,27 +27,90 @@ func (m *Mapping) unpivots() bool {
 	return slices.Contains([]string{m.ValidCol, m.DumpCol, m.RecordedCol}, Headings)
 }
 
-// findTimeColumns reads the headings that have no role as it would a column of times.
-func (im *importer) findTimeColumns(h *header, c *columns) (found []timeColumn, err error) {
-	r := &record{header: new(table).newHeader(h.names), cells: h.names, dialect: im.dialect, survey: new(survey)}
-	var free []int
-	for column := range h.names {
-		if !c.isTime(column) && !slices.Contains(c.id, column) && !slices.Contains(c.ignored, column) {
-			free = append(free, column)
-			_, _ = r.timeText(column) // only to tally the order of dates
+// Unpivoted says what became of the columns under --unpivot.
+type Unpivoted struct {
+	Times []instant.Time // of the headings, in order
+	Kept  []string       // the columns that are fields of every row
+}
+
+func (u *Unpivoted) add(h *header, found []timeColumn, c *columns) {
+	for _, t := range found {
+		if i, has := slices.BinarySearch(u.Times, t.at); !has {
+			u.Times = slices.Insert(u.Times, i, t.at)
 		}
+	}
+	for _, column := range c.withoutRole(h) {
+		if !h.unnamed[column] && !slices.Contains(u.Kept, h.names[column]) {
+			u.Kept = append(u.Kept, h.names[column])
+		}
+	}
+}
+
+func (c *columns) withoutRole(h *header) (free []int) {
+	for column := range h.names {
+		isEvent := column == c.eventID || column == c.eventType
+		if !isEvent && !c.isTime(column) && !slices.Contains(c.id, column) && !slices.Contains(c.ignored, column) {
+			free = append(free, column)
+		}
+	}
+	return free
+}
+
+// readHeadings reads some headings as it would a column of times, and gives None for those that are none.
+func (im *importer) readHeadings(h *header, columns []int) (times []instant.Time, err error) {
+	r := &record{header: new(table).newHeader([]string{Headings}), dialect: im.dialect, survey: new(survey)}
+	for _, column := range columns {
+		r.cells = h.names[column:]
+		_, _ = r.timeText(0) // only to tally what the headings show
 	}
 	if r.guess.dateOrder, err = r.survey.dateOrder("", im.dialect.dateOrder); err != nil {
 		return nil, invalid("the headings do not show whether the day or the month is first; say which with --date-order dmy or --date-order mdy")
 	}
-	for _, column := range free {
-		name := h.names[column]
-		if at, err := r.time(column, instant.None); err == nil && at != instant.None {
-			found = append(found, timeColumn{column: column, at: at})
-		} else if startsWithYear(name) || instant.LooksLikeTime(name) {
-			return nil, invalid("the heading %s starts like a time, but is none", fault.Quote(name)).
-				Hint("say how the headings are written with --time-format, as '%%Y [YR%%Y]' does for 1960 [YR1960]; or leave the column out with %s", columnFlag("--ignore", name))
+	if _, doubt := r.survey.times.refusal(im.dialect); doubt != nil {
+		if im.dialect.timePattern == nil {
+			doubt = doubt.Hint(`if they are years, give the day on which they start, as for 1 April: --jq 'with_entries(.key |= sub("-[0-9]{2}$"; "-04-01"))'`)
 		}
+		return nil, fmt.Errorf("the heading %w", doubt)
+	}
+	for _, column := range columns {
+		r.cells = h.names[column:]
+		at, err := r.time(0, instant.None)
+		if err != nil {
+			at = instant.None
+		}
+		times = append(times, at)
+	}
+	return times, nil
+}
+
+// findTimeColumns refuses a heading that is no time but may be meant as one, unless --keep names it.
+// That is one with a number such as 2024 or 24 in it, and in a table any that follows a time.
+func (im *importer) findTimeColumns(h *header, c *columns) (found []timeColumn, err error) {
+	kept := h.findAll(im.Keep)
+	free := slices.DeleteFunc(c.withoutRole(h), func(column int) bool { return h.unnamed[column] || slices.Contains(kept, column) })
+	times, err := im.readHeadings(h, free)
+	if err != nil {
+		return nil, err
+	}
+	var doubted []string
+	headings := map[instant.Time]string{}
+	for i, column := range free {
+		name, at := h.names[column], times[i]
+		switch {
+		case headings[at] != "":
+			return nil, invalid("the headings %s and %s are both the time %s", fault.Quote(headings[at]), fault.Quote(name), im.dialect.Zone.Format(at)).
+				Hint("leave one of them out, as with %s", columnFlag("--ignore", headings[at]))
+		case at != instant.None:
+			found, headings[at] = append(found, timeColumn{column: column, at: at}), name
+		case hasTwoDigits(name), instant.LooksLikeTime(name), len(found) > 0 && !h.isJSON():
+			doubted = append(doubted, name)
+		}
+	}
+	if len(doubted) > 0 {
+		return nil, invalid("some headings are no times, but may be meant as such: %s", fault.List(doubted)).
+			Hint("if they are times, write them as the others, or say how all are written with --time-format, as '%%Y [YR%%Y]' does for 1960 [YR1960]").
+			Hint("if they are fields of every row, give %s", columnFlag("--keep", doubted...)).
+			Hint("to leave them out, give %s", columnFlag("--ignore", doubted...))
 	}
 	if len(found) == 0 && !h.isJSON() { // where an object may leave out what is empty
 		return nil, noTimeColumns(h)
@@ -54,9 +118,13 @@ func (im *importer) findTimeColumns(h *header, c *columns) (found []timeColumn, 
 	return found, nil
 }
 
-func startsWithYear(heading string) bool {
-	digits, _ := cutWhile(heading, isDigit)
-	return len(digits) >= len("2006") && (digits[0] == '1' || digits[0] == '2')
+func hasTwoDigits(heading string) bool {
+	for i := 1; i < len(heading); i++ {
+		if isDigit(heading[i-1]) && isDigit(heading[i]) {
+			return true
+		}
+	}
+	return false
 }
 
 func noTimeColumns(h *header) error {
