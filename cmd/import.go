@@ -14,12 +14,12 @@ import (
 
 type importFlags struct {
 	commitFlags
-	options     load.Options
-	dialect     source.Dialect
-	maxEnds     string
-	unpivot     string
-	git         bool
-	skipCommits []string
+	options load.Options
+	dialect source.Dialect
+	maxEnds string
+	unpivot string
+	git     bool
+	commits load.GitCommits
 }
 
 func (a *app) newImport() *cobra.Command {
@@ -76,7 +76,8 @@ version that a file has had in git.`,
 	flags.BoolVar(&o.Partial, "partial", false, "a vintage speaks only of the entities that it has")
 	flags.StringVar(&f.maxEnds, "max-ends", "", "let --sync end at most `N|P%` entities (default: 10% or 10, whichever is more)")
 	flags.BoolVar(&f.git, "git", false, "load each new version of the file in git as a dump at its commit time")
-	flags.StringSliceVar(&f.skipCommits, "skip-commit", nil, "with --git, leave out the versions of these `HASHES`")
+	flags.StringSliceVar(&f.commits.Skip, "skip-commit", nil, "with --git, leave out the versions of these `HASHES`")
+	flags.StringSliceVar(&f.commits.Redate, "redate-commit", nil, "with --git, load the versions of these `HASHES` right after the ones before them")
 	addDialectFlags(c, &f.dialect)
 	f.addEvent(c)
 	groupFlags(c, map[string]string{
@@ -114,6 +115,7 @@ func addDialectFlags(c *cobra.Command, d *source.Dialect) {
 	flags.StringVar(&d.Separator, "separator", "", "the `CHARACTER` between cells, or tab")
 	flags.StringVar(&d.Encoding, "encoding", "", "the `NAME` of the file's encoding, such as windows-1252 (default: UTF-8)")
 	flags.StringVar(&d.Quote, "quote", "", "the `KIND` of quotes around cells: double, or none if a \" is just text")
+	flags.IntVar(&d.HeaderRow, "header-row", 0, "the `LINE` of the header, if another row is taken for it")
 	flags.StringVar(&d.SkipFooter, "skip-footer", "", "leave out the last `N` rows; 0 keeps one that looks like a total or a note")
 	flags.BoolVar(&d.Ragged, "ragged", false, "accept rows that are shorter or longer than the header")
 }
@@ -156,8 +158,8 @@ func setUnpivot(c *cobra.Command, m *source.Mapping, axis string) error {
 
 func (f *importFlags) checkGit(files []string) error {
 	switch {
-	case !f.git && len(f.skipCommits) > 0:
-		return usage("--skip-commit goes with --git")
+	case !f.git && len(f.commits.Skip)+len(f.commits.Redate) > 0:
+		return usage("--skip-commit and --redate-commit go with --git")
 	case f.git && (len(files) > 1 || files[0] == "-"):
 		return usage("--git takes one file, by its path in a repository")
 	case f.git && f.unpivot == "recorded":
@@ -168,7 +170,7 @@ func (f *importFlags) checkGit(files []string) error {
 
 func (f *importFlags) load(ctx context.Context, db write.Register, r write.Request, options load.Options) (load.Summary, error) {
 	if f.git {
-		return load.ImportGit(ctx, db, r, options, f.skipCommits)
+		return load.ImportGit(ctx, db, r, options, f.commits)
 	}
 	return load.Import(ctx, db, r, options)
 }

@@ -46,7 +46,7 @@ func (a *app) sayImport(headline string, s *load.Summary) {
 	if s.Git != nil {
 		counts("versions", member("read", doc.Int(s.Git.Read)), member("loaded before", doc.Int(s.Git.Earlier)), member("left out", doc.Int(s.Git.Skipped)))
 		if s.Git.IsShallow {
-			line("shallow", "the clone lacks older commits; git fetch --unshallow gets them")
+			line("shallow", "the clone lacks older commits; to load them, git fetch --unshallow and import again with --late")
 		}
 	}
 	counts("entities", changeCounts(s.EntityChanges)...)

@@ -146,7 +146,7 @@ func (im *importer) checkEnds(t *tally) error {
 		} else {
 			err = err.Hint("if the file has only what is new, leave out --sync").Hint("if each release has whole timelines, but of some entities only, add --partial")
 		}
-		return err.Hint("if the points that it lacks are to go, pass --max-ends %d", needed)
+		return err.Hint("if %s may lose the points that it lacks, pass --max-ends %d", fault.Count(needed, "entity"), needed)
 	}
 	return nil
 }

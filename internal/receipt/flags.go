@@ -29,7 +29,7 @@ func roleOf(flag string) role {
 		"cursor", "continued", "size", "offset", "live", "snapshots", "ttl",
 		"width", "lines", "known-at",
 		"id", "entity", "valid-col", "recorded-col", "table", "jq",
-		"text", "null", "date-order", "time-format", "decimal", "separator", "encoding", "quote", "skip-footer", "ragged":
+		"text", "null", "date-order", "time-format", "decimal", "separator", "encoding", "quote", "header-row", "skip-footer", "ragged":
 		return asks
 	case "batch":
 		return reads

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
@@ -160,11 +161,24 @@ func (c *columns) readTimes(r *record, validAt, recordedAt instant.Time) (valid,
 		return valid, recorded, err
 	}
 	if valid == instant.None {
-		return valid, recorded, r.inColumn(c.valid, invalid("the valid time is empty; --valid-at gives a time for such rows").
-			Hint("--valid-at fills empty valid times; a row of subtotals, units or notes has to be taken out of the file"))
+		return valid, recorded, r.inColumn(c.valid, r.emptyCell(c.valid, invalid("the valid time is empty; --valid-at gives a time for such rows")))
 	}
 	recorded, err = r.time(c.recorded, recordedAt)
 	return valid, recorded, err
+}
+
+// emptyCell explains a record that has nothing in a column that it needs.
+func (r *record) emptyCell(column int, err *fault.Error) *fault.Error {
+	switch h := r.header; {
+	case column >= len(h.names) && doc.Value(r.cells[column]) == doc.Missing:
+		outer := h.nested[column-len(h.names)].column
+		return err.Hint("the record has no such path; %s is %s", fault.Quote(h.names[outer]), fault.Excerpt(cmp.Or(r.cells[outer], "empty")))
+	case r.dialect.program != nil:
+		return err.Hint("see that the jq program spells the columns as the file does; select(...) leaves out a record")
+	case h.line > 0:
+		return err.Hint("if the table has N rows of notes below it, give --skip-footer N; a row of units, subtotals or notes further up has to be taken out of the file")
+	}
+	return err
 }
 
 // respellKeys puts the written dates that are part of the key as RFC 3339, so

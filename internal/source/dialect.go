@@ -26,6 +26,7 @@ type Dialect struct {
 	DateOrder  string       // "dmy" or "mdy"
 	TimeFormat string       // a strftime pattern, "unix" or "unix-ms"
 	Quote      string       // "double" or "none"; without either, a tab file that leaves it in doubt is refused
+	HeaderRow  int          // the line of the header; 0 to look for it
 	SkipFooter string       // how many last rows are no data; without it, a footer is refused
 	Ragged     bool         // rows may be shorter or longer than the header
 	Text       []string     // columns whose cells are never numbers or booleans
@@ -69,6 +70,8 @@ func (d *Dialect) check() (err error) {
 		return invalid("--date-order is dmy or mdy, not %s", fault.Quote(d.DateOrder))
 	case !slices.Contains([]string{"", quoteDouble, `"`, quoteNone}, d.Quote):
 		return invalid("--quote is double or none, not %s", fault.Quote(d.Quote))
+	case d.HeaderRow < 0:
+		return invalid("--header-row takes the number of a line, not %d", d.HeaderRow)
 	case err != nil || d.footerRows < 0:
 		return invalid("--skip-footer takes a number of rows, not %s", fault.Quote(d.SkipFooter))
 	}

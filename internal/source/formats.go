@@ -31,7 +31,8 @@ type opener struct {
 	name    string
 	dialect *Dialect
 	// wanted lists the columns by which a header is known, each by the names that it may go by.
-	wanted [][]string
+	wanted  [][]string
+	ignored []string
 	// checkRow says why a JSON object with these names cannot be a row, and so may be a wrapper.
 	checkRow func(names []string) error
 

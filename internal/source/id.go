@@ -154,7 +154,7 @@ func (c *columns) readID(r *record) (string, error) {
 	}
 	id := key.id()
 	if err = timeline.CheckID(id); id == "" {
-		err = invalid("%w", err).Hint("a row of units, subtotals or notes has to be taken out of the file")
+		err = r.emptyCell(c.id[0], invalid("%w", err))
 	}
 	return id, r.inColumn(c.id[0], err)
 }

@@ -170,7 +170,7 @@ func (r *reader[T]) readFile(ctx context.Context, f *file) error {
 		return err
 	}
 	defer raw.Close() //nolint:errcheck // it was only read
-	o := opener{name: f.name, dialect: &r.Dialect, wanted: r.wanted, checkRow: r.checkRow}
+	o := opener{name: f.name, dialect: &r.Dialect, wanted: r.wantedColumns(), ignored: r.ignored, checkRow: r.checkRow}
 	defer o.close()
 	t, err := o.open(ctx, f.content(raw, meter{ctx, &r.bytesRead}))
 	if t == nil {
@@ -191,6 +191,9 @@ func (r *reader[T]) checkRow(names []string) error {
 func (r *reader[T]) readTable(ctx context.Context, stop context.CancelFunc, f *file, t *table) (err error) {
 	if t.isJSON() && r.Dialect.footerRows > 0 {
 		return invalid("%s has no header, and so no footer for --skip-footer", f.name)
+	}
+	if t.line == 0 && r.Dialect.HeaderRow > 0 {
+		return invalid("%s has no header among its rows, for --header-row", f.name)
 	}
 	f.hasTable, f.survey, f.separator = true, survey{}, t.separator
 	header := t.newHeader(t.names)

@@ -89,7 +89,7 @@ func (o *opener) openSheet(g *gridTable, isMergedDown func(line int) bool) (*tab
 	if len(top) == 0 {
 		return nil, invalid("%s: the sheet is empty, and has not even a header", o.name)
 	}
-	header, _ := chooseHeader(candidates)
+	header, _ := o.findHeader(candidates)
 	switch {
 	case header.err != nil:
 		return nil, located(o.name, header.line, header.err)

@@ -24,7 +24,7 @@ func (o *opener) openText(text *decoded) (*table, error) {
 	if err := c.growUntil(func() bool { return countLines(c.text()) >= sampleRows }); err != nil {
 		return nil, err
 	}
-	return openCSV(c, d, o.wanted)
+	return o.openCSV(c)
 }
 
 func (o *opener) openJSON(c *chunker, s syntax) (*table, error) {
@@ -38,8 +38,8 @@ func (o *opener) openJSON(c *chunker, s syntax) (*table, error) {
 	return c.table(table{typed: true}, s), nil
 }
 
-func openCSV(c *chunker, d *Dialect, wanted [][]string) (*table, error) {
-	separators := []byte(",;\t|")
+func (o *opener) openCSV(c *chunker) (*table, error) {
+	d, separators := o.dialect, []byte(",;\t|")
 	if declared, length := separatorLine(c.text()); length > 0 {
 		separators, c.pending, c.line = []byte{declared}, c.pending[length:], c.line+1
 	}
@@ -47,7 +47,7 @@ func openCSV(c *chunker, d *Dialect, wanted [][]string) (*table, error) {
 		separators = []byte{d.separator}
 	}
 	unquoted := d.Quote == quoteNone
-	best, rival := chooseHeader(sampleEach(c, separators, unquoted, wanted)...)
+	best, rival := o.findHeader(sampleEach(c, separators, unquoted, o.wanted)...)
 	if best == nil {
 		if c.atEOF {
 			return nil, nil

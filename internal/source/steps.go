@@ -6,11 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"asof/internal/doc"
 	"asof/internal/fault"
+	"asof/internal/field"
 	"asof/internal/instant"
+	"asof/internal/printable"
 	"asof/internal/timeline"
 )
 
@@ -48,7 +51,7 @@ func bindSteps(h *header) (binding[Step], error) {
 		switch {
 		case h.unnamed[column]:
 		case !slices.Contains(stepKeys, key):
-			return binding[Step]{}, invalid("a step has no key %s; its keys are %s", fault.Quote(name), strings.Join(stepKeys, ", ")).Suggest(name, stepKeys)
+			return binding[Step]{}, noSuchKey(h, name)
 		case h.find(key) != column:
 			return binding[Step]{}, invalid("the key %s comes twice", fault.Quote(key))
 		}
@@ -57,6 +60,30 @@ func bindSteps(h *header) (binding[Step], error) {
 		return binding[Step]{}, h.lacks("a step needs an id")
 	}
 	return binding[Step]{convert: appendStep, announce: func() {}}, nil
+}
+
+// noSuchKey tells a mistyped key from a field that stands outside data.
+func noSuchKey(h *header, name string) error {
+	err := invalid("a step has no key %s; its keys are %s", fault.Quote(name), strings.Join(stepKeys, ", "))
+	isNear := func(key string) bool { return 2*levenshtein.ComputeDistance(field.Fold(name), key) <= len(key) }
+	if slices.ContainsFunc(stepKeys, isNear) {
+		err = err.Suggest(name, stepKeys)
+	}
+	if h.find("data") != absent {
+		return err
+	}
+	var keys, fields []string
+	for column, written := range h.names {
+		switch quoted := string(doc.Text(written)); {
+		case h.unnamed[column]:
+		case slices.Contains(stepKeys, h.folded[column]):
+			keys = append(keys, quoted)
+		default:
+			fields = append(fields, quoted)
+		}
+	}
+	program := "{" + strings.Join(append(keys, `"data": {`+strings.Join(fields, ", ")+"}"), ", ") + "}"
+	return err.Hint("fields go in data; if these columns are fields, give %s", printable.Command([]string{"--jq", program}))
 }
 
 // stepLine is a step as it was written.

@@ -44,6 +44,7 @@ func TestBadSteps(t *testing.T) {
 	const point = `"id":"a","valid_at":"2020",`
 	for members, refusal := range map[string]string{
 		point + `"moveto":"2021"`:              `did you mean "move_to"`,
+		point + `"v":1`:                        `--jq '{"id", "valid_at", "data": {"v"}}'`,
 		point + `"op":"register","end":true`:   "recreate or amend",
 		point + `"op":"amend","retract":true`:  "amend and retract do not go together",
 		point + `"retract":true,"data":{}`:     "retract and data do not go together",

@@ -40,7 +40,8 @@ func namesOf(headings []string) (names []string, err error) {
 	for _, heading := range headings {
 		name := strings.Clone(strings.ToValidUTF8(strings.TrimSpace(heading), "\uFFFD"))
 		if taken[name] {
-			return nil, invalid("two columns are named %s; rename one", fault.Quote(name))
+			return nil, invalid("two columns are named %s; rename one", fault.Quote(name)).
+				Hint("import leaves out the first with --ignore %s, or the second with --ignore %s", unnamedColumn(slices.Index(names, name)), unnamedColumn(len(names)))
 		}
 		names, taken[name] = append(names, name), name != ""
 	}
@@ -135,10 +136,13 @@ func (h *header) named() (names []string) {
 func (h *header) lacks(what string) *fault.Error {
 	err := invalid("%s; the columns are %s", what, fault.List(h.named()))
 	if len(h.names) == 1 && !h.typed {
-		return err.Hint("if that is several columns, name the character between them with --separator")
+		err = err.Hint("if that is several columns, name the character between them with --separator")
 	}
 	if (!h.typed || h.isSheet) && slices.ContainsFunc(h.names, func(name string) bool { return traitsOf(name).has(fitsPoint | fitsComma) }) {
-		return err.Hint("if these are values, the file has no header: add a line with the names of its columns")
+		err = err.Hint("if these are values, the file has no header: add a line with the names of its columns")
+	}
+	if h.line > 0 {
+		return err.Hint("if the header is another row, give its line with --header-row")
 	}
 	return err
 }
