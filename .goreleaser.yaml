@@ -24,6 +24,8 @@ archives:
       - README.md
       - docs/*.{md,svg}
       - schema/*.{json,sql}
+      - src: .release/NOTICES.txt
+        strip_parent: true
       - src: .release/completions/*
         dst: completions
       - src: .release/man/*
@@ -49,6 +51,8 @@ nfpms:
         dst: /usr/share/fish/vendor_completions.d/asof.fish
       - src: .release/man/*
         dst: /usr/share/man/man1/
+      - src: .release/NOTICES.txt
+        dst: /usr/share/doc/asof/copyright
       # The layout of the checkout, so that the links between pages work.
       - src: README.md
         dst: /usr/share/doc/asof/README.md

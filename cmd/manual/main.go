@@ -3,7 +3,7 @@
 // libraries for that. Run it in the root of the checkout:
 //
 //	go run ./cmd/manual            renews docs/reference.md
-//	go run ./cmd/manual -release   writes man pages and completions into .release/
+//	go run ./cmd/manual -release   writes man pages, completions and licence notices into .release/
 package main
 
 import (
@@ -23,7 +23,7 @@ const (
 )
 
 func main() {
-	release := flag.Bool("release", false, "write man pages and completions into "+releaseFolder+", in place of the reference")
+	release := flag.Bool("release", false, "write man pages, completions and licence notices into "+releaseFolder+", in place of the reference")
 	flag.Parse()
 
 	var err error

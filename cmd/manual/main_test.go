@@ -33,6 +33,12 @@ func TestReleaseHoldsWhatThePackagesShip(t *testing.T) {
 			t.Error(err)
 		}
 	}
+	notices, err := os.ReadFile(filepath.Join(folder, noticesName))
+	for _, want := range []string{"==== Go: LICENSE", "==== modernc.org/sqlite v", "==== github.com/inconshreveable/mousetrap v", "Apache License"} {
+		if !strings.Contains(string(notices), want) {
+			t.Errorf("the notices lack %q (%v)", want, err)
+		}
+	}
 }
 
 func TestManPageKeepsTheTextAndHasNoDate(t *testing.T) {

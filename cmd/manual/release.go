@@ -21,7 +21,7 @@ func writeRelease(folder string) error {
 	if err := errors.Join(os.RemoveAll(folder), os.MkdirAll(completions, 0o755), os.MkdirAll(man, 0o755)); err != nil {
 		return err
 	}
-	return errors.Join(writeCompletions(completions), writeManPages(man))
+	return errors.Join(writeCompletions(completions), writeManPages(man), writeNotices(folder))
 }
 
 func writeCompletions(folder string) error {
