@@ -125,12 +125,8 @@ func (a *app) applyEvent(c *cobra.Command, f *editFlags, event write.Event) (err
 		if written, err = w.Apply(c.Context(), event); err != nil {
 			return err
 		}
-		fields := make([]field.Field, len(written.Fields))
-		for i, name := range written.Fields {
-			fields[i] = field.Field{Name: name, Forms: doc.AnyForm}
-		}
 		// A mistake in --fields must show before the commit.
-		table, err = listing.New(listing.Env{Zone: a.zone}, query.SnapshotLayout(fields), f.shown.request)
+		table, err = listing.New(listing.Env{Zone: a.zone}, a.writtenLayout(written.Fields), f.shown.request)
 		return err
 	})
 	if err != nil {
@@ -163,6 +159,18 @@ func (a *app) applyEvent(c *cobra.Command, f *editFlags, event write.Event) (err
 		}
 	}
 	return nil
+}
+
+// writtenLayout returns the columns of new snapshots. A table is for a person, so it has the others only by name.
+func (a *app) writtenLayout(names []string) listing.Layout {
+	fields := make([]field.Field, len(names))
+	for i, name := range names {
+		fields[i] = field.Field{Name: name, Forms: doc.AnyForm}
+	}
+	if a.format == render.Table {
+		return query.SnapshotLayout(fields).Showing("_id", "_valid_at", "_ended", "_operation")
+	}
+	return query.SnapshotLayout(fields)
 }
 
 func (a *app) sayNewFields(names []string) {
