@@ -20,6 +20,8 @@ func TestWrappers(t *testing.T) {
 		{name: "one list of rows", file: `{"box": [1, 2], "result": {"items": [` + row + `]}}`, want: a},
 		{name: "two", file: `{"old": [{}], "new": [` + row + `]}`, refusal: list("has 2 lists; pick one with --table: old, new")},
 		{name: "an empty one beside errors", file: `{"data": [], "errors": [` + row + `]}`, refusal: list("has 2 lists; pick one with --table: data, errors")},
+		{name: "errors alone", file: `{"data": null, "errors": [` + row + `]}`, refusal: list("a request that failed", "--table errors")},
+		{name: "errors by name", file: `{"errors": [` + row + `]}`, dialect: Dialect{Table: "errors"}, want: a},
 		{name: "an object or its list", file: request, mapping: in2024, refusal: list("could be a row", "--table data for those, or --table . for")},
 		{name: "the list", file: request, mapping: in2024, dialect: Dialect{Table: "data"}, want: a},
 		{name: "the object", file: request, mapping: in2024, dialect: Dialect{Table: "."}, want: list(`r 2024-01-01 {"data":[{"id":"a"}]}`)},

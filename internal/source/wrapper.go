@@ -59,6 +59,10 @@ func (o *opener) unwrap(c *chunker) (isWrapper bool, err error) {
 		}
 	}
 	// Empty lists count, or "errors" would be picked on the day that "data" is empty.
+	if o.choice == "" && len(paths) == 1 && regexp.MustCompile(`(?i)(^|\.)errors?$`).MatchString(paths[0]) {
+		return false, c.errorAt(0, invalid("the only list here is %s, so this may be the answer to a request that failed", fault.Quote(paths[0])).
+			Hint("if those are the rows, give %s", printable.Command([]string{"--table", o.tableName(paths[0])})))
+	}
 	chosen, err := o.choose("list", paths, paths)
 	if err != nil {
 		return false, err
