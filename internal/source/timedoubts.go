@@ -86,7 +86,8 @@ func numberHint(number string) string {
 		}
 		standard, fits := pattern.Standard(number)
 		isWhole := pattern.IsCount() || len(number) == len(format)+len("06") // %Y has four digits, and the others two
-		if fits && isWhole && "1900" <= standard && standard < "2100" && !(pattern.IsCount() && isIn1970(standard)) {
+		isSmallCount := pattern.IsCount() && isIn1970(standard)
+		if fits && isWhole && !isSmallCount && "1900" <= standard && standard < "2100" {
 			ways = append(ways, fmt.Sprintf("if %s is %s, give --time-format %s", number, standard, format))
 		}
 	}
