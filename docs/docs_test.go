@@ -1,6 +1,7 @@
 package docs
 
 import (
+	"cmp"
 	"flag"
 	"os"
 	"os/exec"
@@ -142,18 +143,30 @@ func TestExamples(t *testing.T) {
 }
 
 func TestLinks(t *testing.T) {
-	link := regexp.MustCompile(`\]\(([^)#:]+)(#[^)]*)?\)`)
+	link := regexp.MustCompile(`\]\(([^)#:]*)(#[^)]*)?\)`)
 	readme := read(t, filepath.Join("..", "README.md"))
 	for _, path := range pages(t) {
 		for _, found := range link.FindAllStringSubmatch(read(t, path), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(path), found[1])); err != nil {
+			target, anchor := filepath.Join(filepath.Dir(path), cmp.Or(found[1], filepath.Base(path))), found[2]
+			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s: %v", path, err)
+			} else if anchor != "" && !slices.Contains(anchorsIn(read(t, target)), anchor) {
+				t.Errorf("%s: %s has no heading %s", path, target, anchor)
 			}
 		}
 		if filepath.Dir(path) == "." && !strings.Contains(readme, "(docs/"+path+")") {
 			t.Errorf("the README does not link to %s", path)
 		}
 	}
+}
+
+// anchorsIn returns those that a forge makes of the headings of a page.
+func anchorsIn(page string) (anchors []string) {
+	punctuation := regexp.MustCompile(`[^\w -]`)
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(page, -1) {
+		anchors = append(anchors, "#"+strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-"))
+	}
+	return anchors
 }
 
 func TestPictureIsTheDemos(t *testing.T) {
