@@ -26,7 +26,7 @@ type connection struct {
 	pool    *sql.DB
 	session *session // the read transaction that all views share
 	format  int64
-	lender  lender
+	lender  *lender
 	// unlocked is the file as it was, if it is read without locks because it is read-only.
 	unlocked fs.FileInfo
 }
@@ -123,11 +123,10 @@ func (c *connection) connect(path, settings string) (*sql.DB, error) {
 		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"),
 		RawQuery: fmt.Sprintf("%s&_busy_timeout=%d&_dqs=0&_error_rc=1&_pragma=cache_size(24)&_pragma=fullfsync(1)", settings, busyTimeout.Milliseconds()),
 	}
-	private := connector{new(sqlite.Driver), address.String()}
-	if err := private.driver.RegisterFunction("asof_lend", &sqlite.FunctionImpl{NArgs: 8, VolatileArgs: true, Scalar: c.lender.lend}); err != nil {
+	if c.lender, err = sharedLender(); err != nil {
 		return nil, err
 	}
-	db := sql.OpenDB(private)
+	db := sql.OpenDB(connector{&c.lender.driver, address.String()})
 	db.SetMaxIdleConns(16)
 	return db, nil
 }

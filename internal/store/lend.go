@@ -18,9 +18,16 @@ import (
 
 // lender knows the visits in progress, by a number that their query passes along.
 type lender struct {
+	driver    sqlite.Driver // whose connections have asof_lend
 	borrowers sync.Map
 	last      atomic.Int64
 }
+
+// sharedLender returns the process's. The library never lets go of a function, so one for each connection would be a leak.
+var sharedLender = sync.OnceValues(func() (*lender, error) {
+	l := new(lender)
+	return l, l.driver.RegisterFunction("asof_lend", &sqlite.FunctionImpl{NArgs: 8, VolatileArgs: true, Scalar: l.lend})
+})
 
 type borrower struct {
 	visit func(*storedPack) error
@@ -55,7 +62,7 @@ const smallFetch = 64 << 10
 // some size. Their strings hold only during the visit, which must not use the register.
 func (v *View) lendPacks(list []byte, size int, visit func(*storedPack) error) (err error) {
 	const query = "SELECT count(asof_lend(?1, " + packColumns + "))" + fromPacks + "WHERE seq IN (SELECT value FROM json_each(?2))"
-	l, b := &v.conn.lender, &borrower{visit: visit}
+	l, b := v.conn.lender, &borrower{visit: visit}
 	number := l.last.Add(1)
 	l.borrowers.Store(number, b)
 	defer l.borrowers.Delete(number)
