@@ -47,6 +47,7 @@ func execute(ctx context.Context, q *compile.Query, tables *catalog, emit func([
 		}
 		t.note, virtual[scan.Name] = b.functions.Note, t
 	}
+	defer clear(virtual) // the driver keeps a module for ever, and would keep the rows of its tables
 	if err := b.open(virtual); err != nil {
 		return err
 	}
