@@ -29,12 +29,12 @@ func jobCommands() map[string]constructor {
 	}
 }
 
-// checkJobCommand refuses a word with which no line may start.
-func checkJobCommand(word string) error {
-	if word == job.Assert || jobCommands()[word] != nil {
+// checkCommand refuses a word with which no line may start.
+func (r *jobRun) checkCommand(word string) error {
+	if word == job.Assert || r.commands[word] != nil {
 		return nil
 	}
-	err, names := usage("%s is no command of a job", fault.Quote(word)), append(slices.Sorted(maps.Keys(jobCommands())), job.Assert)
+	err, names := usage("%s is no command of a job", fault.Quote(word)), append(slices.Sorted(maps.Keys(r.commands)), job.Assert)
 	if word == "asof" {
 		return err.Hint("leave it out")
 	}
@@ -68,7 +68,7 @@ func (r *jobRun) parseLine(ctx context.Context, line job.Line) (*app, error) {
 		child.Stdin = noStdin{}
 	}
 	child.addFlags(root)
-	root.AddCommand(jobCommands()[line.Words[0]](child))
+	root.AddCommand(r.commands[line.Words[0]](child))
 	words := protectKeys(root, line.Words)
 	c, words, err := root.Find(words)
 	if err != nil {
