@@ -1,6 +1,9 @@
 package proptest
 
-import "testing"
+import (
+	"fmt"
+	"testing"
+)
 
 func TestOutputImportsBackAsTheSameStates(t *testing.T) {
 	forEachSeed(t, func(tr *trial) {
@@ -21,6 +24,18 @@ func TestOutputImportsBackAsTheSameStates(t *testing.T) {
 			}
 		}
 	}, "states are imported back")
+}
+
+func TestExportImportsBackAsTheSameRows(t *testing.T) {
+	forEachSeed(t, func(tr *trial) {
+		sc := grownScenario(tr)
+		reloaded := tr.reimport(line("export", "-"))
+		for range *steps {
+			p := sc.randomPin()
+			p.projected = unset
+			reloaded.expectRows(fmt.Sprint("query ", p.flags()), reloaded.rowsAt(p, "query"), sc.rowsAt(p, "query"))
+		}
+	})
 }
 
 // reimport returns a new register with the output of a command.

@@ -51,7 +51,7 @@ func (s *Scope) spans(ids []string) (*entityReader, error) {
 		cuts = append(cuts, c.ProjectedAt)
 	}
 	wasAnswer := func(ref *timeline.Ref) bool {
-		return (ref.IsSnapshot || ref.Mark == timeline.Supersedes) && ref.Seq <= s.View.LastSeq && ref.Recorded <= s.Pin.Recorded
+		return (ref.IsSnapshot || ref.Mark != timeline.Unmarked) && ref.Seq <= s.View.LastSeq && ref.Recorded <= s.Pin.Recorded
 	}
 	return &entityReader{ids: ids, choose: wantEach(wasAnswer), newRowMaker: func() rowMaker {
 		spanner := timeline.Spanner{Cuts: cuts}

@@ -22,7 +22,7 @@ func (r *register) asOf(s stream, commit int64) func(valid, recorded instant.Tim
 	refs, then := s.refs(), timeline.Standing{LastSeq: r.lastSeqs[commit-1]}
 	then.Masked = r.standing.Masked
 	return func(valid, recorded instant.Time) timeline.Record {
-		if ref := then.Decider(refs, valid, recorded); ref != nil {
+		if ref := then.Winner(refs, valid, recorded); ref != nil {
 			return s.at(ref)
 		}
 		return timeline.Record{}
@@ -109,7 +109,7 @@ func (r *register) blame(a args) {
 }
 
 func (r *register) spans(a args) {
-	snapshots := r.chosen(a).where((*timeline.Record).IsSnapshot)
+	snapshots := r.chosen(a).where(func(r *timeline.Record) bool { return r.IsSnapshot() || r.Mark != timeline.Unmarked })
 	var spans []timeline.Span
 	err := new(timeline.Spanner).Spans(snapshots, &r.standing, func(span *timeline.Span) error {
 		spans = append(spans, *span)

@@ -30,7 +30,8 @@ type Spanner struct {
 	records  []*Record
 	markers  map[instant.Time][]*Record // that supersede, by recorded time
 	standing []*Record
-	live     []answer // one for each valid time, in order
+	answers  []answer // one for each valid time, in order, after one that stands for the time before
+	live     indexSet // those that have a snapshot, and whose point is not gone
 	era      era
 	spans    []Span
 	// open and opening have the indexes of the spans that last until the era before ends, and until this one does.
@@ -50,18 +51,15 @@ type answer struct {
 	since      moment
 
 	valid instant.Time
-	first int // the index in Spanner.standing of the first snapshot at that time
-	// before and after are the answers beside it when that is written, or out of range.
-	before, after int
 }
 
-// Spans visits the spans of an entity's snapshots, given those and the entries that
-// supersede any, reverted ones included. An end has none.
+// Spans visits the spans of an entity's snapshots, given those and the entries with
+// a mark, reverted ones included. An end has none, nor has a point while it is gone.
 func (sp *Spanner) Spans(records []Record, reverts *Standing, visit func(*Span) error) (err error) {
 	sp.records, sp.spans, sp.markers, sp.open = sp.records[:0], sp.spans[:0], nil, nil
 	for i := range records {
 		switch r := &records[i]; r.Mark {
-		case Echo:
+		case Echo, Skipped:
 		case Supersedes:
 			if sp.markers == nil {
 				sp.markers = map[instant.Time][]*Record{}
@@ -109,7 +107,7 @@ func (sp *Spanner) eraBorders(reverts *Standing) []instant.Time {
 
 // sweep makes the boxes of the current era.
 func (sp *Spanner) sweep(reverts *Standing) {
-	sp.standing, sp.live = sp.standing[:0], sp.live[:0]
+	sp.standing = sp.standing[:0]
 	stands := func(r *Record) bool {
 		return r.Projected < sp.era.until && reverts.RevertOf(r.Seq).Projected > sp.era.from
 	}
@@ -118,52 +116,52 @@ func (sp *Spanner) sweep(reverts *Standing) {
 			sp.standing = append(sp.standing, r)
 		}
 	}
-	sp.findNeighbours()
+	sp.resetAnswers()
 	for _, r := range sp.standing {
-		a, now := &sp.live[sp.place(r)], moment{r.Recorded, max(r.Projected, sp.era.from)}
-		if a.record != nil {
-			sp.end(a, now)
-		} else {
-			if a.after < len(sp.live) {
-				a.validUntil = sp.live[a.after].valid
-			}
-			if a.before >= 0 {
-				before := &sp.live[a.before]
-				sp.end(before, now)
-				before.validUntil, before.since = r.Valid, now
-			}
-		}
-		a.record, a.since = r, now
+		sp.take(r)
 	}
-	for i := range sp.live {
-		sp.end(&sp.live[i], moment{instant.Forever, sp.era.until})
-	}
-}
-
-// findNeighbours makes the answers, and takes them out of a linked list from the
-// last written to the first. Inserting into a sorted list would take quadratic time.
-func (sp *Spanner) findNeighbours() {
-	for i, r := range sp.standing {
-		sp.live = append(sp.live, answer{valid: r.Valid, first: i, validUntil: instant.Forever})
-	}
-	slices.SortFunc(sp.live, func(a, b answer) int { return cmp.Or(cmp.Compare(a.valid, b.valid), a.first-b.first) })
-	sp.live = slices.CompactFunc(sp.live, func(a, b answer) bool { return a.valid == b.valid })
-	for i := range sp.live {
-		sp.live[i].before, sp.live[i].after = i-1, i+1
-	}
-	for i, r := range slices.Backward(sp.standing) {
-		a := &sp.live[sp.place(r)]
-		if a.first == i && a.before >= 0 {
-			sp.live[a.before].after = a.after
-		}
-		if a.first == i && a.after < len(sp.live) {
-			sp.live[a.after].before = a.before
+	for i := range sp.answers {
+		if sp.live.has(i) {
+			sp.end(&sp.answers[i], moment{instant.Forever, sp.era.until})
 		}
 	}
 }
 
-func (sp *Spanner) place(r *Record) int {
-	return sort.Search(len(sp.live), func(i int) bool { return sp.live[i].valid >= r.Valid })
+func (sp *Spanner) resetAnswers() {
+	sp.answers = append(sp.answers[:0], answer{valid: instant.None, validUntil: instant.Forever})
+	for _, r := range sp.standing {
+		sp.answers = append(sp.answers, answer{valid: r.Valid})
+	}
+	slices.SortFunc(sp.answers, func(a, b answer) int { return cmp.Compare(a.valid, b.valid) })
+	sp.answers = slices.CompactFunc(sp.answers, func(a, b answer) bool { return a.valid == b.valid })
+	sp.live.reset(len(sp.answers))
+	sp.live.set(0, true)
+}
+
+// take ends the answers that a record changes, and starts those that follow.
+func (sp *Spanner) take(r *Record) {
+	i := sort.Search(len(sp.answers), func(i int) bool { return sp.answers[i].valid >= r.Valid })
+	a, now := &sp.answers[i], moment{r.Recorded, max(r.Projected, sp.era.from)}
+	wasLive, isLive := sp.live.has(i), r.Mark != Gone
+	if wasLive {
+		sp.end(a, now)
+	}
+	if r.IsSnapshot() {
+		a.record = r
+	}
+	a.since = now
+	if isLive == wasLive {
+		return
+	}
+	sp.live.set(i, isLive)
+	before := &sp.answers[sp.live.before(i)]
+	sp.end(before, now)
+	before.since = now
+	if isLive {
+		before.validUntil, a.validUntil = a.valid, before.validUntil
+	} else {
+		before.validUntil = a.validUntil
+	}
 }
 
 // end makes the boxes in which an answer held, up to a moment.
@@ -173,7 +171,7 @@ func (sp *Spanner) end(a *answer, at moment) {
 }
 
 func (sp *Spanner) box(a *answer, recorded, recordedUntil, projected, projectedUntil instant.Time) {
-	if recorded >= recordedUntil || projected >= projectedUntil || !a.record.State.Exists() {
+	if recorded >= recordedUntil || projected >= projectedUntil || a.record == nil || !a.record.State.Exists() {
 		return
 	}
 	ground := Span{Snapshot: a.record, ValidUntil: a.validUntil, Recorded: recorded, RecordedUntil: recordedUntil}
