@@ -201,16 +201,15 @@ func (d *draft) importDumps(ids []string, dumps map[moment]map[string]object, re
 		return err
 	}
 	recorded = cmp.Or(recorded, d.now)
+	d.isNeeded = d.isNeeded || slices.ContainsFunc(times, func(valid moment) bool { return !d.hasDumpAt(valid) })
+	if !d.isNeeded {
+		return nil
+	}
 	for _, valid := range times {
-		isStored := slices.ContainsFunc(ids, func(id string) bool {
-			return slices.ContainsFunc(d.entities[id].latest().said[valid], func(s statement) bool { return s.commit == d.number })
-		})
-		if isStored || !d.hasDumpAt(valid) {
-			d.dumps, d.isNeeded = append(slices.Clip(d.dumps), pin{valid: valid, recorded: recorded}), true
-		}
+		d.dumps = append(slices.Clip(d.dumps), pin{valid: valid, recorded: recorded})
 	}
 	for _, id := range ids {
-		if d.isNeeded && d.entities[id].latest().recorded < recorded {
+		if d.entities[id].latest().recorded < recorded {
 			d.finish(d.begin(id, recorded))
 		}
 	}
@@ -229,7 +228,7 @@ func (d *draft) importVintages(ids []string, rows []row, times []moment, isParti
 				continue
 			}
 			e := d.begin(id, recorded)
-			if e.isKnown || len(own) > 0 {
+			if e.isKnown || len(vintage) > 0 {
 				e.applyVintage(vintage)
 			}
 			e.firstVintage = cmp.Or(e.firstVintage, d.number)

@@ -80,7 +80,7 @@ func (m *model) query(p pin) (rows []object) {
 		v := w.entities[id].asRecorded(p.recorded)
 		if state := v.timeline.stateAt(p.valid); state != nil {
 			s := v.snapshotAt(p.valid)
-			for !slices.Contains(v.timeline.edges(), s.valid) { // its point is gone
+			for !v.timeline.matters(s.valid) { // its point is gone
 				s = v.snapshotAt(s.valid - 1)
 			}
 			rows = append(rows, joined(state, object{"_id": id, "_valid_at": s.valid.cell(), "_recorded_at": s.recorded.cell()}))

@@ -167,6 +167,12 @@ func (tl timeline) spans() (spans []span) {
 	return spans
 }
 
+// matters reports whether a time is an edge, and not just that of a dump which changes nothing.
+func (tl timeline) matters(at moment) bool {
+	return slices.ContainsFunc(tl.spans(), func(s span) bool { return s.from == at }) ||
+		tl.has(func(_ moment, c change) bool { return c.periodEnd == at })
+}
+
 // own returns the changes of a point, without the repeats that it holds.
 func (tl timeline) own(at moment) []change {
 	return filtered(tl[at], func(c change) bool { return !c.isRepeat })
@@ -179,5 +185,5 @@ func (tl timeline) remove(at moment) {
 			tl[point] = filtered(changes, func(c change) bool { return c.serial != gone.serial })
 		}
 	}
-	delete(tl, at)
+	maps.DeleteFunc(tl, func(point moment, changes []change) bool { return point == at || len(changes) == 0 })
 }

@@ -41,11 +41,17 @@ func (t *Timeline) impliedDump(from, to instant.Time) (Dump, bool) {
 		if dump.Valid > to {
 			break
 		}
-		if i, found := t.find(dump.Valid); !found || !t.nodes[i].touched {
+		if !t.isTouched(dump.Valid) {
 			return dump, true
 		}
 	}
 	return Dump{}, false
+}
+
+// isTouched reports whether there is or was a change at a time.
+func (t *Timeline) isTouched(at instant.Time) bool {
+	i, found := t.find(at)
+	return found && t.nodes[i].touched
 }
 
 // impliedAfter returns the state that the implied dumps from a node to the next say.
@@ -89,5 +95,5 @@ func (t *Timeline) stopAtDump(i int) {
 func (t *Timeline) implies(at instant.Time, state doc.Object) bool {
 	t.evaluate()
 	n := t.inForce(at)
-	return (n.at != at || !n.touched) && n.state == state && n.horizon == instant.Forever
+	return !t.isTouched(at) && n.state == state && n.horizon == instant.Forever
 }

@@ -107,8 +107,7 @@ func (t *Timeline) revise(revisions []Revision, i int, recorded instant.Time) []
 // period, is one only where it changes something.
 func (t *Timeline) shows(i int) bool {
 	n := t.nodes[i]
-	return n.expiries > 0 || n.answer != t.before(i).answer ||
-		slices.ContainsFunc(n.changes, func(c change) bool { return c.Source != Dumped && c.Source != Held })
+	return n.isStated() || n.answer != t.before(i).answer
 }
 
 func (t *Timeline) nextShown(i int) instant.Time {

@@ -127,7 +127,8 @@ func (l *Loader) isOldNews(r *Row, records []Record, end int) bool {
 	e, past := l.entity, l.asRecorded(r.Recorded)
 	state := past.Answer(r.Valid)
 	dump, isDump := FindDump(e.Dumps, r.Valid)
-	if r.Change.Kind != Retract && (past.says(r.Valid, &r.Change) || isDump && dump.Recorded <= r.Recorded && r.Change.Apply(state) == state) {
+	wasImplied := isDump && dump.Recorded <= r.Recorded && !past.isTouched(r.Valid) // else the point may have been retracted
+	if r.Change.Kind != Retract && (past.says(r.Valid, &r.Change) || wasImplied && r.Change.Apply(state) == state) {
 		return true
 	}
 	if said := l.saidAt(r.Valid, records[:end], past); len(said) > 0 && !l.judge(r, said, state).IsNews {

@@ -106,6 +106,9 @@ func (l *Loader) applyVintages(rows []*Row) error {
 			continue
 		}
 		l.entity.CatchUp(release.Recorded)
+		if len(own) == 0 && len(l.entity.Timeline().nodes) == 0 { // nothing has named the entity yet, so it keeps its dumps
+			continue
+		}
 		if mention := l.mentionAt(release.Recorded); mention != nil && release.Recorded != l.Now {
 			release.Commit = mention.EventCommit()
 		}

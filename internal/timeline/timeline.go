@@ -80,8 +80,17 @@ func (n *node) isEdge() bool  { return n.isPoint() || n.expiries > 0 || n.period
 // lastChange is for a point.
 func (n *node) lastChange() *Change { return &n.changes[len(n.changes)-1].Change }
 
+// isStated reports whether something other than a dump makes the node a point or an expiry.
+func (n *node) isStated() bool {
+	return n.expiries > 0 || slices.ContainsFunc(n.changes, func(c change) bool { return c.Source != Dumped && c.Source != Held })
+}
+
+// matters reports whether an evaluated node is a reason for a snapshot. A dump is one only where it
+// changes the state, so that it makes no difference whether it is stored or implied.
+func (n *node) matters() bool { return n.periodEnds > 0 || n.isStated() || n.state != n.builtOn.state }
+
 // isGone reports whether the node has a snapshot, and no longer a reason for one.
-func (n *node) isGone() bool { return n.snapshotSeq != 0 && (!n.isEdge() || n.followsGone) }
+func (n *node) isGone() bool { return n.snapshotSeq != 0 && (!n.matters() || n.followsGone) }
 
 // Reset empties the timeline for an entity whose type has the given dumps, which
 // are sorted by valid time.

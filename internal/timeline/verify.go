@@ -178,7 +178,7 @@ func (t *Timeline) check(records []*Record, namesPrevious bool) (err error) {
 	t.reconcile(func(i int, isWrong bool) {
 		switch n := t.nodes[i]; {
 		case err != nil:
-		case n.markedGone && n.isEdge():
+		case n.markedGone && n.matters():
 			err = fmt.Errorf("the point at %s is marked as gone", n.at)
 		case !isWrong:
 		case len(snapshots) == 0:
