@@ -313,12 +313,12 @@ func (d *versionDuplicates) add(place fault.Place, describe func() error) {
 
 // noteVersions makes a release of each version, also of one without rows.
 func (im *importer) noteVersions() {
-	for _, v := range im.Input.Versions {
+	for file, v := range im.Input.Versions {
 		release := timeline.Release{Recorded: v.At}
 		if im.load.Shape == timeline.FullDumps {
 			release.Valid = v.At
 		}
-		im.releases[release] = true
+		im.noteFile(release, file)
 	}
 }
 

@@ -27,7 +27,7 @@ type importer struct {
 	sorted sortedRows
 
 	// These are kept under --sync.
-	releases    map[timeline.Release]bool
+	releases    map[timeline.Release]timeline.Origin // of what each implies
 	lastRelease timeline.Release
 	lastRow     timeline.Origin
 	isTable     bool // that row was cells of text
@@ -50,7 +50,7 @@ type earlier struct {
 // Import loads files in one commit. It reads them all before it takes its turn
 // to write, so that a slow pipe holds up no other command.
 func Import(ctx context.Context, db write.Register, r write.Request, options Options) (_ Summary, err error) {
-	im := &importer{Options: options, releases: map[timeline.Release]bool{}}
+	im := &importer{Options: options, releases: map[timeline.Release]timeline.Origin{}}
 	im.reset()
 	defer im.reset()
 	if err := cmp.Or(im.check(), im.completeMapping(ctx, db, r)); err != nil {

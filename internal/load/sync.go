@@ -55,10 +55,19 @@ func (im *importer) noteRelease(r *source.Row) {
 	if im.Mapping.ValidCol == "" {
 		release.Valid = r.Valid
 	}
-	if release != im.lastRelease || len(im.releases) == 0 {
-		im.releases[release], im.lastRelease = true, release
+	if release != im.lastRelease || r.Origin.File != im.lastRow.File || len(im.releases) == 0 {
+		im.noteFile(release, r.Origin.File)
 	}
-	im.lastRow, im.isTable = r.Origin, r.Untyped
+	im.lastRelease, im.lastRow, im.isTable = release, r.Origin, r.Untyped
+}
+
+// noteFile notes that a file has a release. If that comes in several files, no one of them lacks a row.
+func (im *importer) noteFile(release timeline.Release, file int) {
+	origin := timeline.Origin{File: file, Line: timeline.WholeFile}
+	if earlier, isKnown := im.releases[release]; isKnown && earlier != origin || len(im.Input.Files) == 1 {
+		origin = timeline.Origin{}
+	}
+	im.releases[release] = origin
 }
 
 // describeReleases puts the releases in order, each with any standing one that has its times.
@@ -67,9 +76,9 @@ func (im *importer) describeReleases() {
 	for _, d := range im.earlier.dumps.All {
 		standing[timeline.Release{Valid: d.Valid, Recorded: d.Recorded}] = d.Commit
 	}
-	for release := range im.releases {
+	for release, origin := range im.releases {
 		release.Commit = standing[release] // none for one that is recorded now, whatever an earlier line of its job has
-		release.Recorded = cmp.Or(release.Recorded, im.w.Now)
+		release.Recorded, release.Origin = cmp.Or(release.Recorded, im.w.Now), origin
 		l.Releases = append(l.Releases, release)
 	}
 	slices.SortFunc(l.Releases, func(a, b timeline.Release) int {

@@ -90,7 +90,16 @@ func provenance() []listing.Column {
 	return []listing.Column{
 		listing.CommitColumn("by", func(r *listing.Row) doc.Value { return doc.TextOrNull(r.Commit.By) }),
 		listing.CommitColumn("reason", func(r *listing.Row) doc.Value { return doc.TextOrNull(r.Commit.Reason) }),
-		listing.CommitColumn("file", func(r *listing.Row) doc.Value { return doc.TextOrNull(r.Commit.Source(r.Record.Origin.File)) }),
-		listing.RecordColumn("line", func(r *timeline.Record) doc.Value { return listing.NumberOrNull(r.Origin.Line) }),
+		listing.CommitColumn("file", fileOf),
+		listing.RecordColumn("line", func(r *timeline.Record) doc.Value { return listing.NumberOrNull(max(r.Origin.Line, 0)) }),
 	}
+}
+
+// fileOf returns the file that told an event. Without a line, that is known only if there was no other.
+func fileOf(r *listing.Row) doc.Value {
+	origin := r.Record.Origin
+	if origin.Line == 0 && len(slices.Collect(r.Commit.Sources.Elements())) > 1 {
+		return doc.Null
+	}
+	return doc.TextOrNull(r.Commit.Source(origin.File))
 }

@@ -36,9 +36,12 @@ func (o Operation) BuildsOnPrevious() bool { return UpdateToAppend <= o && o <= 
 type Origin struct {
 	Part  int // of a job, from 1; the file is among the sources of that part
 	File  int // from 0
-	Line  int // from 1; 0 where there is no line
+	Line  int // from 1; 0 where there is no line, and then File says nothing; or WholeFile
 	Label Label
 }
+
+// WholeFile is the [Origin.Line] of what one of several files said in no one line, as by lacking a row.
+const WholeFile = -1
 
 // Label is the id and the type that a row has given its event, if any. It is one
 // string, as millions of rows have none.

@@ -194,6 +194,9 @@ func (r *Replay) tellLoad(e *event) error {
 	if e.releases != nil {
 		load.Releases, rows = e.releases, r.story.rowsOfRelease(e, r.past.Standing)
 	}
+	if i := slices.IndexFunc(e.told, func(r *Record) bool { return r.Origin.Line == WholeFile }); i >= 0 && load.Shape.IsVintage() {
+		load.Releases = []Release{{Recorded: e.Recorded, Origin: e.told[i].Origin}} // its retractions are worked out anew
+	}
 	if r.story.hidesRow(e, r.entity.Dumps) {
 		return errNotStored
 	}

@@ -13,6 +13,8 @@ type Release struct {
 	Valid, Recorded instant.Time // Valid is None for a vintage
 	// Commit is that of a standing release with the same times, or 0.
 	Commit int64
+	// Origin is that of the ends and retractions that it implies.
+	Origin Origin
 }
 
 // ReleaseTally counts what a release found, and what it took away.
@@ -42,6 +44,7 @@ func (l *Loader) applyDumps(rows []*Row) error {
 			r, rows = own[0], rest
 		} else {
 			*r = Row{Valid: release.Valid, Recorded: release.Recorded, HasRecorded: release.Recorded != l.Now, Implied: true, Change: Change{Kind: End, EventType: l.EventType}}
+			r.Origin = release.Origin
 		}
 		if err := l.applyDump(r, release, &l.PerRelease[i]); err != nil {
 			return err
@@ -150,6 +153,7 @@ func (l *Loader) applyVintage(rows []*Row, release *Release, tally *ReleaseTally
 			continue
 		}
 		retraction := &Row{Valid: at, Recorded: release.Recorded, HasRecorded: release.Recorded != l.Now, Implied: true, Change: Change{Kind: Retract, Source: Imported, EventType: l.EventType}}
+		retraction.Origin = release.Origin
 		isApplied, err := l.offer(retraction, release.Commit)
 		if err != nil {
 			return err

@@ -229,7 +229,7 @@ func (w *Writer) stateError(id string, e *timeline.Entry, err error) error {
 		return err
 	}
 	err = fmt.Errorf("entity %s at %s: %w", fault.Quote(id), w.Zone.Format(e.Valid), err)
-	if len(w.files) == 0 || e.Origin.Line == 0 || e.Event != 0 {
+	if len(w.files) == 0 || e.Origin.Line <= 0 || e.Event != 0 {
 		return err
 	}
 	return fmt.Errorf("%s: %w", w.Place(e.Origin), err)

@@ -175,7 +175,7 @@ func (w *Writer) Place(o timeline.Origin) string {
 	switch {
 	case len(w.files) == 0:
 		return ""
-	case o.Line == 0:
+	case o.Line <= 0:
 		return source.Name(w.files[o.File])
 	}
 	return fmt.Sprintf("%s line %d", source.Name(w.files[o.File]), o.Line)
