@@ -53,6 +53,7 @@ type amender struct {
 	valid, recorded instant.Time
 	patch           doc.Object
 	program         *jq.Program
+	reads           doc.Shape      // see [timeline.Asked.Reads]
 	fields          []field.Field  // of the type
 	matches         extsort.Sorter // by id, and then in order
 	shapes          doc.ShapeTable
@@ -145,7 +146,7 @@ func (a *amender) edit(t *write.Task, e *timeline.Entity) error {
 		at = matches[0].From
 	}
 	line := e.Timeline()
-	corrected, err := line.AmendMatches(matches, at, timeline.Step{Origin: a.w.Origin(), Change: timeline.Change{EventType: a.w.EventType}})
+	corrected, err := line.AmendMatches(matches, at, timeline.Step{Origin: a.w.Origin(), Reads: a.reads, Change: timeline.Change{EventType: a.w.EventType}})
 	if err == nil && corrected > 0 {
 		a.Corrected += corrected
 		line.Settle(e.Log, a.recorded)

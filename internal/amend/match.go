@@ -36,6 +36,7 @@ func (a *amender) findMatches(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	a.reads = fieldsRead(a.program, t.Filters)
 	narrowed, narrowErr := scope.Narrow(t.Filters)
 	if narrowed.Index != nil && narrowed.Index.Order[0].Path == nil { // it has the times of snapshots, and not those of points
 		narrowed.IDs = nil
@@ -72,6 +73,28 @@ func (a *amender) findMatches(ctx context.Context) error {
 		a.Doubts = []string{"the result of --jq is a patch, so del leaves a field as it is; to remove one, give it null"}
 	}
 	return err
+}
+
+// fieldsRead returns the fields that decide what a program, if there is one, makes of a state.
+func fieldsRead(program *jq.Program, filters []listing.Filter) doc.Shape {
+	if program == nil {
+		return ""
+	}
+	if program.ReadsWhole() {
+		return timeline.WholeState
+	}
+	names := slices.Clone(program.FieldsRead())
+	for _, f := range filters {
+		if f.Column.Path != nil {
+			names = append(names, f.Column.Path[0])
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	slices.Sort(names)
+	shape, _ := doc.NewShape(slices.Compact(names))
+	return shape
 }
 
 func (a *amender) addBatch(ctx context.Context, runner *jq.Runner, batch []found, states []jq.Input) (err error) {

@@ -41,6 +41,9 @@ func (r *redactor) KeepIndex(index store.Index) bool {
 func (r *redactor) KeepRecord(name string, record *timeline.Record) bool {
 	stream, c := r.streamAt(name, record.Commit), &record.Change
 	isKept := r.keeps(stream.Type, record.ID) && !r.mayHoldDropped(stream, record.Commit)
+	if isKept && record.Asked != nil && record.Asked.Reads != "" {
+		record.Asked.Reads = r.withoutPrivate(stream, record.Asked.Reads)
+	}
 	if !isKept || c.Kind != timeline.Patch || c.Data.Shape == record.State.Shape {
 		return isKept
 	}
@@ -52,6 +55,12 @@ func (r *redactor) KeepRecord(name string, record *timeline.Record) bool {
 	}
 	c.Data = doc.NewObject(members)
 	return true
+}
+
+// withoutPrivate takes the fields of dropped entities out of a shape.
+func (r *redactor) withoutPrivate(stream store.Stream, shape doc.Shape) doc.Shape {
+	shape, _ = doc.NewShape(slices.DeleteFunc(slices.Collect(shape.Names()), func(name string) bool { return r.isPrivate(stream, name) }))
+	return shape
 }
 
 // Redact is part of [store.Filter].

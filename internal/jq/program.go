@@ -24,10 +24,11 @@ const maxSource = 64 << 10
 
 // Program is a compiled jq program. It is safe for concurrent use.
 type Program struct {
-	source    string
-	variables []Variable
-	ranks     map[string]int // of field names, counted from 1 in the order of spelling
-	read      []string
+	source     string
+	variables  []Variable
+	ranks      map[string]int // of field names, counted from 1 in the order of spelling
+	read       []string
+	readsWhole bool
 }
 
 // Variable is one that gets its values from an [Input].
@@ -69,7 +70,7 @@ func Compile(source string, variables ...Variable) (*Program, error) {
 	if _, err := gojq.Compile(query, gojq.WithVariables(namesOf(variables))); err != nil {
 		return nil, badProgram(source, err)
 	}
-	return &Program{source: source, variables: variables, ranks: rankFields(query), read: fieldsRead(query)}, nil
+	return &Program{source: source, variables: variables, ranks: rankFields(query), read: fieldsRead(query), readsWhole: readsWhole(query)}, nil
 }
 
 // badProgram adds the place to an error of gojq's parser or compiler.
@@ -128,30 +129,6 @@ func rankFields(query *gojq.Query) map[string]int {
 		level = values
 	}
 	return ranks
-}
-
-// FieldsRead returns the names that the program looks up, as in .a, ."b", .["c"] and {d}, at any depth.
-func (p *Program) FieldsRead() []string { return p.read }
-
-func fieldsRead(query *gojq.Query) (names []string) {
-	for _, index := range nodes[gojq.Index](query) {
-		switch {
-		case index.Name != "":
-			names = append(names, index.Name)
-		case index.Str != nil && index.Str.Queries == nil:
-			names = append(names, index.Str.Str)
-		case index.Start != nil:
-			if name, ok := literalText(index.Start); ok {
-				names = append(names, name)
-			}
-		}
-	}
-	for _, member := range nodes[gojq.ObjectKeyVal](query) {
-		if name, ok := memberName(member); ok && member.Val == nil {
-			names = append(names, name)
-		}
-	}
-	return names
 }
 
 // FieldOrder sorts the names of result fields into the order in which the

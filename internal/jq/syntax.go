@@ -69,6 +69,19 @@ func memberName(member *gojq.ObjectKeyVal) (string, bool) {
 	return name, name != "" && (!isVariable || member.Val == nil)
 }
 
+// indexName returns the name that an index looks up, unless it is computed.
+func indexName(index *gojq.Index) (string, bool) {
+	switch {
+	case index.Name != "":
+		return index.Name, true
+	case index.Str != nil:
+		return index.Str.Str, index.Str.Queries == nil
+	case index.Start != nil:
+		return literalText(index.Start)
+	}
+	return "", false
+}
+
 // literalText returns the text of a query that is a plain string.
 func literalText(query *gojq.Query) (string, bool) {
 	term := query.Term

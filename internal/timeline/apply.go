@@ -18,6 +18,7 @@ const (
 	MovesExpiring                    // a move of a change that expires or repeats
 	MovesOverEnd                     // a move that reaches or crosses an end, or of an end that would
 	LeavesFragment                   // a patch would no longer find the entity that it patched
+	OtherInput                       // in a replay, a change was computed from values that are now others
 )
 
 // Conflict is a step that the timeline refuses, after which it must be Reset.
@@ -122,6 +123,9 @@ func (t *Timeline) apply(step Step) error {
 // noteAsked keeps what a step asked for with its own change, among the pending ones from an index on.
 func (t *Timeline) noteAsked(s Step, first int) {
 	asked := &Asked{Verb: s.Verb, Index: s.Index, Until: s.Change.Until, MoveTo: s.MoveTo, Restores: s.restores}
+	if !s.restores {
+		asked.Reads = s.Reads
+	}
 	var own *Entry
 	for i := first; i < len(t.pending) && (own == nil || s.MoveTo != instant.None); i++ { // a move adds it after those that it moved
 		if e := &t.pending[i]; e.Change.Kind == cmp.Or(s.Change.Kind, Retract) && e.Change.Source == Given {

@@ -218,6 +218,9 @@ func (r *Replay) tellCommand(e *event) error {
 		}
 	}
 	line := r.entity.Timeline()
+	if err := r.checkInputs(e, steps, line); err != nil {
+		return err
+	}
 	if err := line.ApplyAll(steps); err != nil {
 		return err
 	}
@@ -232,6 +235,25 @@ func (r *Replay) tellCommand(e *event) error {
 	}
 	r.draft.Repair, r.draft.NextRewrite = firstRewrite > 0, firstRewrite
 	line.Settle(&r.draft, e.Recorded)
+	return nil
+}
+
+// checkInputs refuses a step that was computed from other values than a timeline now has.
+// With 900 mistyped as 9000 and then doubled, a revert of the typo would leave 18000.
+func (r *Replay) checkInputs(e *event, steps []Step, line *Timeline) error {
+	for _, step := range steps {
+		if step.Reads == "" {
+			continue
+		}
+		then := r.past.Standing.upTo(e.told[0].Seq - 1)
+		was, is := r.story.timelineThen(then, e.Recorded).stateAt(step.At), line.stateAt(step.At)
+		if step.Reads != WholeState {
+			was, is = was.Restrict(step.Reads), is.Restrict(step.Reads)
+		}
+		if was != is {
+			return &Conflict{OtherInput, step, step.At}
+		}
+	}
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"asof/internal/doc"
 	"asof/internal/fault"
 	"asof/internal/instant"
 )
@@ -26,6 +27,7 @@ type Step struct {
 	MoveTo instant.Time
 	Index  int // among the steps of its event
 	Origin Origin
+	Reads  doc.Shape // see [Asked.Reads]
 
 	restores   bool // see [Asked.Restores]
 	isReplayed bool // so a register that is no longer last takes the verb that its position calls for
@@ -40,7 +42,13 @@ type Asked struct {
 	FirstRewrite int
 	// Restores is set if the change only keeps a state as it was before the event. A replay works it out anew.
 	Restores bool
+	// Reads names the fields of the state from which a program computed the change, or is [WholeState].
+	// The program is not kept, so a replay has to find them as they were.
+	Reads doc.Shape
 }
+
+// WholeState is the [Asked.Reads] of a program that may read any field.
+const WholeState doc.Shape = "[]"
 
 // Request is a step as a user spelled it, in flags or in a line of a file.
 type Request struct {

@@ -185,7 +185,7 @@ func stepsOf(told []*Record) (steps []Step, firstRewrite int) {
 		}
 		s := replayedStep(r, r.Asked.Verb)
 		s.At, s.MoveTo, s.Index, s.Change.Until = cmp.Or(r.Asked.At, r.Valid), r.Asked.MoveTo, r.Asked.Index, r.Asked.Until
-		s.restores = r.Asked.Restores
+		s.restores, s.Reads = r.Asked.Restores, r.Asked.Reads
 		if s.MoveTo != instant.None && s.Change.Kind == Retract {
 			s.Change.Kind = 0
 		}

@@ -218,6 +218,8 @@ func (r *replays) describe(o obstacle) string {
 	switch o.conflict.Reason {
 	case timeline.NoPoint:
 		return fmt.Sprintf("corrects the point of %s at %s, which would not be there", id, at)
+	case timeline.OtherInput:
+		return fmt.Sprintf("computed the state of %s at %s with --jq, from values that would be others", id, at)
 	case timeline.LeavesFragment:
 		return fmt.Sprintf("would leave a fragment of %s, as the patch at %s would find it ended", id, obstacle)
 	}

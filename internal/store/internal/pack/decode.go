@@ -253,6 +253,8 @@ func (r *reader) asked(name doc.Value, asked *timeline.Asked) {
 		asked.FirstRewrite = int(r.integer())
 	case extraRestores:
 		asked.Restores = r.upTo(1) == 1
+	case extraReads:
+		asked.Reads = r.shape()
 	default:
 		r.ok = false
 	}

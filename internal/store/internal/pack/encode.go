@@ -173,6 +173,10 @@ func (enc *Encoder) appendExtras(e *timeline.Entry) {
 		if asked.Restores {
 			enc.number(extraRestores, 1)
 		}
+		if asked.Reads != "" {
+			enc.name(extraReads)
+			enc.appendShape(asked.Reads)
+		}
 	}
 	if c.Kind != 0 {
 		enc.eventType(extraType, c.EventType)

@@ -67,6 +67,7 @@ const (
 	extraMoveTo       = `"move_to"`
 	extraFirstRewrite = `"first_rewrite"`
 	extraRestores     = `"restores"`
+	extraReads        = `"reads"`
 
 	forever = `"forever"`
 )
