@@ -16,11 +16,11 @@ var errDrained = errors.New("a sorter was read after it was drained")
 // Sorter sorts records by the bytes of their keys. Records with equal keys keep
 // the order in which they were added. The zero Sorter is ready; Close it after use.
 type Sorter struct {
-	// Budget is DefaultBudget if it is zero.
+	// Budget is DefaultBudget if it is zero. While records are being set aside, a third more may be in use.
 	Budget int
 
-	filling memory
-	runs    []*run
+	held memory // the latest records
+	runs []*run
 	// While a spill is under way, only its goroutine may touch the last run.
 	spilling  chan error
 	isDrained bool
@@ -28,16 +28,12 @@ type Sorter struct {
 
 // Add adds a copy of a record.
 func (s *Sorter) Add(key, value []byte) error {
-	room := cmp.Or(s.Budget, DefaultBudget)
-	if len(s.runs) > 0 {
-		room /= 2 // one half fills while the other is written
-	}
-	if s.filling.size+len(key)+len(value) > room {
+	if s.held.size+len(key)+len(value) > cmp.Or(s.Budget, DefaultBudget) {
 		if err := s.spill(); err != nil {
 			return err
 		}
 	}
-	s.filling.add(key, value)
+	s.held.add(key, value)
 	return nil
 }
 
@@ -54,34 +50,45 @@ func (s *Sorter) each(isLast bool, visit func(key, value string) error) error {
 		return errDrained
 	}
 	s.isDrained = isLast
-	if len(s.runs) == 0 {
-		return s.filling.each(func(record string) error {
-			key, value, _ := cutRecord(record)
-			return visit(key, value)
-		})
-	}
-	if err := cmp.Or(s.spill(), s.awaitSpill()); err != nil {
+	if err := s.awaitSpill(); err != nil {
 		return err
 	}
-	return merge(s.runs, isLast, visit)
+	s.held.spare = nil
+	older, err := newMerger(s.runs, isLast)
+	if err != nil {
+		return err
+	}
+	err = s.held.each(func(record string) error {
+		key, value, _ := cutRecord(record)
+		for len(older) > 0 && older[0].key <= key {
+			if err := older.next(visit); err != nil {
+				return err
+			}
+		}
+		return visit(key, value)
+	})
+	for err == nil && len(older) > 0 {
+		err = older.next(visit)
+	}
+	return err
 }
 
-// spill starts to write what is in memory as a run.
+// spill starts to write the oldest third of the records as a run. The others may never have to leave memory.
 func (s *Sorter) spill() error {
-	if err := s.awaitSpill(); err != nil || len(s.filling.items) == 0 {
+	if err := s.awaitSpill(); err != nil || len(s.held.items) == 0 {
 		return err
 	}
 	file, err := scratch.New()
 	if err != nil {
 		return err
 	}
-	full, next, done := s.filling, &run{file: file}, make(chan error, 1)
-	s.filling = memory{}
+	oldest, next, done := s.held.cutOldest(s.held.textSize()/3), &run{file: file}, make(chan error, 1)
 	s.runs, s.spilling = append(s.runs, next), done
-	go func() { done <- next.write(&full) }()
-	if len(s.runs) == 1 { // it took the whole budget, so nothing can be added until it is written
-		return s.awaitSpill()
-	}
+	go func() {
+		err := next.write(oldest)
+		oldest.release()
+		done <- err
+	}()
 	return nil
 }
 

@@ -3,7 +3,10 @@ package extsort
 import (
 	"encoding/binary"
 	"slices"
+	"sort"
 	"unsafe"
+
+	"asof/internal/bulk"
 )
 
 const (
@@ -15,7 +18,8 @@ const (
 
 // memory is records that have not gone to a file.
 type memory struct {
-	blocks [][]byte // of which the last is being filled
+	blocks [][]byte    // of which the last is being filled
+	spare  chan []byte // blocks whose records have gone to a file
 	size   int
 	items  []item // one for each record
 	// windowsMoved is set once the items no longer hold the start of their keys.
@@ -27,18 +31,50 @@ func (m *memory) add(key, value []byte) {
 	size := headerSize + len(key) + len(value)
 	last := len(m.blocks) - 1
 	if last < 0 || cap(m.blocks[last])-len(m.blocks[last]) < size {
-		m.blocks = append(m.blocks, make([]byte, 0, max(size, min(blockSize, max(firstBlockSize, m.size)))))
+		m.blocks = append(m.blocks, m.newBlock(size))
 		last++
-		preferHugePages(m.blocks[last])
 	}
-	if len(m.items) == cap(m.items) {
-		m.items = append(newItems(2*len(m.items)+1), m.items...)
-	}
-	m.items = append(m.items, item{window(key), uint32(last), uint32(len(m.blocks[last]))})
+	m.items = append(bulk.Grow(m.items, 1), item{window(key), uint32(last), uint32(len(m.blocks[last]))})
 	block := binary.LittleEndian.AppendUint32(m.blocks[last], uint32(len(key)))
 	block = binary.LittleEndian.AppendUint32(block, uint32(len(value)))
 	m.blocks[last] = append(append(block, key...), value...)
 	m.size += size + recordOverhead
+}
+
+func (m *memory) newBlock(least int) []byte {
+	if least <= blockSize && len(m.spare) > 0 {
+		return <-m.spare
+	}
+	return bulk.Make[byte](max(least, min(blockSize, max(firstBlockSize, m.size))))
+}
+
+// cutOldest takes out the first blocks, as many as it takes to reach a size. The records must not have been sorted.
+func (m *memory) cutOldest(size int) *memory {
+	if m.spare == nil {
+		m.spare = make(chan []byte, len(m.blocks))
+	}
+	oldest := &memory{spare: m.spare}
+	for len(m.blocks) > 0 && oldest.size <= size {
+		oldest.blocks, oldest.size = append(oldest.blocks, m.blocks[0]), oldest.size+len(m.blocks[0])
+		m.blocks = slices.Delete(m.blocks, 0, 1)
+	}
+	blocks := uint32(len(oldest.blocks))
+	count := sort.Search(len(m.items), func(i int) bool { return m.items[i].block >= blocks })
+	oldest.items, oldest.size = append(bulk.Make[item](count), m.items[:count]...), oldest.size+count*recordOverhead
+	m.items, m.size = slices.Delete(m.items, 0, count), m.size-oldest.size
+	for i := range m.items {
+		m.items[i].block -= blocks
+	}
+	return oldest
+}
+
+// release hands the blocks back to the memory that they were cut from.
+func (m *memory) release() {
+	for _, block := range m.blocks {
+		if cap(block) == blockSize && len(m.spare) < cap(m.spare) {
+			m.spare <- block[:0]
+		}
+	}
 }
 
 // textSize is the size of the records alone.

@@ -6,36 +6,37 @@ import (
 	"strings"
 )
 
-// merge visits the records of runs in order. If truncates is set, it shortens their
-// files as it goes.
-func merge(runs []*run, truncates bool, visit func(key, value string) error) error {
-	var readers []*runReader
+// merger is the readers of runs that have a record left, in the order of those records.
+// There are few runs, so a sorted list takes fewer comparisons than a heap.
+type merger []*runReader
+
+// newMerger starts to read runs. If truncates is set, their files shrink as they are read.
+func newMerger(runs []*run, truncates bool) (m merger, _ error) {
 	for i, r := range runs {
 		reader := &runReader{run: *r, number: i, truncates: truncates}
 		if _, err := reader.advance(); err != nil {
-			return err
+			return nil, err
 		}
-		readers = append(readers, reader)
+		m = append(m, reader)
 	}
-	// There are few runs, so a sorted list takes fewer comparisons than a heap.
-	slices.SortFunc(readers, compareReaders)
-	for len(readers) > 0 {
-		first, rest := readers[0], readers[1:]
-		if err := visit(first.key, first.value); err != nil {
-			return err
-		}
-		more, err := first.advance()
-		switch {
-		case err != nil:
-			return err
-		case more:
-			place, _ := slices.BinarySearchFunc(rest, first, compareReaders)
-			copy(readers, rest[:place])
-			readers[place] = first
-		default:
-			readers = rest
-		}
+	slices.SortFunc(m, compareReaders)
+	return m, nil
+}
+
+// next visits the first record, and moves on.
+func (m *merger) next(visit func(key, value string) error) error {
+	first, rest := (*m)[0], (*m)[1:]
+	if err := visit(first.key, first.value); err != nil {
+		return err
 	}
+	more, err := first.advance()
+	if !more {
+		*m = rest
+		return err
+	}
+	place, _ := slices.BinarySearchFunc(rest, first, compareReaders)
+	copy(*m, rest[:place])
+	(*m)[place] = first
 	return nil
 }
 

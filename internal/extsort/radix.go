@@ -3,6 +3,9 @@ package extsort
 import (
 	"encoding/binary"
 	"slices"
+	"strings"
+
+	"asof/internal/bulk"
 )
 
 // item stands for a record while it is sorted. Comparing records themselves
@@ -16,13 +19,14 @@ const (
 	windowSize   = 7
 	keyContinues = windowSize + 1 // in the last byte of a window: the key is longer still
 	smallSort    = 32
+	fewKeys      = 12
 )
 
 // sort orders the items by their windows, and those that tie by the next seven bytes of their
 // keys, and so on. It hands items on as soon as they are in their final place: their records
 // are then still in the cache, and the caller can work on them while the rest is sorted.
 func (m *memory) sort(visitSorted func([]item) error) error {
-	spare := newItems(len(m.items))[:len(m.items)]
+	spare := bulk.Make[item](len(m.items))[:len(m.items)]
 
 	// A list instead of recursion, as keys can be megabytes long.
 	type task struct{ start, end, depth int }
@@ -38,6 +42,10 @@ func (m *memory) sort(visitSorted func([]item) error) error {
 			done = t.start
 		}
 		items := m.items[t.start:t.end]
+		if t.depth > 0 && len(items) <= fewKeys {
+			m.sortByKey(items)
+			continue
+		}
 		if t.depth > 0 || wasSorted {
 			m.moveWindows(items, t.depth)
 		}
@@ -53,6 +61,16 @@ func (m *memory) sort(visitSorted func([]item) error) error {
 		}
 	}
 	return visitSorted(m.items[done:])
+}
+
+// sortByKey is for a few items, which mostly have one key. Windows would take a round for each seven bytes of that.
+func (m *memory) sortByKey(items []item) {
+	m.prefetch(items, cacheLine)
+	slices.SortStableFunc(items, func(a, b item) int {
+		keyA, _, _ := cutRecord(m.at(a))
+		keyB, _, _ := cutRecord(m.at(b))
+		return strings.Compare(keyA, keyB)
+	})
 }
 
 func (m *memory) moveWindows(items []item, depth int) {
@@ -109,10 +127,4 @@ func sortByWindow(items, spare []item) {
 	if &from[0] != &items[0] {
 		copy(items, from)
 	}
-}
-
-func newItems(capacity int) []item {
-	items := make([]item, 0, capacity)
-	preferHugePages(items)
-	return items
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"asof/internal/bulk"
 	"asof/internal/doc"
 	"asof/internal/fault"
 	"asof/internal/field"
@@ -76,7 +77,7 @@ func (im *importer) total() *tally {
 // sortRows puts the rows of the task in the order in which they apply.
 func (ed *editor) sortRows(e *timeline.Entity) {
 	records := ed.task.Rows
-	ed.buffer, ed.rows = slices.Grow(ed.buffer[:0], len(records))[:len(records)], ed.rows[:0]
+	ed.buffer, ed.rows = bulk.Grow(ed.buffer[:0], len(records))[:len(records)], bulk.Grow(ed.rows[:0], len(records))
 	for i, record := range records {
 		r := &ed.buffer[i]
 		ed.sorted.decode(r, record)

@@ -3,6 +3,7 @@ package timeline
 import (
 	"slices"
 
+	"asof/internal/bulk"
 	"asof/internal/instant"
 )
 
@@ -88,7 +89,7 @@ func (t *Timeline) countEnds(c *Change, delta int) {
 
 // record makes an edit for the current step, and keeps it for Settle to return.
 func (t *Timeline) record(n *node, c change) {
-	t.pending = append(withRoom(t.pending), Entry{Valid: n.at, Origin: t.steps[len(t.steps)-1].Origin, Change: c.Change})
+	t.pending = append(bulk.Grow(t.pending, 1), Entry{Valid: n.at, Origin: t.steps[len(t.steps)-1].Origin, Change: c.Change})
 	if c.Kind == Retract {
 		t.clear(n)
 	} else {

@@ -3,6 +3,7 @@ package timeline
 import (
 	"slices"
 
+	"asof/internal/bulk"
 	"asof/internal/doc"
 	"asof/internal/instant"
 )
@@ -33,7 +34,7 @@ type Loader struct {
 // Apply applies an entity's rows, which are sorted by recorded and then valid time.
 func (l *Loader) Apply(e *Entity, rows []*Row) (err error) {
 	l.entity, l.isTouched, l.hasSnapshot, l.hasPast = e, false, false, false
-	e.Log.Entries = slices.Grow(e.Log.Entries, len(rows))
+	e.Log.Entries = bulk.Grow(e.Log.Entries, len(rows))
 	switch l.Shape {
 	case ChangeLog:
 		err = l.applyLog(rows)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"asof/internal/bulk"
 	"asof/internal/instant"
 )
 
@@ -26,7 +27,7 @@ func (l *Log) append(e *Entry, recorded instant.Time) *Entry {
 	e.Seq, e.Recorded, e.Event = l.NextSeq, recorded, l.Event
 	e.Origin.Part = cmp.Or(l.Part, e.Origin.Part)
 	l.NextSeq++
-	l.Entries = append(withRoom(l.Entries), *e)
+	l.Entries = append(bulk.Grow(l.Entries, 1), *e)
 	return &l.Entries[len(l.Entries)-1]
 }
 
@@ -37,14 +38,6 @@ func (l *Log) noteFirstRewrite(changes []Entry) {
 			asked.FirstRewrite = l.NextRewrite
 		}
 	}
-}
-
-// withRoom doubles a list that is full. Append adds a quarter to a long one, and so copies it five times over.
-func withRoom(entries []Entry) []Entry {
-	if len(entries) < cap(entries) {
-		return entries
-	}
-	return append(make([]Entry, 0, 2*len(entries)+1), entries...)
 }
 
 // Settle logs the changes made since the last call, a snapshot wherever the stored

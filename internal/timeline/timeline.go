@@ -12,16 +12,19 @@ package timeline
 import (
 	"cmp"
 	"slices"
+	"sort"
 
+	"asof/internal/bulk"
 	"asof/internal/doc"
 	"asof/internal/instant"
 )
 
 // Timeline is one entity. The zero Timeline is empty and ready.
 type Timeline struct {
-	nodes []*node // by valid time; those past its length are kept for reuse
-	dumps []Dump
-	stop  <-chan struct{} // see [Window.StopOn]
+	nodes  []*node // by valid time; those past its length are kept for reuse
+	unused []roomyNode
+	dumps  []Dump
+	stop   <-chan struct{} // see [Window.StopOn]
 
 	dirty     []*node // to be evaluated
 	restored  []*node // given a snapshot by the current restore
@@ -67,6 +70,11 @@ type node struct {
 	inForceSeq int64 // a snapshot that gave the answer, while History runs
 }
 
+type roomyNode struct {
+	node
+	room [1]change
+}
+
 // change is a Change at a point.
 type change struct {
 	Change
@@ -96,7 +104,7 @@ func (n *node) isGone() bool { return n.snapshotSeq != 0 && (!n.matters() || n.f
 // are sorted by valid time.
 func (t *Timeline) Reset(dumps []Dump) {
 	*t = Timeline{
-		nodes: t.nodes[:0], dumps: dumps, stop: t.stop,
+		nodes: t.nodes[:0], unused: t.unused, dumps: dumps, stop: t.stop,
 		dirty: t.dirty[:0], restored: t.restored[:0], evaluated: t.evaluated[:0], steps: t.steps[:0], pending: t.pending[:0],
 	}
 }
@@ -164,11 +172,13 @@ func (t *Timeline) carryAnswer(from *node) {
 
 // find returns the index of the first node at or after a time.
 func (t *Timeline) find(at instant.Time) (i int, found bool) {
-	// Most writes concern the last node, or add one after it.
-	if last := len(t.nodes) - 1; last < 0 || t.nodes[last].at < at {
-		return last + 1, false
+	// Most writes concern one of the last nodes, so the search starts there, in growing steps.
+	first, end := len(t.nodes), len(t.nodes)
+	for step := 1; first > 0 && t.nodes[first-1].at >= at; step *= 4 {
+		first, end = max(0, first-step), first-1
 	}
-	return slices.BinarySearchFunc(t.nodes, at, func(n *node, at instant.Time) int { return cmp.Compare(n.at, at) })
+	i = first + sort.Search(end-first, func(i int) bool { return t.nodes[first+i].at >= at })
+	return i, i < len(t.nodes) && t.nodes[i].at == at
 }
 
 // nothing stands before the first node. It is never written to.
@@ -211,7 +221,7 @@ func (t *Timeline) nodeAt(at instant.Time) *node {
 		n = t.nodes[:len(t.nodes)+1][len(t.nodes)]
 	}
 	if n == nil {
-		n = new(node)
+		n = t.newNode()
 	}
 	before := t.before(i)
 	*n = node{at: at, changes: n.changes[:0], isNew: true, answer: before.answer, inForceSeq: before.inForceSeq}
@@ -221,6 +231,18 @@ func (t *Timeline) nodeAt(at instant.Time) *node {
 	t.nodes = slices.Insert(t.nodes, i, n)
 	t.mark(n)
 	return n
+}
+
+// newNode allocates nodes by the batch, each with room for one change.
+func (t *Timeline) newNode() *node {
+	if len(t.unused) == 0 {
+		const most = 32 << 10
+		count := min(len(t.nodes)+1, most)
+		t.unused = bulk.Make[roomyNode](count)[:count]
+	}
+	fresh := &t.unused[0]
+	fresh.changes, t.unused = fresh.room[:0], t.unused[1:]
+	return &fresh.node
 }
 
 func (t *Timeline) mark(n *node) {

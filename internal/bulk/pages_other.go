@@ -1,5 +1,5 @@
 //go:build !linux
 
-package extsort
+package bulk
 
 func preferHugePages[T any]([]T) {}
