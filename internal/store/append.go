@@ -3,6 +3,7 @@ package store
 import (
 	"slices"
 
+	"asof/internal/bulk"
 	"asof/internal/parallel"
 	"asof/internal/store/internal/pack"
 	"asof/internal/store/internal/tree"
@@ -77,6 +78,7 @@ func (a *Appender) NewBlock() *Block {
 // Add adds the new entries of an entity, whose seqs go on from those before.
 func (b *Block) Add(id string, entries []timeline.Entry) {
 	first := len(b.refs)
+	b.refs = bulk.Grow(b.refs, len(entries))
 	for i := range entries {
 		e := &entries[i]
 		ref := b.encoder.Add(id, e)

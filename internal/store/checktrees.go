@@ -78,7 +78,7 @@ func (v *View) CheckIndexes(ctx context.Context) (snapshots int64, err error) {
 	}
 	for _, level := range stored {
 		name := strings.TrimSuffix(level, recentLevel)
-		err := tree.Walk(leaves{v.session, level}, func(key string, ref *timeline.Ref) error { return got.add(name, []byte(key), ref) })
+		err := tree.Walk(v.level(v.session, level), func(key string, ref *timeline.Ref) error { return got.add(name, []byte(key), ref) })
 		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 			return 0, err
 		}

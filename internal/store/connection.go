@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"modernc.org/sqlite"
@@ -27,6 +28,7 @@ type connection struct {
 	session *session // the read transaction that all views share
 	format  int64
 	lender  *lender
+	packs   func() (*sql.Stmt, error) // packsQuery, for the pool
 	// unlocked is the file as it was, if it is read without locks because it is read-only.
 	unlocked fs.FileInfo
 }
@@ -128,6 +130,7 @@ func (c *connection) connect(path, settings string) (*sql.DB, error) {
 	}
 	db := sql.OpenDB(connector{&c.lender.driver, address.String()})
 	db.SetMaxIdleConns(16)
+	c.packs = sync.OnceValues(func() (*sql.Stmt, error) { return db.Prepare(packsQuery) })
 	return db, nil
 }
 

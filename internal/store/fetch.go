@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"asof/internal/bulk"
 	"asof/internal/fault"
 	"asof/internal/store/internal/pack"
 	"asof/internal/timeline"
@@ -31,7 +32,7 @@ func sizeOf(ref *timeline.Ref) int { return int(pack.Locate(ref.Address).Size) }
 
 // fetch returns a record for each ref, and reads each of their packs once.
 func (f *fetcher) fetch(v *View, refs []timeline.Ref, spans []idSpan) ([]timeline.Record, error) {
-	f.records = slices.Grow(f.records[:0], len(refs))[:len(refs)]
+	f.records = bulk.Grow(f.records[:0], len(refs))[:len(refs)]
 	if len(refs) == 0 {
 		return f.records, nil
 	}

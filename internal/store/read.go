@@ -1,6 +1,7 @@
 package store
 
 import (
+	"asof/internal/bulk"
 	"asof/internal/instant"
 	"asof/internal/parallel"
 	"asof/internal/timeline"
@@ -39,7 +40,7 @@ type Planner[Item any] struct {
 
 // Want adds a ref to the next item.
 func (p *Planner[Item]) Want(ref *timeline.Ref) {
-	p.batch.refs = append(p.batch.refs, *ref)
+	p.batch.refs = append(bulk.Grow(p.batch.refs, 1), *ref)
 	p.batch.size += sizeOf(ref)
 }
 

@@ -1,6 +1,7 @@
 package pack
 
 import (
+	"encoding/binary"
 	"strings"
 
 	"asof/internal/doc"
@@ -138,6 +139,13 @@ func (r *reader) value() (v doc.Value) {
 func (r *reader) integer() (n int64) {
 	negative := r.skip("-")
 	s, i := r.rest, 0
+	for ; i+8 <= len(s); i += 8 { // a time has sixteen digits
+		eight, ok := eightDigits(s[i : i+8])
+		if !ok {
+			break
+		}
+		n = n*1e8 + eight
+	}
 	for ; i < len(s) && s[i]-'0' <= 9; i++ {
 		n = n*10 + int64(s[i]-'0')
 	}
@@ -147,6 +155,18 @@ func (r *reader) integer() (n int64) {
 		return -n
 	}
 	return n
+}
+
+// eightDigits reads so many at once, by adding up neighbours in pairs, fours and eights.
+func eightDigits(text string) (n int64, ok bool) {
+	const ones = 0x0101010101010101
+	x := binary.LittleEndian.Uint64([]byte(text)) ^ '0'*ones
+	if (x|(x+6*ones))&(0xf0*ones) != 0 {
+		return 0, false
+	}
+	x = (x*10 + x>>8) & 0x00ff00ff00ff00ff
+	x = (x*100 + x>>16) & 0x0000ffff0000ffff
+	return int64((x*10_000 + x>>32) & 0xffffffff), true
 }
 
 func (r *reader) upTo(greatest int64) int64 {

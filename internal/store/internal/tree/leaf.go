@@ -25,7 +25,18 @@ type Leaf struct {
 // ErrMalformed is the error for a leaf that cannot be read.
 var ErrMalformed error = fault.New(fault.Damaged, "a derived index is malformed").Try(fault.RebuildIndexes)
 
-type record struct{ key, ref string }
+// run is neighbouring records with one key. Refs is their text, from the length of the first ref on.
+type run struct{ key, refs string }
+
+// first returns the first ref of a run.
+func (r *run) first() string { return r.refs[1 : 1+int(r.refs[0])] }
+
+// take removes the first ref of a run, and returns it.
+func (r *run) take() string {
+	ref := r.first()
+	r.refs = r.refs[min(len(ref)+2, len(r.refs)):]
+	return ref
+}
 
 // positionTail is the length of a position after its key.
 const positionTail = 1 + 3*8
@@ -42,26 +53,25 @@ func AppendPosition(dst []byte, key string, ref *timeline.Ref) []byte {
 // KeyOf returns the key in a position.
 func KeyOf(position string) string { return position[:max(0, len(position)-positionTail)] }
 
-// split appends the records of a leaf's body, of which there is at least one.
-func split(dst []record, body string) ([]record, error) {
-	key := ""
-	for at := 0; at < len(body) || key == ""; {
-		size, start := uvarint(body, at)
-		if start >= len(body) || size >= uint64(len(body)-start) {
-			return dst, ErrMalformed
+// split returns the runs of a leaf's body, of which there is at least one, in the room of a buffer.
+func split(buffer []run, body string) ([]run, error) {
+	runs := buffer[:0]
+	for at := 0; at < len(body) || len(runs) == 0; {
+		size, key := uvarint(body, at)
+		if size == 0 || key >= len(body) || size >= uint64(len(body)-key) {
+			return nil, ErrMalformed
 		}
-		at = start + int(size)
-		if size > 0 {
-			key = body[start:at]
+		refs := key + int(size)
+		at = refs + 1 + int(body[refs])
+		for at+1 < len(body) && body[at] == 0 {
+			at += 2 + int(body[at+1])
 		}
-		start = at + 1
-		at = start + int(body[at])
-		if at > len(body) || key == "" {
-			return dst, ErrMalformed
+		if at > len(body) {
+			return nil, ErrMalformed
 		}
-		dst = append(dst, record{key, body[start:at]})
+		runs = append(runs, run{body[key:refs], body[refs:at]})
 	}
-	return dst, nil
+	return runs, nil
 }
 
 const (

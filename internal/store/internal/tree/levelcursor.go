@@ -5,10 +5,12 @@ import (
 	"sort"
 	"strings"
 
+	"asof/internal/bulk"
 	"asof/internal/timeline"
 )
 
 // Reader gives a cursor the leaves of one level, at most limit at a time.
+// They are only lent: their text holds until the next call.
 type Reader interface {
 	// From returns the last leaf that starts at or before a position, if there
 	// is one, and then those after it.
@@ -49,9 +51,9 @@ type levelCursor struct {
 	last  string // where the last leaf that was read starts
 	atEnd bool   // no leaf follows that one
 	pace
-	buffer  []record
-	records []record // what is left of the open leaf, in the order of travel
-	sought  string
+	buffer []run
+	runs   []run // what is left of the open leaf, in the order of travel
+	sought string
 
 	key  string
 	refs []timeline.Ref
@@ -65,30 +67,30 @@ func (c *levelCursor) Seek(key string) {
 	c.sought = key
 	if onward {
 		for len(c.ahead) > 1 && KeyOf(c.ahead[1].First) < key {
-			c.ahead, c.records = c.ahead[1:], nil
+			c.ahead, c.runs = c.ahead[1:], nil
 		}
 		c.skipTo(key)
-		for len(c.records) == 0 && len(c.ahead) > 0 {
+		for len(c.runs) == 0 && len(c.ahead) > 0 {
 			c.open()
 			c.skipTo(key)
 		}
-		if len(c.records) > 0 || c.atEnd {
+		if len(c.runs) > 0 || c.atEnd {
 			return
 		}
 	}
-	c.key, c.records, c.last = "", nil, ""
+	c.key, c.runs, c.last = "", nil, ""
 	if c.backward {
 		c.read(c.leaves.Before, key+"\x01")
 	} else {
 		c.read(c.leaves.From, key)
 	}
-	for len(c.records) == 0 && c.open() {
+	for len(c.runs) == 0 && c.open() {
 		c.skipTo(key)
 	}
 }
 
 func (c *levelCursor) skipTo(key string) {
-	c.records = c.records[sort.Search(len(c.records), func(i int) bool { return !c.precedes(c.records[i].key, key) }):]
+	c.runs = c.runs[sort.Search(len(c.runs), func(i int) bool { return !c.precedes(c.runs[i].key, key) }):]
 }
 
 func (c *levelCursor) precedes(a, b string) bool {
@@ -104,37 +106,35 @@ func (c *levelCursor) Find(key string) []timeline.Ref {
 		return c.refs
 	}
 	c.Seek(key)
-	if len(c.records) > 0 && c.records[0].key == key && c.Next() {
+	if len(c.runs) > 0 && c.runs[0].key == key && c.moveTo(key) {
 		return c.refs
 	}
 	return nil
 }
 
-// upcoming returns the key that Next would move to, or "".
+// upcoming returns the next key, or "". It holds until the cursor moves.
 func (c *levelCursor) upcoming() string {
-	if c.err != nil || len(c.records) == 0 && !c.open() {
+	if c.err != nil || len(c.runs) == 0 && !c.open() {
 		return ""
 	}
-	return c.records[0].key
+	return c.runs[0].key
 }
 
-// Next moves to the next key, and reports whether there is one.
-func (c *levelCursor) Next() bool {
-	if c.upcoming() == "" {
-		return false
-	}
-	if c.key != "" && !c.precedes(c.key, c.records[0].key) {
+// moveTo moves to the upcoming key, given a copy of it that lasts.
+func (c *levelCursor) moveTo(key string) bool {
+	if c.key != "" && !c.precedes(c.key, key) {
 		c.err = ErrMalformed
 	}
-	c.key, c.refs = c.records[0].key, c.refs[:0]
-	for c.err == nil && (len(c.records) > 0 || c.open()) && c.records[0].key == c.key {
-		if len(c.refs) == cap(c.refs) {
-			// Append would copy a deep history five times over, and touch all the room that it makes.
-			c.refs = append(make([]timeline.Ref, 0, 8*len(c.refs)+8), c.refs...)
+	c.key, c.refs = key, c.refs[:0]
+	for ; c.upcoming() == key; c.runs = c.runs[1:] {
+		first := len(c.refs)
+		for r := &c.runs[0]; c.err == nil && r.refs != ""; {
+			c.refs = bulk.Grow(c.refs, 1)[:len(c.refs)+1]
+			c.err = ParseRef(&c.refs[len(c.refs)-1], r.take())
 		}
-		c.refs = append(c.refs, timeline.Ref{})
-		c.err = ParseRef(&c.refs[len(c.refs)-1], c.records[0].ref)
-		c.records = c.records[1:]
+		if c.backward {
+			slices.Reverse(c.refs[first:])
+		}
 	}
 	if c.backward {
 		slices.Reverse(c.refs)
@@ -152,14 +152,14 @@ func (c *levelCursor) open() bool {
 		}
 	}
 	if c.err != nil || len(c.ahead) == 0 {
-		c.ahead, c.records = nil, nil
+		c.ahead, c.runs = nil, nil
 		return false
 	}
-	c.buffer, c.err = split(c.buffer[:0], c.ahead[0].Body)
+	c.buffer, c.err = split(c.buffer, c.ahead[0].Body)
 	if c.backward {
 		slices.Reverse(c.buffer)
 	}
-	c.ahead, c.records = c.ahead[1:], c.buffer
+	c.ahead, c.runs = c.ahead[1:], c.buffer
 	c.opened++
 	return c.err == nil
 }
@@ -176,4 +176,5 @@ func (c *levelCursor) read(leaves func(string, int) ([]Leaf, error), position st
 		}
 		c.last = leaf.First
 	}
+	c.last = strings.Clone(c.last)
 }

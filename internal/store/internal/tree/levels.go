@@ -2,6 +2,7 @@ package tree
 
 import (
 	"cmp"
+	"strings"
 
 	"asof/internal/timeline"
 )
@@ -15,6 +16,7 @@ type Cursor struct {
 
 	key          string
 	refs, merged []timeline.Ref
+	keys         strings.Builder // copies, which outlast their leaves
 }
 
 // NewCursor returns a cursor that must first Seek or Find.
@@ -55,14 +57,28 @@ func (c *Cursor) Next() bool {
 	if inMain == "" || inRecent != "" && c.main.precedes(inRecent, inMain) {
 		key = inRecent
 	}
+	if key == "" {
+		return c.take(key, nil, nil)
+	}
+	key = c.keep(key)
 	var main, recent []timeline.Ref
-	if inMain == key && c.main.Next() {
+	if inMain == key && c.main.moveTo(key) {
 		main = c.main.refs
 	}
-	if inRecent == key && c.recent.Next() {
+	if inRecent == key && c.recent.moveTo(key) {
 		recent = c.recent.refs
 	}
 	return c.take(key, main, recent)
+}
+
+// keep returns a copy of a key. Many share an allocation.
+func (c *Cursor) keep(key string) string {
+	if c.keys.Cap()-c.keys.Len() < len(key) {
+		c.keys.Reset()
+		c.keys.Grow(max(len(key), leafSize))
+	}
+	c.keys.WriteString(key)
+	return c.keys.String()[c.keys.Len()-len(key):]
 }
 
 // take makes a key the current one, and reports whether it has any refs.

@@ -24,8 +24,8 @@ type levelWriter struct {
 	added   int // bytes
 
 	isOpen   bool
-	old      []record // of the leaf being rewritten, and not yet copied
-	buffer   []record
+	old      []run // of the leaf being rewritten, and not yet copied
+	buffer   []run
 	replaces string // where that leaf starts, until the first new one has taken its place
 	ahead    []Leaf // those after it, of which there is at least one unless it is the last
 	pace
@@ -33,7 +33,7 @@ type levelWriter struct {
 	full     Leaf // held back, to take in a small remainder
 	first    string
 	body     []byte
-	key      string // of the last record in body
+	key      []byte // of the last record in body
 	position []byte
 	ref      []byte
 }
@@ -48,23 +48,28 @@ func (w *levelWriter) Add(key string, ref *timeline.Ref) error {
 			}
 		}
 	}
-	for ; len(w.old) > 0 && w.old[0].key <= key; w.old = w.old[1:] {
-		if w.old[0].key == key {
-			var old timeline.Ref
-			if err := ParseRef(&old, w.old[0].ref); err != nil {
-				return err
-			}
-			if timeline.CompareRefs(old, *ref) > 0 {
-				break
-			}
-		}
-		if err := w.copy(w.old[0]); err != nil {
-			return err
-		}
+	if err := w.copyBefore(key, ref); err != nil {
+		return err
 	}
 	w.ref = AppendRef(w.ref[:0], ref)
 	w.added += len(w.ref)
-	return w.append(key)
+	return w.append(key, string(w.ref))
+}
+
+// copyBefore copies the old records that come before a new one.
+func (w *levelWriter) copyBefore(key string, ref *timeline.Ref) (err error) {
+	for ; err == nil && len(w.old) > 0 && w.old[0].key < key; w.old = w.old[1:] {
+		err = w.copy(w.old[0])
+	}
+	for ; err == nil && len(w.old) > 0 && w.old[0].key == key; w.old = w.old[1:] {
+		for r := &w.old[0]; err == nil && r.refs != ""; err = w.append(key, r.take()) {
+			var old timeline.Ref
+			if err := ParseRef(&old, r.first()); err != nil || timeline.CompareRefs(old, *ref) > 0 {
+				return err
+			}
+		}
+	}
+	return err
 }
 
 // Flush stores what is pending. The writer can then start again at any key.
@@ -114,19 +119,24 @@ func (w *levelWriter) openLeaf() (err error) {
 	if err != nil || len(w.ahead) == 0 {
 		return err
 	}
-	w.buffer, err = split(w.buffer[:0], w.ahead[0].Body)
+	w.buffer, err = split(w.buffer, w.ahead[0].Body)
 	w.old, w.replaces, w.ahead = w.buffer, w.ahead[0].First, w.ahead[1:]
 	w.opened++
 	return err
 }
 
-func (w *levelWriter) copy(r record) error {
-	w.ref = append(w.ref[:0], r.ref...)
-	return w.append(r.key)
+func (w *levelWriter) copy(r run) (err error) {
+	for err == nil && r.refs != "" {
+		err = w.append(r.key, r.take())
+		if r.refs != "" && len(w.body)+len(r.refs) < leafSize { // so the rest needs no look
+			w.body, r.refs = append(append(w.body, 0), r.refs...), ""
+		}
+	}
+	return err
 }
 
-// append writes a record with the ref in w.ref.
-func (w *levelWriter) append(key string) error {
+// append writes a record.
+func (w *levelWriter) append(key, ref string) error {
 	if len(w.body) >= leafSize {
 		if w.full.Body != "" {
 			if err := w.store(w.full); err != nil {
@@ -136,17 +146,17 @@ func (w *levelWriter) append(key string) error {
 		w.full, w.body = Leaf{w.first, string(w.body)}, w.body[:0]
 	}
 	if len(w.body) == 0 {
-		var ref timeline.Ref
-		if err := ParseRef(&ref, string(w.ref)); err != nil {
+		var first timeline.Ref
+		if err := ParseRef(&first, ref); err != nil {
 			return err
 		}
-		w.first, w.key = string(AppendPosition(nil, key, &ref)), ""
+		w.first, w.key = string(AppendPosition(nil, key, &first)), w.key[:0]
 	}
-	if key == w.key {
+	if key == string(w.key) {
 		w.body = append(w.body, 0)
 	} else {
-		w.body, w.key = append(binary.AppendUvarint(w.body, uint64(len(key))), key...), key
+		w.body, w.key = append(binary.AppendUvarint(w.body, uint64(len(key))), key...), append(w.key[:0], key...)
 	}
-	w.body = append(append(w.body, byte(len(w.ref))), w.ref...)
+	w.body = append(append(w.body, byte(len(ref))), ref...)
 	return nil
 }

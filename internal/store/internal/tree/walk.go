@@ -1,11 +1,15 @@
 package tree
 
-import "asof/internal/timeline"
+import (
+	"strings"
 
-// Walk visits every record of a level, and fails unless each
-// lies where a cursor would look for it.
+	"asof/internal/timeline"
+)
+
+// Walk visits every record of a level, and fails unless each lies
+// where a cursor would look for it. A key holds during its visit.
 func Walk(leaves Reader, visit func(key string, ref *timeline.Ref) error) error {
-	var records []record
+	var runs []run
 	var position, previous []byte
 	var ref timeline.Ref
 	for after := ""; ; {
@@ -14,22 +18,25 @@ func Walk(leaves Reader, visit func(key string, ref *timeline.Ref) error) error 
 			return err
 		}
 		for _, leaf := range batch {
-			if records, err = split(records[:0], leaf.Body); err != nil {
+			if runs, err = split(runs, leaf.Body); err != nil {
 				return err
 			}
-			for i, r := range records {
-				if err := ParseRef(&ref, r.ref); err != nil {
-					return err
-				}
-				position, previous = AppendPosition(previous[:0], r.key, &ref), position
-				if string(position) <= string(previous) || i == 0 && string(position) != leaf.First {
-					return ErrMalformed
-				}
-				if err := visit(r.key, &ref); err != nil {
-					return err
+			isFirst := true
+			for _, r := range runs {
+				for ; r.refs != ""; isFirst = false {
+					if err := ParseRef(&ref, r.take()); err != nil {
+						return err
+					}
+					position, previous = AppendPosition(previous[:0], r.key, &ref), position
+					if string(position) <= string(previous) || isFirst && string(position) != leaf.First {
+						return ErrMalformed
+					}
+					if err := visit(r.key, &ref); err != nil {
+						return err
+					}
 				}
 			}
-			after = leaf.First
 		}
+		after = strings.Clone(batch[len(batch)-1].First)
 	}
 }
