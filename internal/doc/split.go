@@ -2,7 +2,6 @@ package doc
 
 import (
 	"iter"
-	"strings"
 )
 
 // Cut splits the first value off a list of canonical values, and drops the
@@ -32,20 +31,12 @@ func valueEnd(s string) int {
 
 // textEnd returns the index after the quote that closes the one at s[open].
 func textEnd(s string, open int) int {
-	for at := open + 1; ; {
-		n := strings.IndexByte(s[at:], '"')
-		if n < 0 {
-			return len(s)
-		}
-		at += n + 1
-		backslashes := 0
-		for s[at-2-backslashes] == '\\' {
-			backslashes++
-		}
-		if backslashes%2 == 0 {
-			return at
+	for at := plainEnd(s, open+1); at < len(s); at = plainEnd(s, at+2) { // past an escape
+		if s[at] == '"' {
+			return at + 1
 		}
 	}
+	return len(s)
 }
 
 func nestedEnd(s string) int {

@@ -9,6 +9,8 @@ package doc
 
 import (
 	"encoding/binary"
+	"encoding/hex"
+	"math/bits"
 	"strconv"
 	"strings"
 
@@ -68,28 +70,27 @@ func (v Value) Kind() Kind {
 
 // Text returns the value for a string, which must be valid UTF-8.
 func Text(s string) Value {
-	if needsEscapes(s) {
+	if plainEnd(s, 0) < len(s) {
 		return Value(AppendText(nil, s))
 	}
 	return Value(`"` + s + `"`)
 }
 
-func needsEscapes(s string) bool {
+// plainEnd returns the index of the first byte from at on that text has to escape, or the length of s.
+func plainEnd(s string, at int) int {
 	// Eight bytes at a time. Subtracting n from an ASCII byte sets its top bit if the byte
 	// is below n. XOR turns a quote or a backslash into 0, the only byte that is below 1.
 	const ones, tops = 0x0101010101010101, 0x8080808080808080
-	for ; len(s) >= 8; s = s[8:] {
-		x := binary.LittleEndian.Uint64([]byte(s[:8]))
-		if ((x-' '*ones)|((x^'"'*ones)-ones)|((x^'\\'*ones)-ones))&^x&tops != 0 {
-			return true
+	for ; at+8 <= len(s); at += 8 {
+		x := binary.LittleEndian.Uint64([]byte(s[at : at+8]))
+		if found := ((x - ' '*ones) | ((x ^ '"'*ones) - ones) | ((x ^ '\\'*ones) - ones)) &^ x & tops; found != 0 {
+			return at + bits.TrailingZeros64(found)/8
 		}
 	}
-	for _, c := range []byte(s) {
-		if c < ' ' || c == '"' || c == '\\' {
-			return true
-		}
+	for at < len(s) && s[at] >= ' ' && s[at] != '"' && s[at] != '\\' {
+		at++
 	}
-	return false
+	return at
 }
 
 // TextOrNull is like [Text], but returns null for the empty string.
@@ -102,13 +103,21 @@ func TextOrNull(s string) Value {
 
 // AppendText appends the value for a string, which must be valid UTF-8.
 func AppendText(dst []byte, s string) []byte {
-	if needsEscapes(s) {
-		dst, _ = jsontext.AppendQuote(dst, s) // its only error is invalid UTF-8, which it replaces
-		return dst
-	}
+	const escaped, letters = "\"\\\n\r\t\b\f", `"\nrtbf`
 	dst = append(dst, '"')
-	dst = append(dst, s...)
-	return append(dst, '"')
+	for {
+		end := plainEnd(s, 0)
+		dst = append(dst, s[:end]...)
+		if end == len(s) {
+			return append(dst, '"')
+		}
+		if i := strings.IndexByte(escaped, s[end]); i >= 0 {
+			dst = append(dst, '\\', letters[i])
+		} else {
+			dst = hex.AppendEncode(append(dst, `\u00`...), []byte{s[end]})
+		}
+		s = s[end+1:]
+	}
 }
 
 // Int returns the value for an integer.

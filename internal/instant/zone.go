@@ -3,7 +3,6 @@ package instant
 import (
 	"archive/zip"
 	_ "embed"
-	"fmt"
 	"io/fs"
 	"os"
 	"strings"
@@ -88,18 +87,38 @@ func (z Zone) Append(dst []byte, t Time) []byte {
 	if t == Forever {
 		return append(dst, "forever"...)
 	}
-	wall := t.Std()
+	offset := 0
 	if z != UTC {
 		// RFC 3339 has no room for the seconds in old offsets, or for year 10000.
-		if offset := z.offsetAt(t); offset%60 == 0 && (t + Time(offset)*Second).IsReal() {
-			wall = z.In(t)
+		if seconds := z.offsetAt(t); seconds%60 == 0 && (t + Time(seconds)*Second).IsReal() {
+			offset = seconds
 		}
 	}
-	if wall.Nanosecond() == 0 {
-		return wall.AppendFormat(dst, time.RFC3339)
+	dst = (t + Time(offset)*Second).appendWall(dst)
+	if offset == 0 {
+		return append(dst, 'Z')
 	}
-	return wall.AppendFormat(dst, "2006-01-02T15:04:05.000000Z07:00")
+	return appendOffset(dst, offset)
 }
+
+// appendWall appends the date and the clock. Package time takes ten times as long where there are decimals.
+func (t Time) appendWall(dst []byte) []byte {
+	year, month, day := t.Std().Date()
+	clock := int((t - First + Day) % Day)
+	seconds, micros := clock/Second, clock%Second
+	dst = appendPair(appendPair(dst, year/100), year%100)
+	dst = appendPair(append(dst, '-'), int(month))
+	dst = appendPair(append(dst, '-'), day)
+	dst = appendPair(append(dst, 'T'), seconds/3600)
+	dst = appendPair(append(dst, ':'), seconds/60%60)
+	dst = appendPair(append(dst, ':'), seconds%60)
+	if micros == 0 {
+		return dst
+	}
+	return appendPair(appendPair(appendPair(append(dst, '.'), micros/10_000), micros/100%100), micros%100)
+}
+
+func appendPair(dst []byte, n int) []byte { return append(dst, '0'+byte(n)/10, '0'+byte(n)%10) }
 
 // fromWall returns the instant at which the zone's clocks showed wall, which is
 // given as if it were UTC. [time.Date] would silently pick one around a clock change.
@@ -125,15 +144,15 @@ func (z Zone) fromWall(wall Time, dateOnly bool) (Time, error) {
 	}
 	text := strings.TrimSuffix(wall.String(), "Z")
 	return None, fault.New(fault.Invalid, "%s %s a clock change in %s; add an offset: %s or %s",
-		text, what, z, text+formatOffset(before), text+formatOffset(after))
+		text, what, z, appendOffset([]byte(text), before), appendOffset([]byte(text), after))
 }
 
-func formatOffset(seconds int) string {
-	sign := '+'
+func appendOffset(dst []byte, seconds int) []byte {
+	sign := byte('+')
 	if seconds < 0 {
 		sign, seconds = '-', -seconds
 	}
-	return fmt.Sprintf("%c%02d:%02d", sign, seconds/3600, seconds/60%60)
+	return appendPair(append(appendPair(append(dst, sign), seconds/3600), ':'), seconds/60%60)
 }
 
 // machineZone returns the zone of the machine, by its name if it has one, so that a pin can carry it to another.

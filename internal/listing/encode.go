@@ -2,7 +2,7 @@ package listing
 
 import (
 	"slices"
-	"strings"
+	"unsafe"
 
 	"asof/internal/doc"
 	"asof/internal/instant"
@@ -20,20 +20,16 @@ type rowEncoder struct {
 	state   doc.Object // of the last row
 	plan    []slot
 
-	values  []doc.Value
-	cells   []doc.Cell
-	scratch []byte
-	texts   strings.Builder // holds ids and times, to spare an allocation for each
+	values []doc.Value
+	cells  []doc.Cell
+	texts  []byte // of the row's id and times
 }
 
 // slot is a column that rows of some shape have, and the index of its value in
 // their states, which is -1 for a column that is not data.
 type slot struct{ column, value int }
 
-const (
-	maxPlans  = 1024
-	textsSize = 16 << 10
-)
+const maxPlans = 1024
 
 func newRowEncoder(t *Table, out Output) *rowEncoder {
 	e := &rowEncoder{columns: t.Columns, zone: t.Zone, out: out, byField: map[string][]int{}, plans: map[doc.Shape][]slot{}}
@@ -60,6 +56,7 @@ func (e *rowEncoder) encode(dst []byte, r *Row) []byte {
 
 // slotsOf splits a row's state for valueAt, and returns the columns that the row has.
 func (e *rowEncoder) slotsOf(r *Row) []slot {
+	e.texts = e.texts[:0]
 	if r.State == e.state { // as in an export, which has a row for each span of a state
 		return e.plan
 	}
@@ -109,25 +106,22 @@ func (e *rowEncoder) usePlan(shape doc.Shape) {
 	e.plan = plan
 }
 
+// ownValue returns a value that holds until the next row.
 func (e *rowEncoder) ownValue(c *Column, r *Row) doc.Value {
+	start := len(e.texts)
 	switch {
 	case c.Value != nil:
 		return c.Value(r)
 	case c.Time == nil && r.ID == "":
 		return doc.Null
 	case c.Time == nil:
-		e.scratch = doc.AppendText(e.scratch[:0], r.ID)
+		e.texts = doc.AppendText(e.texts, r.ID)
 	default:
 		at := c.Time(r)
 		if !at.IsReal() {
 			return doc.Null
 		}
-		e.scratch = append(e.zone.Append(append(e.scratch[:0], '"'), at), '"')
+		e.texts = append(e.zone.Append(append(e.texts, '"'), at), '"')
 	}
-	if e.texts.Cap()-e.texts.Len() < len(e.scratch) {
-		e.texts.Reset()
-		e.texts.Grow(textsSize)
-	}
-	e.texts.Write(e.scratch)
-	return doc.Value(e.texts.String()[e.texts.Len()-len(e.scratch):])
+	return doc.Value(unsafe.String(&e.texts[start], len(e.texts)-start))
 }
