@@ -125,7 +125,9 @@ func (e *resultEncoder) value(v any, depth int) error {
 		}
 	case nil:
 		e.out = append(e.out, doc.Null...)
-	case bool, int, *big.Int, json.Number:
+	case json.Number:
+		e.out = append(e.out, v...)
+	case bool, int, *big.Int:
 		e.out = fmt.Append(e.out, v)
 	default:
 		return e.refuse("a value that is not JSON")

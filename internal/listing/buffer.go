@@ -37,21 +37,14 @@ func (b *Buffer) flush() error {
 // WriteBehind writes the rows that fill has buffered while it finds more.
 func WriteBehind(ctx context.Context, out Output, fill func(*Buffer) error) error {
 	var written parallel.Pool[[]byte]
-	return parallel.Pipeline[encodedRows, encodedRows]{
-		Serial: true,
-		Produce: func(emit func(encodedRows) error) error {
-			b := Buffer{swap: func(full encodedRows) ([]byte, error) { return (*written.Get())[:0], emit(full) }}
-			if err := fill(&b); err != nil {
-				return err
-			}
-			return b.flush()
-		},
-		NewWorker: func() func(encodedRows) (encodedRows, error) {
-			return func(rows encodedRows) (encodedRows, error) { return rows, nil }
-		},
-		Consume: func(rows encodedRows) error {
-			defer written.Put(&rows.data)
-			return out.Write(rows.data, rows.count)
-		},
-	}.Run(ctx)
+	return parallel.Relay(ctx, func(emit func(encodedRows) error) error {
+		b := Buffer{swap: func(full encodedRows) ([]byte, error) { return (*written.Get())[:0], emit(full) }}
+		if err := fill(&b); err != nil {
+			return err
+		}
+		return b.flush()
+	}, func(rows encodedRows) error {
+		defer written.Put(&rows.data)
+		return out.Write(rows.data, rows.count)
+	})
 }

@@ -90,3 +90,9 @@ func (p Pipeline[In, Out]) work(ctx context.Context, todo <-chan *job[In, Out]) 
 		close(j.done)
 	}
 }
+
+// Relay is a pipeline without work in the middle: produce runs a few batches ahead of consume.
+func Relay[T any](ctx context.Context, produce func(emit func(T) error) error, consume func(T) error) error {
+	pass := func(batch T) (T, error) { return batch, nil }
+	return Pipeline[T, T]{Serial: true, Produce: produce, NewWorker: func() func(T) (T, error) { return pass }, Consume: consume}.Run(ctx)
+}

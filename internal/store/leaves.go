@@ -34,8 +34,9 @@ func (v *View) cursor(name string, backward bool) *Cursor {
 }
 
 // treeWriter sizes a tree by all the leaves there are, as counting its own would take a small write too long.
+// A new tree has the size 0.
 func (tx *Tx) treeWriter(name string) (*tree.Writer, error) {
-	count, err := queryOne[int64](tx.writer, "SELECT coalesce(max(rowid), 0) FROM leaves")
+	count, err := queryOne[int64](tx.writer, "SELECT (SELECT max(rowid) FROM leaves) FROM leaves WHERE tree = ? LIMIT 1", name)
 	return tree.NewWriter(tx.level(tx.writer, name), tx.level(tx.writer, name+recentLevel), count), err
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"asof/internal/extsort"
+	"asof/internal/parallel"
 	"asof/internal/store/internal/tree"
 	"asof/internal/timeline"
 )
@@ -27,7 +28,7 @@ func (s *sortedRefs) add(name string, key []byte, ref *timeline.Ref) error {
 		number, s.names = len(s.names), append(s.names, name)
 	}
 	s.sorter.Budget = cmp.Or(s.sorter.Budget, sortedBudget)
-	s.key = tree.AppendPosition(binary.BigEndian.AppendUint32(s.key[:0], uint32(number)), string(key), ref)
+	s.key = tree.AppendPosition(binary.BigEndian.AppendUint32(s.key[:0], uint32(number)), key, ref)
 	s.value = tree.AppendRef(s.value[:0], ref)
 	return s.sorter.Add(s.key, s.value)
 }
@@ -58,48 +59,72 @@ func (t *treeRefs) take(tree string, key []byte, ref *timeline.Ref) error {
 	return nil
 }
 
-// addAll adds refs, with their seqs moved on by a shift.
-func (s *sortedRefs) addAll(t *treeRefs, shift int64) error {
-	keyStart := 0
-	for i := range t.refs {
+func (t *treeRefs) each(visit func(r *treeRef, key []byte) error) (err error) {
+	for i, keyStart := 0, 0; err == nil && i < len(t.refs); i++ {
 		r := &t.refs[i]
-		if err := s.add(r.tree, t.keys[keyStart:r.keyEnd], shifted(&r.ref, shift)); err != nil {
-			return err
-		}
-		keyStart = r.keyEnd
+		err, keyStart = visit(r, t.keys[keyStart:r.keyEnd]), r.keyEnd
 	}
-	return nil
+	return err
 }
 
+// addAll adds refs, with their seqs moved on by a shift.
+func (s *sortedRefs) addAll(t *treeRefs, shift int64) error {
+	return t.each(func(r *treeRef, key []byte) error { return s.add(r.tree, key, shifted(&r.ref, shift)) })
+}
+
+// flush adds the refs to their trees, while the sort of the later ones goes on.
 func (s *sortedRefs) flush(ctx context.Context, tx *Tx) error {
-	writer, current, count := new(tree.Writer), -1, 0
-	var ref timeline.Ref
 	defer func() {
 		s.sorter.Close()
-		s.sorter.Budget = 0
+		s.sorter.Budget, s.names = 0, nil
 	}()
-	err := s.sorter.Drain(func(key, value string) error {
-		count++
-		if count%4096 == 0 && ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
-		if number := int(binary.BigEndian.Uint32([]byte(key[:4]))); number != current {
-			if err := writer.Flush(); err != nil {
-				return err
+	if len(s.names) == 0 {
+		return nil
+	}
+	writer, name := new(tree.Writer), ""
+	var spare parallel.Pool[treeRefs]
+	err := parallel.Relay(ctx, func(emit func(*treeRefs) error) error { return s.drain(&spare, emit) }, func(sorted *treeRefs) error {
+		defer spare.Put(sorted)
+		return sorted.each(func(r *treeRef, key []byte) (err error) {
+			if r.tree != name {
+				if err := writer.Flush(); err != nil {
+					return err
+				}
+				if writer, err = tx.treeWriter(r.tree); err != nil {
+					return err
+				}
+				name = r.tree
 			}
-			next, err := tx.treeWriter(s.names[number])
-			if err != nil {
-				return err
-			}
-			writer, current = next, number
-		}
-		if err := tree.ParseRef(&ref, value); err != nil {
-			return err
-		}
-		return writer.Add(tree.KeyOf(key[4:]), &ref)
+			return writer.Add(string(key), &r.ref)
+		})
 	})
 	if err != nil {
 		return err
 	}
 	return writer.Flush()
+}
+
+// drain emits the refs in order, a few thousand at a time.
+func (s *sortedRefs) drain(spare *parallel.Pool[treeRefs], emit func(*treeRefs) error) error {
+	const batchSize = 4096
+	batch := spare.Get()
+	batch.reset()
+	var ref timeline.Ref
+	err := s.sorter.Drain(func(key, value string) error {
+		if err := tree.ParseRef(&ref, value); err != nil {
+			return err
+		}
+		batch.add(s.names[binary.BigEndian.Uint32([]byte(key[:4]))], []byte(tree.KeyOf(key[4:])), &ref)
+		if len(batch.refs) < batchSize {
+			return nil
+		}
+		full := batch
+		batch = spare.Get()
+		batch.reset()
+		return emit(full)
+	})
+	if err != nil {
+		return err
+	}
+	return emit(batch)
 }

@@ -43,7 +43,7 @@ const positionTail = 1 + 3*8
 
 // AppendPosition appends bytes that sort as the record does: by key, and then in
 // the order of the query rule. No key may be another one followed by a NUL.
-func AppendPosition(dst []byte, key string, ref *timeline.Ref) []byte {
+func AppendPosition[Key string | []byte](dst []byte, key Key, ref *timeline.Ref) []byte {
 	dst = append(append(dst, key...), 0)
 	dst = binary.BigEndian.AppendUint64(dst, uint64(ref.Valid))
 	dst = binary.BigEndian.AppendUint64(dst, uint64(ref.Recorded))
