@@ -142,7 +142,7 @@ func (p *Pager) winners(batch []candidate) (map[string]timeline.Ref, error) {
 	for i := range batch {
 		ids[i] = batch[i].id
 	}
-	return winners, p.Latest.Entities(p.Stream.Name, ids, func(id string, refs []timeline.Ref) error {
+	return winners, p.Winners(ids, func(id string, refs []timeline.Ref) error {
 		if ref := p.Winner(refs); ref != nil {
 			winners[id] = *ref
 		}

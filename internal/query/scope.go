@@ -171,6 +171,11 @@ func (s *Scope) Winner(refs []timeline.Ref) *timeline.Ref {
 	return s.View.Winner(refs, s.validLimit(), s.Pin.Recorded)
 }
 
+// Winners visits the entities with the given ids, or all, each with the refs that [Scope.Winner] needs.
+func (s *Scope) Winners(ids []string, visit store.Visitor) error {
+	return s.Latest.EntitiesAt(s.Stream.Name, ids, s.validLimit(), s.Winner, visit)
+}
+
 // decider returns the snapshot whose event gave an entity its state, or nil.
 func (s *Scope) decider(refs []timeline.Ref) *timeline.Ref {
 	return s.View.Decider(refs, s.validLimit(), s.Pin.Recorded)

@@ -17,6 +17,8 @@ type entityReader struct {
 	choose func(p *store.Planner[int], id string, refs []timeline.Ref) (apart int, err error)
 	// newRowMaker returns a function for one goroutine.
 	newRowMaker func() rowMaker
+	// needsOnlyWinner is set if choose looks no further than that.
+	needsOnlyWinner bool
 	// needsChanges is set if the rows show the data of changes.
 	needsChanges bool
 	// missing gets those of the ids of which nothing was wanted.
@@ -37,7 +39,7 @@ func wantEach(test func(*timeline.Ref) bool) func(*store.Planner[int], string, [
 // source returns the source of a reader's rows.
 func (s *Scope) source(reader *entityReader) listing.Source {
 	plan := func(p *store.Planner[int]) error {
-		return s.Latest.Entities(s.Stream.Name, reader.ids, func(id string, refs []timeline.Ref) error {
+		visit := func(id string, refs []timeline.Ref) error {
 			apart, err := reader.choose(p, id, refs)
 			if err == nil && p.Wanted() > 0 {
 				return p.Add(id, apart, 0)
@@ -46,7 +48,11 @@ func (s *Scope) source(reader *entityReader) listing.Source {
 				reader.missing = append(reader.missing, id)
 			}
 			return err
-		})
+		}
+		if reader.needsOnlyWinner {
+			return s.Winners(reader.ids, visit)
+		}
+		return s.Latest.Entities(s.Stream.Name, reader.ids, visit)
 	}
 	return func(emit func(listing.Job) error) error {
 		return store.Read(s.View, store.Reading{Changes: reader.needsChanges}, plan, func(batch *store.Batch[int]) error {
@@ -77,7 +83,7 @@ func eachRecordIsARow() rowMaker {
 }
 
 func (s *Scope) states(ids []string) *entityReader {
-	return &entityReader{ids: ids, newRowMaker: eachRecordIsARow, choose: func(p *store.Planner[int], _ string, refs []timeline.Ref) (int, error) {
+	return &entityReader{ids: ids, needsOnlyWinner: true, newRowMaker: eachRecordIsARow, choose: func(p *store.Planner[int], _ string, refs []timeline.Ref) (int, error) {
 		if ref := s.Winner(refs); ref != nil && ref.HasState {
 			p.Want(ref)
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"asof/internal/instant"
 	"asof/internal/store/internal/tree"
 	"asof/internal/timeline"
 )
@@ -37,11 +38,25 @@ func (r KeyRange) Intersect(other KeyRange) KeyRange {
 func (r KeyRange) Contains(key string) bool { return r.From <= key && key < r.To }
 
 // Entities visits the entities of a stream by id: those with the given ids, known or not, or all if ids is nil.
-func (v *View) Entities(stream string, ids []string, visit Visitor) (err error) {
-	if ids == nil {
-		return v.Scan(stream, WithPrefix(""), false, visit)
-	}
+func (v *View) Entities(stream string, ids []string, visit Visitor) error {
+	return visitEntities(v.Directory(stream), ids, visit)
+}
+
+// EntitiesAt is like Entities, for a visitor that only asks for the winner at a valid time.
+// Of a deep history, it gets just enough refs for that.
+func (v *View) EntitiesAt(stream string, ids []string, valid instant.Time, winner func([]timeline.Ref) *timeline.Ref, visit Visitor) error {
 	directory := v.Directory(stream)
+	directory.SetFocus(tree.Focus{Valid: valid, Suffices: func(refs []timeline.Ref) bool {
+		ref := winner(refs)
+		return ref != nil && ref.Valid > instant.First
+	}})
+	return visitEntities(directory, ids, visit)
+}
+
+func visitEntities(directory *Cursor, ids []string, visit Visitor) error {
+	if ids == nil {
+		return scan(directory, WithPrefix(""), false, visit)
+	}
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
 		refs := directory.Find(id)
 		if err := directory.Err(); err != nil {
@@ -65,8 +80,12 @@ func (v *View) EachID(stream string, visit func(id string)) error {
 }
 
 // Scan visits a range of the ids of a stream, or of the keys of an index, given its Name.
-func (v *View) Scan(name string, r KeyRange, backward bool, visit Visitor) (err error) {
-	c, start := v.cursor(name, backward), r.From
+func (v *View) Scan(name string, r KeyRange, backward bool, visit Visitor) error {
+	return scan(v.cursor(name, backward), r, backward, visit)
+}
+
+func scan(c *Cursor, r KeyRange, backward bool, visit Visitor) (err error) {
+	start := r.From
 	if backward {
 		start = r.To
 	}

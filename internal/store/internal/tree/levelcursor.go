@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"asof/internal/bulk"
+	"asof/internal/instant"
 	"asof/internal/timeline"
 )
 
@@ -46,6 +47,8 @@ func (p *pace) nextLimit(least int) int {
 type levelCursor struct {
 	leaves   Reader
 	backward bool
+	// stopsInDeep has it stop in a key with many refs, and set hasStopped.
+	stopsInDeep, hasStopped bool
 
 	ahead []Leaf // read, and not yet opened
 	last  string // where the last leaf that was read starts
@@ -134,6 +137,10 @@ func (c *levelCursor) moveTo(key string) bool {
 		}
 		if c.backward {
 			slices.Reverse(c.refs[first:])
+		}
+		if c.stopsInDeep && len(c.refs) > deepRefs && c.refs[len(c.refs)-1].Valid > instant.First {
+			c.hasStopped = true
+			break
 		}
 	}
 	if c.backward {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"asof/internal/bulk"
 	"asof/internal/timeline"
 )
 
@@ -13,6 +14,7 @@ import (
 // Cursor steps through the keys of a tree. After an error it finds nothing more.
 type Cursor struct {
 	main, recent levelCursor
+	focus        Focus
 
 	key          string
 	refs, merged []timeline.Ref
@@ -84,23 +86,34 @@ func (c *Cursor) keep(key string) string {
 // take makes a key the current one, and reports whether it has any refs.
 func (c *Cursor) take(key string, main, recent []timeline.Ref) bool {
 	switch {
-	case c.main.err != nil || c.recent.err != nil || len(main)+len(recent) == 0:
+	case len(main)+len(recent) == 0:
 		c.key, c.refs = "", nil
 	case len(recent) == 0:
 		c.key, c.refs = key, main
 	default:
-		c.merged = c.merged[:0]
-		for len(main) > 0 && len(recent) > 0 {
-			if timeline.CompareRefs(main[0], recent[0]) < 0 {
-				c.merged, main = append(c.merged, main[0]), main[1:]
-			} else {
-				c.merged, recent = append(c.merged, recent[0]), recent[1:]
-			}
-		}
-		c.merged = append(append(c.merged, main...), recent...)
+		c.merged = merge(c.merged[:0], main, recent)
 		c.key, c.refs = key, c.merged
 	}
+	if c.key != "" && (c.main.hasStopped || c.recent.hasStopped) {
+		c.narrow()
+	}
+	if c.main.err != nil || c.recent.err != nil {
+		c.key, c.refs = "", nil
+	}
 	return c.key != ""
+}
+
+// merge appends two sorted lists as one.
+func merge(dst, a, b []timeline.Ref) []timeline.Ref {
+	dst = bulk.Grow(dst, len(a)+len(b))
+	for len(a) > 0 && len(b) > 0 {
+		if timeline.CompareRefs(a[0], b[0]) < 0 {
+			dst, a = append(dst, a[0]), a[1:]
+		} else {
+			dst, b = append(dst, b[0]), b[1:]
+		}
+	}
+	return append(append(dst, a...), b...)
 }
 
 // Writer adds records to a tree, in order.

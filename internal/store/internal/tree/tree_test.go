@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unsafe"
 
 	"asof/internal/instant"
 	"asof/internal/store/internal/pack"
@@ -15,31 +16,46 @@ import (
 )
 
 // memory is a Storage in a sorted list.
-type memory struct{ leaves []Leaf }
+type memory struct {
+	leaves []Leaf
+	lent   [][]byte
+	reads  int // of leaves
+}
 
 func (m *memory) find(position string) (int, bool) {
 	return slices.BinarySearchFunc(m.leaves, position, func(l Leaf, p string) int { return strings.Compare(l.First, p) })
 }
 
-func first(leaves []Leaf, limit int) ([]Leaf, error) {
-	return slices.Clone(leaves[:min(limit, len(leaves))]), nil
+// lend returns copies of the first leaves, and spoils those that it returned before.
+func (m *memory) lend(leaves []Leaf, limit int) (copies []Leaf, _ error) {
+	for _, text := range m.lent {
+		clear(text)
+	}
+	m.lent = nil
+	for _, leaf := range leaves[:min(limit, len(leaves))] {
+		text := []byte(leaf.First + leaf.Body)
+		lent := unsafe.String(unsafe.SliceData(text), len(text))
+		m.lent, copies = append(m.lent, text), append(copies, Leaf{lent[:len(leaf.First)], lent[len(leaf.First):]})
+	}
+	m.reads += len(copies)
+	return copies, nil
 }
 
 func (m *memory) From(position string, limit int) ([]Leaf, error) {
 	i, _ := m.find(position + "\x00")
-	return first(m.leaves[max(i-1, 0):], limit)
+	return m.lend(m.leaves[max(i-1, 0):], limit)
 }
 
 func (m *memory) After(position string, limit int) ([]Leaf, error) {
 	i, _ := m.find(position + "\x00")
-	return first(m.leaves[i:], limit)
+	return m.lend(m.leaves[i:], limit)
 }
 
 func (m *memory) Before(position string, limit int) ([]Leaf, error) {
 	i, _ := m.find(position)
 	before := slices.Clone(m.leaves[:i])
 	slices.Reverse(before)
-	return first(before, limit)
+	return m.lend(before, limit)
 }
 
 func (m *memory) Insert(leaf Leaf) error {
@@ -64,9 +80,12 @@ func (m *memory) Clear() error {
 	return nil
 }
 
+// deep is a key that spans many leaves.
+const deep = "k500"
+
 func randomKey(rng *rand.Rand) string {
 	if rng.IntN(5) == 0 {
-		return "k500" // deep enough to span many leaves
+		return deep
 	}
 	return fmt.Sprint("k", rng.IntN(1000))
 }
@@ -76,13 +95,17 @@ func grow(t *testing.T, rng *rand.Rand) (storage, recent *memory, want map[strin
 	t.Helper()
 	storage, recent, want = new(memory), new(memory), map[string][]timeline.Ref{}
 	seq := int64(100)
-	for writes := 0; writes < 30 || len(recent.leaves) < 2; writes++ {
+	for writes := 0; writes < 30 || len(want[deep]) < 2*deepRefs || len(recent.leaves) < 2; writes++ {
 		added := map[string][]timeline.Ref{}
 		for range 1 << rng.IntN(12) {
 			seq++
 			key := randomKey(rng)
+			valid := instant.FromUnixMicro(rng.Int64N(50)*instant.Second/2 - 5*instant.Second)
+			if rng.IntN(20) == 0 {
+				valid = instant.First
+			}
 			added[key] = append(added[key], timeline.Ref{
-				Valid: instant.FromUnixMicro(rng.Int64N(50)*instant.Second/2 - 5*instant.Second), Recorded: instant.Last - instant.Time(rng.IntN(3)),
+				Valid: valid, Recorded: instant.Last - instant.Time(rng.IntN(3)),
 				Seq: seq, Address: pack.Location{Pack: seq - rng.Int64N(100), Offset: rng.Uint32(), Size: rng.Uint32N(200)}.Address(),
 				Reach: instant.Forever * instant.Time(rng.IntN(2)), IsSnapshot: rng.IntN(2) == 0, HasState: rng.IntN(2) == 0,
 			})
@@ -149,6 +172,56 @@ func TestCursorAgreesWithASortedList(t *testing.T) {
 				t.Fatalf("seed %d: found %d refs for %s (%v), want %d", seed, len(got), key, c.Err(), len(want[key]))
 			}
 		}
+	}
+}
+
+func TestFocusGivesAllThatFollowsWhatSuffices(t *testing.T) {
+	for seed := range uint64(4) {
+		rng := rand.New(rand.NewPCG(seed, 1))
+		storage, recent, want := grow(t, rng)
+		for range 20 {
+			all := want[deep]
+			last := rng.IntN(len(all))
+			needed, valid := all[rng.IntN(last+1)], all[last].Valid
+			c := NewCursor(storage, recent, false)
+			c.SetFocus(Focus{valid, func(refs []timeline.Ref) bool { return needed.Valid > instant.First && slices.Contains(refs, needed) }})
+			keys := 0
+			for c.Seek(""); c.Next(); keys++ {
+				got, wanted := c.Refs(), want[c.Key()]
+				if c.Key() == deep {
+					isIdle := func(r timeline.Ref) bool {
+						return r.Valid > valid || r.Valid != instant.First && r.Valid < needed.Valid
+					}
+					got, wanted = slices.DeleteFunc(slices.Clone(got), isIdle), slices.DeleteFunc(slices.Clone(wanted), isIdle)
+				}
+				if !slices.Equal(got, wanted) {
+					t.Fatalf("seed %d: %s has %d refs that matter, want %d", seed, c.Key(), len(got), len(wanted))
+				}
+			}
+			if c.Err() != nil || keys != len(want) {
+				t.Fatalf("seed %d: found %d keys of %d: %v", seed, keys, len(want), c.Err())
+			}
+		}
+	}
+}
+
+func TestFocusReadsLittleOfADeepKey(t *testing.T) {
+	storage, recent := new(memory), new(memory)
+	writer := NewWriter(storage, recent, 0)
+	for seq := range int64(100_000) {
+		if err := writer.Add("a", &timeline.Ref{Valid: instant.FromUnixMicro(seq), Seq: seq}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := writer.Flush(); err != nil {
+		t.Fatal(err)
+	}
+	valid := instant.FromUnixMicro(70_000)
+	c := NewCursor(storage, recent, false)
+	c.SetFocus(Focus{valid, func(refs []timeline.Ref) bool { return countUpTo(refs, valid) > 0 }})
+	refs := c.Find("a")
+	if found := refs[countUpTo(refs, valid)-1]; found.Seq != 70_000 || storage.reads > len(storage.leaves)/10 {
+		t.Errorf("found seq %d in %d leaves of %d", found.Seq, storage.reads, len(storage.leaves))
 	}
 }
 
