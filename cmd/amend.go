@@ -28,6 +28,9 @@ func (a *app) newAmend() *cobra.Command {
 into later points, up to one that says otherwise. What was known before stays
 available under an earlier --recorded-at.
 
+Without --valid-at it corrects the state that query shows now, from the start
+of that state's row in history. An entity that is absent now is a conflict.
+
 ` + fieldHelp + `
 
 With --where it corrects every entity whose state matches, in one commit. The
@@ -58,7 +61,7 @@ commit, and a state that does not match stays as it is.`,
 		},
 	}
 	flags := c.Flags()
-	flags.String("valid-at", "", "the `TIME` of the point (default: the one in force now)")
+	flags.String("valid-at", "", "the `TIME` of the point (default: where the present row of history starts)")
 	flags.StringArrayVar(&f.matching.Where, "where", nil, "correct all entities whose state meets a `CONDITION`, as in query; can repeat")
 	flags.BoolVar(&f.matching.AllTimes, "all-times", false, "with --where, correct every state that matches, and not only the one in force")
 	flags.StringVar(&f.matching.Program, "jq", "", "with --where, the patch for each state: `PROGRAM|@FILE|-`")

@@ -98,6 +98,8 @@ func (a *adviser) advise() *fault.Error {
 		return err.Hint("to insert a point that was missed: %s", a.again("recreate", step.At))
 	case timeline.NoPoint:
 		return a.adviseNoPoint(a.conflict("%s has no point at %s to correct", id, at))
+	case timeline.NoState:
+		return a.adviseNoState(a.conflict("%s has no state now to correct", id))
 	case timeline.MovesExpiring:
 		return a.adviseRestating(a.conflict("cannot move the point of %s at %s: it has a change that expires or repeats", id, at))
 	case timeline.MovesOverEnd:
@@ -118,6 +120,9 @@ func (a *adviser) advise() *fault.Error {
 
 func (a *adviser) adviseNoPoint(err *fault.Error) *fault.Error {
 	step := &a.Step
+	if step.Verb == timeline.Amend && a.Timeline.IsEdge(step.At) { // the point before it is what has just expired
+		return err.Hint("something expires there; to correct the state from then on: %s", a.again("recreate", step.At))
+	}
 	if len(a.points) > 0 {
 		nearest := cmp.Or(a.Timeline.PointInForce(step.At), a.points[0])
 		err = err.Hint("to correct the point at %s: %s", a.zone.Format(nearest), a.again(step.Verb.String(), nearest))
@@ -125,11 +130,31 @@ func (a *adviser) adviseNoPoint(err *fault.Error) *fault.Error {
 	if step.Verb != timeline.Amend {
 		return err
 	}
-	verb := timeline.Recreate
-	if a.Timeline.LastEdge() < step.At {
-		verb = timeline.Register
+	return err.Hint("to make a point there: %s", a.again(a.verbForNewPoint(), step.At))
+}
+
+func (a *adviser) adviseNoState(err *fault.Error) *fault.Error {
+	// The nearest point with a state: the last before now, or else the first after.
+	nearest := instant.None
+	for _, at := range a.points {
+		if a.Timeline.Answer(at).Exists() && (at < a.Step.At || nearest == instant.None) {
+			nearest = at
+		}
 	}
-	return err.Hint("to make a point there: %s", a.again(verb.String(), step.At))
+	if nearest != instant.None {
+		err = err.Hint("to correct the point at %s: %s", a.zone.Format(nearest), a.again("amend", nearest))
+	}
+	if a.Step.Change.Kind == timeline.End {
+		return err
+	}
+	return err.Hint("if it exists from now, give all its fields: %s", a.command(a.verbForNewPoint(), []string{a.ID, "FIELD..."}, "--valid-at", "now"))
+}
+
+func (a *adviser) verbForNewPoint() string {
+	if a.Timeline.LastEdge() < a.Step.At {
+		return timeline.Register.String()
+	}
+	return timeline.Recreate.String()
 }
 
 func (a *adviser) adviseRestating(err *fault.Error) *fault.Error {

@@ -142,7 +142,7 @@ func (a *amender) edit(t *write.Task, e *timeline.Entity) error {
 		matches[i] = a.decode(record)
 	}
 	at := a.valid
-	if a.AllTimes {
+	if a.Valid.IsZero() { // and not just from the last dump that repeated the state
 		at = matches[0].From
 	}
 	line := e.Timeline()

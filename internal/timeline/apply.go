@@ -19,6 +19,7 @@ const (
 	MovesOverEnd                     // a move that reaches or crosses an end, or of an end that would
 	LeavesFragment                   // a patch would no longer find the entity that it patched
 	OtherInput                       // in a replay, a change was computed from values that are now others
+	NoState                          // an amendment without a time, of an entity that is absent now
 )
 
 // Conflict is a step that the timeline refuses, after which it must be Reset.

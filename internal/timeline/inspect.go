@@ -33,6 +33,12 @@ func (t *Timeline) HasPoint(at instant.Time) bool {
 	return implied
 }
 
+// IsEdge reports whether there is a point or an expiry at a time.
+func (t *Timeline) IsEdge(at instant.Time) bool {
+	n := t.inForce(at)
+	return n.at == at && n.isEdge() || t.HasPoint(at)
+}
+
 // Points returns the times of all the points, in order.
 func (t *Timeline) Points() []instant.Time {
 	var points []instant.Time
@@ -99,7 +105,7 @@ func (t *Timeline) lastSays(at instant.Time, c *Change) bool {
 // snapshots already say what a change would.
 func (t *Timeline) says(at instant.Time, c *Change) bool {
 	n := t.inForce(at)
-	if (n.at != at || !n.isEdge()) && !t.HasPoint(at) || c.Apply(n.answer) != n.answer {
+	if !t.IsEdge(at) || c.Apply(n.answer) != n.answer {
 		return false
 	}
 	if c.PeriodEnd == instant.None || slices.ContainsFunc(t.ChangesAt(at), func(own Change) bool { return own.PeriodEnd == c.PeriodEnd }) {

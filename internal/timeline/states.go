@@ -52,7 +52,7 @@ func (t *Timeline) AmendMatches(matches []Match, at instant.Time, step Step) (co
 func (t *Timeline) statesToRestore(steps []Step) map[instant.Time]doc.Object {
 	states := map[instant.Time]doc.Object{}
 	for _, s := range steps {
-		if s.restores && t.edgeInForce(s.At) == s.At {
+		if s.restores && t.IsEdge(s.At) {
 			states[s.At] = t.stateAt(s.At)
 		}
 	}

@@ -53,7 +53,7 @@ const WholeState doc.Shape = "[]"
 // Request is a step as a user spelled it, in flags or in a line of a file.
 type Request struct {
 	Verb                           Verb
-	At, Until, MoveTo              instant.Time // At is None for the point in force
+	At, Until, MoveTo              instant.Time // At is None for the state in force
 	HasData, Replace, End, Retract bool
 }
 
