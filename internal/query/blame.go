@@ -1,12 +1,14 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
 
 	"asof/internal/doc"
 	"asof/internal/listing"
+	"asof/internal/related"
 	"asof/internal/timeline"
 )
 
@@ -52,16 +54,10 @@ func pickFields(state doc.Object, columns []listing.Column) doc.Object {
 
 // Blame lists, for each field of an entity's state, the event that gave it its value.
 func (s *Scope) Blame(ctx context.Context, id string, request listing.Request, out listing.Output) error {
-	records, err := s.View.Records(s.Stream.Name, id, s.Pin.Recorded)
+	state, sources, err := s.blame(id)
 	if err != nil {
 		return err
 	}
-	dumps, err := s.View.Dumps(s.Stream.Type)
-	if err != nil {
-		return err
-	}
-	whole := timeline.Window{Records: records, Dumps: dumps.Points}
-	state, sources := whole.Blame(s.Pin.Valid, s.Stream.IsProjection())
 	if !state.Exists() {
 		return s.absent([]string{id}, "state")
 	}
@@ -75,6 +71,32 @@ func (s *Scope) Blame(ctx context.Context, id string, request listing.Request, o
 		}
 	}
 	return s.listRows(ctx, blameLayout(), request, rows, out)
+}
+
+func (s *Scope) blame(id string) (state doc.Object, sources map[string]*timeline.Record, err error) {
+	records, recordsErr := s.View.Records(s.Stream.Name, id, s.Pin.Recorded)
+	dumps, err := s.View.Dumps(s.Stream.Type)
+	if err = cmp.Or(recordsErr, err); err != nil {
+		return state, nil, err
+	}
+	whole := timeline.Window{Records: records, Dumps: dumps.Points}
+	if !s.Stream.IsProjection() || !s.View.IsLinked(s.Stream.Name) {
+		state, sources = whole.Blame(s.Pin.Valid, s.Stream.IsProjection())
+		return state, sources, nil
+	}
+	state, sources = whole.BlameResult(s.Pin.Valid)
+	credited := map[*timeline.Record]*timeline.Record{}
+	for name, result := range sources {
+		if credited[result] == nil {
+			causes, err := related.Causes(s.View, s.Stream, id, result.Valid, result.Recorded)
+			if err != nil {
+				return state, nil, err
+			}
+			credited[result] = timeline.Credit(*result, causes)
+		}
+		sources[name] = credited[result]
+	}
+	return state, sources, nil
 }
 
 func blameLayout() listing.Layout {

@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"cmp"
 	"slices"
 
 	"asof/internal/doc"
@@ -38,6 +39,62 @@ func (w *Window) Blame(at instant.Time, isProjection bool) (doc.Object, map[stri
 	})
 	return t.Answer(at), sources
 }
+
+// BlameResult is [Window.Blame] for a linked projection, whose snapshots each hold values from many events.
+// A field is due to the recorded time at which the state last got its value, and to the point then from which that held.
+func (w *Window) BlameResult(at instant.Time) (state doc.Object, sources map[string]*Record) {
+	var snapshots, points []*Record
+	for i := range w.Records {
+		if r := &w.Records[i]; r.IsSnapshot() && r.Valid <= at {
+			snapshots = append(snapshots, r)
+		}
+	}
+	slices.SortFunc(snapshots, compareRecorded)
+	sources = map[string]*Record{}
+	for group := range Runs(snapshots, func(r *Record) instant.Time { return r.Recorded }) {
+		for _, r := range group {
+			i, found := slices.BinarySearchFunc(points, r.Valid, func(p *Record, valid instant.Time) int { return cmp.Compare(p.Valid, valid) })
+			if found {
+				points[i] = r
+			} else {
+				points = slices.Insert(points, i, r)
+			}
+		}
+		last := len(points) - 1
+		for d := range doc.Differences(state, points[last].State) {
+			first := last
+			for first > 0 && points[first-1].State.Get(d.Name) == d.To {
+				first--
+			}
+			sources[d.Name] = points[first]
+		}
+		state = points[last].State
+	}
+	return state, sources
+}
+
+// Credit returns a linked projection's snapshot with only what is true of all the snapshots that caused it. Of two lines of
+// one file, that is the file; of two parts of a job, its commit; and of two commits, the one that wrote the result.
+func Credit(result Record, causes []Record) *Record {
+	differs := func(of func(*Record) int64) bool {
+		return slices.ContainsFunc(causes, func(cause Record) bool { return of(&cause) != of(&result) })
+	}
+	switch origin := result.Origin; {
+	case differs((*Record).EventCommit):
+		result.Event, result.Origin = 0, Origin{File: noFile}
+	case differs(func(r *Record) int64 { return int64(r.Origin.Part) }):
+		result.Origin = Origin{File: noFile}
+	case differs(func(r *Record) int64 { return int64(r.Origin.File) }):
+		result.Origin = Origin{Part: origin.Part, File: noFile}
+	case differs(func(r *Record) int64 { return int64(r.Origin.Line) }):
+		result.Origin = Origin{Part: origin.Part, File: origin.File, Line: WholeFile}
+	}
+	result.Commit, result.Event = result.EventCommit(), 0
+	return &result
+}
+
+// noFile is an [Origin.File] that no commit has.
+const noFile = -1
 
 // credited gives an event the credit for what a replay wrote for it, and a dump
 // for what it implied, in place of the write that spelled it out.
