@@ -19,6 +19,7 @@ import (
 	"asof/internal/query"
 	"asof/internal/render"
 	"asof/internal/sqlview"
+	"asof/internal/store"
 )
 
 // jobCommands returns what makes each command with which a line of a job may start.
@@ -136,12 +137,15 @@ func (r *jobRun) assert(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	view, err := r.job.Settled(ctx)
+	now, found := r.job.Clock(), new(firstRows)
+	scopeOf := func(view *store.View) *query.Scope {
+		return query.Pending(view, r.zone, query.Pin{Valid: now, Recorded: now})
+	}
+	view, err := r.job.Settled(ctx, func(view *store.View) []string { return sqlview.Streams(scopeOf(view), text) })
 	if err != nil {
 		return err
 	}
-	now, found := r.job.Clock(), new(firstRows)
-	_, err = sqlview.Run(ctx, query.Pending(view, r.zone, query.Pin{Valid: now, Recorded: now}), text, found)
+	_, err = sqlview.Run(ctx, scopeOf(view), text, found)
 	if len(found.rows) == 0 || err != nil && !errors.Is(err, errEnoughRows) {
 		return err
 	}

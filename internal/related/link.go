@@ -108,6 +108,20 @@ func (s *Stage) Projections() ([]Projection, error) {
 	return append(gone, inForce...), err
 }
 
+// WithSources keeps, of projections that each come after their sources, the named ones and all that those take from.
+func WithSources(projections []Projection, names []string) []Projection {
+	needed := slices.Clone(names)
+	for _, p := range slices.Backward(projections) {
+		if !slices.Contains(needed, p.Name) {
+			continue
+		}
+		for _, l := range p.Links {
+			needed = append(needed, l.Source)
+		}
+	}
+	return slices.DeleteFunc(projections, func(p Projection) bool { return !slices.Contains(needed, p.Name) })
+}
+
 // projectionsIn returns the linked projections, each after its sources. A cycle is a conflict.
 func projectionsIn(view *store.View) ([]Projection, error) {
 	o := ordering{view: view}

@@ -48,6 +48,16 @@ func Run(ctx context.Context, s *query.Scope, text string, out listing.Output) (
 	return tables.doubts(), nil
 }
 
+// Streams returns the names of the types and projections that a query reads.
+func Streams(s *query.Scope, text string) (names []string) {
+	tables := newCatalog(s)
+	_, _ = compile.Compile(text, tables) // which finds the tables also if one lacks a column so far; Run reports what is wrong
+	for _, t := range tables.used {
+		names = append(names, t.stream.Name)
+	}
+	return names
+}
+
 // untilCancelled runs work, and leaves it behind if the context ends, as SQLite cannot
 // be interrupted everywhere. From then on, guard no longer runs what it is given.
 func untilCancelled(ctx context.Context, work func(guard func(func() error) error) error) error {

@@ -3,6 +3,8 @@ package write
 import (
 	"cmp"
 	"context"
+	"maps"
+	"slices"
 
 	"asof/internal/instant"
 	"asof/internal/store"
@@ -85,7 +87,7 @@ func (j *Job) commit(ctx context.Context, r Request, build func(*Writer) error) 
 	}
 	if len(w.rebuilding) > 0 { // the line is to say what its projection changes
 		defer clear(w.rebuilding)
-		return w.keepUpRelated(ctx, false)
+		return w.keepUpRelated(ctx, false, slices.Collect(maps.Keys(w.rebuilding))...)
 	}
 	return w.Tx.Flush(ctx)
 }
@@ -101,14 +103,14 @@ func (j *Job) View(ctx context.Context, read func(*store.View) error) error {
 // Clock is part of [Register].
 func (j *Job) Clock() instant.Time { return j.w.Now }
 
-// Settled returns the view with all that the job has done so far, in linked projections too.
-func (j *Job) Settled(ctx context.Context) (*store.View, error) {
+// Settled returns the view with all that the job has done so far, also in the linked projections among the streams that will be read.
+func (j *Job) Settled(ctx context.Context, streams func(*store.View) []string) (*store.View, error) {
 	if err := j.batch.run(ctx); err != nil {
 		return nil, err
 	}
 	var err error
 	if len(j.w.Tx.Contents.Parts) > 0 {
-		err = j.w.keepUpRelated(ctx, false)
+		err = j.w.keepUpRelated(ctx, false, streams(j.w.Tx.View)...)
 	}
 	return j.w.Tx.View, err
 }

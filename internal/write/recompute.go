@@ -25,8 +25,12 @@ func Recompute(ctx context.Context, tx *store.Tx, before *store.View, places sto
 	if err := stage.AddIndexes(ctx); err != nil {
 		return 0, err
 	}
+	projections, err := stage.Projections()
+	if err != nil {
+		return 0, err
+	}
 	var failures atomic.Int64
-	err := w.projectLinked(ctx, stage, func(run *related.Run, s *sink) {
+	err = w.projectLinked(ctx, stage, projections, func(run *related.Run, s *sink) {
 		run.OnFailure = func() { failures.Add(1) }
 		run.NewPart = func(log *timeline.Log) related.Part {
 			return &placedPart{linkedPart: linkedPart{s.newPart(log), s}, tx: tx, places: places}

@@ -16,9 +16,9 @@ import (
 // SkipEntriesOfDryRun spares a dry run the storing of its entries, unless the end of the commit has to read them.
 func (w *Writer) SkipEntriesOfDryRun() { w.Tx.SkipEntries = w.DryRun && !related.Any(w.Tx.View) }
 
-// keepUpRelated is the second stage of a commit: it keeps up the linked projections, and checks the
-// constraints if the commit is complete. Within a job it may run several times.
-func (w *Writer) keepUpRelated(ctx context.Context, isComplete bool) error {
+// keepUpRelated is the second stage of a commit: it keeps up the linked projections, and checks the constraints.
+// A job that is not complete may not meet those yet, or suit every program. So it runs only the projections that a line needs.
+func (w *Writer) keepUpRelated(ctx context.Context, isComplete bool, needed ...string) error {
 	before := w.before
 	if !related.Any(before) && !slices.ContainsFunc(w.Tx.Contents.Definitions, related.IsDefinition) {
 		return nil
@@ -35,17 +35,20 @@ func (w *Writer) keepUpRelated(ctx context.Context, isComplete bool) error {
 			return err
 		}
 	}
-	return w.projectLinked(ctx, stage, func(run *related.Run, s *sink) {
-		run.NewPart = func(log *timeline.Log) related.Part { return linkedPart{s.newPart(log), s} }
-	})
-}
-
-// projectLinked runs each linked projection, after those that it takes from. Connect leads a run to its sink.
-func (w *Writer) projectLinked(ctx context.Context, stage *related.Stage, connect func(*related.Run, *sink)) error {
 	projections, err := stage.Projections()
 	if err != nil {
 		return err
 	}
+	if !isComplete {
+		projections = related.WithSources(projections, needed)
+	}
+	return w.projectLinked(ctx, stage, projections, func(run *related.Run, s *sink) {
+		run.NewPart = func(log *timeline.Log) related.Part { return linkedPart{s.newPart(log), s} }
+	})
+}
+
+// projectLinked runs some linked projections in turn. Connect leads a run to its sink.
+func (w *Writer) projectLinked(ctx context.Context, stage *related.Stage, projections []related.Projection, connect func(*related.Run, *sink)) error {
 	runner := jq.NewRunner()
 	defer runner.Close()
 	for _, p := range projections {
