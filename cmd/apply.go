@@ -49,11 +49,9 @@ A line that lacks --type, --by, --tz, --reason, --event-type, --recorded-at or
 // jobRun is a job in progress.
 type jobRun struct {
 	*app
-	command  *cobra.Command
-	file     string
-	lines    []job.Line
-	commands map[string]constructor
-	job      *write.Job
+	file  string
+	lines []job.Line
+	job   *write.Job
 
 	// What the lines have to say waits until the commit is made.
 	said    bytes.Buffer
@@ -65,12 +63,12 @@ func (a *app) runApply(c *cobra.Command, f *commitFlags, file string) error {
 	if err != nil {
 		return err
 	}
-	run := &jobRun{app: a, command: c, file: file, commands: jobCommands()}
+	run := &jobRun{app: a, file: file}
 	if run.lines, err = job.Parse(text); err != nil {
 		return fmt.Errorf("%s %w", source.Name(file), err)
 	}
 	for _, line := range run.lines {
-		if err := run.checkCommand(line.Words[0]); err != nil {
+		if err := checkJobCommand(line.Words[0]); err != nil {
 			return run.blame(c.Context(), err, line)
 		}
 	}

@@ -5,11 +5,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 
-	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"asof/internal/doc"
@@ -22,24 +20,19 @@ import (
 	"asof/internal/store"
 )
 
-// jobCommands returns what makes each command with which a line of a job may start.
-func jobCommands() map[string]constructor {
-	return map[string]constructor{
-		"register": (*app).newRegister, "amend": (*app).newAmend, "recreate": (*app).newRecreate, "import": (*app).newImport, "revert": (*app).newRevert,
-		"projection": (*app).newProjection, "schema": (*app).newSchema, "index": (*app).newIndex, "constraint": (*app).newConstraint,
-	}
-}
+// jobCommands are the words with which a line of a job may start.
+var jobCommands = []string{"amend", "constraint", "import", "index", "projection", "recreate", "register", "revert", "schema", job.Assert}
 
-// checkCommand refuses a word with which no line may start.
-func (r *jobRun) checkCommand(word string) error {
-	if word == job.Assert || r.commands[word] != nil {
+// checkJobCommand refuses a word with which no line may start.
+func checkJobCommand(word string) error {
+	if slices.Contains(jobCommands, word) {
 		return nil
 	}
-	err, names := usage("%s is no command of a job", fault.Quote(word)), append(slices.Sorted(maps.Keys(r.commands)), job.Assert)
+	err := usage("%s is no command of a job", fault.Quote(word))
 	if word == "asof" {
 		return err.Hint("leave it out")
 	}
-	return err.Hint("a line starts with one of %s", strings.Join(names, ", "))
+	return err.Hint("a line starts with one of %s", strings.Join(jobCommands, ", "))
 }
 
 func (r *jobRun) runLine(ctx context.Context, line job.Line) error {
@@ -62,16 +55,14 @@ func (r *jobRun) runLine(ctx context.Context, line job.Line) error {
 	return nil
 }
 
-// parseLine returns the run of one line, with its command. It makes only that command, as a job may have a million lines.
+// parseLine returns the run of one line, with its command.
 func (r *jobRun) parseLine(ctx context.Context, line job.Line) (*app, error) {
-	child, root := &app{World: World{Stdin: r.Stdin, Stderr: &r.said, Clock: r.Clock}, job: r.job}, &cobra.Command{Use: "asof"}
+	child := &app{World: World{Stdin: r.Stdin, Stderr: &r.said, Clock: r.Clock}, job: r.job}
 	if r.file == "-" {
 		child.Stdin = noStdin{}
 	}
-	child.addFlags(root)
-	root.AddCommand(r.commands[line.Words[0]](child))
-	words := protectKeys(root, line.Words)
-	c, words, err := root.Find(words)
+	root := r.rootFor(child, line.Words[0])
+	c, words, err := root.Find(protectKeys(root, line.Words))
 	if err != nil {
 		return nil, usage("%w", err)
 	}

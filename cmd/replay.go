@@ -67,7 +67,7 @@ receipts. Replay only reads, so it is safe on a receipt from someone else.`,
 }
 
 func (a *app) newReplayer(c *cobra.Command, f *replayFlags, latest *store.View) *receipt.Replayer {
-	return &receipt.Replayer{Register: a.register().Options, Latest: latest, Ask: a.newAsker().ask, Build: c.Root().Version, Inputs: f.inputs}
+	return &receipt.Replayer{Register: a.register().Options, Latest: latest, Ask: a.ask, Build: c.Root().Version, Inputs: f.inputs}
 }
 
 func (a *app) runReplay(c *cobra.Command, f *replayFlags, path string) error {

@@ -29,6 +29,8 @@ type app struct {
 	stdout  *stdout
 	screen  render.Screen
 	command *cobra.Command
+	// constructors makes each of the root's commands again, by its name.
+	constructors map[string]constructor
 	// started is set once the command line has been understood.
 	started bool
 	// creates is set by a command that makes the register if there is none.
@@ -133,12 +135,14 @@ found differences or a receipt is stale.`,
 	root.SetErr(a.Stderr)
 	a.addFlags(root)
 
+	a.constructors = map[string]constructor{}
 	for _, s := range sections() {
 		root.AddGroup(&cobra.Group{ID: s.title, Title: s.title})
 		for _, newCommand := range s.commands {
 			c := newCommand(a)
 			c.GroupID = s.title
 			root.AddCommand(c)
+			a.constructors[c.Name()] = newCommand
 		}
 	}
 
@@ -154,6 +158,17 @@ found differences or a receipt is stale.`,
 			_, _, err := root.Find(topic)
 			return err
 		}
+	}
+	return root
+}
+
+// rootFor returns a root for another run, with no command but the named one. A job
+// or a check of receipts may have a million runs, and the whole tree is slow to make.
+func (a *app) rootFor(run *app, name string) *cobra.Command {
+	root := &cobra.Command{Use: "asof"}
+	run.addFlags(root)
+	if newCommand, ok := a.constructors[name]; ok {
+		root.AddCommand(newCommand(run))
 	}
 	return root
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"sync"
 	"time"
 
 	"asof/internal/fault"
@@ -18,6 +19,11 @@ import (
 //
 //go:embed zoneinfo.zip
 var zoneArchive string
+
+// openZoneArchive reads the list of zones once, as each line of a job and each receipt may name one.
+var openZoneArchive = sync.OnceValues(func() (*zip.Reader, error) {
+	return zip.NewReader(strings.NewReader(zoneArchive), int64(len(zoneArchive)))
+})
 
 //go:embed zoneinfo.version
 var zoneVersion string
@@ -44,7 +50,7 @@ func LoadZone(name string) (Zone, error) {
 	if offset, ok := parseOffset(name); ok {
 		return Zone{time.FixedZone(name, offset)}, nil
 	}
-	archive, err := zip.NewReader(strings.NewReader(zoneArchive), int64(len(zoneArchive)))
+	archive, err := openZoneArchive()
 	if err != nil {
 		return UTC, err
 	}
