@@ -136,42 +136,26 @@ func (r *jobRun) assert(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	_, err = sqlview.Run(ctx, scopeOf(view), text, found)
+	_, err = sqlview.Run(ctx, scopeOf(view), text, render.New(found, render.Options{Format: render.JSONL}))
 	if len(found.rows) == 0 || err != nil && !errors.Is(err, errEnoughRows) {
 		return err
 	}
 	return fault.New(fault.Conflict, "the assertion fails, as its query gives rows:\n  %s", strings.Join(found.rows, "\n  "))
 }
 
-// firstRows is an output that keeps a few rows as JSON, and then stops its listing.
-type firstRows struct {
-	names []string
-	rows  []string
-}
+// firstRows keeps a few lines of an answer, and then stops its listing.
+type firstRows struct{ rows []string }
 
 var errEnoughRows = errors.New("enough rows")
 
-func (f *firstRows) Begin(columns []doc.Heading) error {
-	f.names = doc.HeadingNames(columns)
-	return nil
-}
-
-func (f *firstRows) Encode(dst []byte, row []doc.Cell) []byte {
-	members := make([]doc.Member, len(row))
-	for i, cell := range row {
-		members[i] = member(f.names[cell.Column], cell.Value)
-	}
-	return append(append(dst, render.Object(members...)...), '\n')
-}
-
-func (f *firstRows) Write(rows []byte, _ int) error {
+func (f *firstRows) Write(rows []byte) (int, error) {
 	const most = 5
 	for row := range bytes.Lines(rows) {
 		if len(f.rows) == most {
 			f.rows = append(f.rows, "and more")
-			return errEnoughRows
+			return 0, errEnoughRows
 		}
 		f.rows = append(f.rows, strings.TrimSpace(string(row)))
 	}
-	return nil
+	return len(rows), nil
 }

@@ -2,7 +2,6 @@ package render
 
 import (
 	"cmp"
-	"io"
 	"slices"
 
 	"asof/internal/doc"
@@ -13,20 +12,11 @@ import (
 // the order of their columns, and whichever columns are empty.
 const Canonical Format = "canonical"
 
-type canonicalFormatter struct{ names []string }
+// canonicalFormatter prints JSON Lines with the members by name, and without those that are null.
+type canonicalFormatter struct{ *jsonFormatter }
 
 func (f canonicalFormatter) encode(dst []byte, row []doc.Cell) []byte {
 	filled := slices.DeleteFunc(slices.Clone(row), func(cell doc.Cell) bool { return cell.Value == doc.Null })
 	slices.SortFunc(filled, func(a, b doc.Cell) int { return cmp.Compare(f.names[a.Column], f.names[b.Column]) })
-	for _, cell := range filled {
-		dst = append(appendMember(dst, doc.Member{Name: f.names[cell.Column], Value: cell.Value}), ',')
-	}
-	return append(dst, '\n')
+	return f.jsonFormatter.encode(dst, filled)
 }
-
-func (canonicalFormatter) write(w io.Writer, rows []byte) error {
-	_, err := w.Write(rows)
-	return err
-}
-
-func (canonicalFormatter) end(io.Writer, []doc.Member) error { return nil }

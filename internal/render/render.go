@@ -100,7 +100,7 @@ func (w *Writer) Begin(headings []doc.Heading) (err error) {
 	case CSV:
 		w.formatter = newCSVFormatter(columns, w.options)
 	case Canonical:
-		w.formatter = canonicalFormatter{columns}
+		w.formatter = canonicalFormatter{newJSONFormatter(columns, Options{Format: JSONL})}
 	case Parquet:
 		w.formatter = newParquetFormatter(headings, w.options)
 	case XLSX:
