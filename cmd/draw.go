@@ -53,7 +53,7 @@ func (a *app) draw(c *cobra.Command, f *pictureFlags, listing string, compose fu
 		if f.svg != "" {
 			err = a.writeFile(f.svg, d.WriteSVG)
 		} else {
-			err = d.WriteText(a.stdout, cmp.Or(f.width, a.screen.Width()), a.screen.Colour)
+			err = d.WriteText(a.stdout, cmp.Or(f.width, a.screen.TerminalWidth, a.screen.Columns, 80), a.screen.Colour)
 		}
 		if err == nil {
 			a.say("pin: %s", a.pinLine(s.Pin))

@@ -231,9 +231,6 @@ func (a *app) sayGuarded(out *render.Writer) {
 	for _, note := range out.Notes() {
 		a.say("%s", note)
 	}
-	if n := out.Guarded(); n > 0 {
-		a.say("%s got a leading ' so as not to run as a formula in a spreadsheet; --raw turns that off", fault.Count(n, "cell"))
-	}
 }
 
 func (a *app) timeJSON(t instant.Time) doc.Value {

@@ -147,20 +147,17 @@ func (w *Writer) Rows() int {
 	return w.rows
 }
 
-// Notes says which values a workbook does not hold as what they are.
+// Notes says which cells were changed to suit a spreadsheet.
 func (w *Writer) Notes() []string {
-	if f, ok := w.formatter.(*workbookFormatter); ok {
+	switch f := w.formatter.(type) {
+	case *workbookFormatter:
 		return f.sheet.Notes()
+	case *csvFormatter:
+		if n := f.guarded.Load(); n > 0 {
+			return []string{fault.Count(n, "cell") + " got a leading ' so as not to run as a formula in a spreadsheet; --raw turns that off"}
+		}
 	}
 	return nil
-}
-
-// Guarded returns the number of CSV cells that got a leading apostrophe.
-func (w *Writer) Guarded() int64 {
-	if csv, ok := w.formatter.(*csvFormatter); ok {
-		return csv.guarded.Load()
-	}
-	return 0
 }
 
 // terminalWriter keeps what CSV and JSON leave unescaped from acting on a terminal.

@@ -1,7 +1,5 @@
 package render
 
-import "cmp"
-
 // Screen is all that the bytes of an answer take from the place where they are shown.
 type Screen struct {
 	// TerminalWidth is 0 unless the output goes to a terminal.
@@ -10,6 +8,3 @@ type Screen struct {
 	Columns int  `json:"columns,omitzero"`
 	Colour  bool `json:"colour,omitzero"`
 }
-
-// Width returns how wide a picture may be.
-func (s Screen) Width() int { return cmp.Or(s.TerminalWidth, s.Columns, 80) }
