@@ -3,7 +3,6 @@ package cmd
 import (
 	"errors"
 
-	"asof/internal/fault"
 	"asof/internal/load"
 	"asof/internal/printable"
 	"asof/internal/store"
@@ -28,19 +27,7 @@ func (a *app) hints(err error) []string {
 	if contradiction, ok := errors.AsType[*load.ContradictionError](err); ok {
 		hints = append(hints, "if that commit was a mistake, undo it first: "+a.revertCommand(store.RangesOf([]int64{contradiction.Commit})))
 	}
-	if remedy := fault.RemedyFor(err); remedy != 0 {
-		hints = append(hints, remedies[remedy])
-	}
 	return hints
-}
-
-var remedies = [...]string{
-	fault.SeeLog:         "asof log lists the commits",
-	fault.SeeHistory:     "asof history shows when it was there",
-	fault.NameRegister:   "name one with --db FILE; the first write makes a new one, and asof demo makes an example",
-	fault.RebuildIndexes: "asof index rebuild makes the derived indexes again from the history",
-	fault.ChangeIndex:    "use asof index add or asof index drop",
-	fault.CopyForNewKey:  "asof extract makes a copy with a new key",
 }
 
 func (a *app) revertCommand(commits store.Ranges) string {

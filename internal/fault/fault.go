@@ -3,7 +3,6 @@
 package fault
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -30,10 +29,9 @@ func (k Kind) String() string {
 
 // Error is an error with a kind and hints.
 type Error struct {
-	remedy Remedy
-	kind   Kind
-	err    error
-	hints  []string
+	kind  Kind
+	err   error
+	hints []string
 }
 
 // New returns an error of the given kind, formatted as by [fmt.Errorf].
@@ -67,29 +65,18 @@ func Hints(err error) []string {
 	return slices.Concat(e.hints, Hints(e.err))
 }
 
-// Remedy is a command that leads out of an error. Package cmd spells it.
-type Remedy uint8
+// Remedy is a hint that names the command which leads out of an error.
+type Remedy string
 
 // The remedies.
 const (
-	SeeLog Remedy = iota + 1
-	SeeHistory
-	NameRegister
-	RebuildIndexes
-	ChangeIndex
-	CopyForNewKey
+	SeeLog         Remedy = "asof log lists the commits"
+	SeeHistory     Remedy = "asof history shows when it was there"
+	NameRegister   Remedy = "name one with --db FILE; the first write makes a new one, and asof demo makes an example"
+	RebuildIndexes Remedy = "asof index rebuild makes the derived indexes again from the history"
+	ChangeIndex    Remedy = "use asof index add or asof index drop"
+	CopyForNewKey  Remedy = "asof extract makes a copy with a new key"
 )
 
-// Try names a remedy, and returns e.
-func (e *Error) Try(remedy Remedy) *Error {
-	e.remedy = remedy
-	return e
-}
-
-// RemedyFor returns the outermost remedy in err, or 0.
-func RemedyFor(err error) Remedy {
-	if e, ok := errors.AsType[*Error](err); ok {
-		return cmp.Or(e.remedy, RemedyFor(e.err))
-	}
-	return 0
-}
+// Try adds a remedy to the hints, and returns e.
+func (e *Error) Try(remedy Remedy) *Error { return e.Hint("%s", remedy) }
