@@ -26,6 +26,5 @@ value: when, by whom, why, and from which line of which file.`,
 		},
 	}
 	f.addAll(c)
-	f.addPivot(c)
 	return c
 }

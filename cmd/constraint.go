@@ -32,7 +32,9 @@ that lacks one of the fields is not held to it.`,
 			Use: "drop (--ref FIELD=TYPE | --unique FIELDS)", Short: "Lift a constraint",
 			Example: "  asof constraint add --type car --unique plate\n  asof constraint drop --type car --unique plate",
 		}),
-		a.newConstraintList())
+		a.withCatalogListing(a.listConstraints, &cobra.Command{
+			Use: "list", Short: "List the constraints", Args: cobra.NoArgs, Example: "  asof constraint list",
+		}))
 }
 
 type constraintChange func(*write.Writer, context.Context, write.Rule) (related.Constraint, error)
@@ -80,19 +82,7 @@ func parseRule(refs, uniques []string) (write.Rule, error) {
 	return write.Rule{Fields: []string{name}, Target: target}, nil
 }
 
-func (a *app) newConstraintList() *cobra.Command {
-	var f readFlags
-	c := &cobra.Command{
-		Use: "list", Short: "List the constraints", Args: cobra.NoArgs, Example: "  asof constraint list",
-		RunE: func(c *cobra.Command, _ []string) error {
-			return a.list(c, &f, query.At, func(ctx context.Context, s *query.Scope, out listing.Output) error {
-				s.Pin.Type = a.typeName
-				return s.Constraints(ctx, a.typeName, f.request, out)
-			})
-		},
-	}
-	f.addCommitPin(c)
-	f.addListing(c)
-	f.addPivot(c)
-	return c
+func (a *app) listConstraints(ctx context.Context, s *query.Scope, _ []string, request listing.Request, out listing.Output) error {
+	s.Pin.Type = a.typeName
+	return s.Constraints(ctx, a.typeName, request, out)
 }

@@ -47,7 +47,6 @@ compare only those, or only entities that meet a condition on either side.`,
 	}
 	c.Flags().BoolVar(&f.exitCode, "exit-code", false, "exit 7 if anything differs")
 	f.addAll(c)
-	f.addPivot(c)
 	return c
 }
 

@@ -30,6 +30,5 @@ A row that a load only repeated is not listed again.`,
 	}
 	f.addPin(c)
 	f.addListing(c)
-	f.addPivot(c)
 	return c
 }

@@ -57,7 +57,6 @@ row for each point in each vintage, changed or not, with _release from 1.`,
 	c.Flags().StringVar(&f.during, "during", "", "keep the rows that overlap `A..B`, which runs to the end of B")
 	c.MarkFlagsMutuallyExclusive("changes", "revisions", "releases")
 	f.addAll(c)
-	f.addPivot(c)
 	return c
 }
 

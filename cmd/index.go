@@ -98,7 +98,6 @@ func (a *app) newIndexList() *cobra.Command {
 	f.addCommitPin(c)
 	f.addProjection(c)
 	f.addListing(c)
-	f.addPivot(c)
 	return c
 }
 

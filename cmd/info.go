@@ -40,6 +40,5 @@ the latest commit; keep it elsewhere, for verify --head.`,
 		},
 	}
 	f.addAll(c)
-	f.addPivot(c)
 	return c
 }

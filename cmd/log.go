@@ -10,8 +10,7 @@ import (
 )
 
 func (a *app) newLog() *cobra.Command {
-	var f readFlags
-	c := &cobra.Command{
+	return a.withCatalogListing(a.listCommits, &cobra.Command{
 		Use:   "log",
 		Short: "List the commits",
 		Long: `Log lists the commits, oldest first: when each became visible, who made it and why,
@@ -20,15 +19,10 @@ lists the commits that wrote to that type, and the reverts.`,
 		Example: `  asof log
   asof log --where 'projected_at>=3 days ago' --sort -commit --fields commit,projected_at,command`,
 		Args: cobra.NoArgs,
-		RunE: func(c *cobra.Command, _ []string) error {
-			return a.list(c, &f, query.At, func(ctx context.Context, s *query.Scope, out listing.Output) error {
-				s.Pin.Type = c.Flag("type").Value.String() // that of the settings hides no commit
-				return s.Log(ctx, s.Pin.Type, f.request, out)
-			})
-		},
-	}
-	f.addCommitPin(c)
-	f.addListing(c)
-	f.addPivot(c)
-	return c
+	})
+}
+
+func (a *app) listCommits(ctx context.Context, s *query.Scope, _ []string, request listing.Request, out listing.Output) error {
+	s.Pin.Type = a.command.Flag("type").Value.String() // that of the settings hides no commit
+	return s.Log(ctx, s.Pin.Type, request, out)
 }

@@ -69,7 +69,9 @@ After the last page a call prints nothing and exits 3. A bad cursor exits 5.`,
 	flags.BoolVar(&f.explain, "explain", false, "say on stderr how the page is found")
 	flags.BoolVar(&f.stats, "stats", false, "print a line of JSON on stderr with the time taken and rows read")
 	flags.BoolVar(&f.continued, "continued", false, "leave out the CSV header, as --cursor-file does after the first page")
-	f.addAll(c)
+	f.addPin(c)
+	f.addProjection(c)
+	f.addChoices(c)
 	c.MarkFlagsMutuallyExclusive("cursor", "cursor-file")
 	c.MarkFlagsMutuallyExclusive("cursor", "offset")
 	return c

@@ -24,12 +24,12 @@ func (a *app) newProjection() *cobra.Command {
 program. Its results are stored, so fixing the program leaves the old answers
 where they were: under an earlier --projected-at. Read one with --projection NAME.`,
 		a.newProjectionSet(),
-		a.withVersionsListing(&cobra.Command{
+		a.withCatalogListing(listVersions, &cobra.Command{
 			Use: "list", Short: "List the projections, each at its version in force", Args: cobra.NoArgs,
 			Example: "  asof projection list",
 		}),
 		a.newProjectionShow(),
-		a.withVersionsListing(&cobra.Command{
+		a.withCatalogListing(listVersions, &cobra.Command{
 			Use: "history NAME", Short: "List the versions of a projection", Args: cobra.ExactArgs(1),
 			Example: "  asof projection set bill --jq '{owner}'\n  asof projection history bill",
 		}))
@@ -110,17 +110,8 @@ func (a *app) reportRebuilt(name string, outcome write.Outcome, r *write.Rebuilt
 	return render.Rows(a.stdout, options, []string{"_id", "_valid_at", "_recorded_at", "from", "to"}, rows)
 }
 
-func (a *app) withVersionsListing(c *cobra.Command) *cobra.Command {
-	var f readFlags
-	c.RunE = func(c *cobra.Command, args []string) error {
-		return a.list(c, &f, query.At, func(ctx context.Context, s *query.Scope, out listing.Output) error {
-			return s.Projections(ctx, strings.Join(args, ""), f.request, out)
-		})
-	}
-	f.addCommitPin(c)
-	f.addListing(c)
-	f.addPivot(c)
-	return c
+func listVersions(ctx context.Context, s *query.Scope, args []string, request listing.Request, out listing.Output) error {
+	return s.Projections(ctx, strings.Join(args, ""), request, out)
 }
 
 func (a *app) newProjectionShow() *cobra.Command {

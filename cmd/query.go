@@ -46,7 +46,6 @@ column, name that column with --recorded-col too.`,
 		},
 	}
 	f.addAll(c)
-	f.addPivot(c)
 	c.Flags().StringVar(&batch, "batch", "", "answer each row of `FILE`, or - for stdin; the flags below say how to read it")
 	addColumnFlags(c, &mapping)
 	addDialectFlags(c, &dialect)

@@ -75,7 +75,8 @@ func (f *readFlags) addWhere(c *cobra.Command) {
 	c.Flags().StringArrayVar(&f.request.Where, "where", nil, "keep rows that meet `'FIELD OP VALUE'`; OP is = != < <= > >= ~; can repeat")
 }
 
-func (f *readFlags) addListing(c *cobra.Command) {
+// addChoices adds the flags that choose rows and columns, and their order.
+func (f *readFlags) addChoices(c *cobra.Command) {
 	f.addWhere(c)
 	c.Flags().StringSliceVar(&f.request.Sort, "sort", nil, "order by `KEYS` such as a,-b,c:nulls-first")
 	f.addFields(c)
@@ -84,6 +85,11 @@ func (f *readFlags) addListing(c *cobra.Command) {
 
 func (f *readFlags) addPivot(c *cobra.Command) {
 	c.Flags().StringVar(&f.pivot, "pivot", "", "give each value of `COLUMN` a column, filled from the last column")
+}
+
+func (f *readFlags) addListing(c *cobra.Command) {
+	f.addChoices(c)
+	f.addPivot(c)
 }
 
 // pivoted sends the rows that list gives to an output, turned as --pivot asks.
@@ -184,6 +190,22 @@ func (a *app) list(c *cobra.Command, f *readFlags, open opener, rows lister) err
 		a.sayDoubts(out, scope)
 		return err
 	})
+}
+
+// catalogLister sends the rows of a command that is about commits, or about what they defined.
+type catalogLister func(ctx context.Context, s *query.Scope, args []string, request listing.Request, out listing.Output) error
+
+// withCatalogListing gives such a command its flags, and has it print its rows.
+func (a *app) withCatalogListing(rows catalogLister, c *cobra.Command) *cobra.Command {
+	var f readFlags
+	c.RunE = func(c *cobra.Command, args []string) error {
+		return a.list(c, &f, query.At, func(ctx context.Context, s *query.Scope, out listing.Output) error {
+			return rows(ctx, s, args, f.request, out)
+		})
+	}
+	f.addCommitPin(c)
+	f.addListing(c)
+	return c
 }
 
 func (a *app) renderOptions(pin query.Pin) render.Options {

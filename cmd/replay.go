@@ -62,7 +62,7 @@ receipts. Replay only reads, so it is safe on a receipt from someone else.`,
 	c.Flags().BoolVar(&f.check, "check", false, "list which receipts are intact, and which are stale")
 	c.Flags().StringArrayVar(&f.inputs, "input", nil, "a `FILE` that --batch read, if it has moved or was a pipe; can repeat")
 	c.MarkFlagsMutuallyExclusive("now", "check")
-	f.addListing(c)
+	f.addChoices(c)
 	return c
 }
 

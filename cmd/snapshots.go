@@ -48,7 +48,6 @@ To resume, pass the last _seq that you handled to --after.`,
 	c.Flags().Int64Var(&f.after, "after", 0, "start the feed after this `SEQ`")
 	c.Flags().BoolVar(&f.follow, "follow", false, "keep the feed going until it is stopped")
 	f.addAll(c)
-	f.addPivot(c)
 	for _, flag := range []string{"recorded-at", "projected-at", "sort", "pivot"} {
 		c.MarkFlagsMutuallyExclusive("follow", flag)
 	}
