@@ -83,7 +83,11 @@ func (a *app) assignments(c *cobra.Command, f *editFlags, fields []string) (all 
 		if err != nil {
 			return nil, err
 		}
-		if all, err = source.ParseData(cmp.Or(dataFile(f.data), "--data"), text); err != nil {
+		from, isFile := strings.CutPrefix(f.data, "@")
+		if !isFile {
+			from = "--data"
+		}
+		if all, err = source.ParseData(from, text); err != nil {
 			return nil, err
 		}
 	}
@@ -95,14 +99,6 @@ func (a *app) assignments(c *cobra.Command, f *editFlags, fields []string) (all 
 		all = append(all, assignment)
 	}
 	return all, nil
-}
-
-// dataFile returns the file that an argument names as @FILE, or "".
-func dataFile(argument string) string {
-	if path, isFile := strings.CutPrefix(argument, "@"); isFile {
-		return path
-	}
-	return ""
 }
 
 func (a *app) applyEvent(c *cobra.Command, f *editFlags, event write.Event) (err error) {

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"asof/internal/fault"
 	"asof/internal/query"
 	"asof/internal/receipt"
 )
@@ -145,13 +144,4 @@ func (a *app) answerAt(scope *query.Scope) {
 	if a.recorder != nil {
 		a.recorder.SetScope(scope)
 	}
-}
-
-// replayedText returns the text that a receipt has for an argument, as a replay opens no file for it.
-func (a *app) replayedText(argument string) (string, error) {
-	text, ok := a.replay.Texts[argument]
-	if !ok {
-		return "", fmt.Errorf("%w: it lacks the text of %s", receipt.ErrRefused, fault.Quote(argument))
-	}
-	return text, nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"asof/internal/doc"
+	"asof/internal/fault"
 	"asof/internal/receipt"
 	"asof/internal/render"
 	"asof/internal/scratch"
@@ -105,8 +106,12 @@ func (a *app) textArgument(c *cobra.Command, argument string) (string, error) {
 	if !isFile && argument != "-" {
 		return argument, nil
 	}
-	if a.replay != nil {
-		return a.replayedText(argument)
+	if a.replay != nil { // which opens no file
+		text, ok := a.replay.Texts[argument]
+		if !ok {
+			return "", fmt.Errorf("%w: it lacks the text of %s", receipt.ErrRefused, fault.Quote(argument))
+		}
+		return text, nil
 	}
 	text, err := source.ReadText(c.Context(), path, a.Stdin)
 	if err == nil && a.recorder != nil {
