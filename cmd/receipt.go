@@ -113,11 +113,7 @@ func (a *app) checkReceiptPath(path string) error {
 }
 
 func (a *app) recordFlag(c *cobra.Command, flag *pflag.Flag) error {
-	isInput, err := a.recorder.AddFlag(flag.Name, givenValues(flag))
-	if err != nil || !isInput {
-		return err
-	}
-	pipe, err := a.recorder.AddInput(c.Context(), flag.Name, flag.Value.String(), a.Stdin)
+	pipe, err := a.recorder.AddFlag(c.Context(), flag.Name, givenValues(flag), a.Stdin)
 	if pipe == nil {
 		return err
 	}

@@ -40,7 +40,7 @@ func Find(paths []string) (files []string, err error) {
 			continue
 		}
 		err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
-			file := within(path, filepath.FromSlash(name))
+			file := scratch.Within(path, filepath.FromSlash(name))
 			if err != nil {
 				return fault.New(fault.Invalid, "cannot read %s: %w", file, scratch.Cause(err))
 			}
@@ -57,16 +57,9 @@ func Find(paths []string) (files []string, err error) {
 	return files, nil
 }
 
-// checker is a replayer, with what all the receipts of a check share.
-type checker struct {
-	*Replayer
-	catalogCommits []int64
-}
-
 // Check returns a verdict on each file. It fails only for what is no fault of a receipt.
 func (p *Replayer) Check(ctx context.Context, files []string) (verdicts []Verdict, err error) {
-	c := &checker{Replayer: p}
-	if c.catalogCommits, err = p.Latest.CatalogCommits(); err != nil {
+	if p.catalogCommits, err = p.Latest.CatalogCommits(); err != nil {
 		return nil, err
 	}
 	err = parallel.Pipeline[string, Verdict]{
@@ -77,7 +70,7 @@ func (p *Replayer) Check(ctx context.Context, files []string) (verdicts []Verdic
 			return err
 		},
 		NewWorker: func() func(string) (Verdict, error) {
-			return func(path string) (Verdict, error) { return c.check(ctx, path) }
+			return func(path string) (Verdict, error) { return p.check(ctx, path) }
 		},
 		Consume: func(v Verdict) error {
 			verdicts = append(verdicts, v)
@@ -87,9 +80,9 @@ func (p *Replayer) Check(ctx context.Context, files []string) (verdicts []Verdic
 	return verdicts, err
 }
 
-func (c *checker) check(ctx context.Context, path string) (Verdict, error) {
+func (p *Replayer) check(ctx context.Context, path string) (Verdict, error) {
 	v := Verdict{Path: path}
-	if c.Register.Owns(path) { // reading it would drop its locks
+	if p.Register.Owns(path) { // reading it would drop its locks
 		v.Problem = fault.New(fault.Invalid, "%s is the register itself, or one of its side files", path)
 		return v, nil
 	}
@@ -97,7 +90,7 @@ func (c *checker) check(ctx context.Context, path string) (Verdict, error) {
 	if v.Receipt == nil {
 		return v, nil
 	}
-	err := c.judge(ctx, &v)
+	err := p.judge(ctx, &v)
 	if errors.Is(err, ErrRefused) || errors.Is(err, ErrNotIntact) {
 		v.IsIntact, v.Problem, err = false, err, nil
 	}
@@ -107,12 +100,8 @@ func (c *checker) check(ctx context.Context, path string) (Verdict, error) {
 	return v, nil
 }
 
-func (c *checker) judge(ctx context.Context, v *Verdict) error {
-	f, err := c.findInputs(ctx, v.Receipt)
-	if err != nil {
-		return err
-	}
-	t, err := c.try(ctx, f)
+func (p *Replayer) judge(ctx context.Context, v *Verdict) error {
+	t, err := p.try(ctx, v.Receipt)
 	if err != nil {
 		return err
 	}
@@ -120,7 +109,7 @@ func (c *checker) judge(ctx context.Context, v *Verdict) error {
 	if !v.IsCompared {
 		return nil
 	}
-	stale, err := c.findStaleness(ctx, f, t.then, t.scope)
+	stale, err := p.findStaleness(ctx, t)
 	v.Since = stale.since
 	if stale.refusal != nil && v.Problem == nil {
 		v.Problem = fmt.Errorf("the question now fails: %w", stale.refusal)

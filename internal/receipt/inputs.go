@@ -1,7 +1,6 @@
 package receipt
 
 import (
-	"bytes"
 	"context"
 	"io"
 	"maps"
@@ -38,8 +37,6 @@ func (p *Replayer) findInputs(ctx context.Context, r *Receipt) (*found, error) {
 	}
 	return f, nil
 }
-
-func (f *found) newStdin() io.Reader { return bytes.NewReader(f.stdin) }
 
 // findFile returns the path of a file with an input's bytes, or "". Beside the files
 // that the user named, it tries where the input was, and its name beside the receipt.

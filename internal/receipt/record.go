@@ -7,7 +7,6 @@ import (
 	"io"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -56,30 +55,33 @@ func (r *Recorder) Spare(path string) error {
 	return nil
 }
 
-// AddFlag notes a flag that was given. If it names an input, the caller has to pass that to [Recorder.AddInput].
-func (r *Recorder) AddFlag(flag string, values []string) (isInput bool, err error) {
+// AddFlag notes a flag that was given. If it names a pipe, which can be read only once,
+// AddFlag returns a reader, which the command has to take as its stdin in the place of that.
+func (r *Recorder) AddFlag(ctx context.Context, flag string, values []string, stdin io.Reader) (pipe io.Reader, err error) {
 	switch roleOf(flag) {
 	case unlisted:
-		return false, fault.New(fault.Invalid, "a receipt cannot hold --%s", flag)
+		return nil, fault.New(fault.Invalid, "a receipt cannot hold --%s", flag)
 	case asks:
 		r.Flags[flag] = values
 	case reads:
-		return true, r.Spare(values[0])
+		return r.addInput(ctx, flag, values[0], stdin)
 	case writes:
 		if values[0] != "" {
 			r.Flags[flag] = []string{standardStream}
 		}
-		return false, r.Spare(values[0])
+		return nil, r.Spare(values[0])
 	case resumes:
-		return false, r.Spare(values[0])
+		return nil, r.Spare(values[0])
 	case omitted:
 	}
-	return false, nil
+	return nil, nil
 }
 
-// AddInput takes the digest of the file that a flag names. A pipe can be read only
-// once, so for one it returns a reader, which the command has to take as its stdin.
-func (r *Recorder) AddInput(ctx context.Context, flag, path string, stdin io.Reader) (io.Reader, error) {
+// addInput takes the digest of a file, or of a pipe as it is read.
+func (r *Recorder) addInput(ctx context.Context, flag, path string, stdin io.Reader) (pipe io.Reader, err error) {
+	if err := r.Spare(path); err != nil {
+		return nil, err
+	}
 	if path != standardStream {
 		info, err := os.Stat(path)
 		if err != nil || info.IsDir() {
@@ -242,17 +244,11 @@ func (r *Recorder) Save() error {
 	if r.to.Folder == "" {
 		return nil
 	}
-	return scratch.Add(within(r.to.Folder, r.name(content)), r.to.Register, write)
+	return scratch.Add(scratch.Within(r.to.Folder, r.name(content)), r.to.Register, write)
 }
 
 // name sorts by time, and is shared only by receipts with the same content.
 func (r *Recorder) name(content []byte) string {
 	at := instant.Time(max(r.AskedAt, r.RenewedAt, r.Commit.ProjectedAt)).Std().Format("20060102T150405.000000Z")
 	return fmt.Sprintf("%s-%s-%.12s.json", at, strings.ReplaceAll(r.Command, " ", "-"), digestOf(content).BLAKE3)
-}
-
-// within is like [filepath.Join], which would drop a ".." after a link.
-func within(folder, name string) string {
-	const separator = string(filepath.Separator)
-	return strings.TrimSuffix(folder, separator) + separator + name
 }

@@ -1,6 +1,7 @@
 package receipt
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -51,6 +52,8 @@ type Replayer struct {
 	// Inputs are more files to look at for an input. Stdin, if set, is for one that came through a pipe.
 	Inputs []string
 	Stdin  io.Reader
+
+	catalogCommits []int64 // during a check
 }
 
 // Display is where an answer is shown.
@@ -61,34 +64,23 @@ type Display struct {
 
 // Replay prints a receipt's answer again. It makes that twice, so as to print nothing if the bytes are others.
 func (p *Replayer) Replay(ctx context.Context, r *Receipt, d Display) error {
-	f, err := p.findInputs(ctx, r)
-	if err != nil {
-		return err
-	}
-	t, err := p.try(ctx, f)
+	t, err := p.try(ctx, r)
 	if err := cmp.Or(err, t.notIntact); err != nil {
 		return err
 	}
-	_, err = p.ask(ctx, f, p.newShownRun(f, t.then, d))
+	_, err = p.ask(ctx, r, p.newShownRun(t.found, t.then, d))
 	return err
 }
 
 // ReplayNow prints the answer to a receipt's question with today's knowledge. A recorder, if there is one, gets that question.
 func (p *Replayer) ReplayNow(ctx context.Context, r *Receipt, d Display, recorder *Recorder) error {
-	f, err := p.findInputs(ctx, r)
-	if err != nil {
+	t, err := p.try(ctx, r)
+	today, clockErr := p.today(r)
+	if err := cmp.Or(clockErr, err, t.notComparable); err != nil {
 		return err
 	}
-	today, err := p.today(r)
-	if err != nil {
-		return err
-	}
-	t, err := p.try(ctx, f)
-	if err := cmp.Or(err, t.notComparable); err != nil {
-		return err
-	}
-	run := p.newShownRun(f, today, d)
-	scope, err := p.ask(ctx, f, run)
+	run := p.newShownRun(t.found, today, d)
+	scope, err := p.ask(ctx, r, run)
 	if recorder == nil || scope == nil {
 		return err
 	}
@@ -112,15 +104,15 @@ func (p *Replayer) today(r *Receipt) (query.Occasion, error) {
 }
 
 func (p *Replayer) newRun(f *found, occasion query.Occasion, stdout io.Writer) Run {
-	run := Run{Question: f.Question, Settings: f.Settings, Screen: f.Screen, Latest: p.Latest, Occasion: occasion, Stdin: f.newStdin(), Stdout: stdout}
+	run := Run{Question: f.Question, Settings: f.Settings, Screen: f.Screen, Latest: p.Latest, Occasion: occasion, Stdin: bytes.NewReader(f.stdin), Stdout: stdout}
 	run.Flags = f.flags
 	return run
 }
 
-func (p *Replayer) ask(ctx context.Context, f *found, run Run) (*query.Scope, error) {
+func (p *Replayer) ask(ctx context.Context, r *Receipt, run Run) (*query.Scope, error) {
 	scope, err := p.Ask(ctx, run)
 	if errors.Is(err, ErrRefused) {
-		return nil, f.refuse(err)
+		return nil, r.refuse(err)
 	}
 	return scope, err
 }

@@ -19,32 +19,32 @@ type staleness struct {
 
 // findStaleness walks back from the latest commit, as rows can change and change back: after
 // a correction in 3, its revert in 4 and another correction in 5, they are stale since 5.
-func (c *checker) findStaleness(ctx context.Context, f *found, then query.Occasion, scope *query.Scope) (s staleness, err error) {
-	today, err := c.today(f.Receipt)
+func (p *Replayer) findStaleness(ctx context.Context, t trial) (s staleness, err error) {
+	today, err := p.today(t.found.Receipt)
 	if err != nil {
 		return s, err
 	}
-	start := then.Register.Head
+	start := t.then.Register.Head
 	if today.MovesProjected {
-		start = scope.View.Head
+		start = t.scope.View.Head
 	}
-	suspects, err := c.findSuspects(scope, start.LastSeq)
+	suspects, err := p.findSuspects(t.scope, start.LastSeq)
 	if err != nil {
 		return s, err
 	}
-	no, err := suspects.lastUpTo(c.Latest.Head.No)
+	no, err := suspects.lastUpTo(p.Latest.Head.No)
 	if err != nil || no <= start.No {
 		return s, err
 	}
-	original, err := c.answer(ctx, f, then)
+	original, err := p.answer(ctx, t.found, t.then)
 	if err != nil {
 		return s, err
 	}
 	for no > start.No {
-		if today.Register, err = c.viewAt(no); err != nil {
+		if today.Register, err = p.viewAt(no); err != nil {
 			return s, err
 		}
-		later, err := c.answer(ctx, f, today)
+		later, err := p.answer(ctx, t.found, today)
 		if err != nil || later.rows == original.rows {
 			return s, err
 		}
@@ -59,12 +59,12 @@ func (c *checker) findStaleness(ctx context.Context, f *found, then query.Occasi
 	return s, nil
 }
 
-func (c *checker) viewAt(no int64) (*store.View, error) {
-	commit, err := c.Latest.Commit(no)
+func (p *Replayer) viewAt(no int64) (*store.View, error) {
+	commit, err := p.Latest.Commit(no)
 	if err != nil {
 		return nil, err
 	}
-	return c.Latest.At(commit.ProjectedAt)
+	return p.Latest.At(commit.ProjectedAt)
 }
 
 // answer is what a question gives on some occasion.
@@ -75,11 +75,11 @@ type answer struct {
 	refusal error
 }
 
-func (c *checker) answer(ctx context.Context, f *found, occasion query.Occasion) (answer, error) {
+func (p *Replayer) answer(ctx context.Context, f *found, occasion query.Occasion) (answer, error) {
 	output := newDigester()
-	run := c.newRun(f, occasion, output)
+	run := p.newRun(f, occasion, output)
 	run.Settings.Output = string(render.Canonical)
-	_, err := c.ask(ctx, f, run)
+	_, err := p.ask(ctx, f.Receipt, run)
 	switch rows := output.digest(); {
 	case isFailure(err):
 		return answer{}, err
@@ -100,13 +100,13 @@ type suspects struct {
 	catalog, seqs []int64
 }
 
-func (c *checker) findSuspects(scope *query.Scope, afterSeq int64) (*suspects, error) {
-	s := &suspects{latest: c.Latest, isAll: scope.Basis == nil, catalog: c.catalogCommits}
-	if s.isAll || afterSeq == c.Latest.LastSeq {
+func (p *Replayer) findSuspects(scope *query.Scope, afterSeq int64) (*suspects, error) {
+	s := &suspects{latest: p.Latest, isAll: scope.Basis == nil, catalog: p.catalogCommits}
+	if s.isAll || afterSeq == p.Latest.LastSeq {
 		return s, nil
 	}
 	for _, stream := range slices.Compact(scope.Basis.Streams) {
-		err := c.Latest.Entities(stream, scope.Basis.IDs, func(_ string, refs []timeline.Ref) error {
+		err := p.Latest.Entities(stream, scope.Basis.IDs, func(_ string, refs []timeline.Ref) error {
 			for _, ref := range refs {
 				if ref.Seq > afterSeq && ref.Valid <= scope.Basis.LastValid {
 					s.seqs = append(s.seqs, ref.Seq)

@@ -14,6 +14,7 @@ import (
 
 // trial is what came of asking a receipt's question on its own occasion.
 type trial struct {
+	found *found
 	then  query.Occasion
 	scope *query.Scope
 	// notIntact says why the register does not give the receipt's bytes, and notComparable
@@ -21,32 +22,35 @@ type trial struct {
 	notIntact, notComparable error
 }
 
-// try fails if the register gives no answer at all, or the receipt contradicts itself.
-func (p *Replayer) try(ctx context.Context, f *found) (t trial, err error) {
-	if t.then, err = p.then(f.Receipt); err != nil {
+// try fails if an input is gone, the register gives no answer at all, or the receipt contradicts itself.
+func (p *Replayer) try(ctx context.Context, r *Receipt) (t trial, err error) {
+	if t.found, err = p.findInputs(ctx, r); err != nil {
+		return t, err
+	}
+	if t.then, err = p.then(r); err != nil {
 		return t, err
 	}
 	view, output := t.then.Register, newDigester()
-	t.scope, err = p.ask(ctx, f, p.newRun(f, t.then, output))
+	t.scope, err = p.ask(ctx, r, p.newRun(t.found, t.then, output))
 	switch {
 	case isFailure(err) || errors.Is(err, ErrRefused):
 		return t, err
 	case !isAnswer(err, output.digest()):
-		return t, notIntact("the register gives no answer (%v): %s", err, p.explain(f.Receipt, view))
+		return t, notIntact("the register gives no answer (%v): %s", err, p.explain(r, view))
 	}
-	if err := f.checkOccasion(view, t.scope); err != nil {
+	if err := r.checkOccasion(view, t.scope); err != nil {
 		return t, err
 	}
-	if output.digest() != f.Output {
-		t.notIntact = notIntact("the register gives other bytes: %s", p.explain(f.Receipt, view))
+	if output.digest() != r.Output {
+		t.notIntact = notIntact("the register gives other bytes: %s", p.explain(r, view))
 	}
 	switch {
-	case view.Head.Hash == f.Commit.Hash && f.Build != p.Build:
+	case view.Head.Hash == r.Commit.Hash && r.Build != p.Build:
 		// The very same commits have the same rows, also where another release gives them other bytes.
 	case t.notIntact != nil:
 		t.notComparable = t.notIntact
-	case !f.hasCommit(view):
-		t.notComparable = fault.New(fault.Damaged, "%w: %s", ErrCannotTell, p.explain(f.Receipt, view))
+	case !r.hasCommit(view):
+		t.notComparable = fault.New(fault.Damaged, "%w: %s", ErrCannotTell, p.explain(r, view))
 	}
 	return t, nil
 }

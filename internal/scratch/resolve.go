@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"syscall"
 )
 
@@ -29,7 +30,7 @@ func Resolve(path string) (string, error) {
 		if err != nil {
 			return path, nil //nolint:nilerr // it is no link
 		}
-		path = within(folder, target)
+		path = Within(folder, target)
 	}
 	return "", &fs.PathError{Op: "open", Path: path, Err: syscall.ELOOP}
 }
@@ -42,13 +43,14 @@ func absolute(path string) (string, error) {
 		return path, nil
 	}
 	folder, err := os.Getwd()
-	return within(folder, path), err
+	return Within(folder, path), err
 }
 
-// within returns what a path names as seen from a folder, and keeps every "..".
-func within(folder, path string) string {
+// Within returns what a path names as seen from a folder. Unlike [filepath.Join], it keeps every "..".
+func Within(folder, path string) string {
 	if filepath.IsAbs(path) {
 		return path
 	}
-	return folder + string(filepath.Separator) + path
+	const separator = string(filepath.Separator)
+	return strings.TrimSuffix(folder, separator) + separator + path
 }
