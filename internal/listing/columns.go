@@ -17,14 +17,14 @@ type Column struct {
 	Path        []string
 	Time        func(*Row) instant.Time
 	Value       func(*Row) doc.Value
-	forms       doc.Forms // of Value, if known
+	Forms       doc.Forms // that its values may have; none if only the rows can tell
 	needsCommit bool
 	isProjected bool // its Time is a projected time
 }
 
-// Holding returns the column, with the promise that its Value has no other forms.
-func (c Column) Holding(forms doc.Forms) Column {
-	c.forms = forms
+// holding returns the column, with the promise that its Value has no other forms.
+func (c Column) holding(forms doc.Forms) Column {
+	c.Forms = forms
 	return c
 }
 
@@ -46,15 +46,15 @@ func (c *Column) compared(r *Row) doc.Value {
 
 // The columns that read a row itself.
 var (
-	ID             = Column{Name: field.ID}
-	TypeName       = Column{Name: "_type", Value: func(r *Row) doc.Value { return doc.Text(r.Type) }, forms: doc.FormText}
+	ID             = Column{Name: field.ID, Forms: doc.FormText}
+	TypeName       = Column{Name: "_type", Value: func(r *Row) doc.Value { return doc.Text(r.Type) }, Forms: doc.FormText}
 	ValidAt        = Column{Name: field.Valid, Time: func(r *Row) instant.Time { return r.Valid }}
 	RecordedAt     = Column{Name: field.Recorded, Time: func(r *Row) instant.Time { return r.Recorded }}
 	ProjectedAt    = Column{Name: "_projected_at", Time: func(r *Row) instant.Time { return r.Projected }, isProjected: true}
 	ValidUntil     = Column{Name: "_valid_until", Time: func(r *Row) instant.Time { return r.ValidUntil }}
 	RecordedUntil  = Column{Name: "_recorded_until", Time: func(r *Row) instant.Time { return r.RecordedUntil }}
 	ProjectedUntil = Column{Name: "_projected_until", Time: func(r *Row) instant.Time { return r.ProjectedUntil }, isProjected: true}
-	Ended          = Column{Name: "_ended", Value: ended, forms: doc.FormBool}
+	Ended          = Column{Name: "_ended", Value: ended, Forms: doc.FormBool}
 )
 
 func ended(r *Row) doc.Value {
@@ -99,12 +99,12 @@ func NumberOrNull[N int | int64](n N) doc.Value {
 
 // Seq is the column _seq.
 func Seq() Column {
-	return RecordColumn("_seq", func(r *timeline.Record) doc.Value { return doc.Int(r.Seq) }).Holding(doc.FormInt)
+	return RecordColumn("_seq", func(r *timeline.Record) doc.Value { return doc.Int(r.Seq) }).holding(doc.FormInt)
 }
 
 // CommitNumber is the column _commit.
 func CommitNumber() Column {
-	return RecordColumn("_commit", func(r *timeline.Record) doc.Value { return doc.Int(r.Commit) }).Holding(doc.FormInt)
+	return RecordColumn("_commit", func(r *timeline.Record) doc.Value { return doc.Int(r.Commit) }).holding(doc.FormInt)
 }
 
 // AppendEventID appends the id that an event was given, or else one made from its commit.
@@ -118,7 +118,7 @@ func AppendEventID(dst []byte, c *store.Commit) []byte {
 // EventID is the column _event_id.
 func EventID() Column {
 	return CommitColumn("_event_id", func(r *Row) doc.Value {
-		if own, _ := r.label().Parts(); own != "" {
+		if own, _ := r.Record.Origin.Label.Parts(); own != "" {
 			return doc.Text(own)
 		}
 		if r.eventID == doc.Missing {
@@ -131,15 +131,15 @@ func EventID() Column {
 			r.eventID = doc.Text(string(id))
 		}
 		return r.eventID
-	}).Holding(doc.FormText)
+	}).holding(doc.FormText)
 }
 
 // EventType is the column _event_type.
 func EventType() Column {
 	return CommitColumn("_event_type", func(r *Row) doc.Value {
-		_, own := r.label().Parts()
+		_, own := r.Record.Origin.Label.Parts()
 		return doc.TextOrNull(cmp.Or(own, r.Commit.EventType))
-	}).Holding(doc.FormText)
+	}).holding(doc.FormText)
 }
 
 // CommitTime is the projected time of a row's commit.
@@ -151,16 +151,16 @@ func CommitTime(name string) Column {
 func Meta() []Column {
 	return []Column{
 		TypeName, ProjectedAt, Seq(), CommitNumber(),
-		RecordColumn("_operation", func(r *timeline.Record) doc.Value { return doc.TextOrNull(r.Operation.String()) }).Holding(doc.FormText),
-		RecordColumn("_previous_seq", func(r *timeline.Record) doc.Value { return NumberOrNull(r.PreviousSeq) }).Holding(doc.FormInt),
+		RecordColumn("_operation", func(r *timeline.Record) doc.Value { return doc.TextOrNull(r.Operation.String()) }).holding(doc.FormText),
+		RecordColumn("_previous_seq", func(r *timeline.Record) doc.Value { return NumberOrNull(r.PreviousSeq) }).holding(doc.FormInt),
 		EventID(), EventType(),
-		RecordColumn("_sub_event_type", func(r *timeline.Record) doc.Value { return doc.TextOrNull(r.SubEventType) }).Holding(doc.FormText),
+		RecordColumn("_sub_event_type", func(r *timeline.Record) doc.Value { return doc.TextOrNull(r.SubEventType) }).holding(doc.FormText),
 		RecordColumn("_sub_event_index", func(r *timeline.Record) doc.Value {
 			if !r.Operation.IsUpend() {
 				return doc.Null
 			}
 			return doc.Int(r.SubEventIndex)
-		}).Holding(doc.FormInt),
+		}).holding(doc.FormInt),
 	}
 }
 

@@ -87,14 +87,14 @@ func parseFilter(env *Env, condition string, l *Layout) (f Filter, err error) {
 			f.typed = nested
 		}
 	default:
-		err = f.setDate(operand, l.Fields)
+		err = f.setDate(operand)
 	}
 	f.key = doc.Direction{}.AppendKey(nil, f.typed)
 	return f, err
 }
 
 // doubt says why a filter may not mean what its writer thinks, or returns "".
-func (f *Filter) doubt(fields []field.Field) string {
+func (f *Filter) doubt() string {
 	operand := f.text.Plain()
 	switch lower := strings.ToLower(operand); {
 	case f.pattern != nil || f.Column.Time != nil || f.date != nil || operand == "":
@@ -102,7 +102,7 @@ func (f *Filter) doubt(fields []field.Field) string {
 		return "the quotes in " + fault.Shorten(operand) + " count as part of the value"
 	case strings.Contains(lower, " and ") || strings.Contains(lower, " or "):
 		return "all of " + fault.Quote(operand) + " counts as one value; give --where once for each condition, or use ~ with a|b"
-	case strings.ContainsAny(f.Operator, "<>") && len(f.Column.Path) == 1 && f.typed.Kind() == doc.KindBool && formsOf(f.Column, fields) == doc.FormText:
+	case strings.ContainsAny(f.Operator, "<>") && len(f.Column.Path) == 1 && f.typed.Kind() == doc.KindBool && f.Column.Forms == doc.FormText:
 		return fault.Quote(f.Column.Name) + " holds only text, and " + operand + " is not text"
 	case len(f.Column.Path) > 1:
 		return "of " + fault.Quote(f.Column.Name) + " only the field " + fault.Quote(f.Column.Path[0]) + " is known to exist; check the spelling of the rest"
@@ -132,8 +132,8 @@ func (f *Filter) timeOf(operand string) (instant.Time, error) {
 
 // setDate notes an operand that is a time, if there may be dates to compare it with.
 // A bare year is one only for < and >, as year=2024 asks for the number.
-func (f *Filter) setDate(operand string, fields []field.Field) (err error) {
-	holdsText := f.Column.Path == nil || formsOf(f.Column, fields)&(doc.FormText|doc.FormNested) != 0
+func (f *Filter) setDate(operand string) (err error) {
+	holdsText := f.Column.Path == nil || f.Column.Forms&(doc.FormText|doc.FormNested) != 0
 	_, err = f.env.FilterZone.ParseExpr(operand)
 	if err == nil && !instant.IsPlainExpr(operand) {
 		return nil

@@ -23,7 +23,7 @@ type Layout struct {
 func (l *Layout) DataColumns() []Column {
 	columns := make([]Column, len(l.Fields))
 	for i, f := range l.Fields {
-		columns[i] = Column{Name: f.Name, Path: []string{f.Name}}
+		columns[i] = Column{Name: f.Name, Path: []string{f.Name}, Forms: f.Forms}
 		if l.Rename != nil {
 			columns[i].Name = l.Rename(f.Name)
 		}
@@ -71,7 +71,11 @@ func (l *Layout) find(name string) (Column, error) {
 		return own[i], nil
 	}
 	path, err := field.Path(name, l.Fields, Names(own))
-	return Column{Name: strings.Join(path, "."), Path: path}, err
+	c := Column{Name: strings.Join(path, "."), Path: path, Forms: doc.AnyForm} // no forms are kept of nested values
+	if len(path) == 1 {
+		c.Forms = l.Fields[slices.IndexFunc(l.Fields, func(f field.Field) bool { return f.Name == path[0] })].Forms
+	}
+	return c, err
 }
 
 // Pick returns the columns for --fields and --meta. A column named twice shows once.
@@ -95,13 +99,4 @@ func (l *Layout) Pick(request Request) ([]Column, error) {
 		columns = append(columns, l.Meta...)
 	}
 	return field.Distinct(columns, func(c Column) string { return c.Name }), nil
-}
-
-// formsOf returns the forms of a data column. Those of nested values are not kept track of.
-func formsOf(c Column, fields []field.Field) doc.Forms {
-	i := slices.IndexFunc(fields, func(f field.Field) bool { return f.Name == c.Path[0] })
-	if i < 0 || len(c.Path) > 1 {
-		return doc.FormNested
-	}
-	return fields[i].Forms
 }

@@ -27,13 +27,6 @@ func (r *Row) SetRecord(record *timeline.Record) {
 	r.Record, r.Commit, r.eventID = record, nil, doc.Missing
 }
 
-func (r *Row) label() timeline.Label {
-	if r.Record == nil {
-		return ""
-	}
-	return r.Record.Origin.Label
-}
-
 // Adder takes the rows that one goroutine finds. It does not keep them.
 type Adder func(*Row) error
 

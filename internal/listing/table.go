@@ -42,14 +42,13 @@ type Table struct {
 	// Doubts are likely reasons why the filters would match nothing.
 	Doubts []string
 
-	fields      []field.Field
 	keys        []Column // one for each key of the order
 	needsCommit bool
 }
 
 // New returns the table for a request.
 func New(env Env, l Layout, request Request) (t *Table, err error) {
-	t = &Table{Env: env, fields: l.Fields}
+	t = &Table{Env: env}
 	if t.Columns, err = l.Pick(request); err != nil {
 		return nil, err
 	}
@@ -59,7 +58,7 @@ func New(env Env, l Layout, request Request) (t *Table, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("--where %s: %w", fault.Quote(condition), err)
 		}
-		if doubt := f.doubt(l.Fields); doubt != "" {
+		if doubt := f.doubt(); doubt != "" {
 			t.Doubts = append(t.Doubts, doubt)
 		}
 		t.Filters, used = append(t.Filters, f), append(used, f.Column)
@@ -79,23 +78,15 @@ func New(env Env, l Layout, request Request) (t *Table, err error) {
 }
 
 func (t *Table) headings() []doc.Heading {
-	// Of the values nested in a field, no forms are kept.
-	formsOf := make(map[string]doc.Forms, len(t.fields))
-	for _, f := range t.fields {
-		formsOf[f.Name] = f.Forms
-	}
 	headings := make([]doc.Heading, len(t.Columns))
 	for i, c := range t.Columns {
-		h := doc.Heading{Name: c.Name, Forms: c.forms}
-		switch {
-		case c.IsID():
-			h.Forms = doc.FormText
-		case c.Time != nil:
-			h.Times = doc.OnlyTimes
-		case len(c.Path) == 1 && formsOf[c.Path[0]] != doc.AnyForm:
-			h.Forms = formsOf[c.Path[0]]
+		headings[i].Name = c.Name
+		if c.Time != nil {
+			headings[i].Times = doc.OnlyTimes
 		}
-		headings[i] = h
+		if c.Forms != doc.AnyForm {
+			headings[i].Forms = c.Forms
+		}
 	}
 	return headings
 }
