@@ -14,7 +14,7 @@ import (
 func (z Zone) Parse(text string) (Time, error) {
 	text = strings.TrimSpace(text)
 	if seconds, ok := strings.CutPrefix(text, "@"); ok {
-		return parseUnix(text, seconds)
+		return parseUnix(text, seconds, Second)
 	}
 	if period, ok := cutEndOf(text); ok {
 		return z.parseEndOf(period, z.Parse)
@@ -48,19 +48,21 @@ func (z Zone) Parse(text string) (Time, error) {
 	return inRange(text, t)
 }
 
-func parseUnix(text, number string) (Time, error) {
+// parseUnix reads a count since 1970, in a unit of so many microseconds.
+func parseUnix(text, number string, unit int64) (Time, error) {
+	const farOut = Second << 40 // of range, yet no overflow
 	unsigned, negative := strings.CutPrefix(number, "-")
 	whole, fraction, hasFraction := strings.Cut(unsigned, ".")
-	seconds, err := strconv.ParseUint(whole, 10, 64)
+	count, err := strconv.ParseUint(whole, 10, 64)
 	s := scanner{rest: fraction}
 	var micros int64
 	if hasFraction {
-		micros = int64(s.fraction())
+		micros = int64(s.fraction()) * unit / Second
 	}
 	if err != nil || s.failed || s.rest != "" {
 		return None, notATime(text)
 	}
-	micros += int64(min(seconds, 1<<40)) * Second // far out of range, yet no overflow
+	micros += int64(min(count, uint64(farOut/unit))) * unit
 	if negative {
 		micros = -micros
 	}

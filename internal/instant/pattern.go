@@ -71,22 +71,12 @@ func (p *Pattern) Standard(text string) (standard string, fits bool) {
 }
 
 func (p *Pattern) count(text string) (standard string, fits bool) {
-	t, err := parseUnix(text, text)
+	unit := int64(Second)
 	if p.given == unixMilliseconds {
-		t, err = parseUnix(text, thousandth(text))
+		unit, text = Second/1000, strings.TrimSuffix(text, ".")
 	}
+	t, err := parseUnix(text, text, unit)
 	return t.String(), err == nil
-}
-
-// thousandth moves the decimal point of a number three places to the left.
-func thousandth(number string) string {
-	unsigned := strings.TrimPrefix(number, "-")
-	whole, fraction, _ := strings.Cut(unsigned, ".")
-	if whole == "" {
-		return ""
-	}
-	sign, padded := number[:len(number)-len(unsigned)], "000"+whole
-	return sign + padded[:len(whole)] + "." + padded[len(whole):] + fraction
 }
 
 func significantDigits(text string) string {

@@ -6,24 +6,30 @@ import (
 	"sync"
 )
 
-func lazyPattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 const (
 	// A year of two digits counts between points only in 01.03.24, as 1.3.24 may be a version.
 	numericDate = `\d\d?[-/.]\d\d?[-/.]\d{4}(\D|$)|\d{4}[/.]\d\d?[-/.]\d|(\d\d?[-/]\d\d?[-/]|\d\d\.\d\d\.)\d\d( |$)`
 	namedDate   = `(\d\d?[-. ]+\pL{3,}\.?|\pL{3,}\.? \d\d?,?)[- ](19|20)\d\d($|[ ,T]+\d)`
+	looseDate   = `\d{4}-\d\d?-\d\d?([ T].*)?`
 )
 
 var (
-	foreignDate = lazyPattern(`^(` + numericDate + `|` + namedDate + `)`)
-	nearlyTime  = lazyPattern(`(?i)^(\d{4}-\d\d?-\d\d?([ T].*)?|today|yesterday|tomorrow)$`)
+	foreignDate = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(` + numericDate + `|` + namedDate + `)`) })
+	nearlyTime  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^(` + looseDate + `|today|yesterday|tomorrow)$`) })
 )
 
 // StartsWithYear reports whether a text starts as 2024-03 does.
 func StartsWithYear(text string) bool {
 	return len(text) > len("2006-") && text[4] == '-' && strings.Trim(text[:4], "0123456789") == ""
+}
+
+// ParseDate returns the time that a text in data spells, if it has at least a year and a month.
+func (z Zone) ParseDate(text string) (at Time, ok bool) {
+	if !StartsWithYear(text) {
+		return None, false
+	}
+	at, err := z.Parse(text)
+	return at, err == nil
 }
 
 // IsForeignDate reports whether a text is a date such as 31-12-2020 or 1 Mar 2024,

@@ -25,18 +25,9 @@ func newDateOperand(at instant.Time, zone instant.Zone, typed string) *dateOpera
 	return &dateOperand{at, zone, typed}
 }
 
-// timeOf returns the time that a text spells, with at least a year and a month.
-func (d *dateOperand) timeOf(text string) (at instant.Time, ok bool) {
-	if !instant.StartsWithYear(text) {
-		return instant.None, false
-	}
-	at, err := d.zone.Parse(text)
-	return at, err == nil
-}
-
 // compare orders a text against the operand. A word such as "unknown" has no place in that order.
 func (d *dateOperand) compare(text string) (order int, ok bool, err error) {
-	if at, isTime := d.timeOf(text); isTime {
+	if at, isTime := d.zone.ParseDate(text); isTime {
 		return cmp.Compare(at, d.at), true, nil
 	}
 	if instant.IsForeignDate(text) {

@@ -165,7 +165,7 @@ func (f *Filter) matches(r *Row) (bool, error) {
 
 func (f *Filter) equals(value doc.Value) bool {
 	if f.date != nil && value.Kind() == doc.KindText {
-		if at, isTime := f.date.timeOf(value.Plain()); isTime {
+		if at, isTime := f.date.zone.ParseDate(value.Plain()); isTime {
 			return at == f.date.at
 		}
 	}

@@ -51,20 +51,15 @@ func compareNumbers(a, b Value) int {
 
 func (l *Library) isDate(v Value) bool {
 	text, _ := v.(string)
-	if !instant.StartsWithYear(text) {
-		return false
-	}
-	_, err := l.zone.Parse(text)
-	return err == nil
+	_, isDate := l.zone.ParseDate(text)
+	return isDate
 }
 
 // compareText compares dates in the data as times, as their spelling would put 23:30-05:00 before 00:30Z of the next day.
 func (l *Library) compareText(a, b Value) (Value, error) {
 	x, y := Spell(a), Spell(b)
-	if instant.StartsWithYear(x) && instant.StartsWithYear(y) {
-		first, firstErr := l.zone.Parse(x)
-		second, secondErr := l.zone.Parse(y)
-		if firstErr == nil && secondErr == nil {
+	if first, ok := l.zone.ParseDate(x); ok {
+		if second, ok := l.zone.ParseDate(y); ok {
 			return int64(cmp.Compare(first, second)), nil
 		}
 	}

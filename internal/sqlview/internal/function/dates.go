@@ -22,7 +22,7 @@ type moment struct {
 const wallLayout = "2006-01-02 15:04:05.000000"
 
 func (l *Library) momentAt(at instant.Time) moment {
-	return moment{wallClock(l.zone, at).Format(wallLayout), at}
+	return moment{l.zone.WallClock(at).Std().Format(wallLayout), at}
 }
 
 // instantOf refuses a wall clock that the zone skipped, or showed twice.

@@ -136,12 +136,6 @@ func (l *Library) dateTrunc(part, v Value) (Value, error) {
 		return nil, fault.New(fault.Invalid, "date_trunc has no part %s", fault.Quote(Spell(part))).
 			Hint("the parts are year, quarter, month, week, day, hour, minute and second")
 	}
-	wall := wallClock(l.zone, at)
+	wall := l.zone.WallClock(at).Std()
 	return l.zone.Format(at - instant.Time(wall.Sub(wall.Truncate(length)).Microseconds())), nil
-}
-
-// wallClock returns what the clocks of a zone show at a time, as if that were UTC.
-func wallClock(zone instant.Zone, at instant.Time) time.Time {
-	_, offset := zone.In(at).Zone()
-	return at.Std().Add(time.Duration(offset) * time.Second)
 }
