@@ -13,7 +13,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -96,11 +95,8 @@ func (t *Time) UnmarshalText(text []byte) error {
 // Read returns the receipt in a file, if it is well formed and asks for nothing but to read.
 func Read(path string) (*Receipt, error) {
 	content, err := scratch.ReadStart(path, MaxSize+1)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fault.New(fault.NotFound, "there is no file %s", path)
-	}
 	if err != nil {
-		return nil, fault.New(fault.Invalid, "cannot read %s: %w", path, scratch.Cause(err))
+		return nil, scratch.CannotRead(path, err)
 	}
 	r := &Receipt{path: path}
 	if err := r.decode(content); err != nil {

@@ -46,9 +46,7 @@ func ParseAssignment(text string) (a Assignment, err error) {
 func ParseData(from, text string) ([]Assignment, error) {
 	members, err := doc.ParseMembers(text)
 	if syntax, ok := errors.AsType[*doc.SyntaxError](err); ok {
-		before := text[:min(syntax.Offset, len(text))]
-		column := 1 + utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:])
-		return nil, invalid("%s line %d, column %d: bad JSON: %s", from, 1+strings.Count(before, "\n"), column, syntax.Reason)
+		return nil, invalid("%s %s: bad JSON: %s", from, fault.Position(text, syntax.Offset), syntax.Reason)
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", from, err)
 	}

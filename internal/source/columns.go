@@ -155,6 +155,8 @@ func (c *columns) isTime(column int) bool {
 	return column == c.valid || column == c.until || column == c.recorded || column == c.recordedUntil
 }
 
+func (c *columns) isEvent(column int) bool { return column == c.eventID || column == c.eventType }
+
 // readTimes returns when a record is valid and recorded. The given times fill empty cells.
 func (c *columns) readTimes(r *record, validAt, recordedAt instant.Time) (valid, recorded instant.Time, err error) {
 	if valid, err = r.time(c.valid, validAt); err != nil {

@@ -2,6 +2,7 @@ package source
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	"asof/internal/instant"
@@ -64,10 +65,7 @@ func valueOf(digits string, width int) int {
 	if digits == "" || len(digits) > width || !isDigit(digits[0]) {
 		return -1
 	}
-	n := 0
-	for i := range len(digits) {
-		n = n*10 + int(digits[i]-'0')
-	}
+	n, _ := strconv.Atoi(digits) // a run that starts with a digit has nothing else
 	return n
 }
 

@@ -24,7 +24,7 @@ func (im *importer) dataFields(h *header, c *columns, kind timeline.Kind) ([]dat
 		switch {
 		case slices.Contains(c.ignored, column),
 			isKey && (h.folded[column] == "id" || doc.IsReserved(h.folded[column])),
-			!isKey && (c.isTime(column) || column == c.eventID || column == c.eventType),
+			!isKey && (c.isTime(column) || c.isEvent(column)),
 			c.isOwn && doc.IsReserved(name):
 			continue
 		case doc.IsReserved(name):

@@ -3,9 +3,7 @@ package source
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"slices"
 	"sync/atomic"
@@ -14,7 +12,7 @@ import (
 	"golang.org/x/text/encoding"
 
 	"asof/internal/doc"
-	"asof/internal/fault"
+	"asof/internal/scratch"
 )
 
 const (
@@ -55,7 +53,7 @@ func findFiles(paths []string) (files []*file, total int64, err error) {
 		if path != stdinPath {
 			info, err := os.Stat(path)
 			if err != nil {
-				return nil, 0, cannotOpen(path, err)
+				return nil, 0, scratch.CannotRead(path, err)
 			}
 			if info.IsDir() {
 				return nil, 0, invalid("%s is a folder; name the files in it", path)
@@ -73,16 +71,6 @@ func findFiles(paths []string) (files []*file, total int64, err error) {
 	return files, total, nil
 }
 
-func cannotOpen(path string, err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
-		return fault.New(fault.NotFound, "there is no file %s", path)
-	}
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err
-	}
-	return invalid("cannot read %s: %w", path, err)
-}
-
 // open returns the bytes of the file. Reading them ends when ctx does.
 func (f *file) open(ctx context.Context, stdin io.Reader) (io.ReadCloser, error) {
 	open := func() (io.ReadCloser, error) {
@@ -91,7 +79,7 @@ func (f *file) open(ctx context.Context, stdin io.Reader) (io.ReadCloser, error)
 		}
 		opened, err := os.Open(f.path)
 		if err != nil {
-			return nil, cannotOpen(f.path, err)
+			return nil, scratch.CannotRead(f.path, err)
 		}
 		if !f.isStream {
 			_, _ = opened.Seek(0, io.SeekStart) // on macOS, /dev/stdin opens where the last pass ended
@@ -127,6 +115,14 @@ func (f *file) open(ctx context.Context, stdin io.Reader) (io.ReadCloser, error)
 type meter struct {
 	ctx   context.Context
 	total *atomic.Int64
+	raw   io.Reader // that [file.open] returned
+}
+
+func (m meter) Read(p []byte) (int, error) { return m.count(m.raw.Read(p)) }
+
+// ReadAt is for a file on disk.
+func (m meter) ReadAt(p []byte, offset int64) (int, error) {
+	return m.count(m.raw.(*os.File).ReadAt(p, offset))
 }
 
 func (m meter) count(n int, err error) (int, error) {
@@ -134,27 +130,10 @@ func (m meter) count(n int, err error) (int, error) {
 	return n, cmp.Or(context.Cause(m.ctx), err)
 }
 
-type meteredReader struct {
-	meter
-	io.Reader
-}
-
-func (r meteredReader) Read(p []byte) (int, error) { return r.count(r.Reader.Read(p)) }
-
-type meteredFile struct {
-	meter
-	io.ReaderAt
-}
-
-func (f meteredFile) ReadAt(p []byte, offset int64) (int, error) {
-	return f.count(f.ReaderAt.ReadAt(p, offset))
-}
-
-// content takes what [file.open] returned.
-func (f *file) content(raw io.Reader, m meter) content {
-	c := content{Reader: meteredReader{m, raw}}
-	if onDisk, ok := raw.(*os.File); ok {
-		c.path, c.whole = f.path, io.NewSectionReader(meteredFile{m, onDisk}, 0, f.size)
+func (f *file) content(m meter) content {
+	c := content{Reader: m}
+	if _, isOnDisk := m.raw.(*os.File); isOnDisk {
+		c.path, c.whole = f.path, io.NewSectionReader(m, 0, f.size)
 	}
 	return c
 }

@@ -7,7 +7,6 @@ import (
 	"io"
 	"math"
 	"strings"
-	"sync"
 	"sync/atomic"
 
 	"asof/internal/doc"
@@ -35,7 +34,7 @@ type reader[T any] struct {
 	totals
 	bytesRead  atomic.Int64
 	bytesTotal int64
-	outputs    sync.Pool
+	outputs    parallel.Pool[output[T]]
 	runner     *jq.Runner
 }
 
@@ -98,7 +97,6 @@ func (r *reader[T]) run(ctx context.Context) error {
 	}()
 	r.bytesTotal, r.runner = total, jq.NewRunner()
 	defer r.runner.Close()
-	r.outputs.New = func() any { return new(output[T]) }
 	for range maxPasses {
 		if err := r.pass(ctx, files); err != nil || !r.guessedWrong {
 			return err
@@ -172,7 +170,7 @@ func (r *reader[T]) readFile(ctx context.Context, f *file) error {
 	defer raw.Close() //nolint:errcheck // it was only read
 	o := opener{name: f.name, dialect: &r.Dialect, wanted: r.wantedColumns(), ignored: r.ignored, checkRow: r.checkRow}
 	defer o.close()
-	t, err := o.open(ctx, f.content(raw, meter{ctx, &r.bytesRead}))
+	t, err := o.open(ctx, f.content(meter{ctx, &r.bytesRead, raw}))
 	if t == nil {
 		return err
 	}
@@ -239,7 +237,7 @@ func (r *reader[T]) pipeline(ctx context.Context, f *file, t *table, consume fun
 	return parallel.Pipeline[*output[T], *output[T]]{
 		Produce: func(emit func(*output[T]) error) (err error) {
 			for err == nil {
-				out := r.outputs.Get().(*output[T])
+				out := r.outputs.Get()
 				out.batch, err = t.next(&out.buffer)
 				if err == nil && !f.isSampled {
 					err = r.sample(f, t, out)

@@ -2,8 +2,10 @@ package source
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"asof/internal/doc"
 	"asof/internal/fault"
@@ -48,8 +50,7 @@ func (u *Unpivoted) add(h *header, found []timeColumn, c *columns) {
 
 func (c *columns) withoutRole(h *header) (free []int) {
 	for column := range h.names {
-		isEvent := column == c.eventID || column == c.eventType
-		if !isEvent && !c.isTime(column) && !slices.Contains(c.id, column) && !slices.Contains(c.ignored, column) {
+		if !c.isTime(column) && !c.isEvent(column) && !slices.Contains(c.id, column) && !slices.Contains(c.ignored, column) {
 			free = append(free, column)
 		}
 	}
@@ -83,6 +84,8 @@ func (im *importer) readHeadings(h *header, columns []int) (times []instant.Time
 	return times, nil
 }
 
+var twoDigits = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d\d`) })
+
 // findTimeColumns refuses a heading that is no time but may be meant as one, unless --keep names it.
 // That is one with a number such as 2024 or 24 in it, and in a table any that follows a time.
 func (im *importer) findTimeColumns(h *header, c *columns) (found []timeColumn, err error) {
@@ -102,7 +105,7 @@ func (im *importer) findTimeColumns(h *header, c *columns) (found []timeColumn, 
 				Hint("leave one of them out, as with %s", columnFlag("--ignore", headings[at]))
 		case at != instant.None:
 			found, headings[at] = append(found, timeColumn{column: column, at: at}), name
-		case hasTwoDigits(name), instant.LooksLikeTime(name), len(found) > 0 && !h.isJSON():
+		case twoDigits().MatchString(name), instant.LooksLikeTime(name), len(found) > 0 && !h.isJSON():
 			doubted = append(doubted, name)
 		}
 	}
@@ -116,15 +119,6 @@ func (im *importer) findTimeColumns(h *header, c *columns) (found []timeColumn, 
 		return nil, noTimeColumns(h)
 	}
 	return found, nil
-}
-
-func hasTwoDigits(heading string) bool {
-	for i := 1; i < len(heading); i++ {
-		if isDigit(heading[i-1]) && isDigit(heading[i]) {
-			return true
-		}
-	}
-	return false
 }
 
 func noTimeColumns(h *header) error {
