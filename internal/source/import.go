@@ -133,18 +133,12 @@ func newImporter(m Mapping, d *Dialect) (*importer, error) {
 		if len(m.SystemVersioned) != 2 || slices.Contains(m.SystemVersioned, "") || m.SystemVersioned[0] == m.SystemVersioned[1] {
 			return nil, invalid("--system-versioned takes two columns, FROM,TO")
 		}
-		if m.ValidCol+m.UntilCol+m.RecordedCol != "" || m.ValidAt != instant.None || m.RecordedAt != instant.None || m.Sync {
-			return nil, invalid("--system-versioned gives all the times of a row, so it goes with no other time flag, nor with --sync")
-		}
 		r.valid = role{flag: "--system-versioned", given: m.SystemVersioned[0]}
 		r.until = role{flag: "--system-versioned", given: m.SystemVersioned[1]}
 		r.recorded = r.valid
 	case m.DumpCol != "":
 		r.valid, r.until.defaults, r.recorded.defaults = role{flag: "--dump-col", given: m.DumpCol}, nil, nil
 	case m.Sync && m.ValidCol == "":
-		if m.ValidAt == instant.None {
-			return nil, invalid("--sync needs the time of the dump as --valid-at, or a --valid-col")
-		}
 		r.valid.defaults, r.until.defaults, r.recorded.defaults = nil, nil, nil
 	}
 	if im.roles.valid.isSupplied() {

@@ -12,11 +12,8 @@ import (
 
 // Question asks for the state of one entity at one time.
 type Question struct {
-	ID              string
+	ID              string       // "" if the row leaves it or one of its times empty, and so gets no state
 	Valid, Recorded instant.Time // Recorded is None if nothing gives it
-	// Unanswerable is set if the row leaves its id or one of its times empty. It
-	// gets no state, and has only Own.
-	Unanswerable bool
 	// Own is the row's columns that are not empty: the id and the times as the
 	// text that the file has, and the rest typed as for an import.
 	Own doc.Object
@@ -83,8 +80,7 @@ type questionMaker struct {
 	mapping   *Mapping
 	own       *encoder
 	named     []string
-	asText    []int // the columns whose JSON numbers become text
-	lacksTime bool  // a JSON object leaves out a time that it should have
+	lacksTime bool // a JSON object leaves out a time that it should have
 }
 
 func newQuestionMaker(h *header, c *columns, m *Mapping) *questionMaker {
@@ -96,11 +92,8 @@ func newQuestionMaker(h *header, c *columns, m *Mapping) *questionMaker {
 		}
 		f := c.dataColumn(h, column, name, new(Known)) // the row's own columns are no fields of the type
 		f.optional = true
-		if f.isKey || c.isTime(column) || f.accepts == doc.FormText {
+		if f.isKey || c.isTime(column) {
 			f.accepts = doc.FormText
-			if h.isJSON() {
-				maker.asText = append(maker.asText, column)
-			}
 		}
 		fields = append(fields, f)
 		if !h.unnamed[column] {
@@ -112,17 +105,11 @@ func newQuestionMaker(h *header, c *columns, m *Mapping) *questionMaker {
 }
 
 func (m *questionMaker) appendQuestion(questions []Question, r *record) (_ []Question, err error) {
-	for _, column := range m.asText {
-		if doc.Value(r.cells[column]).Kind() == doc.KindNumber {
-			r.setText(column, r.text(column))
-		}
-	}
 	var q Question
 	if q.Own, err = m.own.encode(r); err != nil {
 		return questions, err
 	}
 	if m.isIncomplete(r) {
-		q.Unanswerable = true
 		return append(questions, q), nil
 	}
 	if q.Valid, q.Recorded, err = m.readTimes(r, m.mapping.ValidAt, m.mapping.RecordedAt); err != nil {

@@ -43,7 +43,7 @@ func TestQuestions(t *testing.T) {
 			columns, err := Questions(t.Context(), piped(c.file, Dialect{}), c.mapping, calling(func(questions []Question) error {
 				for _, q := range questions {
 					asked := fmt.Sprintf("%s %s %s", q.ID, shortTime(q.Valid), shortTime(q.Recorded))
-					if q.Unanswerable {
+					if q.ID == "" {
 						asked = "none"
 					}
 					got = append(got, asked+" "+string(q.Own.JSON()))

@@ -55,7 +55,7 @@ type Mapping struct {
 	ValidAt, RecordedAt      instant.Time // for rows that give none; None if not given
 	// SetsRecorded leaves out a recorded column that no flag names.
 	SetsRecorded    bool
-	SystemVersioned []string // the columns FROM and TO
+	SystemVersioned []string // the columns FROM and TO, in the place of all other times
 	EndWhen         []string // COL=VALUE, any of which makes a row an end
 	Ignore          []string
 	Keep            []string // the columns that stay fields, where the headings are times
