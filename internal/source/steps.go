@@ -86,35 +86,40 @@ func noSuchKey(h *header, name string) error {
 	return err.Hint("fields go in data; if these columns are fields, give %s", printable.Command([]string{"--jq", program}))
 }
 
-// stepLine is a step as it was written.
-type stepLine struct {
-	op, id, entityType, eventType string
-	data                          []doc.Member
-	timeline.Request
-}
-
 func appendStep(steps []Step, r *record) ([]Step, error) {
-	line, err := readStepLine(r)
-	if err != nil {
-		return steps, err
+	for column, unnamed := range r.header.unnamed {
+		if unnamed && isFilled(r.cells[column]) {
+			return steps, r.inColumn(column, invalid("%s is under no key", fault.Quote(r.cells[column])))
+		}
 	}
-	switch line.op {
-	case timeline.Amend.String():
+	column := r.header.find("id")
+	key, err := r.readKey([]int{column})
+	id := strings.Clone(key.id())
+	s := stepReader{r, cmp.Or(err, r.inColumn(column, timeline.CheckID(id)))}
+	op, entityType, eventType := strings.ToLower(s.word("op")), s.word("type"), s.word("event_type")
+	line := timeline.Request{
+		Verb: timeline.Recreate, At: s.instant("valid_at"), Until: s.expiry(), MoveTo: s.instant("move_to"),
+		Replace: s.flag("replace"), End: s.flag("end"), Retract: s.flag("retract"),
+	}
+	var data []doc.Member
+	data, line.HasData = s.data()
+	switch {
+	case s.err != nil:
+		return steps, s.err
+	case op == timeline.Amend.String():
 		line.Verb = timeline.Amend
-	case timeline.Recreate.String(), "":
-		line.Verb = timeline.Recreate
-	default:
-		return steps, invalid("op is recreate or amend, not %s", fault.Quote(line.op))
+	case op != timeline.Recreate.String() && op != "":
+		return steps, invalid("op is recreate or amend, not %s", fault.Quote(op))
 	}
-	step := timeline.Step{Verb: line.Verb, At: line.At, MoveTo: line.MoveTo, Origin: timeline.Origin{File: r.file, Line: r.line}}
-	step.Change = timeline.Change{Kind: line.Kind(), Until: line.Until, EventType: line.eventType}
 	if err := line.Check(func(key string) string { return key }); err != nil {
 		return steps, err
 	}
+	step := timeline.Step{Verb: line.Verb, At: line.At, MoveTo: line.MoveTo, Origin: timeline.Origin{File: r.file, Line: r.line}}
+	step.Change = timeline.Change{Kind: line.Kind(), Until: line.Until, EventType: eventType}
 	if line.HasData {
-		step.Change.Data = doc.NewObject(line.data)
+		step.Change.Data = doc.NewObject(data)
 	}
-	return append(steps, Step{line.entityType, line.id, step, line.op != "", doc.NamesOf(line.data)}), nil
+	return append(steps, Step{entityType, id, step, op != "", doc.NamesOf(data)}), nil
 }
 
 // stepReader reads the keys of a step, and keeps the first error. What it
@@ -122,29 +127,6 @@ func appendStep(steps []Step, r *record) ([]Step, error) {
 type stepReader struct {
 	*record
 	err error
-}
-
-func readStepLine(r *record) (*stepLine, error) {
-	for column, unnamed := range r.header.unnamed {
-		if unnamed && isFilled(r.cells[column]) {
-			return nil, r.inColumn(column, invalid("%s is under no key", fault.Quote(r.cells[column])))
-		}
-	}
-	s := stepReader{record: r}
-	column := r.header.find("id")
-	key, err := r.readKey([]int{column})
-	id := key.id()
-	s.err = cmp.Or(err, r.inColumn(column, timeline.CheckID(id)))
-	line := &stepLine{
-		id: strings.Clone(id), op: strings.ToLower(s.word("op")),
-		entityType: s.word("type"), eventType: s.word("event_type"),
-		Request: timeline.Request{
-			At: s.instant("valid_at"), Until: s.expiry(), MoveTo: s.instant("move_to"),
-			Replace: s.flag("replace"), End: s.flag("end"), Retract: s.flag("retract"),
-		},
-	}
-	line.data, line.HasData = s.data()
-	return line, s.err
 }
 
 func (s *stepReader) fail(column int, err error) { s.err = cmp.Or(s.err, s.inColumn(column, err)) }
