@@ -54,7 +54,7 @@ func (c *catalog) eachArguments(ctx context.Context, scan *compile.Scan, visit f
 		case operand.Literal == nil && !slices.Contains(columns, operand.Column):
 			columns = append(columns, operand.Column)
 		case operand.Literal != nil && operand.Literal.IsNumber:
-			args[i], _ = function.ParseNumber(operand.Literal.Text)
+			args[i] = function.NumberOf(operand.Literal.Text)
 		case operand.Literal != nil:
 			args[i] = operand.Literal.Text
 		}

@@ -61,10 +61,7 @@ func (c *compiler) withNumber(text term, op string, number term) comparison {
 	return comparison{by: function.Compare}
 }
 
-func (t term) spellsNumber() bool {
-	_, ok := function.ParseNumber(t.literal.Text)
-	return ok
-}
+func (t term) spellsNumber() bool { return function.NumberOf(t.literal.Text) != nil }
 
 // spellsDay reports whether a term is a literal such as '2024-03-01', with which dates in the data compare as times.
 func (t term) spellsDay() bool {

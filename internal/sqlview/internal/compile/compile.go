@@ -69,7 +69,7 @@ func Compile(source string, catalog Catalog) (*Query, error) {
 		}
 		return true
 	})
-	answer := c.statement(statement, &scope{runsOnce: true})
+	answer := c.statement(statement, &scope{runsOnce: true}, nil)
 	if c.err != nil {
 		return nil, c.err
 	}
@@ -90,7 +90,7 @@ func parse(source string, catalog Catalog) (*ast.SelectStmt, error) {
 	}
 	statements, err := parser.ParseString(source)
 	if syntax, ok := errors.AsType[*parser.Error](err); ok {
-		return nil, fault.New(fault.Invalid, "%s, at %s", fault.Excerpt(syntax.Message), fault.Position(source, min(max(syntax.Offset, 0), len(source)))).
+		return nil, fault.New(fault.Invalid, "%s, at %s", fault.Excerpt(syntax.Message), fault.Position(source, syntax.Offset)).
 			Hint("%s", cmp.Or(equivalentNear(source, syntax.Offset), catalog.Hint()))
 	}
 	switch {

@@ -66,7 +66,7 @@ func (c *compiler) compileCTE(w *cte) {
 	w.isOpen = true
 	defer func() { w.isOpen = false }()
 	for {
-		compiled := c.compound(w.node.Select, &scope{parent: w.scope}, w)
+		compiled := c.statement(w.node.Select, &scope{parent: w.scope}, w)
 		isSettled := true
 		for i := range min(len(w.results), len(compiled.results)) {
 			kind := w.results[i].kind.or(compiled.results[i].kind)

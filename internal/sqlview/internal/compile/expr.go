@@ -58,10 +58,8 @@ func (c *compiler) node(n ast.Expr, s *scope) term {
 	switch n := n.(type) {
 	case *ast.Literal:
 		return c.literal(n)
-	case *ast.Ident:
-		return c.reference(nil, n, s)
-	case *ast.QualifiedRef:
-		return c.reference(n.Parts[len(n.Parts)-2], columnName(n), s)
+	case *ast.Ident, *ast.QualifiedRef:
+		return c.reference(n, s)
 	case *ast.ParenExpr:
 		return c.expr(n.X, s)
 	case *ast.CollateExpr:
@@ -106,7 +104,7 @@ func (c *compiler) node(n ast.Expr, s *scope) term {
 
 func (c *compiler) subquery(n *ast.SelectStmt, s *scope) relation {
 	c.reads = append(c.reads, &column{}) // of no item, so that it is never taken for a constant
-	return c.statement(n, &scope{parent: s})
+	return c.statement(n, &scope{parent: s}, nil)
 }
 
 func (c *compiler) literal(n *ast.Literal) term {
@@ -119,7 +117,7 @@ func (c *compiler) literal(n *ast.Literal) term {
 		return term{sql: n.Raw, kind: Unknown}
 	case ast.LitInteger, ast.LitFloat:
 		t := term{sql: n.Raw, kind: Number}
-		if _, ok := function.ParseNumber(n.Raw); ok {
+		if function.NumberOf(n.Raw) != nil {
 			t.literal = &Literal{Text: n.Raw, IsNumber: true}
 		}
 		return t

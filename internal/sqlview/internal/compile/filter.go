@@ -27,7 +27,8 @@ func (c *compiler) filter(n ast.Expr, s *scope, filtered []*item) string {
 		}
 	case *ast.InExpr:
 		isComputed := func(e ast.Expr) bool { _, isLiteral := e.(*ast.Literal); return !isLiteral }
-		if !n.Not && n.List != nil && columnName(n.X) != nil && !slices.ContainsFunc(n.List, isComputed) {
+		_, name := columnName(n.X)
+		if !n.Not && n.List != nil && name != nil && !slices.ContainsFunc(n.List, isComputed) {
 			if x := c.expr(n.X, s); c.narrows(x, s, filtered) {
 				limitIDs(x, c.exprs(n.List, s))
 			}

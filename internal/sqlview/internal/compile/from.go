@@ -99,7 +99,7 @@ func (c *compiler) item(n *ast.TableRef, s *scope) *item {
 	switch {
 	case statement != nil:
 		// A subquery sees the queries around this one, but not the tables beside it.
-		inner := c.statement(statement, &scope{parent: s.parent, runsOnce: s.runsOnce})
+		inner := c.statement(statement, &scope{parent: s.parent, runsOnce: s.runsOnce}, nil)
 		it.source, it.takesKey = "("+inner.sql+")", true
 		it.setResults(inner.results, func(i int) string { return inner.results[i].sqlName })
 	case n.Name.Schema != nil && !strings.EqualFold(n.Name.Schema.Name, "main"):

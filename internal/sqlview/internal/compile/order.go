@@ -28,15 +28,13 @@ func withoutCollation(n ast.Expr) (bare ast.Expr, collation string) {
 	return n, ""
 }
 
-// columnName returns the last part of an expression that is only a name, or nil.
-func columnName(n ast.Expr) *ast.Ident {
-	switch n := n.(type) {
-	case *ast.Ident:
-		return n
-	case *ast.QualifiedRef:
-		return n.Parts[len(n.Parts)-1]
+// columnName returns the parts of an expression that is only a name, as in t.x or x, and else nil for both.
+func columnName(n ast.Expr) (table, name *ast.Ident) {
+	if qualified, ok := n.(*ast.QualifiedRef); ok {
+		return qualified.Parts[len(qualified.Parts)-2], qualified.Parts[len(qualified.Parts)-1]
 	}
-	return nil
+	name, _ = n.(*ast.Ident)
+	return nil, name
 }
 
 // ordinal returns the index of the result that a number such as the 2 in ORDER BY 2 stands for, or -1.
@@ -59,7 +57,7 @@ func (c *compiler) resultFor(n ast.Expr, results []result) int {
 	if !ok {
 		return c.ordinal(n, results)
 	}
-	if i := slices.IndexFunc(results, func(r result) bool { return r.hasAlias(name.Name) }); i >= 0 {
+	if i := alias(results, name); i >= 0 {
 		return i
 	}
 	return slices.IndexFunc(results, func(r result) bool { return strings.EqualFold(r.name, name.Name) })
@@ -77,14 +75,6 @@ func (c *compiler) resultOrExpr(n ast.Expr, s *scope, find func(ast.Expr, []resu
 		t.sql, t.collation = t.sql+collation, collation
 	}
 	return t
-}
-
-func (c *compiler) groupTerm(n ast.Expr, s *scope) string {
-	return c.resultOrExpr(n, s, c.ordinal).grouped()
-}
-
-func (c *compiler) orderTerm(n *ast.OrderingTerm, s *scope) string {
-	return c.resultOrExpr(n.Expr, s, c.resultFor).sorted() + direction(n)
 }
 
 // sortTerms compiles the ORDER BY of a window or an aggregate, which knows no results.
@@ -147,18 +137,13 @@ func (c *compiler) frame(n *ast.WindowDef, s *scope) string {
 	}
 	bound := func(b *ast.FrameBound) string {
 		switch {
-		case b == nil || b.Type == ast.BoundCurrentRow:
-			return "CURRENT ROW"
-		case b.Type == ast.BoundUnboundedPreceding:
-			return "UNBOUNDED PRECEDING"
-		case b.Type == ast.BoundUnboundedFollowing:
-			return "UNBOUNDED FOLLOWING"
-		case b.Type == ast.BoundPreceding:
-			return c.expr(b.Expr, s).sql + " PRECEDING"
+		case b == nil:
+			return ast.BoundCurrentRow.String()
+		case b.Expr == nil:
+			return b.Type.String()
 		}
-		return c.expr(b.Expr, s).sql + " FOLLOWING"
+		return c.expr(b.Expr, s).sql + " " + b.Type.String()
 	}
-	unit := map[ast.FrameType]string{ast.FrameRange: " RANGE", ast.FrameRows: " ROWS", ast.FrameGroups: " GROUPS"}[n.Frame]
 	excluded := map[ast.FrameExclude]string{ast.ExcludeCurrentRow: "CURRENT ROW", ast.ExcludeGroup: "GROUP", ast.ExcludeTies: "TIES"}[n.Exclude]
-	return unit + " BETWEEN " + bound(n.StartBound) + " AND " + bound(n.EndBound) + clause("EXCLUDE", excluded)
+	return " " + n.Frame.String() + " BETWEEN " + bound(n.StartBound) + " AND " + bound(n.EndBound) + clause("EXCLUDE", excluded)
 }

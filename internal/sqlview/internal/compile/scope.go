@@ -79,8 +79,11 @@ func named(columns []*column, name string) (found []*column) {
 	return found
 }
 
-// columnsNamed returns the columns that a name may stand for in this scope alone. The table may be nil.
+// columnsNamed returns the columns that a name may stand for in this scope alone. Each part may be nil.
 func (s *scope) columnsNamed(table, name *ast.Ident) (found []*column) {
+	if name == nil {
+		return nil
+	}
 	if table == nil {
 		return named(s.visible, name.Name)
 	}
@@ -92,16 +95,14 @@ func (s *scope) columnsNamed(table, name *ast.Ident) (found []*column) {
 	return found
 }
 
-func (s *scope) alias(name string) (result, bool) {
-	i := slices.IndexFunc(s.aliases, func(r result) bool { return r.hasAlias(name) })
-	if i < 0 {
-		return result{}, false
-	}
-	return s.aliases[i], true
+// alias returns the index of the result that has a name by AS, or -1.
+func alias(results []result, name *ast.Ident) int {
+	return slices.IndexFunc(results, func(r result) bool { return r.isAliased && strings.EqualFold(r.name, name.Name) })
 }
 
 // reference resolves a name as SQLite does: a column, then an alias, then the same further out.
-func (c *compiler) reference(table, name *ast.Ident, innermost *scope) term {
+func (c *compiler) reference(n ast.Expr, innermost *scope) term {
+	table, name := columnName(n)
 	for s := innermost; s != nil; s = s.parent {
 		found := s.columnsNamed(table, name)
 		switch {
@@ -110,9 +111,9 @@ func (c *compiler) reference(table, name *ast.Ident, innermost *scope) term {
 		case len(found) > 1:
 			return c.fail(invalid("ambiguous column name: %s", name.Name).Hint("put the name of its table before it, as in t.%s", name.Raw))
 		}
-		if r, ok := s.alias(name.Name); ok && table == nil {
+		if i := alias(s.aliases, name); i >= 0 && table == nil {
 			c.reads = append(c.reads, &column{}) // of no item, so that nothing is pushed down
-			return r.byName()
+			return s.aliases[i].byName()
 		}
 	}
 	if table == nil && isTruthWord(name) {
@@ -131,7 +132,7 @@ func (c *compiler) noSuchColumn(table, name *ast.Ident, innermost *scope) error 
 		written = table.Name + "." + written
 	}
 	err := invalid("no such column: %s", written)
-	if table == nil && slices.ContainsFunc(innermost.earlier, func(r result) bool { return r.hasAlias(name.Name) }) {
+	if table == nil && alias(innermost.earlier, name) >= 0 {
 		return err.Hint("a column of a SELECT cannot use the alias of another; repeat its expression, or name it in a subquery")
 	}
 	if hint := equivalentOf(c.source, c.tokens, tokenAt(c.tokens, name.Pos())); hint != "" { // date '2024-03-01' is a column with an alias

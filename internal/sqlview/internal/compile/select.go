@@ -19,8 +19,6 @@ type result struct {
 	isAliased bool
 }
 
-func (r result) hasAlias(name string) bool { return r.isAliased && strings.EqualFold(r.name, name) }
-
 // byName returns the term by which the rest of a SELECT refers to a result.
 func (r result) byName() term {
 	return term{sql: r.sqlName, kind: r.kind, collation: r.collation, origin: r.origin, name: r.name}
@@ -47,12 +45,8 @@ func (k *core) sql() string {
 	return k.head + strings.Join(each(k.results, func(r result) string { return r.sql + " AS " + r.sqlName }), ", ") + k.tail
 }
 
-func (c *compiler) statement(n *ast.SelectStmt, outer *scope) relation {
-	return c.compound(n, outer, nil)
-}
-
-// compound compiles a statement, which may be that of a CTE that refers to itself.
-func (c *compiler) compound(n *ast.SelectStmt, outer *scope, self *cte) relation {
+// statement compiles a SELECT. If it is that of a CTE, which may refer to itself, that is self.
+func (c *compiler) statement(n *ast.SelectStmt, outer *scope, self *cte) relation {
 	s := outer
 	if n.With != nil {
 		s = c.with(n.With, outer)
@@ -186,13 +180,15 @@ func (c *compiler) core(n *ast.SelectQuery, outer *scope, isAlone bool) *core {
 	s.aliases = slices.Clone(k.results)
 	c.joinConditions(from, s)
 	tail := clause("WHERE", c.filter(n.Where, s, s.items))
-	tail += clause("GROUP BY", each(n.GroupBy, func(e ast.Expr) string { return c.groupTerm(e, s) })...)
+	tail += clause("GROUP BY", each(n.GroupBy, func(e ast.Expr) string { return c.resultOrExpr(e, s, c.ordinal).grouped() })...)
 	if n.Having != nil {
 		tail += clause("HAVING", c.condition(n.Having, s))
 	}
 	tail += clause("WINDOW", each(n.Windows, func(w *ast.WindowDef) string { return quoteName(w.Name.Name) + " AS " + c.window(w, s) })...)
 	if isAlone {
-		tail += clause("ORDER BY", each(n.OrderBy, func(o *ast.OrderingTerm) string { return c.orderTerm(o, s) })...)
+		tail += clause("ORDER BY", each(n.OrderBy, func(o *ast.OrderingTerm) string {
+			return c.resultOrExpr(o.Expr, s, c.resultFor).sorted() + direction(o)
+		})...)
 	}
 	k.tail = clause("FROM", fromSQL(from)) + tail // last, as all the rest says what it needs of the tables
 	return k
@@ -207,7 +203,7 @@ func (c *compiler) results(n *ast.ResultColumn, s *scope) []result {
 	}
 	r := result{term: c.expr(n.Expr, s), sqlName: c.newName("r"), innerName: c.writtenName(n.Expr)}
 	bare, _ := withoutCollation(n.Expr)
-	if name := columnName(bare); name != nil {
+	if _, name := columnName(bare); name != nil {
 		r.innerName = name.Name
 	}
 	switch {

@@ -69,13 +69,7 @@ func summedColumn(f *ast.FuncCall, s *scope) *column {
 	if !slices.Contains([]string{"count", "sum", "total", "avg"}, name) || f.Distinct || len(f.Args) != 1 || f.OrderBy != nil {
 		return nil
 	}
-	var found []*column
-	switch arg := f.Args[0].(type) {
-	case *ast.Ident:
-		found = s.columnsNamed(nil, arg)
-	case *ast.QualifiedRef:
-		found = s.columnsNamed(arg.Parts[len(arg.Parts)-2], columnName(arg))
-	}
+	found := s.columnsNamed(columnName(f.Args[0]))
 	if len(found) != 1 || !found[0].isScanned() || name != "count" && !found[0].spec().IsInteger {
 		return nil
 	}

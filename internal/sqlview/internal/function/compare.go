@@ -27,7 +27,7 @@ func equal(a, b Value) (Value, error) {
 
 func (l *Library) compare(a, b Value) (Value, error) {
 	switch {
-	case tryNumber(a) != nil && tryNumber(b) != nil:
+	case NumberOf(a) != nil && NumberOf(b) != nil:
 		return int64(compareNumbers(a, b)), nil
 	case !isNumber(a) && !isNumber(b):
 		return l.compareText(a, b)
@@ -75,7 +75,7 @@ func (l *Library) compareText(a, b Value) (Value, error) {
 // appendSortKey appends bytes that sort numbers, and text that spells one, by their exact value and before other text.
 func appendSortKey(dst []byte, v Value) []byte {
 	text := Spell(v)
-	if tryNumber(v) == nil {
+	if NumberOf(v) == nil {
 		return doc.Direction{}.AppendKey(dst, doc.Text(strings.ToValidUTF8(text, "\uFFFD")))
 	}
 	return doc.Direction{}.AppendKey(dst, doc.SpelledNumber(text))
@@ -127,7 +127,7 @@ func unrank(blob, amongNumbers Value) (Value, error) {
 		return value, nil
 	}
 	text := string(value)
-	if whole(amongNumbers) != int64(0) && tryNumber(text) == nil {
+	if whole(amongNumbers) != int64(0) && NumberOf(text) == nil {
 		return nil, notANumber(text)
 	}
 	return text, nil

@@ -86,7 +86,7 @@ const lastJulianDay = 5373484.5
 
 // start reads the first argument, and returns the modifiers that it did not need for that.
 func (l *Library) start(v Value, modifiers []string) (moment, []string, error) {
-	text, number := Spell(v), tryNumber(v)
+	text, number := Spell(v), NumberOf(v)
 	if number != nil && len(modifiers) > 0 {
 		n, _ := toFloat(number)
 		first := modifiers[0]

@@ -24,7 +24,7 @@ func (d *decimalSum) add(args []Value) error    { return d.change(args[0], +1) }
 func (d *decimalSum) remove(args []Value) error { return d.change(args[0], -1) }
 
 func (d *decimalSum) change(v Value, sign int) error {
-	if tryNumber(v) == nil {
+	if NumberOf(v) == nil {
 		return notANumber(v)
 	}
 	mantissa, power, _ := strings.Cut(strings.ToLower(strings.TrimSpace(Spell(v))), "e")

@@ -98,7 +98,7 @@ func ofTwo(f func(a, b Value) (Value, error)) scalar {
 
 func (l *Library) scalars() map[string]scalar {
 	return map[string]scalar{
-		Number: ofOne(toNumber), Integer: ofOne(toInteger), TryNumber: infallible(tryNumber),
+		Number: ofOne(toNumber), Integer: ofOne(toInteger), TryNumber: infallible(NumberOf),
 		Condition: ofOne(func(v Value) (Value, error) { return toNumber(truth(v)) }),
 		Key:       infallible(KeyOf), Truth: infallible(truth), Plain: infallible(plain), Text: infallible(toText), OneWay: ofOne(oneWay), Exact: ofOne(exact),
 		Instant: ofOne(l.instant), Dated: ofOne(l.dated), "try_time": infallible(l.tryTime),

@@ -11,19 +11,23 @@ import (
 	"asof/internal/fault"
 )
 
-// ParseNumber returns the number that a text spells, such as 03, +1.50 or 2e3.
-func ParseNumber(text string) (Value, bool) {
+// NumberOf returns a number as it is, the number that a text such as 03, +1.50 or 2e3 spells, or else nil.
+func NumberOf(v Value) Value {
+	if isNumber(v) {
+		return v
+	}
+	text, _ := v.(string)
 	number := doc.SpelledNumber(text)
 	if number == doc.Null {
-		return nil, false
+		return nil
 	}
 	if n, err := strconv.ParseInt(string(number), 10, 64); err == nil {
-		return n, true
+		return n
 	}
 	if f, err := strconv.ParseFloat(string(number), 64); err == nil {
-		return f, true
+		return f
 	}
-	return nil, false
+	return nil
 }
 
 // Spell returns a value as asof prints it.
@@ -54,18 +58,8 @@ func isNumber(v Value) bool {
 	return false
 }
 
-func tryNumber(v Value) Value {
-	if text, isText := v.(string); isText {
-		v, _ = ParseNumber(text)
-	}
-	if isNumber(v) {
-		return v
-	}
-	return nil
-}
-
 func toNumber(v Value) (Value, error) {
-	if n := tryNumber(v); n != nil {
+	if n := NumberOf(v); n != nil {
 		return n, nil
 	}
 	return nil, notANumber(v)
@@ -110,7 +104,7 @@ func toInteger(v Value) (Value, error) {
 
 // KeyOf returns a value that is the same, also to Go, for all values that can be equal.
 func KeyOf(v Value) Value {
-	if n := tryNumber(v); n != nil {
+	if n := NumberOf(v); n != nil {
 		return whole(n)
 	}
 	return v
@@ -129,7 +123,7 @@ func truth(v Value) Value {
 
 func plain(v Value) Value {
 	if text, isText := v.(string); isText {
-		if n, ok := ParseNumber(text); ok && Spell(n) == text {
+		if n := NumberOf(v); n != nil && Spell(n) == text {
 			return n
 		}
 	}
@@ -145,8 +139,8 @@ func toText(v Value) Value {
 
 // oneWay guards sets, in which 3 would have to be one member with both '3' and '03'.
 func oneWay(v Value) (Value, error) {
-	if tryNumber(v) != nil && !isNumber(plain(v)) {
-		return nil, fault.New(fault.Invalid, "in a set of rows, asof cannot tell whether %s is a code or the number %s", fault.Quote(Spell(v)), Spell(tryNumber(v))).
+	if NumberOf(v) != nil && !isNumber(plain(v)) {
+		return nil, fault.New(fault.Invalid, "in a set of rows, asof cannot tell whether %s is a code or the number %s", fault.Quote(Spell(v)), Spell(NumberOf(v))).
 			Hint("use = or IN on single values, or make both sides numbers with try_number(x)")
 	}
 	return v, nil

@@ -27,7 +27,7 @@ func TimeOf(zone instant.Zone, v Value) (instant.Time, error) {
 
 // readTime takes 2024Q1 as a flag does, but leaves 20240301 the number that it may be.
 func readTime(zone instant.Zone, v Value) (instant.Time, error) {
-	if tryNumber(v) != nil {
+	if NumberOf(v) != nil {
 		return zone.Parse(Spell(v))
 	}
 	return zone.Read(Spell(v))
@@ -41,7 +41,7 @@ func notATime(err error) error {
 // IsDay reports whether a text is a time that names at least a day, or the end of a period.
 func IsDay(text string) bool {
 	_, err := instant.UTC.Parse(text)
-	return err == nil && len(text) >= len("2006-01-02") && tryNumber(text) == nil
+	return err == nil && len(text) >= len("2006-01-02") && NumberOf(text) == nil
 }
 
 // shortDate matches 20240301 and 2024-3.
