@@ -33,12 +33,8 @@ func Run(ctx context.Context, s *query.Scope, text string, out listing.Output) (
 		return nil, err
 	}
 	err = listing.WriteBehind(ctx, out, func(b *listing.Buffer) error {
-		return untilCancelled(ctx, func(guard func(func() error) error) error {
-			return execute(ctx, compiled, tables, func(cells []doc.Cell) error {
-				return guard(func() error {
-					return b.Add(func(dst []byte) []byte { return out.Encode(dst, cells) })
-				})
-			})
+		return executeUntilCancelled(ctx, compiled, tables, func(cells []doc.Cell) error {
+			return b.Add(func(dst []byte) []byte { return out.Encode(dst, cells) })
 		})
 	})
 	if err != nil {
@@ -58,24 +54,27 @@ func Streams(s *query.Scope, text string) (names []string) {
 	return names
 }
 
-// untilCancelled runs work, and leaves it behind if the context ends, as SQLite cannot
-// be interrupted everywhere. From then on, guard no longer runs what it is given.
-func untilCancelled(ctx context.Context, work func(guard func(func() error) error) error) error {
-	var running sync.Mutex
-	guard := func(run func() error) error {
-		running.Lock()
-		defer running.Unlock()
-		if err := context.Cause(ctx); err != nil {
-			return err
-		}
-		return run()
-	}
+// executeUntilCancelled leaves a query behind if the context ends, as SQLite cannot
+// be interrupted everywhere. Once it has returned, emit is not called again.
+func executeUntilCancelled(ctx context.Context, q *compile.Query, tables *catalog, emit func([]doc.Cell) error) error {
+	var emitting sync.Mutex
 	done := make(chan error, 1)
-	go func() { done <- work(guard) }()
+	go func() {
+		done <- execute(ctx, q, tables, func(cells []doc.Cell) error {
+			emitting.Lock()
+			defer emitting.Unlock()
+			if err := context.Cause(ctx); err != nil {
+				return err
+			}
+			return emit(cells)
+		})
+	}()
 	select {
 	case err := <-done:
 		return err
 	case <-ctx.Done():
-		return guard(nil)
+		emitting.Lock() // waits for a row that is on its way
+		defer emitting.Unlock()
+		return context.Cause(ctx)
 	}
 }

@@ -130,8 +130,9 @@ type cursor struct {
 	found []doc.Value // the rows of a lookup
 	row   int64
 
-	next func() ([]doc.Value, error, bool) // nil once there are no more blocks
+	next func() ([]doc.Value, bool) // nil once there are no more blocks
 	stop func()
+	err  error // of the reader, once it has ended
 }
 
 func (c *cursor) Filter(plan int, _ string, args []vtab.Value) error {
@@ -152,34 +153,27 @@ func (c *cursor) Filter(plan int, _ string, args []vtab.Value) error {
 		c.block = c.found
 		return t.note(err)
 	}
-	c.next, c.stop = iter.Pull2(blocks(c.table.read, slices.Clone(args)))
+	kept := slices.Clone(args)
+	c.next, c.stop = iter.Pull(func(yield func([]doc.Value) bool) {
+		c.err = t.read(kept, func(block []doc.Value) error {
+			if !yield(block) {
+				return errStopped
+			}
+			return nil
+		})
+	})
 	return c.fill()
 }
 
 var errStopped = errors.New("the query needs no more rows")
 
-// blocks yields what a reader gives, and then its error.
-func blocks(read reader, args []function.Value) iter.Seq2[[]doc.Value, error] {
-	return func(yield func([]doc.Value, error) bool) {
-		err := read(args, func(block []doc.Value) error {
-			if !yield(block, nil) {
-				return errStopped
-			}
-			return nil
-		})
-		if err != nil && !errors.Is(err, errStopped) {
-			yield(nil, err)
-		}
-	}
-}
-
 // fill goes on to a block that has rows, if the current one has none left.
 func (c *cursor) fill() error {
 	for len(c.block) == 0 && c.next != nil {
-		block, err, ok := c.next()
-		if !ok || err != nil {
+		block, ok := c.next()
+		if !ok {
 			c.next = nil
-			return c.table.note(err)
+			return c.table.note(c.err)
 		}
 		c.block = block
 	}
