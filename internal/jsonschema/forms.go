@@ -6,23 +6,17 @@ import "asof/internal/doc"
 // enum and const tell. It returns none if they leave every form open.
 func (s *Schema) Accepts(field string) doc.Forms {
 	forms := s.root.narrow(func(object *subschema) doc.Forms {
-		forms := anyForm
+		forms := doc.AnyForm
 		for _, member := range object.forMember(field) {
 			forms &= member.narrow((*subschema).ownForms)
 		}
 		return forms
 	})
-	if forms == anyForm {
+	if forms == doc.AnyForm {
 		return 0
 	}
 	return forms
 }
-
-const (
-	integerForms = doc.FormInt | doc.FormWideInt | doc.FormDecimal
-	numberForms  = integerForms | doc.FormFloat
-	anyForm      = numberForms | doc.FormBool | doc.FormText | doc.FormNested
-)
 
 // narrow intersects the forms that own allows for s with those that it allows for
 // each $ref and allOf in s, and for at least one branch of each anyOf and oneOf.
@@ -49,7 +43,7 @@ func (s *subschema) ownForms() doc.Forms {
 	if s.source == doc.False {
 		return 0
 	}
-	forms := anyForm
+	forms := doc.AnyForm
 	for _, k := range s.keywords {
 		switch k.name {
 		case "type":
@@ -75,9 +69,9 @@ func typeForms(name doc.Value) doc.Forms {
 	case "boolean":
 		return doc.FormBool
 	case "integer":
-		return integerForms
+		return doc.NumberForms &^ doc.FormFloat
 	case "number":
-		return numberForms
+		return doc.NumberForms
 	case "string":
 		return doc.FormText
 	case "array", "object":
@@ -90,7 +84,7 @@ func typeForms(name doc.Value) doc.Forms {
 // equalForms returns the forms of the values that equal v.
 func equalForms(v doc.Value) doc.Forms {
 	if v.Kind() == doc.KindNumber {
-		return numberForms
+		return doc.NumberForms
 	}
 	return v.Form()
 }

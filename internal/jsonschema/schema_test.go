@@ -221,11 +221,11 @@ func TestAccepts(t *testing.T) {
 		forField(`{"minLength": 1}`):     0,
 		forField(`{"type": "string"}`):   doc.FormText,
 		forField(`{"type": "integer"}`):  doc.FormInt | doc.FormWideInt | doc.FormDecimal,
-		forField(`{"const": 1}`):         numberForms,
+		forField(`{"const": 1}`):         doc.NumberForms,
 		forField(`{"enum": ["1", [2]]}`): doc.FormText | doc.FormNested,
 
 		forField(`{"type": ["boolean", "null", "object"]}`):                            doc.FormBool | doc.FormNested,
-		forField(`{"anyOf": [{"type": "string"}, {"type": "number"}]}`):                doc.FormText | numberForms,
+		forField(`{"anyOf": [{"type": "string"}, {"type": "number"}]}`):                doc.FormText | doc.NumberForms,
 		forField(`{"oneOf": [{"type": "string"}, {"minimum": 1}]}`):                    0,
 		forField(`{"allOf": [{"type": ["string", "number"]}, {"enum": ["a", true]}]}`): doc.FormText,
 

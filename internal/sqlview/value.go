@@ -16,7 +16,7 @@ func kindOf(forms doc.Forms) compile.Kind {
 	switch {
 	case forms == doc.FormBool:
 		return compile.Boolean
-	case forms&(numbers|doc.FormDecimal) == 0:
+	case forms&doc.NumberForms == 0:
 		return compile.Text
 	case forms&^numbers == 0:
 		return compile.Number
