@@ -122,7 +122,7 @@ func (a *app) applyEvent(c *cobra.Command, f *editFlags, event write.Event) (err
 			return err
 		}
 		// A mistake in --fields must show before the commit.
-		table, err = listing.New(listing.Env{Zone: a.zone}, a.writtenLayout(written.Fields), f.shown.request)
+		table, err = a.writtenTable(written.Fields, f.shown.request)
 		return err
 	})
 	if err != nil {
@@ -157,16 +157,16 @@ func (a *app) applyEvent(c *cobra.Command, f *editFlags, event write.Event) (err
 	return nil
 }
 
-// writtenLayout returns the columns of new snapshots. A table is for a person, so it has the others only by name.
-func (a *app) writtenLayout(names []string) listing.Layout {
+// writtenTable returns the table for new snapshots with some fields. One for a person has few other columns, unless they are named.
+func (a *app) writtenTable(names []string, request listing.Request) (*listing.Table, error) {
 	fields := make([]field.Field, len(names))
 	for i, name := range names {
 		fields[i] = field.Field{Name: name, Forms: doc.AnyForm}
 	}
-	if a.format == render.Table {
-		return query.SnapshotLayout(fields).Showing("_id", "_valid_at", "_ended", "_operation")
+	if a.format == render.Table && len(request.Fields) == 0 {
+		request.Fields = []string{"_id", "_valid_at", "*", "_ended", "_operation"}
 	}
-	return query.SnapshotLayout(fields)
+	return listing.New(listing.Env{Zone: a.zone}, query.SnapshotLayout(fields), request)
 }
 
 func (a *app) sayNewFields(names []string) {

@@ -43,22 +43,6 @@ func Names(columns []Column) []string {
 // OwnColumns returns the columns that are not data.
 func (l *Layout) OwnColumns() []Column { return slices.Concat(l.Before, l.After, l.Meta) }
 
-// Showing returns the layout with only some of its own columns in view. The others can still be named.
-func (l Layout) Showing(names ...string) Layout {
-	keep := func(columns []Column) (shown []Column) {
-		for _, c := range columns {
-			if slices.Contains(names, c.Name) {
-				shown = append(shown, c)
-			} else {
-				l.Meta = append(slices.Clip(l.Meta), c)
-			}
-		}
-		return shown
-	}
-	l.Before, l.After = keep(l.Before), keep(l.After)
-	return l
-}
-
 // find returns the column that a user named.
 func (l *Layout) find(name string) (Column, error) {
 	own := l.OwnColumns()
