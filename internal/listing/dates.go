@@ -10,41 +10,49 @@ import (
 	"asof/internal/store"
 )
 
-// dateOperand is the operand of a filter on data, where it is a time. Data holds
+// setDate notes an operand that is a time, if there may be dates to compare it with. Data holds
 // dates as text, whose spelling alone would put 23:30-05:00 before 00:30Z of the next day.
-type dateOperand struct {
-	at       instant.Time
-	zone     instant.Zone
-	spelling string // for text that only resembles a date, such as the season 2012-13
-}
-
-func newDateOperand(at instant.Time, zone instant.Zone, typed string) *dateOperand {
-	if !instant.StartsWithYear(typed) {
-		typed = zone.Format(at)
+// A bare year is a time only for < and >, as year=2024 asks for the number.
+func (f *Filter) setDate(operand string) (err error) {
+	holdsText := f.Column.Path == nil || f.Column.Forms&(doc.FormText|doc.FormNested) != 0
+	_, err = f.env.FilterZone.ParseExpr(operand)
+	if err == nil && !instant.IsPlainExpr(operand) {
+		return nil
 	}
-	return &dateOperand{at, zone, typed}
+	if err != nil && !f.isEquality() && instant.LooksLikeTime(operand) {
+		return err
+	}
+	if err != nil || !holdsText || f.isEquality() && f.typed.Kind() == doc.KindNumber {
+		return nil //nolint:nilerr // the operand is just no time
+	}
+	f.at, err = f.timeOf(operand)
+	f.date = operand
+	if !instant.StartsWithYear(operand) {
+		f.date = f.env.FilterZone.Format(f.at)
+	}
+	return err
 }
 
-// compare orders a text against the operand. A word such as "unknown" has no place in that order.
-func (d *dateOperand) compare(text string) (order int, ok bool, err error) {
-	if at, isTime := d.zone.ParseDate(text); isTime {
-		return cmp.Compare(at, d.at), true, nil
+// compareDate orders a text against the operand. A word such as "unknown" has no place in that order.
+func (f *Filter) compareDate(text string) (order int, ok bool, err error) {
+	if at, isTime := f.env.FilterZone.ParseDate(text); isTime {
+		return cmp.Compare(at, f.at), true, nil
 	}
 	if instant.IsForeignDate(text) {
 		return 0, false, fault.New(fault.Invalid, "%s cannot be compared with a time, as it is not written like 2024-03-01", fault.Quote(text)).
 			Hint("write such values as 2024-03-01, with amend or a projection; if only a few are odd, --where 'FIELD~^[0-9]{4}-' leaves them out")
 	}
-	return strings.Compare(text, d.spelling), instant.StartsWithYear(text), nil
+	return strings.Compare(text, f.date), instant.StartsWithYear(text), nil
 }
 
-// ranges returns the keys of the texts that an operator may match or refuse. They
+// dateRanges returns the keys of the texts that the filter may match or refuse. They
 // leave out only dates that lie too far on the wrong side for any offset to matter.
-func (d *dateOperand) ranges(operator string, direction doc.Direction) []store.KeyRange {
+func (f *Filter) dateRanges(direction doc.Direction) []store.KeyRange {
 	const slack = 2 * instant.Day
 	day := func(at instant.Time) string { return at.String()[:len("2006-01-02")] }
-	first, last := day(max(d.at-slack, instant.First)), day(min(d.at+slack, instant.Last))+"~"
+	first, last := day(max(f.at-slack, instant.First)), day(min(f.at+slack, instant.Last))+"~"
 	between := func(from, to string) store.KeyRange { return textRange(direction, from, to) }
-	switch operator[0] {
+	switch f.Operator[0] {
 	case '=':
 		return []store.KeyRange{between(first, last)}
 	case '>':

@@ -27,9 +27,10 @@ type Filter struct {
 	typed, text doc.Value
 	key         []byte // of typed
 	pattern     *regexp.Regexp
-	// at is the operand in a column of times, and date is the operand in data, if it is a time.
+	// at is the operand as a time. Beside data, date is then its spelling, with which
+	// text is compared that only resembles a date, such as the season 2012-13.
 	at   instant.Time
-	date *dateOperand
+	date string
 }
 
 func (f *Filter) isEquality() bool { return f.Operator == "=" || f.Operator == "!=" }
@@ -97,7 +98,7 @@ func parseFilter(env *Env, condition string, l *Layout) (f Filter, err error) {
 func (f *Filter) doubt() string {
 	operand := f.text.Plain()
 	switch lower := strings.ToLower(operand); {
-	case f.pattern != nil || f.Column.Time != nil || f.date != nil || operand == "":
+	case f.pattern != nil || f.Column.Time != nil || f.date != "" || operand == "":
 	case len(operand) > 1 && strings.ContainsAny(operand[:1], `"'`) && operand[0] == operand[len(operand)-1]:
 		return "the quotes in " + fault.Shorten(operand) + " count as part of the value"
 	case strings.Contains(lower, " and ") || strings.Contains(lower, " or "):
@@ -130,25 +131,6 @@ func (f *Filter) timeOf(operand string) (instant.Time, error) {
 	return f.env.FilterZone.Resolve(given, now)
 }
 
-// setDate notes an operand that is a time, if there may be dates to compare it with.
-// A bare year is one only for < and >, as year=2024 asks for the number.
-func (f *Filter) setDate(operand string) (err error) {
-	holdsText := f.Column.Path == nil || f.Column.Forms&(doc.FormText|doc.FormNested) != 0
-	_, err = f.env.FilterZone.ParseExpr(operand)
-	if err == nil && !instant.IsPlainExpr(operand) {
-		return nil
-	}
-	if err != nil && !f.isEquality() && instant.LooksLikeTime(operand) {
-		return err
-	}
-	if err != nil || !holdsText || f.isEquality() && f.typed.Kind() == doc.KindNumber {
-		return nil //nolint:nilerr // the operand is just no time
-	}
-	at, err := f.timeOf(operand)
-	f.date = newDateOperand(at, f.env.FilterZone, operand)
-	return err
-}
-
 func (f *Filter) matches(r *Row) (bool, error) {
 	value := f.Column.compared(r)
 	switch {
@@ -164,9 +146,9 @@ func (f *Filter) matches(r *Row) (bool, error) {
 }
 
 func (f *Filter) equals(value doc.Value) bool {
-	if f.date != nil && value.Kind() == doc.KindText {
-		if at, isTime := f.date.zone.ParseDate(value.Plain()); isTime {
-			return at == f.date.at
+	if f.date != "" && value.Kind() == doc.KindText {
+		if at, isTime := f.env.FilterZone.ParseDate(value.Plain()); isTime {
+			return at == f.at
 		}
 	}
 	return value == f.text || value.Kind() == f.typed.Kind() && f.compareKeys(value) == 0
@@ -178,8 +160,8 @@ func (f *Filter) compare(value doc.Value, r *Row) (order int, ok bool, err error
 	case f.Column.Time != nil: // an open until is Forever
 		at := f.Column.Time(r)
 		return cmp.Compare(at, f.at), at != instant.None, nil
-	case f.date != nil && value.Kind() == doc.KindText && (!f.comparesNumbers() || doc.SpelledNumber(value.Plain()) == doc.Null):
-		return f.date.compare(value.Plain())
+	case f.date != "" && value.Kind() == doc.KindText && (!f.comparesNumbers() || doc.SpelledNumber(value.Plain()) == doc.Null):
+		return f.compareDate(value.Plain())
 	}
 	if f.comparesNumbers() && value.Kind() == doc.KindText {
 		value = doc.SpelledNumber(value.Plain())

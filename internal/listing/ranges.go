@@ -67,8 +67,8 @@ func RangesOn(key field.Key, filters []Filter) (ranges []store.KeyRange, isLimit
 }
 
 func (f *Filter) ranges(direction doc.Direction) (ranges []store.KeyRange) {
-	if f.date != nil {
-		ranges = f.date.ranges(f.Operator, direction)
+	if f.date != "" {
+		ranges = f.dateRanges(direction)
 	}
 	if f.Operator == "=" {
 		for _, key := range f.equalKeys(direction) {
@@ -76,7 +76,7 @@ func (f *Filter) ranges(direction doc.Direction) (ranges []store.KeyRange) {
 		}
 		return ranges
 	}
-	if f.date != nil && f.typed.Kind() == doc.KindText {
+	if f.date != "" && f.typed.Kind() == doc.KindText {
 		return ranges
 	}
 	if f.comparesNumbers() {
@@ -118,7 +118,7 @@ const maxPrefixes = 64
 func FixedPrefixes(keys field.Order, filters []Filter) []string {
 	prefixes := []string{""}
 	for _, key := range keys {
-		i := slices.IndexFunc(filters, func(f Filter) bool { return f.Operator == "=" && f.date == nil && f.isOn(key) })
+		i := slices.IndexFunc(filters, func(f Filter) bool { return f.Operator == "=" && f.date == "" && f.isOn(key) })
 		if i < 0 || len(prefixes) > maxPrefixes {
 			return nil
 		}
