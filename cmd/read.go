@@ -97,12 +97,7 @@ func (f *readFlags) pivoted(c *cobra.Command, out listing.Output, list func(list
 	if !c.Flags().Changed("pivot") {
 		return list(out)
 	}
-	pivot := listing.NewPivot(f.pivot)
-	err := list(pivot)
-	if err != nil && (fault.KindOf(err) != fault.NotFound || !pivot.HasRows()) {
-		return err
-	}
-	return cmp.Or(pivot.Flush(c.Context(), out), err)
+	return listing.Pivot(c.Context(), f.pivot, out, list)
 }
 
 func (f *readFlags) addAll(c *cobra.Command) {

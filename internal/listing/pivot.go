@@ -12,10 +12,19 @@ import (
 	"asof/internal/instant"
 )
 
-// Pivot is an output that gives each value of one column a column of its own, filled
-// from the last column. Rows that agree in all the others become one, so it holds
-// the whole answer until [Pivot.Flush].
-type Pivot struct {
+// Pivot sends the rows that list gives to an output, with a column for each value of one column, filled from
+// the last. Rows that agree in all the others become one, so it holds the whole answer until list is done.
+func Pivot(ctx context.Context, column string, out Output, list func(Output) error) error {
+	p := &pivot{heading: column, headings: map[string]*pivotColumn{}, byKey: map[string]*pivotRow{}}
+	err := list(p)
+	if err != nil && (fault.KindOf(err) != fault.NotFound || len(p.rows) == 0) { // the rows stand if only some ids were absent
+		return err
+	}
+	return cmp.Or(p.flush(ctx, out), err)
+}
+
+// pivot is the output that gathers those rows.
+type pivot struct {
 	heading string // the name of the column whose values become columns
 
 	incoming []doc.Heading
@@ -36,13 +45,8 @@ type pivotRow struct {
 	cells map[*pivotColumn]doc.Value
 }
 
-// NewPivot returns a pivot on the column with a name.
-func NewPivot(column string) *Pivot {
-	return &Pivot{heading: column, headings: map[string]*pivotColumn{}, byKey: map[string]*pivotRow{}}
-}
-
 // Begin implements [Output].
-func (p *Pivot) Begin(incoming []doc.Heading) error {
+func (p *pivot) Begin(incoming []doc.Heading) error {
 	columns := doc.HeadingNames(incoming)
 	p.incoming, p.names, p.at = incoming, columns, slices.Index(columns, p.heading)
 	switch p.at {
@@ -57,10 +61,10 @@ func (p *Pivot) Begin(incoming []doc.Heading) error {
 }
 
 // Encode implements [Output].
-func (*Pivot) Encode(dst []byte, row []doc.Cell) []byte { return doc.AppendRow(dst, row) }
+func (*pivot) Encode(dst []byte, row []doc.Cell) []byte { return doc.AppendRow(dst, row) }
 
 // Write implements [Output].
-func (p *Pivot) Write(rows []byte, _ int) error {
+func (p *pivot) Write(rows []byte, _ int) error {
 	var cells []doc.Cell
 	for rest := string(rows); rest != ""; {
 		cells, rest = doc.CutRow(cells[:0], rest)
@@ -71,7 +75,7 @@ func (p *Pivot) Write(rows []byte, _ int) error {
 	return nil
 }
 
-func (p *Pivot) add(cells []doc.Cell) error {
+func (p *pivot) add(cells []doc.Cell) error {
 	heading, value, staying := doc.Null, doc.Null, cells[:0]
 	for _, cell := range cells {
 		switch {
@@ -105,7 +109,7 @@ func (p *Pivot) add(cells []doc.Cell) error {
 	return nil
 }
 
-func (p *Pivot) columnFor(heading doc.Value) (*pivotColumn, error) {
+func (p *pivot) columnFor(heading doc.Value) (*pivotColumn, error) {
 	name := cmp.Or(heading.Plain(), string(heading))
 	if column := p.headings[name]; column != nil {
 		return column, nil
@@ -124,15 +128,12 @@ func (p *Pivot) columnFor(heading doc.Value) (*pivotColumn, error) {
 	return p.headings[name], nil
 }
 
-func (p *Pivot) staying() []doc.Heading {
+func (p *pivot) staying() []doc.Heading {
 	return slices.Concat(p.incoming[:p.at], p.incoming[p.at+1:len(p.incoming)-1])
 }
 
-// HasRows reports whether any rows came in.
-func (p *Pivot) HasRows() bool { return len(p.rows) > 0 }
-
-// Flush writes the turned rows, with the new columns in the order of their values.
-func (p *Pivot) Flush(ctx context.Context, out Output) error {
+// flush writes the turned rows, with the new columns in the order of their values.
+func (p *pivot) flush(ctx context.Context, out Output) error {
 	columns := slices.SortedFunc(maps.Values(p.headings), func(a, b *pivotColumn) int {
 		return cmp.Or(bytes.Compare(a.order, b.order), cmp.Compare(a.name, b.name))
 	})
