@@ -105,7 +105,7 @@ func (a *app) diffCommits(c *cobra.Command, f *diffFlags, target query.Target, i
 }
 
 func (a *app) listDiff(c *cobra.Command, f *diffFlags, sides query.Comparison, pin string, rows func(listing.Output) error) (*render.Writer, error) {
-	a.answerAt(sides.To)
+	a.scope = sides.To
 	options := a.renderOptions(sides.To.Pin)
 	options.Head = append(options.Head, member("from", a.pinJSON(sides.From.Pin)))
 	out := render.New(a.stdout, options)

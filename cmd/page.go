@@ -143,7 +143,7 @@ func (a *app) runPage(c *cobra.Command, f *pageFlags) (page *paging.Page, err er
 				return err
 			}
 		}
-		a.answerAt(pager.Scope)
+		a.scope = pager.Scope
 		a.zone = pager.Zone
 		options := a.renderOptions(pager.Pin)
 		if f.continued && !page.HasNewColumns {

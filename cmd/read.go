@@ -168,7 +168,7 @@ func (a *app) withScope(c *cobra.Command, f *readFlags, open opener, use func(*q
 		if err != nil {
 			return err
 		}
-		a.answerAt(scope)
+		a.scope = scope
 		return use(scope)
 	})
 }

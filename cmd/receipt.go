@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"asof/internal/query"
 	"asof/internal/receipt"
 )
 
@@ -43,6 +42,9 @@ func (a *app) addReceipts(c *cobra.Command) {
 		err := answer(c, args)
 		if a.recorder == nil || !a.recorder.IsAnswer(err) {
 			return err
+		}
+		if a.scope != nil { // as it is not in a replay, which notes its own
+			a.recorder.SetScope(a.scope)
 		}
 		a.stored = ""
 		if err := a.recorder.Save(); err != nil {
@@ -132,12 +134,4 @@ func givenValues(flag *pflag.Flag) []string {
 		return list.GetSlice()
 	}
 	return []string{text[len("[") : len(text)-len("]")]} // a line of CSV
-}
-
-// answerAt notes the scope of a command's answer, for its receipt.
-func (a *app) answerAt(scope *query.Scope) {
-	a.scope = scope
-	if a.recorder != nil {
-		a.recorder.SetScope(scope)
-	}
 }

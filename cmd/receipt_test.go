@@ -14,9 +14,13 @@ import (
 
 func TestEveryFlagOfAReadingCommandHasARole(t *testing.T) {
 	t.Parallel()
+	recorder, err := receipt.NewRecorder(receipt.Destination{}, "query", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
 	for _, c := range commands(cmd.NewRoot()) {
 		check := func(flag *pflag.Flag) {
-			if cmd.IsReading(c) && !receipt.HasRole(flag.Name) {
+			if _, err := recorder.AddFlag(t.Context(), flag.Name, []string{""}, nil); cmd.IsReading(c) && err != nil {
 				t.Errorf("%s --%s cannot go into a receipt: give it a role in internal/receipt/flags.go", c.CommandPath(), flag.Name)
 			}
 		}

@@ -79,14 +79,15 @@ func (a *app) runReplay(c *cobra.Command, f *replayFlags, path string) error {
 		return err
 	}
 	err = a.view(c, func(latest *store.View) error {
-		p, display := a.newReplayer(c, f, latest), receipt.Display{Stdout: a.stdout, Screen: a.screen}
+		p := a.newReplayer(c, f, latest)
+		p.Stdout, p.Screen = a.stdout, a.screen
 		if !isTerminal(a.Stdin) {
 			p.Stdin = a.Stdin
 		}
 		if f.now {
-			return p.ReplayNow(c.Context(), r, display, a.recorder)
+			return p.ReplayNow(c.Context(), r, a.recorder)
 		}
-		return p.Replay(c.Context(), r, display)
+		return p.Replay(c.Context(), r)
 	})
 	if err != nil {
 		return err

@@ -109,10 +109,5 @@ func (p *Replayer) judge(ctx context.Context, v *Verdict) error {
 	if !v.IsCompared {
 		return nil
 	}
-	stale, err := p.findStaleness(ctx, t)
-	v.Since = stale.since
-	if stale.refusal != nil && v.Problem == nil {
-		v.Problem = fmt.Errorf("the question now fails: %w", stale.refusal)
-	}
-	return err
+	return p.findStaleness(ctx, t, v)
 }

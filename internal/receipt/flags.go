@@ -43,6 +43,3 @@ func roleOf(flag string) role {
 	}
 	return unlisted
 }
-
-// HasRole reports whether a receipt can be made of a reading command that was given a flag.
-func HasRole(flag string) bool { return roleOf(flag) != unlisted }

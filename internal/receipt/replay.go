@@ -52,34 +52,31 @@ type Replayer struct {
 	// Inputs are more files to look at for an input. Stdin, if set, is for one that came through a pipe.
 	Inputs []string
 	Stdin  io.Reader
+	// Stdout is where an answer is shown, on that screen.
+	Stdout io.Writer
+	Screen render.Screen
 
 	catalogCommits []int64 // during a check
 }
 
-// Display is where an answer is shown.
-type Display struct {
-	Stdout io.Writer
-	Screen render.Screen
-}
-
 // Replay prints a receipt's answer again. It makes that twice, so as to print nothing if the bytes are others.
-func (p *Replayer) Replay(ctx context.Context, r *Receipt, d Display) error {
+func (p *Replayer) Replay(ctx context.Context, r *Receipt) error {
 	t, err := p.try(ctx, r)
 	if err := cmp.Or(err, t.notIntact); err != nil {
 		return err
 	}
-	_, err = p.ask(ctx, r, p.newShownRun(t.found, t.then, d))
+	_, err = p.ask(ctx, r, p.newShownRun(t.found, t.then))
 	return err
 }
 
 // ReplayNow prints the answer to a receipt's question with today's knowledge. A recorder, if there is one, gets that question.
-func (p *Replayer) ReplayNow(ctx context.Context, r *Receipt, d Display, recorder *Recorder) error {
+func (p *Replayer) ReplayNow(ctx context.Context, r *Receipt, recorder *Recorder) error {
 	t, err := p.try(ctx, r)
 	today, clockErr := p.today(r)
 	if err := cmp.Or(clockErr, err, t.notComparable); err != nil {
 		return err
 	}
-	run := p.newShownRun(t.found, today, d)
+	run := p.newShownRun(t.found, today)
 	scope, err := p.ask(ctx, r, run)
 	if recorder == nil || scope == nil {
 		return err
@@ -117,11 +114,11 @@ func (p *Replayer) ask(ctx context.Context, r *Receipt, run Run) (*query.Scope, 
 	return scope, err
 }
 
-func (p *Replayer) newShownRun(f *found, occasion query.Occasion, d Display) Run {
-	run := p.newRun(f, occasion, d.Stdout)
+func (p *Replayer) newShownRun(f *found, occasion query.Occasion) Run {
+	run := p.newRun(f, occasion, p.Stdout)
 	run.IsShown = true
-	if d.Screen.TerminalWidth > 0 {
-		run.Screen = d.Screen // bytes that were made for a file could act on a terminal
+	if p.Screen.TerminalWidth > 0 {
+		run.Screen = p.Screen // bytes that were made for a file could act on a terminal
 	}
 	return run
 }

@@ -2,6 +2,7 @@ package receipt
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"asof/internal/fault"
@@ -11,18 +12,12 @@ import (
 	"asof/internal/timeline"
 )
 
-// staleness is how today's answer stands to that of a receipt.
-type staleness struct {
-	since   int64 // the commit from which on the rows have been others, or 0 if they are the same
-	refusal error // why there is no answer today, if there is none
-}
-
-// findStaleness walks back from the latest commit, as rows can change and change back: after
-// a correction in 3, its revert in 4 and another correction in 5, they are stale since 5.
-func (p *Replayer) findStaleness(ctx context.Context, t trial) (s staleness, err error) {
-	today, err := p.today(t.found.Receipt)
+// findStaleness notes in a verdict since when the rows have been others. It walks back from the latest commit, as rows can
+// change and change back: after a correction in 3, its revert in 4 and another correction in 5, they are stale since 5.
+func (p *Replayer) findStaleness(ctx context.Context, t trial, v *Verdict) error {
+	today, err := p.today(v.Receipt)
 	if err != nil {
-		return s, err
+		return err
 	}
 	start := t.then.Register.Head
 	if today.MovesProjected {
@@ -30,33 +25,28 @@ func (p *Replayer) findStaleness(ctx context.Context, t trial) (s staleness, err
 	}
 	suspects, err := p.findSuspects(t.scope, start.LastSeq)
 	if err != nil {
-		return s, err
+		return err
 	}
 	no, err := suspects.lastUpTo(p.Latest.Head.No)
 	if err != nil || no <= start.No {
-		return s, err
+		return err
 	}
 	original, err := p.answer(ctx, t.found, t.then)
-	if err != nil {
-		return s, err
-	}
-	for no > start.No {
+	for err == nil && no > start.No {
 		if today.Register, err = p.viewAt(no); err != nil {
-			return s, err
+			return err
 		}
-		later, err := p.answer(ctx, t.found, today)
-		if err != nil || later.rows == original.rows {
-			return s, err
+		var later answer
+		if later, err = p.answer(ctx, t.found, today); err != nil || later.rows == original.rows {
+			return err
 		}
-		if s.since == 0 {
-			s.refusal = later.refusal
+		if v.Since == 0 && v.Problem == nil && later.refusal != nil {
+			v.Problem = fmt.Errorf("the question now fails: %w", later.refusal)
 		}
-		s.since = no
-		if no, err = suspects.lastUpTo(no - 1); err != nil {
-			return s, err
-		}
+		v.Since = no
+		no, err = suspects.lastUpTo(no - 1)
 	}
-	return s, nil
+	return err
 }
 
 func (p *Replayer) viewAt(no int64) (*store.View, error) {
