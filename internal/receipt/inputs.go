@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"asof/internal/scratch"
 )
 
 // found is a receipt with its inputs, each of which has the right digest.
@@ -22,7 +24,7 @@ func (p *Replayer) findInputs(ctx context.Context, r *Receipt) (*found, error) {
 	for flag, input := range r.Inputs {
 		path := p.findFile(ctx, r, input)
 		if path == "" && input.Path == standardStream && p.Stdin != nil {
-			f.stdin = readUpTo(ctx, p.Stdin, input.Size+1)
+			f.stdin, _ = io.ReadAll(io.LimitReader(scratch.OpenStream(ctx, standardStream, p.Stdin), input.Size+1)) // a part has the wrong digest
 			if digestOf(f.stdin) == input.Digest {
 				path = standardStream
 			}
@@ -57,21 +59,6 @@ func (p *Replayer) findFile(ctx context.Context, r *Receipt, input Input) string
 		}
 	}
 	return ""
-}
-
-// readUpTo returns what it could read. That can block for ever, so it is left to a goroutine that nobody waits for.
-func readUpTo(ctx context.Context, r io.Reader, size int64) []byte {
-	read := make(chan []byte, 1)
-	go func() {
-		content, _ := io.ReadAll(io.LimitReader(r, size)) // a part has the wrong digest
-		read <- content
-	}()
-	select {
-	case content := <-read:
-		return content
-	case <-ctx.Done():
-		return nil
-	}
 }
 
 func missing(flag string, input Input) error {

@@ -90,7 +90,7 @@ func (r *Recorder) addInput(ctx context.Context, flag, path string, stdin io.Rea
 		if info.Mode().IsRegular() {
 			return nil, r.addFile(ctx, flag, path)
 		}
-		stdin = &lazyFile{path: path}
+		stdin = scratch.OpenStream(ctx, path, nil)
 	}
 	r.piped[flag] = newDigester()
 	return io.TeeReader(stdin, r.piped[flag]), nil
@@ -107,24 +107,6 @@ func (r *Recorder) addFile(ctx context.Context, flag, path string) error {
 	}
 	r.Inputs[flag] = Input{absolute, digest}
 	return nil
-}
-
-// lazyFile is a named pipe. Opening one can block for ever, so that is left to its reader, who is ready for it.
-type lazyFile struct {
-	path string
-	file *os.File
-}
-
-func (l *lazyFile) Read(p []byte) (n int, err error) {
-	if l.file == nil {
-		if l.file, err = os.Open(l.path); err != nil {
-			return 0, err
-		}
-	}
-	if n, err = l.file.Read(p); err != nil {
-		_ = l.file.Close() // it was only read
-	}
-	return n, err
 }
 
 // AddText notes the text behind an argument such as @report.sql.

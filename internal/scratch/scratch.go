@@ -3,6 +3,7 @@
 package scratch
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -40,6 +41,28 @@ func (f *File) Close() error {
 		return f.File.Close()
 	}
 	return errors.Join(f.File.Close(), os.Remove(f.Name()))
+}
+
+// OpenStream returns the bytes of a pipe or a device, or of stdin for the path "-". Reading them ends when ctx does.
+func OpenStream(ctx context.Context, path string, stdin io.Reader) io.Reader {
+	// Opening or reading a stream can block for ever and cannot be interrupted,
+	// so it is left to a goroutine that nobody waits for.
+	r, w := io.Pipe()
+	context.AfterFunc(ctx, func() { w.CloseWithError(context.Cause(ctx)) })
+	go func() {
+		if path != "-" {
+			f, err := os.Open(path)
+			if err != nil {
+				w.CloseWithError(CannotRead(path, err))
+				return
+			}
+			defer f.Close() //nolint:errcheck // it was only read
+			stdin = f
+		}
+		_, err := io.Copy(w, stdin)
+		w.CloseWithError(err)
+	}()
+	return r
 }
 
 // ReadStart returns the first bytes of a file, or all of a shorter one.

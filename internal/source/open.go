@@ -73,42 +73,22 @@ func findFiles(paths []string) (files []*file, total int64, err error) {
 
 // open returns the bytes of the file. Reading them ends when ctx does.
 func (f *file) open(ctx context.Context, stdin io.Reader) (io.ReadCloser, error) {
-	open := func() (io.ReadCloser, error) {
-		if f.path == stdinPath {
-			return io.NopCloser(stdin), nil
-		}
-		opened, err := os.Open(f.path)
-		if err != nil {
-			return nil, scratch.CannotRead(f.path, err)
-		}
-		if !f.isStream {
-			_, _ = opened.Seek(0, io.SeekStart) // on macOS, /dev/stdin opens where the last pass ended
-		}
-		return opened, nil
-	}
 	switch {
 	case f.version != nil:
 		content, err := f.version.Read()
 		return io.NopCloser(content), err
-	case !f.isStream:
-		return open()
 	case f.spool != nil:
 		return f.spool.open()
+	case f.isStream:
+		f.spool = new(spool)
+		return io.NopCloser(io.TeeReader(scratch.OpenStream(ctx, f.path, stdin), f.spool)), nil
 	}
-	// Opening or reading a stream can block for ever and cannot be interrupted,
-	// so it is left to a goroutine that nobody waits for.
-	r, w := io.Pipe()
-	context.AfterFunc(ctx, func() { w.CloseWithError(context.Cause(ctx)) })
-	go func() {
-		stream, err := open()
-		if err == nil {
-			_, err = io.Copy(w, stream)
-			_ = stream.Close() // it was only read
-		}
-		w.CloseWithError(err)
-	}()
-	f.spool = new(spool)
-	return io.NopCloser(io.TeeReader(r, f.spool)), nil
+	opened, err := os.Open(f.path)
+	if err != nil {
+		return nil, scratch.CannotRead(f.path, err)
+	}
+	_, _ = opened.Seek(0, io.SeekStart) // on macOS, /dev/stdin opens where the last pass ended
+	return opened, nil
 }
 
 // meter adds the bytes that are read to a total, and ends the reading when its context does.
