@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -17,6 +16,7 @@ import (
 	"asof/internal/doc"
 	"asof/internal/fault"
 	"asof/internal/job"
+	"asof/internal/receipt"
 	"asof/internal/source"
 	"asof/internal/write"
 )
@@ -111,7 +111,7 @@ func (r *jobRun) isRetry(w *write.Writer) (bool, error) {
 				word = value
 			}
 			if path, isFile := strings.CutPrefix(word, "@"); (isFile || readsFiles) && !r.register().Owns(path) {
-				f.Text(digestOf(path))
+				f.Text(digestOf(r.command.Context(), path))
 			}
 		}
 		f.Text("\n")
@@ -121,20 +121,12 @@ func (r *jobRun) isRetry(w *write.Writer) (bool, error) {
 }
 
 // digestOf returns that of a plain file, or "". The line that needs the file reports what is wrong with it.
-func digestOf(path string) string {
+func digestOf(ctx context.Context, path string) string {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return ""
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	digest := sha256.New()
-	_, err = io.Copy(digest, file)
-	if cmp.Or(err, file.Close()) != nil {
-		return ""
-	}
-	return string(digest.Sum(nil))
+	digest, _ := receipt.DigestFile(ctx, path)
+	return digest.BLAKE3
 }
 
 func (r *jobRun) runAll(ctx context.Context, w *write.Writer) (*write.Written, error) {

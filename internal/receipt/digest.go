@@ -52,7 +52,8 @@ func digestOf(content []byte) Digest {
 	return Digest{int64(len(content)), hex.EncodeToString(sum[:])}
 }
 
-func digestFile(ctx context.Context, path string) (Digest, error) {
+// DigestFile returns the digest of a plain file.
+func DigestFile(ctx context.Context, path string) (Digest, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return Digest{}, err

@@ -54,7 +54,7 @@ func (p *Replayer) findFile(ctx context.Context, r *Receipt, input Input) string
 		if err != nil || !info.Mode().IsRegular() || info.Size() != input.Size || p.Register.Owns(path) {
 			continue
 		}
-		if digest, err := digestFile(ctx, path); err == nil && digest == input.Digest {
+		if digest, err := DigestFile(ctx, path); err == nil && digest == input.Digest {
 			return path
 		}
 	}

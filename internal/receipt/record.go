@@ -97,7 +97,7 @@ func (r *Recorder) addInput(ctx context.Context, flag, path string, stdin io.Rea
 }
 
 func (r *Recorder) addFile(ctx context.Context, flag, path string) error {
-	digest, err := digestFile(ctx, path)
+	digest, err := DigestFile(ctx, path)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
