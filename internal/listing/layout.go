@@ -69,7 +69,7 @@ func (l *Layout) Pick(request Request) ([]Column, error) {
 		columns = slices.Concat(l.Before, l.DataColumns(), l.After)
 	}
 	for _, name := range request.Fields {
-		if name == "*" && !request.IsLiteral {
+		if name == "*" {
 			columns = append(columns, l.DataColumns()...)
 			continue
 		}

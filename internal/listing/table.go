@@ -19,8 +19,6 @@ type Request struct {
 	Meta   bool
 	Where  []string
 	Sort   []string
-	// IsLiteral makes a * in Fields the field of that name.
-	IsLiteral bool
 }
 
 // Env is what the rows of a listing are seen in.

@@ -39,10 +39,8 @@ type table struct {
 	stream store.Stream
 	aspect aspect
 
-	scope  *query.Scope
-	layout listing.Layout
-	own    []string    // the names that the Columns have in the layout
-	forms  []doc.Forms // of those
+	scope   *query.Scope
+	columns []listing.Column // one for each of the Columns
 
 	hasRows atomic.Bool // whether a scan has found one
 }
@@ -175,22 +173,18 @@ func (t *table) describe() {
 		l.Before = slices.DeleteFunc(l.Before, func(c listing.Column) bool { return c.Name == until })
 		t.Lacks = map[string]string{until: "the states at a valid and a recorded time are in " + t.stream.Name + "_at(valid, recorded)"}
 	}
-	t.layout = l
-	columns := slices.Concat(l.Before, l.DataColumns(), l.Meta)
-	roles := map[string]compile.Role{field.ID: compile.ID, listing.ValidUntil.Name: compile.Until, listing.Ended.Name: compile.Ended}
-	for i, name := range sqlNames(columns, func(c listing.Column) string { return c.Name }) {
-		column, forms := compile.Column{Name: name, Role: roles[columns[i].Name]}, ownForms(columns[i].Name)
-		at := i - len(l.Before)
-		if at >= len(l.Fields) {
-			column.OnlyByName = true
-		} else if at >= 0 {
-			forms = l.Fields[at].Forms
+	t.columns = slices.Concat(l.Before, l.DataColumns(), l.Meta)
+	roles := map[string]compile.Role{field.ID: compile.ID, until: compile.Until, listing.Ended.Name: compile.Ended}
+	for i, name := range sqlNames(t.columns, func(c listing.Column) string { return c.Name }) {
+		c := &t.columns[i]
+		if c.Path == nil {
+			c.Forms = ownForms(c.Name)
 		}
-		column.Kind, column.IsInteger = kindOf(forms), forms == doc.FormInt
-		column.IsReal = forms&(doc.FormFloat|doc.FormWideInt|doc.FormDecimal) == doc.FormFloat
-		if columns[i].Time != nil {
+		column := compile.Column{Name: name, Role: roles[c.Name], Kind: kindOf(c.Forms), OnlyByName: i >= len(l.Before)+len(l.Fields)}
+		column.IsInteger, column.IsReal = c.Forms == doc.FormInt, c.Forms&(doc.FormFloat|doc.FormWideInt|doc.FormDecimal) == doc.FormFloat
+		if c.Time != nil {
 			column.Kind = compile.Time
 		}
-		t.Columns, t.own, t.forms = append(t.Columns, column), append(t.own, columns[i].Name), append(t.forms, forms)
+		t.Columns = append(t.Columns, column)
 	}
 }

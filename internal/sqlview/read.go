@@ -14,11 +14,11 @@ import (
 // reader returns the reader for a scan that needs some of the table's columns.
 func (c *catalog) reader(ctx context.Context, scan *compile.Scan, columns []int) (reader, error) {
 	t := c.used[scan.Table]
-	request := listing.Request{IsLiteral: true}
+	var needed listing.Layout
 	for _, column := range columns {
-		request.Fields = append(request.Fields, t.own[column])
+		needed.Before = append(needed.Before, t.columns[column])
 	}
-	rows, err := t.scope.NewTable(t.layout, request)
+	rows, err := t.scope.NewTable(needed, listing.Request{})
 	if err != nil {
 		return nil, err
 	}
@@ -63,12 +63,12 @@ func (c *catalog) eachArguments(ctx context.Context, scan *compile.Scan, visit f
 	if err != nil {
 		return err
 	}
-	forms := c.used[scan.Asker.Table].forms
+	asker := c.used[scan.Asker.Table]
 	return read(nil, func(block []doc.Value) error {
 		for row := range slices.Chunk(block, len(columns)) {
 			for i, operand := range scan.Operands {
 				if operand.Literal == nil {
-					args[i] = toSQL(row[slices.Index(columns, operand.Column)], declaredType(forms[operand.Column]))
+					args[i] = toSQL(row[slices.Index(columns, operand.Column)], declaredType(asker.columns[operand.Column].Forms))
 				}
 			}
 			if function.HasNull(args) {

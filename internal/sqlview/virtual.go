@@ -61,7 +61,7 @@ func newVirtualTable(ctx context.Context, scan *compile.Scan, tables *catalog) (
 		case scan.Table.Columns[output.Column].Kind == compile.Time:
 			v.declared = append(v.declared, declaredTime)
 		default:
-			v.declared = append(v.declared, declaredType(t.forms[output.Column]))
+			v.declared = append(v.declared, declaredType(t.columns[output.Column].Forms))
 		}
 	}
 	shape := newShaper(scan)
