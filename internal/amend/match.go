@@ -61,7 +61,10 @@ func (a *amender) findMatches(ctx context.Context) error {
 			}
 			matches, err := t.Admits(r)
 			if matches {
-				batch, states = append(batch, f), append(states, jq.Input{Entity: doc.Entity{ID: r.ID, State: r.State}})
+				batch, states = append(batch, f), append(states, jq.Input{})
+			}
+			if matches && f.isChosen {
+				states[len(states)-1].Entity = doc.Entity{ID: r.ID, State: r.State}
 			}
 			return err
 		})
@@ -98,16 +101,13 @@ func fieldsRead(program *jq.Program, filters []listing.Filter) doc.Shape {
 }
 
 func (a *amender) addBatch(ctx context.Context, runner *jq.Runner, batch []found, states []jq.Input) (err error) {
-	for i := range batch {
-		if !batch[i].isChosen {
-			states[i] = jq.Input{}
-		}
-	}
 	var results []doc.Object
 	if a.program != nil {
-		if results, err = runner.RunWith(ctx, a.program, states); err != nil {
-			return a.explain(err, batch)
-		}
+		results, err = runner.RunWith(ctx, a.program, states)
+	}
+	if failed, ok := errors.AsType[*jq.StateError](err); ok {
+		f := &batch[failed.Index]
+		return fmt.Errorf("--jq: entity %s at %s: %w", fault.Quote(f.id), a.w.Zone.Format(f.From), err)
 	}
 	for i := 0; err == nil && i < len(batch); i++ {
 		f := &batch[i]
@@ -138,13 +138,4 @@ func (a *amender) checkNames(patch doc.Object) error {
 		}
 	}
 	return nil
-}
-
-// explain names the state that the program failed on.
-func (a *amender) explain(err error, batch []found) error {
-	if failed, ok := errors.AsType[*jq.StateError](err); ok {
-		f := &batch[failed.Index]
-		return fmt.Errorf("--jq: entity %s at %s: %w", fault.Quote(f.id), a.w.Zone.Format(f.From), err)
-	}
-	return err
 }
