@@ -175,7 +175,7 @@ func (e *edit) holdThroughDumps(unamended timeline, amendment step) {
 			return same(withFields(nil, was, []string{name}), withFields(nil, stated, []string{name})) &&
 				!slices.ContainsFunc(e.timeline[at], func(c change) bool {
 					_, isNamed := c.data[name]
-					return !c.source.isOfDump() && (isNamed || c.kind != patch)
+					return (c.isRepeat || !c.source.isOfDump()) && (isNamed || c.kind != patch)
 				})
 		})
 		if len(held) > 0 {

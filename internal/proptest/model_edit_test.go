@@ -97,13 +97,19 @@ func (e *edit) addChange(at moment, c change) {
 		holders = filtered(holders, exists)
 	}
 	e.add(at, c)
-	c.isRepeat, c.source = true, fromCommand
-	for _, point := range holders {
+	repeatAt := func(point moment) {
+		c.isRepeat, c.source = true, fromCommand
+		if slices.ContainsFunc(tl[point], func(c change) bool { return c.source == fromDump }) {
+			c.source = fromHold
+		}
 		e.add(point, c)
+	}
+	for _, point := range holders {
+		repeatAt(point)
 	}
 	for _, edge := range filtered(tl.edges(), isInside) {
 		if state := tl.stateAt(edge); state != nil && !same(c.apply(state), state) {
-			e.add(edge, c)
+			repeatAt(edge)
 		}
 	}
 }

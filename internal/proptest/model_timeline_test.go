@@ -21,7 +21,7 @@ const (
 	fromCommand source = iota
 	fromRow
 	fromDump
-	fromHold // an amendment that holds through the dump here
+	fromHold // an amendment or a repeat that holds through the dump here
 )
 
 func (s source) isOfDump() bool { return s == fromDump || s == fromHold }

@@ -167,6 +167,10 @@ func (sc *scenario) importDump() {
 		valid := 3 * sc.between(1, sc.horizon/3)
 		dumps[valid] = sc.randomDump(valid)
 	}
+	sc.importDumps(dumps, recorded)
+}
+
+func (sc *scenario) importDumps(dumps map[moment]map[string]object, recorded moment) {
 	var rows []row
 	for _, valid := range slices.Sorted(maps.Keys(dumps)) {
 		for _, id := range slices.Sorted(maps.Keys(dumps[valid])) {

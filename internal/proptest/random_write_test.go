@@ -137,6 +137,13 @@ func (sc *scenario) writeOne() {
 
 func (sc *scenario) amendOne() { sc.writeStep(sc.randomStep(amend)) }
 
+// writePortion runs a recreate with a long until.
+func (sc *scenario) writePortion() {
+	s := sc.randomStep(recreate)
+	s.until = pick(sc.trial, s.at+9, s.at+16, forever)
+	sc.writeStep(s)
+}
+
 func (sc *scenario) writeStep(s step) {
 	recorded := sc.randomRecorded(s.id)
 	stored := sc.perform(s.command().recordedAt(recorded), func(d *draft) error {

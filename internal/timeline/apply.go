@@ -72,6 +72,7 @@ func (t *Timeline) ApplyAll(steps []Step) error {
 
 // apply applies one step. A Loader calls it directly, as rows may leave fragments.
 func (t *Timeline) apply(step Step) error {
+	t.noteShared()
 	t.steps = append(t.steps, step)
 	s := &t.steps[len(t.steps)-1]
 	if s.Verb == Register {
@@ -168,12 +169,12 @@ func (n *node) sharedUntil() instant.Time {
 // addPortion is FOR PORTION OF: the change holds from n until it expires.
 // It asks for as few states as it can, as those under many portions are costly to work out.
 func (t *Timeline) addPortion(n *node, c Change) {
-	t.spellOutDumps(n.at, c.Until-1)
 	if len(t.dumps) > 0 {
 		t.evaluate() // which spells out the dumps that the steps before this one have reached
 	}
 	inside := slices.DeleteFunc(slices.Clone(t.between(n.at+1, c.Until-1)), func(m *node) bool { return !m.isPoint() })
-	if len(inside) == 0 && t.isAbsentThroughout(n.at, c.Until) { // then it gets a plain change and an end
+	_, hasDump := t.impliedDump(n.at, c.Until-1)
+	if len(inside) == 0 && !hasDump && t.isAbsentThroughout(n.at, c.Until) { // then it gets a plain change and an end
 		until := c.Until
 		c.Until = instant.None
 		t.record(n, change{Change: c})
@@ -186,11 +187,38 @@ func (t *Timeline) addPortion(n *node, c Change) {
 	t.record(n, change{Change: c})
 	c.RepeatOf, c.Source = n.at, Given
 	for _, m := range inside {
-		if c.Kind != Patch || m.lastChange().Apply(doc.Object{}).Exists() {
-			t.record(m, change{Change: c})
+		if c.isRepeatedAfter(*m.lastChange()) {
+			t.repeatAt(m, c)
 		}
 	}
+	if hasDump {
+		t.repeatAtImpliedDumps(c)
+	}
 	t.repeatOnReturn(c)
+}
+
+// isRepeatedAfter reports whether a repeat goes to a point with some last change. A patch does not undo an end.
+func (c *Change) isRepeatedAfter(last Change) bool {
+	return c.Kind != Patch || last.Apply(doc.Object{}).Exists()
+}
+
+func (t *Timeline) repeatAt(n *node, repeat Change) {
+	if n.hasDump() {
+		repeat.Source = Held
+	}
+	t.record(n, change{Change: repeat})
+}
+
+// repeatAtImpliedDumps stores a repeat only at those dumps that have none to share it with. See [dumpPoint].
+func (t *Timeline) repeatAtImpliedDumps(repeat Change) {
+	repeat.Source = Held
+	for _, n := range t.between(repeat.RepeatOf, repeat.Until-1) {
+		if p := t.impliedAfter(n); repeat.isRepeatedAfter(p.lastChange()) {
+			t.imply(n, dumpPoint{p.state, append(slices.Clip(p.repeats), repeat)})
+			t.mark(n)
+		}
+	}
+	t.evaluate()
 }
 
 // isAbsentThroughout reports whether the entity is absent from one time to another, and not by an end that
@@ -209,7 +237,7 @@ func (t *Timeline) isAbsentThroughout(from, to instant.Time) bool {
 // April has rent=950. April got no repeat, so June needs one, or 950 would count from there.
 func (t *Timeline) repeatOnReturn(c Change) {
 	hasLastWord := true
-	for _, m := range t.between(c.RepeatOf+1, c.Until-1) {
+	for _, m := range slices.Clone(t.between(c.RepeatOf+1, c.Until-1)) { // evaluating may spell out a dump
 		if m.isPoint() {
 			hasLastWord = *m.lastChange() == c
 		} else if m.periodEnds > 0 {
@@ -220,7 +248,7 @@ func (t *Timeline) repeatOnReturn(c Change) {
 		}
 		t.evaluateUpTo(m.at)
 		if m.state.Exists() && c.Apply(m.state) != m.state {
-			t.record(m, change{Change: c})
+			t.repeatAt(m, c)
 			hasLastWord = true
 		}
 	}

@@ -33,7 +33,7 @@ func (w *Window) Blame(at instant.Time, isProjection bool) (doc.Object, map[stri
 	sources, givers := map[string]*Record{}, map[fieldValue]*Record{}
 	t.walkChanges(at, func(_ *node, c *change, d doc.Difference) {
 		if c != nil { // otherwise a period resumes, with the values that it had
-			givers[fieldValue{d.Name, d.To}] = w.credited(*bySeq[c.seq])
+			givers[fieldValue{d.Name, d.To}] = w.credited(*bySeq[c.seq], d.Name)
 		}
 		sources[d.Name] = givers[fieldValue{d.Name, d.To}]
 	})
@@ -96,13 +96,25 @@ func Credit(result Record, causes []Record) *Record {
 // noFile is an [Origin.File] that no commit has.
 const noFile = -1
 
-// credited gives an event the credit for what a replay wrote for it, and a dump
-// for what it implied, in place of the write that spelled it out.
-func (w *Window) credited(r Record) *Record {
-	r.Commit, r.Event = r.EventCommit(), 0
-	if dump, ok := FindDump(w.Dumps, r.Valid); ok && dump.Commit == r.Change.DumpCommit {
-		r.Commit, r.Recorded, r.Origin = dump.Commit, dump.Recorded, Origin{Part: dump.Part}
+// credited returns the record that is to blame for a field that another gives. An event gets the credit for what a
+// replay wrote for it. A dump gets it for what it implied, in place of the write that spelled it out, and so does
+// a change that holds through the dump.
+func (w *Window) credited(r Record, name string) *Record {
+	dump, isDump := FindDump(w.Dumps, r.Valid)
+	var held *Record
+	switch c := &r.Change; {
+	case c.isHeldRepeat():
+		held = w.originOf(c)
+	case isDump && dump.Commit == c.DumpCommit:
+		if w.snapshotBy(r.Valid, dump.Turn()).State.Get(name) != c.Data.Get(name) {
+			held = w.amendmentHeldAt(dump, r.turn(), c.Data, name)
+		}
+		r.Commit, r.Event, r.Recorded, r.Origin = dump.Commit, 0, dump.Recorded, Origin{Part: dump.Part}
 	}
+	if held != nil {
+		r = *held
+	}
+	r.Commit, r.Event = r.EventCommit(), 0
 	return &r
 }
 

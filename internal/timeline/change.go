@@ -49,7 +49,7 @@ const (
 	Given    Source = iota // by register, amend or recreate
 	Imported               // as a row of a file
 	Dumped                 // as a row of a dump, or the lack of one
-	Held                   // by an amendment of an earlier point, which holds through the dump here
+	Held                   // by an amendment or an until of an earlier point, which holds through the dump here
 )
 
 // Change is one thing that a point says.
@@ -92,6 +92,9 @@ func (c *Change) SaysSame(other *Change) bool {
 	return c.Kind == other.Kind && c.Data == other.Data && c.PeriodEnd == other.PeriodEnd
 }
 
+// gives reports whether the change settles a field, if only by removing it.
+func (c *Change) gives(name string) bool { return c.Kind != Patch || c.Data.Get(name) != doc.Missing }
+
 // Reach returns the last valid time at which the change needs a say: its expiry
 // or the end of its period. It is None for a change that has neither.
 func (c *Change) Reach() instant.Time {
@@ -109,3 +112,7 @@ func (c *Change) expiry() instant.Time {
 }
 
 func (c *Change) isRepeat() bool { return c.RepeatOf != instant.None }
+
+func (c *Change) isHeldRepeat() bool { return c.Source == Held && c.isRepeat() }
+
+func (c *Change) isHeldAmendment() bool { return c.Source == Held && !c.isRepeat() }

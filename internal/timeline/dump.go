@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"slices"
 	"sort"
 
 	"asof/internal/doc"
@@ -54,31 +55,131 @@ func (t *Timeline) isTouched(at instant.Time) bool {
 	return found && t.nodes[i].touched
 }
 
-// impliedAfter returns the state that the implied dumps from a node to the next say.
-func (t *Timeline) impliedAfter(n *node) doc.Object {
-	if state, ok := t.amended[n]; ok {
-		return state
+// dumpPoint is what the point of an implied dump says: a state, and then the changes with an until that hold through it.
+//
+// Mostly there are none, and the state is the one before. But an implied dump shares the point of a stored
+// one that has such repeats, if no other point or expiry lies between them. So rent=0 from January until
+// forever is repeated at February's dump, and not at each one after it.
+type dumpPoint struct {
+	state   doc.Object
+	repeats []Change
+}
+
+func (p dumpPoint) equal(q dumpPoint) bool {
+	return p.state == q.state && slices.Equal(p.repeats, q.repeats)
+}
+
+// lastChange is the one that a later repeat would follow.
+func (p dumpPoint) lastChange() Change {
+	if len(p.repeats) > 0 {
+		return p.repeats[len(p.repeats)-1]
 	}
-	return n.answer
+	return StateChange(p.state)
+}
+
+// sharedAfter returns the point that implied dumps after node i would share, as the changes are now.
+func (t *Timeline) sharedAfter(i int) (p dumpPoint, isShared bool) {
+	if !t.hasHeldRepeats || i < 0 {
+		return p, false
+	}
+	for i > 0 && !t.nodes[i].isEdge() {
+		i--
+	}
+	changes := t.nodes[i].changes
+	if len(changes) == 0 || changes[0].Source != Dumped || changes[0].Keeps != "" {
+		return p, false
+	}
+	p.state = changes[0].Data
+	for _, c := range changes[1:] {
+		switch {
+		case c.Source != Held:
+			return dumpPoint{}, false
+		case c.isRepeat():
+			c.DumpCommit = 0
+			p.repeats = append(p.repeats, c.Change)
+		default: // an amendment holds only for fields that no repeat before it gives
+			p.state = c.Apply(p.state)
+		}
+	}
+	return p, len(p.repeats) > 0
+}
+
+// noteShared notes what the implied dumps share, before the steps of an event can alter that.
+func (t *Timeline) noteShared() {
+	if t.implied != nil || !t.hasHeldRepeats {
+		return
+	}
+	t.implied = map[*node]dumpPoint{}
+	for i, n := range t.nodes {
+		if p, isShared := t.sharedAfter(i); isShared {
+			t.implied[n] = p
+		}
+	}
+}
+
+// impliedAfter returns what the implied dumps from a node to the next say.
+func (t *Timeline) impliedAfter(n *node) dumpPoint {
+	if p, ok := t.implied[n]; ok {
+		return p
+	}
+	return dumpPoint{state: n.answer}
+}
+
+// pointOfDump returns what the dump at a time implies. Of one that is stored, it has only the repeats.
+func (t *Timeline) pointOfDump(at instant.Time) (p dumpPoint) {
+	n := t.inForce(at)
+	if t.isTouched(at) {
+		for _, c := range n.changes {
+			if c.isHeldRepeat() {
+				p.repeats = append(p.repeats, c.Change)
+			}
+		}
+		return p
+	}
+	after, _ := t.find(at + 1)
+	if shared, isShared := t.sharedAfter(after - 1); isShared && len(t.steps) == 0 {
+		return shared
+	}
+	return t.impliedAfter(n)
+}
+
+// imply changes what the implied dumps from a node to the next say.
+func (t *Timeline) imply(n *node, p dumpPoint) {
+	if t.implied == nil {
+		t.implied = map[*node]dumpPoint{}
+	}
+	t.implied[n] = p
 }
 
 // spellOutDumps makes real points of the dumps in a range of times.
 func (t *Timeline) spellOutDumps(from, to instant.Time) {
 	for dump, ok := t.impliedDump(from, to); ok; dump, ok = t.impliedDump(dump.Valid+1, to) {
 		n := t.nodeAt(dump.Valid)
-		implied := StateChange(t.impliedAfter(n))
+		p := t.impliedAfter(n)
+		implied := StateChange(p.state)
 		implied.Source, implied.DumpCommit, implied.EventType = Dumped, dump.Commit, dump.EventType
 		t.record(n, change{Change: implied})
+		for _, repeat := range p.repeats {
+			repeat.DumpCommit = dump.Commit
+			t.record(n, change{Change: repeat})
+		}
 	}
 }
 
-// stopAtDump keeps a state that was just evaluated from running over a dump.
+// stopAtDump spells out the dump after a node that was just evaluated, if it could no longer be told from what is stored.
 func (t *Timeline) stopAtDump(i int) {
-	n, next := t.nodes[i], instant.Forever
-	if t.isAmending && n.state.Exists() && t.impliedAfter(n).Exists() {
-		t.amended[n] = n.state
+	if len(t.steps) == 0 {
+		return
 	}
-	if len(t.steps) == 0 || n.state == t.impliedAfter(n) && n.horizon == instant.Forever {
+	n, next := t.nodes[i], instant.Forever
+	found, isShared := t.sharedAfter(i)
+	if !isShared {
+		found = dumpPoint{state: n.state}
+	}
+	if t.isAmending && found.state.Exists() && t.impliedAfter(n).state.Exists() {
+		t.imply(n, found)
+	}
+	if found.equal(t.impliedAfter(n)) && (isShared || n.horizon == instant.Forever) {
 		return
 	}
 	if i+1 < len(t.nodes) {
@@ -94,6 +195,8 @@ func (t *Timeline) stopAtDump(i int) {
 // unsaid, because it is so already and nothing that follows depends on it.
 func (t *Timeline) implies(at instant.Time, state doc.Object) bool {
 	t.evaluate()
-	n := t.inForce(at)
-	return !t.isTouched(at) && n.state == state && n.horizon == instant.Forever
+	after, _ := t.find(at + 1)
+	_, isShared := t.sharedAfter(after - 1)
+	n := t.before(after)
+	return !isShared && !t.isTouched(at) && n.state == state && n.horizon == instant.Forever
 }

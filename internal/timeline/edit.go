@@ -25,6 +25,7 @@ func (t *Timeline) add(n *node, c change) {
 	}
 	n.changes = slices.Insert(n.changes, place, c)
 	n.touched, n.hadPeriod = true, n.hadPeriod || c.PeriodEnd != instant.None
+	t.hasHeldRepeats = t.hasHeldRepeats || c.isHeldRepeat()
 	t.mark(n)
 	t.countEnds(&c.Change, +1)
 }
@@ -51,8 +52,13 @@ func (t *Timeline) clear(n *node) {
 	for i := range n.changes {
 		reach = max(reach, n.changes[i].Until)
 	}
-	for _, later := range t.between(n.at+1, reach) {
+	for _, later := range t.between(n.at, reach) {
 		t.drop(later, func(c *change) bool { return c.RepeatOf == n.at })
+		if p, ok := t.implied[later]; ok {
+			p.repeats = slices.DeleteFunc(slices.Clone(p.repeats), func(c Change) bool { return c.RepeatOf == n.at })
+			t.imply(later, p)
+			t.mark(later)
+		}
 	}
 	t.drop(n, func(*change) bool { return true })
 	n.touched = true

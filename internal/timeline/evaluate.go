@@ -46,12 +46,17 @@ func (t *Timeline) evaluateUpTo(limit instant.Time) {
 				n.state == was.state && n.running.equal(was.running)
 			n.isDirty, n.isNew = false, false
 			t.evaluated = append(t.evaluated, n)
-			if asItWas && (i+1 == len(t.nodes) || !t.nodes[i+1].isDirty) {
+			if asItWas && !t.needsEvaluation(i+1) {
 				break
 			}
 		}
 	}
 	t.dirty = t.dirty[:0]
+}
+
+// needsEvaluation reports whether there is a node i, and it may have changed though the state before it has not.
+func (t *Timeline) needsEvaluation(i int) bool {
+	return i < len(t.nodes) && (t.nodes[i].isDirty || t.hasHeldRepeats && !t.nodes[i].isEdge()) // see [Timeline.sharedAfter]
 }
 
 func (t *Timeline) isStopped() bool {

@@ -20,14 +20,14 @@ func (t *Timeline) amendThroughDumps(n *node, amendment Change) {
 		found, stated doc.Object // before and after its point, without the amendment
 	}
 	var dumps []storedDump
+	if next, ok := t.impliedDump(n.at, instant.Last); ok && len(t.impliedAfter(n).repeats) > 0 {
+		t.spellOutDumps(next.Valid, next.Valid) // it can no longer share this point
+	}
 	t.evaluate()
 	for _, later := range t.between(n.at+1, instant.Forever) {
-		if later.state.Exists() && slices.ContainsFunc(later.changes, func(c change) bool { return c.Source == Dumped }) {
+		if later.state.Exists() && later.hasDump() {
 			dumps = append(dumps, storedDump{later, t.stateFoundBy(later), later.state})
 		}
-	}
-	if t.amended == nil {
-		t.amended = map[*node]doc.Object{}
 	}
 	t.isAmending = true
 	t.record(n, change{Change: amendment})
@@ -59,7 +59,7 @@ func (t *Timeline) stateFoundBy(n *node) doc.Object {
 // restates reports whether anything but a dump gives a field its value at the node.
 func (n *node) restates(name string) bool {
 	return slices.ContainsFunc(n.changes, func(c change) bool {
-		return c.Source != Dumped && c.Source != Held && (c.Kind != Patch || c.Data.Get(name) != doc.Missing)
+		return c.Source != Dumped && !c.isHeldAmendment() && c.gives(name)
 	})
 }
 
@@ -67,7 +67,7 @@ func (n *node) restates(name string) bool {
 func (t *Timeline) undoneAmendments(at instant.Time, dumped doc.Object) (count int64) {
 	corrected := map[string]doc.Value{} // what each amended field held before
 	state := t.walkChanges(at, func(n *node, c *change, d doc.Difference) {
-		isAmendment := c != nil && (c.Source == Held || c.Source == Given && c != &n.changes[0] && !c.isRepeat())
+		isAmendment := c != nil && (c.isHeldAmendment() || c.Source == Given && c != &n.changes[0] && !c.isRepeat())
 		if _, isCorrected := corrected[d.Name]; !isAmendment {
 			delete(corrected, d.Name)
 		} else if !isCorrected {

@@ -1,7 +1,6 @@
 package timeline
 
 import (
-	"cmp"
 	"slices"
 	"sort"
 
@@ -74,7 +73,7 @@ func (l *Loader) sameness(r *Row) Sameness {
 // weigh decides on a row by what has been recorded.
 func (l *Loader) weigh(r *Row, released int64) (Verdict, *Refusal) {
 	e := l.entity
-	records := l.recordsAt(r.Valid)
+	records := e.withImplied(r.Valid, e.Timeline())
 	first := sort.Search(len(records), func(i int) bool { return records[i].Recorded >= r.Recorded })
 	end := sort.Search(len(records), func(i int) bool { return records[i].Recorded > r.Recorded })
 	if !r.HasRecorded { // only an earlier line of its job has that time
@@ -84,7 +83,7 @@ func (l *Loader) weigh(r *Row, released int64) (Verdict, *Refusal) {
 		return Verdict{}, refusal
 	}
 	if r.Recorded < e.LatestRecorded {
-		if l.isOldNews(r, records, end) {
+		if l.isOldNews(r, records) {
 			return Verdict{}, nil
 		}
 		if l.OnEnded == SkipEnded && r.Change.Kind == Patch && l.fieldLostTo(r, l.asRecorded(r.Recorded)) != "" {
@@ -122,8 +121,8 @@ func (r *Row) hasNewID(records []Record) bool {
 func isByHand(s Statement) bool { return s.ByHand }
 
 // isOldNews reports whether a row from before the entity's latest event tells nothing
-// that was not known then. Of the records at its point, those before end are as old as the row.
-func (l *Loader) isOldNews(r *Row, records []Record, end int) bool {
+// that was not known then. The records are those at its point.
+func (l *Loader) isOldNews(r *Row, records []Record) bool {
 	e, past := l.entity, l.asRecorded(r.Recorded)
 	state := past.Answer(r.Valid)
 	dump, isDump := FindDump(e.Dumps, r.Valid)
@@ -131,7 +130,9 @@ func (l *Loader) isOldNews(r *Row, records []Record, end int) bool {
 	if r.Change.Kind != Retract && (past.says(r.Valid, &r.Change) || wasImplied && r.Change.Apply(state) == state) {
 		return true
 	}
-	if said := l.saidAt(r.Valid, records[:end], past); len(said) > 0 && !l.judge(r, said, state).IsNews {
+	then := e.withImplied(r.Valid, past)
+	then = then[:sort.Search(len(then), func(i int) bool { return then[i].Recorded > r.Recorded })]
+	if said := l.saidAt(r.Valid, then, past); len(said) > 0 && !l.judge(r, said, state).IsNews {
 		return true
 	}
 	// An equal dump is a retry whenever it claims to be recorded.
@@ -164,10 +165,10 @@ func (l *Loader) saidAt(at instant.Time, records []Record, line *Timeline) []Sta
 	for i := range records {
 		r := &records[i]
 		c := &r.Change
-		if !r.isStatement() || c.isRepeat() && !line.holds(at, r.Seq) {
+		if !r.isStatement() || c.isRepeat() && r.Seq != 0 && !line.holds(at, r.Seq) {
 			continue
 		}
-		byHand := c.Source == Held || c.Source == Given && l.ByHand(r.EventCommit())
+		byHand := c.isHeldAmendment() || (c.Source == Given || c.Source == Held) && l.ByHand(r.EventCommit())
 		if len(l.said) == 0 && byHand && l.followsVintage(r.turn()) {
 			l.said = append(l.said, Statement{Change: Change{Kind: Retract}}) // that vintage lacked the point
 		}
@@ -192,37 +193,6 @@ func (l *Loader) followsVintage(event Turn) bool {
 // isStatement reports whether an entry holds something that was said, and does not just spell out a dump.
 func (e *Entry) isStatement() bool {
 	return e.IsChange() && e.Change.Kind != Mention && e.Change.DumpCommit == 0
-}
-
-// recordsAt returns the records at a point, oldest first. Where a dump was implied they
-// include what it would have stored, and the amendments that have held through it since.
-func (l *Loader) recordsAt(at instant.Time) []Record {
-	e := l.entity
-	records := e.at(at)
-	dump, isDump := FindDump(e.Dumps, at)
-	first := slices.IndexFunc(records, func(r Record) bool { return r.IsChange() })
-	if !isDump || first >= 0 && !dump.Turn().Before(records[first].turn()) {
-		return records
-	}
-	// A window that leaves out the start of a history has no amendments: see [Load.Earliest].
-	says := e.snapshotBy(at, LastTurn)
-	if first >= 0 {
-		says = e.snapshotBy(at, records[first].turn().shifted(-1))
-		says.State = records[first].Change.Data
-	}
-	said := says
-	if e.base == nil {
-		said = e.snapshotBy(at, dump.Turn())
-	}
-	implied := []Record{{Commit: dump.Commit, Entry: Entry{Recorded: dump.Recorded, Change: StateChange(said.State)}}}
-	implied[0].Change.Source = Dumped
-	if said.State != says.State {
-		held := Change{Kind: Patch, Source: Held, Data: patchBetween(said.State, says.State)}
-		implied = append(implied, Record{Commit: says.EventCommit(), Entry: Entry{Recorded: max(says.Recorded, dump.Recorded), Change: held}})
-	}
-	records = append(implied, records...)
-	slices.SortStableFunc(records, func(a, b Record) int { return cmp.Compare(a.Recorded, b.Recorded) })
-	return records
 }
 
 // guard refuses a row that would lose fields unasked, or makes it no news if it is to be skipped for that.

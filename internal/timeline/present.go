@@ -35,6 +35,9 @@ func (t *Timeline) amendPresent(amendment Step, now instant.Time) ([]Step, error
 		amendment.At = edge
 	default:
 		amendment.At = t.rowStart(now)
+		if t.inForce(amendment.At).sharedUntil() == instant.None { // else it is repeated at the dumps too
+			amendment.At = max(amendment.At, t.lastOverrulingDump(&amendment.Change, now))
+		}
 	}
 	if t.HasPoint(amendment.At) {
 		return []Step{amendment}, nil
@@ -50,6 +53,20 @@ func (t *Timeline) amendPresent(amendment Step, now instant.Time) ([]Step, error
 	next, _ := slices.BinarySearch(points, insertion.At)
 	amendment.At = points[next]
 	return []Step{insertion, amendment}, nil
+}
+
+// lastOverrulingDump returns the last dump up to a time at which a repeat would stop an earlier amendment, or None.
+func (t *Timeline) lastOverrulingDump(amendment *Change, at instant.Time) instant.Time {
+	names := slices.Collect(amendment.Data.Shape.Names())
+	overrules := func(repeat Change) bool {
+		return amendment.Kind != Patch || slices.ContainsFunc(names, repeat.gives)
+	}
+	for _, dump := range slices.Backward(t.dumps) {
+		if dump.Valid <= at && slices.ContainsFunc(t.pointOfDump(dump.Valid).repeats, overrules) {
+			return dump.Valid
+		}
+	}
+	return instant.None
 }
 
 // rowStart returns from when the state at a time has held, but for dumps that repeated it.

@@ -87,7 +87,7 @@ func (t *Timeline) Settle(log *Log, recorded instant.Time) {
 	for i := range pending {
 		log.append(&pending[i], recorded)
 	}
-	t.steps, t.pending, t.amended = t.steps[:0], t.pending[:0], nil
+	t.steps, t.pending, t.implied = t.steps[:0], t.pending[:0], nil
 }
 
 // reconcile visits the evaluated nodes in order. Where the query rule would give

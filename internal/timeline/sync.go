@@ -175,6 +175,11 @@ func (l *Loader) applyVintage(rows []*Row, release *Release, tally *ReleaseTally
 			l.skip(r)
 			continue
 		}
+		if l.repeatsImpliedDump(r, line) {
+			l.skip(r)
+			l.keepSkipped(r)
+			continue
+		}
 		isApplied, err := l.offer(r, release.Commit)
 		if err != nil {
 			return err
@@ -184,6 +189,16 @@ func (l *Loader) applyVintage(rows []*Row, release *Release, tally *ReleaseTally
 		}
 	}
 	return nil
+}
+
+// repeatsImpliedDump is [Timeline.lastSays] for a point that is not stored.
+func (l *Loader) repeatsImpliedDump(r *Row, line *Timeline) bool {
+	if _, isImplied := line.impliedDump(r.Valid, r.Valid); !isImplied {
+		return false
+	}
+	said := l.entity.withImplied(r.Valid, line)
+	isHeld := func(said Record) bool { return said.Change.Source == Held }
+	return !slices.ContainsFunc(said, isHeld) && slices.ContainsFunc(said, func(said Record) bool { return said.Change.SaysSame(&r.Change) })
 }
 
 // count adds an entity that had some points before a vintage.

@@ -33,10 +33,10 @@ type Timeline struct {
 	pending   []Entry // the changes that those steps made
 	serials   int
 
-	// amended is, for the nodes that an amendment has changed since the last Settle,
-	// the state that the implied dumps after them now say.
-	amended    map[*node]doc.Object
-	isAmending bool
+	// implied has, until the next Settle, what the implied dumps after a node say, where that is not just its answer.
+	implied        map[*node]dumpPoint
+	isAmending     bool
+	hasHeldRepeats bool // or it once had
 }
 
 // node is a valid time that matters or once did: a point, an expiry, the end of
@@ -84,6 +84,11 @@ type change struct {
 
 func (n *node) isPoint() bool { return len(n.changes) > 0 }
 func (n *node) isEdge() bool  { return n.isPoint() || n.expiries > 0 || n.periodEnds > 0 }
+
+// hasDump reports whether a dump is stored at the node.
+func (n *node) hasDump() bool {
+	return slices.ContainsFunc(n.changes, func(c change) bool { return c.Source == Dumped })
+}
 
 // lastChange is for a point.
 func (n *node) lastChange() *Change { return &n.changes[len(n.changes)-1].Change }
@@ -225,8 +230,8 @@ func (t *Timeline) nodeAt(at instant.Time) *node {
 	}
 	before := t.before(i)
 	*n = node{at: at, changes: n.changes[:0], isNew: true, answer: before.answer, inForceSeq: before.inForceSeq}
-	if state, ok := t.amended[before]; ok {
-		t.amended[n] = state
+	if p, ok := t.implied[before]; ok {
+		t.implied[n] = p
 	}
 	t.nodes = slices.Insert(t.nodes, i, n)
 	t.mark(n)
