@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"asof/internal/doc"
@@ -176,8 +177,9 @@ func (s *stepReader) data() (members []doc.Member, ok bool) {
 	if text == "" {
 		return nil, false
 	}
-	if s.json != "" {
-		text = writtenMember(s.json, column) // the cell has its members sorted
+	var written map[string]jsontext.Value
+	if s.json != "" && json.Unmarshal([]byte(s.json), &written) == nil {
+		text = string(written[s.names[column]]) // the cell has its members sorted
 	}
 	members, err := doc.ParseMembers(strings.Clone(text))
 	if err != nil {
@@ -189,15 +191,4 @@ func (s *stepReader) data() (members []doc.Member, ok bool) {
 		}
 	}
 	return members, true
-}
-
-// writtenMember returns the text of the value at an index of a valid JSON object.
-func writtenMember(object string, index int) string {
-	decoder := jsontext.NewDecoder(strings.NewReader(object))
-	_, err := decoder.ReadToken()
-	var value jsontext.Value
-	for read := 0; err == nil && read < 2*(index+1); read++ { // names and values alternate
-		value, err = decoder.ReadValue()
-	}
-	return string(value)
 }

@@ -6,7 +6,6 @@ import (
 	"io"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -151,10 +150,20 @@ func (o *opener) findWrapper(c *chunker) (*wrapper, error) {
 	return w, nil
 }
 
+// readWrapper notes the lists in the outer object or array, and in the objects in that.
 func readWrapper(text []byte) (*wrapper, error) {
 	w := new(wrapper)
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(text)) // which it reads in place
-	if err := w.readValue(decoder, ""); err != nil {
+	_, err := decoder.ReadToken()
+	for err == nil && decoder.StackDepth() > 0 {
+		next := decoder.PeekKind()
+		if next == '}' || next == ']' || next == '{' && decoder.StackDepth() < doc.MaxDepth {
+			_, err = decoder.ReadToken()
+		} else {
+			err = w.readValue(decoder)
+		}
+	}
+	if err != nil {
 		return nil, err
 	}
 	if _, err := decoder.ReadToken(); !errors.Is(err, io.EOF) {
@@ -163,45 +172,18 @@ func readWrapper(text []byte) (*wrapper, error) {
 	return w, nil
 }
 
-// readValue reads the outer object or array, or an object in it, and notes the lists.
-func (w *wrapper) readValue(decoder *jsontext.Decoder, prefix string) error {
-	open, err := decoder.ReadToken()
-	isArray := open.Kind() == '['
-	for index := 0; err == nil && decoder.PeekKind() != '}' && decoder.PeekKind() != ']'; index++ {
-		if isArray {
-			err = w.readPart(decoder, strconv.Itoa(index))
-		} else {
-			err = w.readMember(decoder, prefix)
-		}
-	}
-	if err == nil {
-		_, err = decoder.ReadToken()
-	}
-	return err
-}
-
-func (w *wrapper) readMember(decoder *jsontext.Decoder, prefix string) error {
-	name, err := decoder.ReadToken()
+// readValue reads a name or a value whole, and notes it if it is one of the wrapper's own names, or a list.
+func (w *wrapper) readValue(decoder *jsontext.Decoder) error {
+	value, err := decoder.ReadValue()
 	if err != nil {
 		return err
 	}
-	if prefix == "" {
-		w.names = append(w.names, name.String())
-	}
-	return w.readPart(decoder, prefix+name.String())
-}
-
-func (w *wrapper) readPart(decoder *jsontext.Decoder, path string) error {
-	if decoder.PeekKind() == '{' && decoder.StackDepth() < doc.MaxDepth {
-		return w.readValue(decoder, path+".")
-	}
-	value, err := decoder.ReadValue()
-	if err != nil || value.Kind() != '[' {
-		return err
-	}
-	if first := value[skipSpace(view(value), 1)]; first == '{' || first == ']' {
-		end := int(decoder.InputOffset())
-		w.lists = append(w.lists, wrappedList{path, end - len(value), end, first == ']'})
+	outer, count := decoder.StackIndex(1)
+	if outer == '{' && count%2 == 1 { // names and values alternate
+		w.names = append(w.names, doc.Value(value).Plain())
+	} else if first := skipSpace(view(value), 1); value.Kind() == '[' && (value[first] == '{' || value[first] == ']') {
+		path, end := slices.Collect(decoder.StackPointer().Tokens()), int(decoder.InputOffset())
+		w.lists = append(w.lists, wrappedList{strings.Join(path, "."), end - len(value), end, value[first] == ']'})
 	}
 	return nil
 }
