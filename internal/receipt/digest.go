@@ -5,9 +5,10 @@ import (
 	"encoding/hex"
 	"hash"
 	"io"
-	"os"
 	"strings"
 	"sync"
+
+	"asof/internal/scratch"
 
 	"github.com/zeebo/blake3"
 )
@@ -54,17 +55,7 @@ func digestOf(content []byte) Digest {
 
 // DigestFile returns the digest of a plain file.
 func DigestFile(ctx context.Context, path string) (Digest, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return Digest{}, err
-	}
-	defer f.Close() //nolint:errcheck // it was only read
-	stop := context.AfterFunc(ctx, func() { _ = f.Close() })
-	defer stop()
 	d := newDigester()
-	_, err = io.Copy(d, f)
-	if ctx.Err() != nil {
-		err = context.Cause(ctx)
-	}
+	_, err := io.Copy(d, scratch.OpenStream(ctx, path, nil))
 	return d.digest(), err
 }

@@ -1,8 +1,8 @@
 package receipt
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -88,25 +88,15 @@ func (r *Recorder) addInput(ctx context.Context, flag, path string, stdin io.Rea
 			return nil, nil //nolint:nilerr // the command has the words for that
 		}
 		if info.Mode().IsRegular() {
-			return nil, r.addFile(ctx, flag, path)
+			digest, readErr := DigestFile(ctx, path)
+			absolute, resolveErr := scratch.Resolve(path)
+			r.Inputs[flag] = Input{absolute, digest}
+			return nil, cmp.Or(readErr, resolveErr)
 		}
 		stdin = scratch.OpenStream(ctx, path, nil)
 	}
 	r.piped[flag] = newDigester()
 	return io.TeeReader(stdin, r.piped[flag]), nil
-}
-
-func (r *Recorder) addFile(ctx context.Context, flag, path string) error {
-	digest, err := DigestFile(ctx, path)
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	absolute, resolveErr := scratch.Resolve(path)
-	if err := errors.Join(err, resolveErr); err != nil {
-		return fault.New(fault.Invalid, "cannot read %s: %w", path, scratch.Cause(err))
-	}
-	r.Inputs[flag] = Input{absolute, digest}
-	return nil
 }
 
 // AddText notes the text behind an argument such as @report.sql.

@@ -43,14 +43,15 @@ func (f *File) Close() error {
 	return errors.Join(f.File.Close(), os.Remove(f.Name()))
 }
 
-// OpenStream returns the bytes of a pipe or a device, or of stdin for the path "-". Reading them ends when ctx does.
+// OpenStream returns the bytes of a file, which may be a pipe or a device. The path - is stdin,
+// unless that is nil. Reading them ends when ctx does.
 func OpenStream(ctx context.Context, path string, stdin io.Reader) io.Reader {
 	// Opening or reading a stream can block for ever and cannot be interrupted,
 	// so it is left to a goroutine that nobody waits for.
 	r, w := io.Pipe()
 	context.AfterFunc(ctx, func() { w.CloseWithError(context.Cause(ctx)) })
 	go func() {
-		if path != "-" {
+		if path != "-" || stdin == nil {
 			f, err := os.Open(path)
 			if err != nil {
 				w.CloseWithError(CannotRead(path, err))
