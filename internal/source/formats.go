@@ -96,12 +96,8 @@ func (o *opener) openParquet(c content) (*table, error) {
 		return nil, format.explain(err)
 	}
 	o.keep(rows)
-	t, err := newGrid(format, rows).table(rows.Names, 0)
-	if err != nil {
-		return nil, err
-	}
-	t.isFromAsof = rows.SchemaName() == ownName
-	return t, nil
+	g := &gridTable{format: format, rows: rows, table: table{isFromAsof: rows.SchemaName() == ownName}}
+	return g.withHeader(rows.Names, 0)
 }
 
 func (o *opener) openSQLite(ctx context.Context, c content, start string) (*table, error) {
@@ -128,7 +124,8 @@ func (o *opener) openSQLite(ctx context.Context, c content, start string) (*tabl
 		return nil, format.explain(err)
 	}
 	o.keep(rows)
-	return newGrid(format, rows).table(rows.Names, 0)
+	g := &gridTable{format: format, rows: rows}
+	return g.withHeader(rows.Names, 0)
 }
 
 // choose returns the index of the part that --table names, or else of the only likely one.

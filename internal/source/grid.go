@@ -14,8 +14,8 @@ import (
 // gridTable is a table of typed cells under a header: a sheet, a Parquet file or a SQLite table.
 type gridTable struct {
 	format
+	table
 	rows  grid.Rows
-	names []string
 	ahead []gridRow // read in search of the header, and below it
 }
 
@@ -24,17 +24,16 @@ type gridRow struct {
 	cells string
 }
 
-func newGrid(f format, rows grid.Rows) *gridTable { return &gridTable{format: f, rows: rows} }
-
-// table takes the header, and the line that it is on, if any.
-func (g *gridTable) table(headings []string, line int) (_ *table, err error) {
+// withHeader completes the table with its headings, and the line that they are on, if any.
+func (g *gridTable) withHeader(headings []string, line int) (_ *table, err error) {
 	if g.names, err = namesOf(headings); err != nil {
 		return nil, located(g.name, line, err)
 	}
 	if len(g.names) == 0 {
 		return nil, invalid("%s has no columns", g.name)
 	}
-	return &table{names: g.names, line: line, typed: true, next: g.next}, nil
+	g.line, g.typed, g.next = line, true, g.nextBatch
+	return &g.table, nil
 }
 
 func (g *gridTable) appendRow(dst []byte) (_ []byte, line int, err error) {
@@ -53,7 +52,7 @@ func (g *gridTable) appendRow(dst []byte) (_ []byte, line int, err error) {
 // rowEnd is where a row ends in the text of a batch.
 type rowEnd struct{ line, offset int }
 
-func (g *gridTable) next(buffer *[]byte) (batch, error) {
+func (g *gridTable) nextBatch(buffer *[]byte) (batch, error) {
 	text, ends := (*buffer)[:0], make([]rowEnd, 0, 1024)
 	for len(text) < chunkSize && len(ends)*len(g.names) < maxRaggedCells {
 		longer, line, err := g.appendRow(text)

@@ -205,27 +205,24 @@ func (im *importer) checkFlagsUsed(jqColumns []string) error {
 	if im.unpivots() && len(im.report.Unpivoted.Times) == 0 {
 		return noTimeColumns(all)
 	}
-	isUnknown := func(name string) bool {
-		_, isNested := im.roles.met.Load(name)
-		return !isNested && all.find(name) == absent
+	check := func(flag string, names ...string) error {
+		for _, name := range names {
+			if _, isNested := im.roles.met.Load(name); !isNested && all.find(name) == absent {
+				return noSuchColumn(all, flag, name)
+			}
+		}
+		return nil
 	}
+	var errs []error
 	for _, r := range im.roles.all() {
-		if r.given != "" && !r.isSupplied() && isUnknown(r.given) {
-			return noSuchColumn(all, r.flag, r.given)
+		if r.given != "" && !r.isSupplied() {
+			errs = append(errs, check(r.flag, r.given))
 		}
 	}
-	if i := slices.IndexFunc(im.Keep, isUnknown); i >= 0 {
-		return noSuchColumn(all, "--keep", im.Keep[i])
-	}
+	errs = append(errs, check("--keep", im.Keep...))
 	// These two also apply to what a jq program is given.
 	all = all.newHeader(slices.Concat(im.seen.names, jqColumns))
-	if i := slices.IndexFunc(im.Ignore, isUnknown); i >= 0 {
-		return noSuchColumn(all, "--ignore", im.Ignore[i])
-	}
-	if i := slices.IndexFunc(im.roles.text, isUnknown); i >= 0 {
-		return noSuchColumn(all, "--text", im.roles.text[i])
-	}
-	return nil
+	return cmp.Or(append(errs, check("--ignore", im.Ignore...), check("--text", im.roles.text...))...)
 }
 
 // checkNotBlank refuses a table without even a header, as a failed download leaves.

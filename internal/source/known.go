@@ -10,7 +10,7 @@ import (
 )
 
 // Known is what a register knows of a type that helps to read values for it. The
-// zero Known is a type without entities. Calls of its functions never overlap.
+// zero Known is a type without entities. Calls of HasID and HasText never overlap.
 type Known struct {
 	Fields []field.Field
 	// Decimal is the mark that earlier loads settled: ".", "," or "".
@@ -54,13 +54,6 @@ func (k Known) prepare() *Known {
 	ready.forms = map[string]doc.Forms{}
 	for _, f := range k.Fields {
 		ready.forms[f.Name] = f.Forms
-	}
-	if k.Accepts != nil {
-		ready.Accepts = func(field string) doc.Forms {
-			mutex.Lock()
-			defer mutex.Unlock()
-			return k.Accepts(field)
-		}
 	}
 	if k.HasID != nil {
 		ready.HasID = func(id string) (bool, error) {

@@ -46,12 +46,8 @@ func (o *opener) openWorkbook(archive *zip.Reader) (*table, error) {
 		return nil, format.explain(err)
 	}
 	o.keep(rows)
-	t, err := o.openSheet(newGrid(format, rows), rows.IsMergedDown)
-	if err != nil {
-		return nil, err
-	}
-	t.isFromAsof = all[chosen] == ownName
-	return t, nil
+	g := &gridTable{format: format, rows: rows, table: table{isSheet: true, isFromAsof: all[chosen] == ownName}}
+	return o.openSheet(g, rows.IsMergedDown)
 }
 
 // adoptZone has the times of this file read in the zone that it names, if any.
@@ -97,12 +93,7 @@ func (o *opener) openSheet(g *gridTable, isMergedDown func(line int) bool) (*tab
 		return nil, located(o.name, header.line, invalid("the header is merged with the row below it; give each column one heading, in one row"))
 	}
 	g.ahead = top[slices.Index(candidates, header)+1:]
-	t, err := g.table(header.cells, header.line)
-	if err != nil {
-		return nil, err
-	}
-	t.isSheet = true
-	return t, nil
+	return g.withHeader(header.cells, header.line)
 }
 
 func newSheetCandidate(row gridRow, wanted [][]string) *candidate {
