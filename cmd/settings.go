@@ -48,12 +48,8 @@ func (s *settings) addFlags(root *cobra.Command) {
 func (s *settings) load(c *cobra.Command) (err error) {
 	v := viper.New()
 	v.SetEnvPrefix("asof")
-	for _, name := range settingNames {
-		if err := cmp.Or(v.BindPFlag(name, c.Flag(name)), v.BindEnv(name)); err != nil {
-			return err
-		}
-	}
-	if err := readConfig(v, c.Flag("config").Value.String()); err != nil {
+	v.AutomaticEnv()
+	if err := cmp.Or(v.BindPFlags(c.Root().PersistentFlags()), readConfig(v, c.Flag("config").Value.String())); err != nil {
 		return err
 	}
 	if s.format, err = render.ParseFormat(v.GetString("output")); err != nil {
