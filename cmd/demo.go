@@ -25,7 +25,7 @@ overwrites a file. The examples in each command's help run on that register.`,
 			}
 			// The user's own settings are for their own registers.
 			fixed := []string{"--db", a.db, "--type", store.DefaultType, "--output", "table", "--tz", "UTC", "--by", "demo", "--receipts=", "--quiet"}
-			return demo.Play(c.Context(), a.register(), a.stdout, func(args []string, stdout io.Writer) error {
+			return demo.Play(a.db, a.stdout, func(args []string, stdout io.Writer) error {
 				step := newApp(c.Context(), a.World)
 				step.stdout.w = stdout
 				return step.execute(c.Context(), slices.Concat(fixed, args))

@@ -2,7 +2,6 @@
 package demo
 
 import (
-	"context"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -12,32 +11,26 @@ import (
 	"strings"
 
 	"asof/internal/fault"
-	"asof/internal/instant"
 	"asof/internal/printable"
-	"asof/internal/store"
 )
 
 //go:embed story.txt
 var story string
 
-const (
-	width = 80
-	// buggyCommit is the one that the story looks back at.
-	buggyCommit, buggyTime = 6, "{commit 6}"
-)
+const width = 80
 
 // Runner runs asof with some arguments.
 type Runner func(args []string, stdout io.Writer) error
 
 // Play makes a register that must not exist yet.
-func Play(ctx context.Context, register *store.DB, w io.Writer, run Runner) (err error) {
-	if _, err := os.Lstat(register.Path); !errors.Is(err, fs.ErrNotExist) {
-		return fault.New(fault.Conflict, "%s already exists, and the demo never overwrites a file", register.Path).
+func Play(path string, w io.Writer, run Runner) (err error) {
+	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		return fault.New(fault.Conflict, "%s already exists, and the demo never overwrites a file", path).
 			Hint("remove it, or name another with --db")
 	}
 	defer func() {
 		if err != nil {
-			_ = os.Remove(register.Path) // half a story would be in the way of the next try
+			_ = os.Remove(path) // half a story would be in the way of the next try
 		}
 	}()
 	sent, err := os.MkdirTemp("", "asof-demo-")
@@ -48,14 +41,7 @@ func Play(ctx context.Context, register *store.DB, w io.Writer, run Runner) (err
 	p := player{w: w, run: run, sent: sent, variables: map[string]string{}}
 	for line := range strings.Lines(story) {
 		line = strings.TrimSuffix(line, "\n")
-		if strings.Contains(line, buggyTime) {
-			at, err := projectedTime(ctx, register, buggyCommit)
-			if err != nil {
-				return err
-			}
-			line = strings.ReplaceAll(line, buggyTime, at.String())
-		}
-		shown := strings.ReplaceAll(line, "{db}", printable.Escape(printable.Command([]string{register.Path})))
+		shown := strings.ReplaceAll(line, "{db}", printable.Escape(printable.Command([]string{path})))
 		if _, err := fmt.Fprintln(w, fold(shown)); err != nil {
 			return err
 		}
@@ -104,15 +90,4 @@ func fold(line string) string {
 	}
 	at := strings.LastIndex(line[:width], " --")
 	return line[:at] + " \\\n   " + line[at:]
-}
-
-func projectedTime(ctx context.Context, register *store.DB, commit int64) (at instant.Time, err error) {
-	err = register.View(ctx, func(view *store.View) error {
-		c, err := view.Commit(commit)
-		if err == nil {
-			at = c.ProjectedAt
-		}
-		return err
-	})
-	return at, err
 }
