@@ -64,6 +64,11 @@ func (a *app) runApply(c *cobra.Command, f *commitFlags, file string) error {
 		return err
 	}
 	run := &jobRun{app: a, file: file}
+	if file == "-" {
+		a.Stdin = noStdin{usage("stdin has the job itself, so a line cannot read it")}
+	} else if f.eventID != "" {
+		a.Stdin = noStdin{errUnseenInput}
+	}
 	if run.lines, err = job.Parse(text); err != nil {
 		return fmt.Errorf("%s %w", source.Name(file), err)
 	}
@@ -75,7 +80,7 @@ func (a *app) runApply(c *cobra.Command, f *commitFlags, file string) error {
 	a.creates, a.by = true, a.author()
 	written, snapshots := new(write.Written), int64(0)
 	outcome, changes, err := a.commitForeseeing(c, f, func(w *write.Writer) (err error) {
-		if isRetry, err := run.isRetry(w); isRetry || err != nil {
+		if isRetry, err := run.isRetry(c.Context(), w); isRetry || err != nil {
 			return err
 		}
 		written, err = run.runAll(c.Context(), w)
@@ -97,7 +102,7 @@ func (a *app) runApply(c *cobra.Command, f *commitFlags, file string) error {
 }
 
 // isRetry tells a job again by its words, and by the content of the files that they name.
-func (r *jobRun) isRetry(w *write.Writer) (bool, error) {
+func (r *jobRun) isRetry(ctx context.Context, w *write.Writer) (bool, error) {
 	if w.EventID == "" {
 		return false, nil
 	}
@@ -105,14 +110,16 @@ func (r *jobRun) isRetry(w *write.Writer) (bool, error) {
 	f.Text(w.Type, w.EventType, w.Zone.String(), r.command.Flag("recorded-at").Value.String())
 	for _, line := range r.lines {
 		f.Text(line.Words...)
-		readsFiles := line.Words[0] == "import" || slices.ContainsFunc(line.Words, func(word string) bool { return strings.HasPrefix(word, "--steps") })
-		for _, word := range line.Words[1:] {
-			if _, value, isFlag := strings.Cut(word, "="); isFlag && strings.HasPrefix(word, "--") {
-				word = value
+		for _, path := range line.Paths() {
+			info, err := os.Stat(path)
+			if err != nil || info.IsDir() || r.register().Owns(path) {
+				continue // it is no file, or the line reports what is wrong with it
 			}
-			if path, isFile := strings.CutPrefix(word, "@"); (isFile || readsFiles) && !r.register().Owns(path) {
-				f.Text(digestOf(r.command.Context(), path))
+			if !info.Mode().IsRegular() {
+				return false, r.blame(ctx, errUnseenInput, line)
 			}
+			digest, _ := receipt.DigestFile(ctx, path) // likewise
+			f.Text(digest.BLAKE3)
 		}
 		f.Text("\n")
 	}
@@ -120,14 +127,8 @@ func (r *jobRun) isRetry(w *write.Writer) (bool, error) {
 	return w.IsRetry()
 }
 
-// digestOf returns that of a plain file, or "". The line that needs the file reports what is wrong with it.
-func digestOf(ctx context.Context, path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	digest, _ := receipt.DigestFile(ctx, path)
-	return digest.BLAKE3
-}
+var errUnseenInput = usage("the job's --event-id cannot cover what a line reads from stdin or a pipe").
+	Hint("save that to a file first, or give the --event-id to the line")
 
 func (r *jobRun) runAll(ctx context.Context, w *write.Writer) (*write.Written, error) {
 	r.job = w.NewJob(r.file)

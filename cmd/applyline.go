@@ -58,9 +58,6 @@ func (r *jobRun) runLine(ctx context.Context, line job.Line) error {
 // parseLine returns the run of one line, with its command.
 func (r *jobRun) parseLine(ctx context.Context, line job.Line) (*app, error) {
 	child := &app{World: World{Stdin: r.Stdin, Stderr: &r.said, Clock: r.Clock}, job: r.job}
-	if r.file == "-" {
-		child.Stdin = noStdin{}
-	}
 	root := r.rootFor(child, line.Words[0])
 	c, words, err := root.Find(protectKeys(root, line.Words))
 	if err != nil {
@@ -112,12 +109,10 @@ func (r *jobRun) inherit(child *app) (err error) {
 	return err
 }
 
-// noStdin is the stdin of a line whose job came from there.
-type noStdin struct{}
+// noStdin is the stdin of lines that may not read it, and says why.
+type noStdin struct{ refusal error }
 
-func (noStdin) Read([]byte) (int, error) {
-	return 0, usage("stdin has the job itself, so a line cannot read it")
-}
+func (n noStdin) Read([]byte) (int, error) { return 0, n.refusal }
 
 // assert fails if a query gives rows, and shows the first few.
 func (r *jobRun) assert(ctx context.Context, args []string) error {

@@ -3,6 +3,7 @@ package job
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -20,6 +21,21 @@ const Assert = "assert"
 type Line struct {
 	Number int // where it starts, from 1
 	Words  []string
+}
+
+// Paths returns the words that may name a file which the command reads: any @FILE, and all those of a command that takes files.
+func (l Line) Paths() (paths []string) {
+	takesFiles := l.Words[0] == "import" || l.Words[0] == "schema" ||
+		slices.ContainsFunc(l.Words, func(word string) bool { return strings.HasPrefix(word, "--steps") })
+	for _, word := range l.Words[1:] {
+		if _, value, hasValue := strings.Cut(word, "="); hasValue && strings.HasPrefix(word, "--") {
+			word = value
+		}
+		if path, isFile := strings.CutPrefix(word, "@"); isFile || takesFiles {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 // maxSpan is how many lines a command may take. It bounds the search for a quote that never closes.
