@@ -87,6 +87,9 @@ func (a *app) amendWhere(c *cobra.Command, f *amendFlags, fields []string) error
 	if err := cmp.Or(errs[:]...); err != nil {
 		return err
 	}
+	if c.Flags().Changed("jq") && r.Program == "" {
+		return usage("--jq is empty")
+	}
 	var s amend.Summary
 	outcome, changes, err := a.commitForeseeing(c, &f.commitFlags, func(w *write.Writer) (err error) {
 		s, err = amend.Where(c.Context(), w, r)
