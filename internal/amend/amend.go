@@ -13,7 +13,6 @@ import (
 
 	"asof/internal/doc"
 	"asof/internal/extsort"
-	"asof/internal/field"
 	"asof/internal/instant"
 	"asof/internal/jq"
 	"asof/internal/related"
@@ -54,7 +53,7 @@ type amender struct {
 	patch           doc.Object
 	program         *jq.Program
 	reads           doc.Shape      // see [timeline.Asked.Reads]
-	fields          []field.Field  // of the type
+	fields          []string       // of the type
 	matches         extsort.Sorter // by id, and then in order
 	shapes          doc.ShapeTable
 }

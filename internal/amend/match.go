@@ -45,9 +45,7 @@ func (a *amender) findMatches(ctx context.Context) error {
 	if err = cmp.Or(narrowErr, err); err != nil {
 		return err
 	}
-	if a.fields, err = a.w.Tx.Fields(a.Type); err != nil {
-		return err
-	}
+	a.fields = scope.FieldNames()
 	runner := jq.NewRunner()
 	defer runner.Close()
 	err = source(func(job listing.Job) error {
@@ -126,15 +124,12 @@ func (a *amender) addBatch(ctx context.Context, runner *jq.Runner, batch []found
 	return err
 }
 
-// checkNames refuses a result that would put a field beside one of the type, in another letter case.
+// checkNames refuses a result that would put a field beside the one that its name means anywhere else, as V does v.
 func (a *amender) checkNames(patch doc.Object) error {
 	for name := range patch.Members() {
-		if slices.ContainsFunc(a.fields, func(f field.Field) bool { return f.Name == name }) {
-			continue
-		}
-		if i := slices.IndexFunc(a.fields, func(f field.Field) bool { return strings.EqualFold(f.Name, name) }); i >= 0 {
-			return fault.New(fault.Invalid, "--jq gives the field %s, but the type has %s", fault.Quote(name), fault.Quote(a.fields[i].Name)).
-				Hint("in jq, letter case counts")
+		if i := field.Match(name, a.fields); i >= 0 && a.fields[i] != name {
+			return fault.New(fault.Invalid, "--jq gives the field %s, but the type has %s", fault.Quote(name), fault.Quote(a.fields[i])).
+				Hint("in jq, letter case and spaces count")
 		}
 	}
 	return nil
