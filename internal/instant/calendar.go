@@ -7,30 +7,19 @@ import (
 	"asof/internal/fault"
 )
 
-// CalendarUnit is a day, a week, a month, a quarter or a year.
-type CalendarUnit struct{ days, months int }
-
-// CalendarUnitNamed returns the unit with a name, in any letter case.
-func CalendarUnitNamed(name string) (CalendarUnit, bool) {
-	unit, ok := map[string]CalendarUnit{
-		"day": {days: 1}, "week": {days: 7}, "month": {months: 1}, "quarter": {months: 3}, "year": {months: 12},
-	}[strings.ToLower(name)]
-	return unit, ok
-}
-
-// Around returns the first and the last instant of the unit that holds a time.
+// Around returns the first and the last instant of the day or longer unit that holds a time.
 // A week starts on Monday.
-func (z Zone) Around(t Time, unit CalendarUnit) (first, last Time) {
-	wall := z.In(t)
+func (z Zone) Around(t Time, unit Unit) (first, last Time) {
+	wall, length := z.In(t), unit.length()
 	year, month, day := wall.Date()
-	if unit.months > 0 {
-		month, day = month-(month-1)%time.Month(unit.months), 1
+	if length.months > 0 {
+		month, day = month-(month-1)%time.Month(length.months), 1
 	} else {
-		day -= (int(wall.Weekday()) + 6) % unit.days
+		day -= (int(wall.Weekday()) + 6) % length.days
 	}
 	start := time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
 	first, _ = z.fromWall(Of(start), true) // every day has a start
-	next, _ := z.fromWall(Of(start.AddDate(0, unit.months, unit.days)), true)
+	next, _ := z.fromWall(Of(start.AddDate(0, length.months, length.days)), true)
 	return max(first, First), min(next-1, Last)
 }
 
@@ -53,7 +42,7 @@ func (z Zone) parseEndOf(period string, parse func(string) (Time, error)) (Time,
 	if err != nil {
 		return None, err
 	}
-	_, last := z.Around(start, unit.onCalendar())
+	_, last := z.Around(start, unit)
 	return last, nil
 }
 

@@ -25,8 +25,7 @@ func TestAround(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		unit, _ := instant.CalendarUnitNamed(c.unit)
-		first, last := zone.Around(at, unit)
+		first, last := zone.Around(at, instant.UnitNamed(c.unit))
 		if zone.Format(first) != c.first || zone.Format(last) != c.last {
 			t.Errorf("%v: got %s to %s", c, zone.Format(first), zone.Format(last))
 		}

@@ -95,22 +95,23 @@ func (z Zone) Resolve(e Expr, now Time) (Time, error) {
 	return inRange(e.Relative, Of(wall))
 }
 
-type unit struct {
+// length is that of a unit of time, in one of three measures.
+type length struct {
 	seconds      int64
 	days, months int
 }
 
-func parseRelative(words string) (count int, u unit, ok bool) {
+func parseRelative(words string) (count int, u length, ok bool) {
 	if words == "now" {
-		return 0, unit{}, true
+		return 0, length{}, true
 	}
 	amount, isPast := strings.CutSuffix(words, " ago")
 	number, name, _ := strings.Cut(amount, " ")
 	n, err := strconv.ParseUint(number, 10, 30)
 	if !isPast || err != nil {
-		return 0, unit{}, false
+		return 0, length{}, false
 	}
-	u, ok = map[string]unit{
+	u, ok = map[string]length{
 		"second": {seconds: 1}, "minute": {seconds: 60}, "hour": {seconds: 3600},
 		"day": {days: 1}, "week": {days: 7}, "month": {months: 1}, "year": {months: 12},
 	}[strings.TrimSuffix(name, "s")]

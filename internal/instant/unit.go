@@ -1,6 +1,9 @@
 package instant
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Unit is the last part of a time that was spelled out.
 type Unit uint8
@@ -44,9 +47,14 @@ func UnitOf(text string) Unit {
 	return InSeconds
 }
 
-// onCalendar is for InDays and longer units.
-func (u Unit) onCalendar() CalendarUnit {
-	return [...]CalendarUnit{InDays: {days: 1}, InWeeks: {days: 7}, InMonths: {months: 1}, InQuarters: {months: 3}, InYears: {months: 12}}[u]
+// UnitNamed returns the day, week, month, quarter or year, in any letter case, or else NoUnit.
+func UnitNamed(name string) Unit {
+	return map[string]Unit{"day": InDays, "week": InWeeks, "month": InMonths, "quarter": InQuarters, "year": InYears}[strings.ToLower(name)]
+}
+
+// length is for InDays and longer units.
+func (u Unit) length() length {
+	return [...]length{InDays: {days: 1}, InWeeks: {days: 7}, InMonths: {months: 1}, InQuarters: {months: 3}, InYears: {months: 12}}[u]
 }
 
 // After returns when the unit that holds t is over, in a zone.
@@ -54,6 +62,6 @@ func (u Unit) After(t Time, zone Zone) Time {
 	if u <= InSeconds {
 		return Of(t.Std().Truncate(time.Second).Add(time.Second))
 	}
-	_, last := zone.Around(t, u.onCalendar())
+	_, last := zone.Around(t, u)
 	return last + 1
 }

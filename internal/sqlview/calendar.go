@@ -27,8 +27,8 @@ func calendarReader(ctx context.Context, zone instant.Zone, columns []int) reade
 		if err := cmp.Or(fromErr, toErr); err != nil {
 			return err
 		}
-		unit, ok := instant.CalendarUnitNamed(function.Spell(args[2]))
-		if !ok {
+		unit := instant.UnitNamed(function.Spell(args[2]))
+		if unit == instant.NoUnit {
 			return fault.New(fault.Invalid, "a calendar has no step %s", fault.Quote(function.Spell(args[2]))).
 				Hint("the steps are day, week, month, quarter and year")
 		}

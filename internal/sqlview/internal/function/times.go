@@ -127,7 +127,7 @@ func (l *Library) dateTrunc(part, v Value) (Value, error) {
 		return nil, notATime(err)
 	}
 	name := strings.TrimSuffix(strings.ToLower(Spell(part)), "s")
-	if unit, ok := instant.CalendarUnitNamed(name); ok {
+	if unit := instant.UnitNamed(name); unit != instant.NoUnit {
 		first, _ := l.zone.Around(at, unit)
 		return l.zone.Format(first), nil
 	}
