@@ -49,8 +49,9 @@ func OpenStream(ctx context.Context, path string, stdin io.Reader) io.Reader {
 	// Opening or reading a stream can block for ever and cannot be interrupted,
 	// so it is left to a goroutine that nobody waits for.
 	r, w := io.Pipe()
-	context.AfterFunc(ctx, func() { w.CloseWithError(context.Cause(ctx)) })
+	stop := context.AfterFunc(ctx, func() { w.CloseWithError(context.Cause(ctx)) })
 	go func() {
+		defer stop()
 		if path != "-" || stdin == nil {
 			f, err := os.Open(path)
 			if err != nil {

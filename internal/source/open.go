@@ -120,22 +120,15 @@ func (f *file) content(m meter) content {
 
 // ReadText returns all the text of a file, such as a program or a schema. The path - is stdin.
 func ReadText(ctx context.Context, path string, stdin io.Reader) (string, error) {
-	files, _, err := findFiles([]string{path})
+	if _, _, err := findFiles([]string{path}); err != nil {
+		return "", err
+	}
+	name, d := Name(path), Dialect{encoding: encoding.Nop}
+	unpacked, start, err := content{Reader: scratch.OpenStream(ctx, path, stdin)}.unpack(name)
 	if err != nil {
 		return "", err
 	}
-	f, d := files[0], Dialect{encoding: encoding.Nop}
-	raw, err := f.open(ctx, stdin)
-	if err != nil {
-		return "", err
-	}
-	defer f.spool.close()
-	defer raw.Close() //nolint:errcheck // it was only read
-	unpacked, start, err := content{Reader: raw}.unpack(f.name)
-	if err != nil {
-		return "", err
-	}
-	decoded, err := d.decode(f.name, unpacked, start)
+	decoded, err := d.decode(name, unpacked, start)
 	if err != nil {
 		return "", err
 	}
@@ -144,12 +137,12 @@ func ReadText(ctx context.Context, path string, stdin io.Reader) (string, error)
 	case err != nil:
 		return "", cmp.Or(context.Cause(ctx), err)
 	case len(text) > doc.MaxSize:
-		return "", invalid("%s is past the limit of 16 MiB", f.name)
+		return "", invalid("%s is past the limit of 16 MiB", name)
 	case !utf8.Valid(text):
-		return "", invalid("%s is not UTF-8 text", f.name)
+		return "", invalid("%s is not UTF-8 text", name)
 	}
 	if offset, err := decoded.check(view(text)); err != nil {
-		return "", located(f.name, 1+countLines(view(text[:offset])), err)
+		return "", located(name, 1+countLines(view(text[:offset])), err)
 	}
 	return string(text), nil
 }
