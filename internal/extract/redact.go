@@ -112,10 +112,10 @@ func (r *redactor) redactPart(p *store.Part, ofJob usage, loads []store.Load) {
 }
 
 func (r *redactor) redactWords(c *store.Commit, part int, by usage, sharesFiles bool) {
-	switch by {
-	case byDropped:
+	switch {
+	case by == byDropped:
 		c.By, c.Reason, c.EventID, c.EventType, c.Sources = "", "", "", "", doc.TextList(nil)
-	case byKept | byDropped:
+	case by == byKept|byDropped || r.mayMention(c):
 		r.redactShared(c, part, sharesFiles)
 	}
 }

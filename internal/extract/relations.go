@@ -47,6 +47,11 @@ func (s *survey) readRelations() error {
 			since[d.Stream] = cmp.Or(since[d.Stream], d.Commit)
 			for _, l := range links {
 				sources[d.Stream] = append(sources[d.Stream], l.Source)
+				if l.Gathers {
+					s.addPointer(l.Source, l.Path, d.Type)
+				} else {
+					s.addPointer(d.Type, l.Path, l.Source)
+				}
 			}
 		case store.KindConstraint, store.KindDropConstraint:
 			rule, err := related.DecodeRule(d.Body)
@@ -56,6 +61,7 @@ func (s *survey) readRelations() error {
 			s.rules[d.Body] = rule
 			if rule.Target != "" && s.referenceFor(d) == nil {
 				s.references[d.Type] = append(s.references[d.Type], &reference{Rule: rule, directory: s.view.Directory(d.Type)})
+				s.addPointer(d.Type, rule.Paths[0], rule.Target)
 			}
 		default:
 		}

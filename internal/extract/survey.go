@@ -38,6 +38,7 @@ type survey struct {
 	nested  map[string][][]string // the paths that the indexes of each stream name
 	leftOut map[store.Place]bool  // of the definitions
 	relations
+	mentions
 }
 
 type streamField struct {
@@ -63,6 +64,7 @@ func takeSurvey(ctx context.Context, view *store.View, selection Selection) (*su
 		Selection: selection, view: view, definitions: view.AllDefinitions(), owners: map[string][]store.Definition{},
 		streams: map[store.Stream]usage{}, fields: map[streamField]usage{}, commits: map[int64]usage{}, parts: map[teller]usage{}, files: map[commitFile]usage{},
 		keptIn: map[store.Stream][]int64{}, nested: map[string][][]string{}, leftOut: map[store.Place]bool{},
+		mentions: mentions{pointers: map[string][]pointer{}, pointing: map[entity]bool{}, mentioning: map[int64]bool{}},
 	}
 	for _, d := range s.definitions {
 		if d.Kind == store.KindType || d.Kind == store.KindProjection {
@@ -124,6 +126,7 @@ func (s *survey) add(last *sighting, name string, r *timeline.Record) {
 	if name != last.stream.Name || r.Commit != last.commit {
 		seen.stream = s.streamAt(name, r.Commit)
 	}
+	s.noteMention(seen.stream, r)
 	if s.mayHoldDropped(seen.stream, r.Commit) {
 		return
 	}
