@@ -60,6 +60,8 @@ type Writer struct {
 	idleWrites int
 	// givenIDs has the parts so far that have an event id.
 	givenIDs map[string]int
+	// namedTypes are those that the commit is to write to, and may not have defined yet.
+	namedTypes []string
 
 	// These wait, by name, for the end of the commit to run a linked projection.
 	rebuilding map[string]*Rebuilt
@@ -232,7 +234,21 @@ func (w *Writer) TypeToWrite(named string) (string, error) {
 	if _, isProjection := w.Tx.Latest(store.KindProjection, name); isProjection {
 		return "", fault.New(fault.Conflict, "%s is a projection, which only follows its type", fault.Quote(name)).Hint("write to the type")
 	}
-	return name, checkName(store.KindType, name)
+	return name, cmp.Or(checkName(store.KindType, name), w.checkLetterCase(name))
+}
+
+// checkLetterCase refuses a new type that differs from another only in letter case, which is likely a typo.
+func (w *Writer) checkLetterCase(name string) error {
+	if slices.Contains(w.namedTypes, name) {
+		return nil
+	}
+	types := slices.Concat(w.Tx.Names(store.KindType), w.namedTypes)
+	alike := slices.IndexFunc(types, func(other string) bool { return strings.EqualFold(other, name) })
+	if alike >= 0 && !slices.Contains(types, name) {
+		return fault.New(fault.Invalid, "%s would be a new type that differs from another only in letter case", fault.Quote(name)).Suggest(name, types[alike:alike+1])
+	}
+	w.namedTypes = append(w.namedTypes, name)
+	return nil
 }
 
 const maxName = 200
