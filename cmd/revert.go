@@ -24,8 +24,9 @@ vintage or log keeps all that it said, also the rows that it only repeated.
 A load that wrote nothing is no commit, so run it again afterwards. An earlier
 --projected-at still gives the old answers.
 
-A later correction whose point would go is a conflict, which gives the command
-that reverts it too. Reverting a revert brings its commits back.`,
+A later correction whose point would go, or that --jq computed from a value that
+would change, is a conflict, which gives the command that reverts it too.
+Reverting a revert brings its commits back.`,
 		Example: `  asof revert 4 --dry-run
   asof revert 4 6..7 --reason "wrong source file"`,
 		Args: cobra.MinimumNArgs(1),
@@ -65,7 +66,16 @@ func (a *app) runRevert(c *cobra.Command, f *commitFlags, args []string) (err er
 	if len(r.Restored) > 0 {
 		what += ", which brings back " + r.Restored.String()
 	}
-	details := []doc.Member{member("reverts", doc.Text(r.Ranges.String())), member("restores", doc.TextOrNull(r.Restored.String()))}
+	for _, rule := range r.Lifted {
+		a.say("this lifts the %s", rule)
+	}
+	for _, rule := range r.Reinstated {
+		a.say("this reinstates the %s", rule)
+	}
+	details := []doc.Member{
+		member("reverts", doc.Text(r.Ranges.String())), member("restores", doc.TextOrNull(r.Restored.String())),
+		member("lifts", doc.TextList(r.Lifted)), member("reinstates", doc.TextList(r.Reinstated)),
+	}
 	return a.summarizeChanges(outcome, changes, withReplayed(what, r.Replayed), append(details, replayedJSON(r.Replayed)...)...)
 }
 

@@ -19,6 +19,8 @@ type Reverted struct {
 	Ranges store.Ranges
 	// Restored are the commits that count again, as their revert was reverted.
 	Restored store.Ranges
+	// Lifted and Reinstated describe the constraints, schemas and projections that go out of force, and come into it.
+	Lifted, Reinstated []string
 	Replayed
 }
 
@@ -38,6 +40,9 @@ func (w *Writer) Revert(ctx context.Context, asked store.Ranges) (result Reverte
 		return result, err
 	}
 	if err := w.Tx.Flush(ctx); err != nil {
+		return result, err
+	}
+	if result.Lifted, result.Reinstated, err = compareRules(before, w.Tx.View); err != nil {
 		return result, err
 	}
 	r := &reverter{Writer: w, before: before, altered: map[int64]bool{}, types: map[string]*alteration{}}
