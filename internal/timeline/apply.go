@@ -47,7 +47,7 @@ func (t *Timeline) ApplyAll(steps []Step) error {
 	for i := 0; i < len(steps) && !t.isStopped(); i++ {
 		var err error
 		if !steps[i].restores {
-			err = t.apply(steps[i])
+			err = t.applyThroughRow(steps[i])
 		} else if state, isEdge := before[steps[i].At]; isEdge {
 			err = t.amendTo(steps[i].At, state, steps[i])
 		}

@@ -87,10 +87,7 @@ func (t *Timeline) amendTo(at instant.Time, want doc.Object, step Step) error {
 	if state == want {
 		return nil
 	}
-	step.Verb, step.At, step.Index = Amend, at, len(t.steps)
-	if !t.HasPoint(at) {
-		step.Verb = Recreate
-	}
+	step.Verb, step.At, step.Index = t.verbToCorrect(at), at, len(t.steps)
 	change := StateChange(want)
 	if patch := patchBetween(state, want); state.Exists() && want.Exists() && state.Merge(patch) == want { // a patch cannot set a null
 		change = Change{Kind: Patch, Data: patch}

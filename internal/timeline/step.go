@@ -29,8 +29,9 @@ type Step struct {
 	Origin Origin
 	Reads  doc.Shape // see [Asked.Reads]
 
-	restores   bool // see [Asked.Restores]
-	isReplayed bool // so a register that is no longer last takes the verb that its position calls for
+	rowEnd     instant.Time // see [Timeline.Place]
+	restores   bool         // see [Asked.Restores]
+	isReplayed bool         // so a register that is no longer last takes the verb that its position calls for
 }
 
 // Asked is what a step asked for, beyond the change that it gave. A replay needs it.

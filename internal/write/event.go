@@ -198,13 +198,12 @@ func (ed *eventEditor) edit(typeName string, t *Task, e *timeline.Entity, steps 
 		return err
 	}
 	line := e.Timeline()
-	steps, err := line.PlaceSteps(steps, ed.w.Now)
-	if conflict, ok := errors.AsType[*timeline.Conflict](err); ok {
-		return ed.explain(typeName, t.ID, e, conflict)
-	}
 	said := map[instant.Time][]timeline.Change{}
 	for i := range steps {
 		s := &steps[i]
+		if conflict := line.Place(s, ed.w.Now); conflict != nil {
+			return ed.explain(typeName, t.ID, e, conflict)
+		}
 		if ed.Edit == nil && !ed.Steps[s.Index].HasOp && said[s.At] == nil {
 			if err := ed.checkKeepsFields(t.ID, s, line); err != nil {
 				return err
@@ -216,7 +215,7 @@ func (ed *eventEditor) edit(typeName string, t *Task, e *timeline.Entity, steps 
 			said[s.At] = line.ChangesAt(s.At)
 		}
 	}
-	err = line.ApplyAll(steps)
+	err := line.ApplyAll(steps)
 	if conflict, ok := errors.AsType[*timeline.Conflict](err); ok {
 		return ed.explain(typeName, t.ID, e, conflict)
 	}
