@@ -1,7 +1,8 @@
 package load
 
 import (
-	"sort"
+	"cmp"
+	"slices"
 
 	"asof/internal/instant"
 	"asof/internal/timeline"
@@ -12,37 +13,43 @@ import (
 
 const millisecond = instant.Second / 1000
 
-// restoreTimes takes the records of a row's entity, in order of valid time.
-func restoreTimes(r *timeline.Row, records []timeline.Record) {
-	valid := func(stored *timeline.Record) instant.Time { return stored.Valid }
-	recorded := func(stored *timeline.Record) instant.Time { return stored.Recorded }
-	atPoint := within(records, r.Valid)
-	r.Valid, r.Recorded, r.Exported = uncut(r.Valid, atPoint, valid), uncut(r.Recorded, atPoint, recorded), uncut(r.Exported, atPoint, recorded)
-	if end := r.Change.PeriodEnd; end.IsReal() {
-		r.Change.PeriodEnd = uncut(end, within(records, end), valid)
+// restoreTimes mends the times of an entity's rows.
+func restoreTimes(rows []timeline.Row, e *timeline.Entity) {
+	var valid, recorded []instant.Time
+	recordedAt := map[instant.Time][]instant.Time{} // by valid time
+	for _, records := range append([][]timeline.Record{e.Records, e.Aside}, e.Projected...) {
+		for i := range records {
+			stored := &records[i]
+			valid = append(valid, stored.Valid, stored.Change.Until, stored.Change.PeriodEnd)
+			recorded = append(recorded, stored.Recorded)
+			recordedAt[stored.Valid] = append(recordedAt[stored.Valid], stored.Recorded)
+		}
+	}
+	valid, recorded = distinct(valid), distinct(recorded)
+	for i := range rows {
+		r := &rows[i]
+		r.Valid = cmp.Or(uncut(r.Valid, valid), r.Valid)
+		r.Change.PeriodEnd = cmp.Or(uncut(r.Change.PeriodEnd, valid), r.Change.PeriodEnd)
+		// A row of a history may have the recorded time of a correction to an earlier point.
+		atPoint := distinct(recordedAt[r.Valid])
+		r.Recorded = cmp.Or(uncut(r.Recorded, atPoint), uncut(r.Recorded, recorded), r.Recorded)
+		r.Exported = cmp.Or(uncut(r.Exported, atPoint), uncut(r.Exported, recorded), r.Exported)
 	}
 }
 
-// within returns the records whose valid times lie in the millisecond from a time on.
-func within(records []timeline.Record, from instant.Time) []timeline.Record {
-	first := func(t instant.Time) int {
-		return sort.Search(len(records), func(i int) bool { return records[i].Valid >= t })
-	}
-	return records[first(from):first(from+millisecond)]
+func distinct(times []instant.Time) []instant.Time {
+	return slices.Compact(slices.Sorted(slices.Values(times)))
 }
 
-// uncut returns the time of the records that is cut to t. Where there are none or several, it returns t.
-func uncut(t instant.Time, records []timeline.Record, timeOf func(*timeline.Record) instant.Time) instant.Time {
-	found := instant.None
-	for i := range records {
-		stored := timeOf(&records[i])
-		if stored-instant.Time(stored.Std().Nanosecond()/1000%millisecond) != t {
-			continue
-		}
-		if found != instant.None && found != stored {
-			return t
-		}
-		found = stored
+// uncut returns the one of some rising times that is cut to t. Where there are none or several, it returns None.
+func uncut(t instant.Time, times []instant.Time) instant.Time {
+	if !t.IsReal() || (t-instant.First)%millisecond != 0 {
+		return instant.None
 	}
-	return max(found, t)
+	first, _ := slices.BinarySearch(times, t)
+	end, _ := slices.BinarySearch(times, t+millisecond)
+	if end-first != 1 {
+		return instant.None
+	}
+	return times[first]
 }

@@ -79,11 +79,13 @@ func (ed *editor) sortRows(e *timeline.Entity) {
 	records := ed.task.Rows
 	ed.buffer, ed.rows = bulk.Grow(ed.buffer[:0], len(records))[:len(records)], bulk.Grow(ed.rows[:0], len(records))
 	for i, record := range records {
+		ed.sorted.decode(&ed.buffer[i], record)
+	}
+	if ed.HasCutTimes && !ed.Mapping.Sync { // whose releases have been noted by their times as read
+		restoreTimes(ed.buffer, e)
+	}
+	for i := range ed.buffer {
 		r := &ed.buffer[i]
-		ed.sorted.decode(r, record)
-		if ed.HasCutTimes && !ed.Mapping.Sync { // whose releases have been noted by their times as read
-			restoreTimes(r, e.Records)
-		}
 		r.Recorded = cmp.Or(r.Recorded, ed.w.Now)
 		r.Change.Source, r.Change.EventType = timeline.Imported, ed.w.EventType
 		if r.Origin.Label != "" {

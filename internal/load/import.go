@@ -140,12 +140,13 @@ func (im *importer) write(ctx context.Context, w *write.Writer) (err error) {
 }
 
 func (im *importer) apply(ctx context.Context) error {
-	if err := cmp.Or(im.checkReleases(), im.checkType()); err != nil {
+	if err := cmp.Or(im.checkReleases(), im.checkType(), im.checkExportedColumns()); err != nil {
 		return err
 	}
 	added, err := im.w.Run(ctx, &write.Pass{
 		Type: im.Type, Fields: im.Fields, EveryEntity: im.Mapping.Sync && !im.Partial,
 		Entities: im.eachEntity, Earliest: im.earliest, Recorded: im.recorded, NewEditor: im.newEditor, Dumps: im.ownDumps(),
+		SeesAll: im.load.MayBeEdited,
 	})
 	if failure := im.failure.Load(); failure != nil {
 		return *failure
@@ -174,6 +175,7 @@ func (im *importer) describeLoad() error {
 	*l = timeline.Load{
 		Shape: shape, EventType: im.w.EventType, Now: im.w.Now, OnEnded: im.onEnded(), Fields: map[string]bool{},
 		IsExport: im.RecordedColumn == "_recorded_at" && shape != timeline.Bitemporal, MayRemove: m.Replace || m.Sync || shape == timeline.Versions || shape == timeline.Bitemporal, Respells: im.respells,
+		MayBeEdited: im.sorted.hasExported && shape == timeline.ChangeLog, Standing: &view.Standing,
 		ByHand: func(no int64) bool {
 			byHand, err := im.w.IsByHand(no)
 			if err != nil {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"asof/internal/fault"
 	"asof/internal/printable"
@@ -48,6 +49,10 @@ func (ed *editor) refuse(refusal timeline.Refusal) {
 			what = "has another _ended or _valid_until than was exported"
 		case timeline.EditsGone:
 			what = "has moved, ended or gone since"
+		case timeline.MayBeStale:
+			what = fmt.Sprintf("has the %s that it had before a revert, or a write with an earlier or equal recorded time", refusal.Field)
+		case timeline.IsProjected:
+			what = "has the values of a projection"
 		default:
 			what = "would lose " + refusal.Field
 		}
@@ -86,6 +91,11 @@ func (im *importer) refusal(t *tally) error {
 			Hint("if the file is older than the last one, --on-ended skip leaves them ended; if they are back, --on-ended revive opens them from now")
 	case timeline.RoundsTime, timeline.EditsGone:
 		return list("that cannot be matched with what was exported").Hint("export again, and edit that; keep _recorded_at as text, with all its digits")
+	case timeline.MayBeStale:
+		return list("that may be edited, or just out of date").Hint("if the export is older than that, export again; to bring the old value back, use asof amend")
+	case timeline.IsProjected:
+		return list("from the export of a projection, which would overwrite what it is computed from").
+			Hint("edit an export of the type itself; if this is one, make these corrections with asof amend")
 	case timeline.EditsEnd:
 		return list("of an export with an edited end").
 			Hint("undo that edit; end an entity with asof recreate --end, and move the end of a period by importing a row of id, valid_from and valid_to")
@@ -144,4 +154,24 @@ func (im *importer) checkType() error {
 	}
 	return fault.New(fault.Conflict, "the rows have %s, and share no field with the type %s, which has %s", fault.List(given), fault.Quote(im.Type), fault.List(stored)).
 		Hint("name a new type for them with --type NAME; if they do belong there, give %s", printable.Command([]string{"--type", im.Type}))
+}
+
+// checkExportedColumns refuses a column of an export that only a listing makes, as each of its cells would count as edited.
+func (im *importer) checkExportedColumns() error {
+	stored := im.earlier.fields
+	if !im.load.MayBeEdited || len(stored) == 0 {
+		return nil
+	}
+	for _, name := range im.Fields {
+		outer, _, isPath := strings.Cut(name, ".")
+		switch {
+		case slices.Contains(stored, name):
+		case name == "_release":
+			return fault.New(fault.Invalid, "this is the output of history --releases, whose recorded times are those of vintages").Hint("edit that of history")
+		case isPath && slices.Contains(stored, outer):
+			return fault.New(fault.Invalid, "the column %s is part of the field %s, and an edit of an export takes whole fields", fault.Quote(name), fault.Quote(outer)).
+				Hint("export the whole field, or leave the column out with %s", printable.Command([]string{"--ignore", name}))
+		}
+	}
+	return nil
 }

@@ -18,6 +18,7 @@ type sortedRows struct {
 	shapes           doc.ShapeTable
 	key, record      []byte
 	hasRecordedUntil bool
+	hasExported      bool
 	hasLabels        bool // set from the start
 }
 
@@ -55,6 +56,7 @@ func (s *sortedRows) add(r *source.Row) error {
 		b = append(binary.LittleEndian.AppendUint16(b, uint16(len(r.Origin.Label))), r.Origin.Label...)
 	}
 	s.hasRecordedUntil = s.hasRecordedUntil || r.RecordedUntil != instant.None
+	s.hasExported = s.hasExported || r.Exported != instant.None
 	s.key, s.record = append(s.key[:0], r.ID...), s.shapes.AppendObject(b, r.Data)
 	s.count++
 	return s.sorter.Add(s.key, s.record)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"asof/internal/doc"
+	"asof/internal/fault"
 	"asof/internal/instant"
 	"asof/internal/timeline"
 )
@@ -149,6 +150,9 @@ func (m *rowMaker) appendRow(rows []Row, r *record, data *encoder, heading insta
 	}
 	if m.isEnd(r) {
 		row.Kind = timeline.End
+		if err := checkExportedEnd(&row, r, data); err != nil {
+			return rows, err
+		}
 	} else if row.Data, err = data.encode(r); err != nil {
 		return rows, err
 	}
@@ -169,6 +173,21 @@ func (m *rowMaker) appendRow(rows []Row, r *record, data *encoder, heading insta
 		}
 	}
 	return append(rows, row), nil
+}
+
+// checkExportedEnd refuses a value in an ended row of an export, as only an edit can have put it there.
+func checkExportedEnd(row *Row, r *record, data *encoder) error {
+	if row.Exported == instant.None || row.Exported == timeline.Added {
+		return nil
+	}
+	cells, err := data.encode(r)
+	for name, value := range cells.Members() {
+		if value != doc.Null {
+			return invalid("the row is an end, and yet has a value in %s", fault.Quote(name)).
+				Hint("an edit of an export can neither end an entity nor bring it back; use asof recreate for that")
+		}
+	}
+	return err
 }
 
 // readLabel returns the id and the type of a row's event. An empty cell leaves that of the commit.

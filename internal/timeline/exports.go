@@ -1,101 +1,258 @@
 package timeline
 
 import (
+	"maps"
 	"slices"
-	"sort"
 
 	"asof/internal/doc"
 	"asof/internal/instant"
 )
 
+// An export that comes back is compared with what the register showed, and not with what it
+// holds now. A cell that differs is a correction for the period of its row. All else stays as it is.
+
 // Added is the [Row.Exported] of a row that someone has added to an export.
 const Added = instant.First
 
-// applyEdit takes a row of an export that someone has edited as a correction of the cells
-// that they changed. It reports false for a row that this register has not exported.
-func (l *Loader) applyEdit(r *Row) (isEdit bool, err error) {
-	records := l.entity.at(r.Valid)
-	since := sort.Search(len(records), func(i int) bool { return records[i].Recorded > r.Exported })
-	var exported *Record
-	isNear := false
-	for i := range records {
-		if stored := &records[i]; stored.IsSnapshot() && stored.Recorded == r.Exported {
-			exported = stored
-		} else if stored.IsSnapshot() {
-			isNear = isNear || max(stored.Recorded-r.Exported, r.Exported-stored.Recorded) < 60*instant.Second
-		}
-	}
+// reading is a row of an export, compared with what one edition showed.
+type reading struct {
+	isShown bool
+	state   doc.Object
+	hasEnd  bool            // its _ended and _valid_until are as shown
+	edited  map[string]bool // its other cells that are not
+}
+
+func (r *reading) isUnedited() bool { return r.hasEnd && len(r.edited) == 0 }
+
+// correction is what a row of an export does, up to the next row of its entity.
+type correction struct {
+	reading
+	// The edited cells hold up to heldUntil, and carry forward like any amendment up to carriedUntil.
+	heldUntil, carriedUntil instant.Time
+}
+
+// applyExported applies a row of an export, whose entity's next row is at some time or Forever.
+// It reports false for a row that this register has not exported.
+func (l *Loader) applyExported(r *Row, next instant.Time) (isOwn bool, err error) {
 	switch {
 	case r.Recorded < l.entity.LatestRecorded:
 		return false, nil
 	case r.Exported == Added && r.Change.Data.Exists() && !r.Change.PeriodEnd.IsReal():
-		return true, l.correct(r, doc.Empty, records)
-	case exported == nil && isNear:
-		l.Refuse(Refusal{Cause: RoundsTime, Row: r})
-	case exported == nil:
+		added := reading{state: doc.Empty, edited: l.editedCells(r, doc.Empty)}
+		return true, l.correct(r, correction{added, r.Valid + 1, next}, next)
+	case r.Exported == Added || l.entity.IsNew && len(l.entity.Aside) == 0:
 		return false, nil
-	case exported.State.Exists() != r.Change.Data.Exists() || l.hasNewEnd(r) || l.hasLostEnd(r):
-		l.Refuse(Refusal{Cause: EditsEnd, Row: r})
-	default:
-		return true, l.correct(r, exported.State, records[since:])
 	}
-	return true, nil
+	shown, refusal := l.identify(r)
+	switch until := r.Change.PeriodEnd; {
+	case refusal != nil:
+		l.Refuse(*refusal)
+		return true, nil
+	case !shown.isShown:
+		return false, nil
+	case until == instant.None:
+		return true, l.correct(r, correction{shown, l.edition().endOfRun(r, shown.state, next), next}, next)
+	default:
+		return true, l.correct(r, correction{shown, until, until}, next)
+	}
 }
 
-// correct applies what a row changes in an exported state, but for what has been said since, as in a retry.
-func (l *Loader) correct(r *Row, exported doc.Object, since []Record) error {
-	line, edited := l.entity.Timeline(), r.Change.Apply(exported)
-	state, patch, edits := line.stateAt(r.Valid), patchBetween(exported, edited), map[string]bool{}
-	for d := range doc.Differences(exported, edited) {
-		wasSaid := slices.ContainsFunc(since, func(stored Record) bool {
-			return stored.Change.Source == Given && stored.Change.Data.Get(d.Name) == patch.Get(d.Name)
-		})
-		if (l.Fields[d.Name] || l.MayRemove) && !wasSaid && state.Get(d.Name) != d.To && !l.sameness(r)(d.Name, d.From, d.To) {
-			edits[d.Name] = true
+// identify finds what a row showed when it was exported, and refuses it where that is in doubt.
+func (l *Loader) identify(r *Row) (reading, *Refusal) {
+	current := l.read(r, l.edition())
+	if current.isUnedited() {
+		return current, nil
+	}
+	wasShown := false
+	for _, edition := range l.formerEditions() {
+		former := l.read(r, edition)
+		wasShown = wasShown || former.isShown
+		if former.isUnedited() && !current.hasEnd {
+			return former, nil
+		}
+		for _, name := range slices.Sorted(maps.Keys(current.edited)) {
+			if current.hasEnd && former.hasEnd && !former.edited[name] {
+				return current, &Refusal{Cause: MayBeStale, Row: r, Field: name}
+			}
 		}
 	}
-	isRetracted := slices.ContainsFunc(since, func(stored Record) bool { return stored.Change.Kind == Retract }) && !line.HasPoint(r.Valid)
 	switch {
-	case len(edits) == 0:
+	case l.isProjected(r, &current):
+		return current, &Refusal{Cause: IsProjected, Row: r}
+	case current.isShown && !current.hasEnd:
+		return current, &Refusal{Cause: EditsEnd, Row: r}
+	case !current.isShown && wasShown:
+		return current, &Refusal{Cause: EditsGone, Row: r}
+	case !current.isShown && l.edition().hasRowNear(r.Valid, r.Exported):
+		return current, &Refusal{Cause: RoundsTime, Row: r}
+	}
+	return current, nil
+}
+
+func (l *Loader) edition() *edition {
+	if l.editions.current == nil {
+		l.editions.current = newEdition(l.entity.Records)
+	}
+	return l.editions.current
+}
+
+func (l *Loader) formerEditions() []*edition {
+	if e := l.entity; !l.editions.hasFormer {
+		all := new(story)
+		if e.replay != nil {
+			all = &e.replay.story
+		} else {
+			all.load(e.Records, e.Aside)
+		}
+		l.editions.former, l.editions.hasFormer = all.formerEditions(l.Standing), true
+	}
+	return l.editions.former
+}
+
+func (l *Loader) read(r *Row, e *edition) reading {
+	state, isShown := e.stateOf(r.Valid, r.Exported)
+	if !isShown {
+		return reading{}
+	}
+	isAlike := func(other doc.Object) bool { // as history --changes=FIELDS joins rows that differ in other fields
+		for d := range doc.Differences(state, other) {
+			if l.Fields[d.Name] {
+				return false
+			}
+		}
+		return other.Exists() == state.Exists()
+	}
+	hasEnd := state.Exists() == r.Change.Data.Exists() && (r.Change.PeriodEnd == instant.None || e.hadPeriod(r, isAlike))
+	return reading{isShown: true, state: state, hasEnd: hasEnd, edited: l.editedCells(r, state)}
+}
+
+// cells returns a row's values. Each is whole, and no patch of the value that it showed.
+func (r *Row) cells() doc.Object {
+	isEmpty := map[string]bool{}
+	for name, value := range r.Change.values() {
+		isEmpty[name] = value == doc.Missing
+	}
+	return withFields(r.Change.Data, doc.Empty, isEmpty)
+}
+
+// editedCells names the fields of the file in which a row differs from a state.
+func (l *Loader) editedCells(r *Row, state doc.Object) map[string]bool {
+	edited := map[string]bool{}
+	for d := range doc.Differences(state, r.cells()) {
+		if (l.Fields[d.Name] || l.MayRemove) && !l.sameness(r)(d.Name, d.From, d.To) {
+			edited[d.Name] = true
+		}
+	}
+	return edited
+}
+
+// isProjected reports whether a row is more like one of a projection than like that of its
+// type. Both have the same times, so only the values that the projection computes tell.
+func (l *Loader) isProjected(r *Row, ofType *reading) bool {
+	for _, records := range l.entity.Projected {
+		for _, result := range recordsAt(records, r.Valid) {
+			if !result.IsSnapshot() || result.Recorded != r.Exported {
+				continue
+			}
+			edited := l.editedCells(r, result.State)
+			isComputed := func(name string) bool { return ofType.edited[name] && !edited[name] }
+			if !ofType.isShown || len(edited) < len(ofType.edited) && slices.ContainsFunc(slices.Collect(result.State.Shape.Names()), isComputed) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// correct gives each point and expiry from a row to the next the state that the file says.
+// Where the row has no edit, that undoes what those of earlier rows would carry forward.
+func (l *Loader) correct(r *Row, c correction, next instant.Time) error {
+	maps.DeleteFunc(c.edited, func(name string, _ bool) bool { return l.wasLoaded(r, name) })
+	if len(c.edited) == 0 && !l.isTouched {
 		l.skip(r)
 		return nil
-	case r.Exported != Added && (isRetracted || !state.Exists()):
+	}
+	line, cells := l.entity.Timeline(), r.cells()
+	first := line.Answer(r.Valid)
+	if len(c.edited) == 0 {
+		c.carriedUntil, c.heldUntil = r.Valid, r.Valid
+	} else if until := r.Change.PeriodEnd; c.isShown && (!first.Exists() || !line.IsEdge(r.Valid) || until.IsReal() && !line.IsEdge(until)) {
 		l.Refuse(Refusal{Cause: EditsGone, Row: r})
 		return nil
 	}
-	r.Change = Change{Kind: Patch, Data: withFields(doc.Empty, patch, edits), EventType: l.EventType}
-	l.Edits++
-	return l.apply(r)
+	edits := l.Edits
+	for at := r.Valid; at < next; at = line.nextEdge(at) {
+		before := line.Answer(at)
+		want := before
+		switch {
+		case at < c.heldUntil && !c.isShown:
+			want = withFields(line.stateAt(at), cells, c.edited)
+		case at < c.heldUntil && before.Exists():
+			names := maps.Clone(c.edited)
+			maps.DeleteFunc(names, func(name string, _ bool) bool { // a later point has had news since
+				return before.Get(name) != c.state.Get(name) && before.Get(name) != first.Get(name)
+			})
+			want = withFields(before, cells, names)
+		case c.heldUntil <= at && at < c.carriedUntil:
+			continue
+		}
+		if err := l.amendTo(r, at, want); err != nil {
+			return err
+		}
+	}
+	if l.Edits == edits {
+		l.skip(r)
+	}
+	return nil
 }
 
-// hasLostEnd reports whether a row is open, though the entity was to end after it when the row was recorded, and still is.
-func (l *Loader) hasLostEnd(r *Row) bool {
-	if r.Change.PeriodEnd != instant.Forever || !r.Change.Data.Exists() {
-		return false
-	}
-	period := l.entity.Timeline().periodAt(r.Valid)
-	wasExported := func(stored Record) bool {
-		return stored.Recorded <= r.Exported && stored.Change.PeriodEnd == period.PeriodEnd
-	}
-	return period != nil && period.PeriodEnd.IsReal() && slices.ContainsFunc(l.entity.at(r.Valid), wasExported)
+// wasLoaded reports whether a file has made the edit of a cell before, so that this is a retry.
+func (l *Loader) wasLoaded(r *Row, name string) bool {
+	value := r.cells().Get(name)
+	return slices.ContainsFunc(l.entity.at(r.Valid), func(stored Record) bool {
+		said, isNamed := stored.Change.values()[name]
+		if stored.IsSnapshot() {
+			said = stored.State.Get(name) // a patch has only part of an object
+		}
+		isEdit := stored.Asked != nil && stored.Origin.Line > 0 && !stored.Asked.Restores
+		return isEdit && stored.Recorded > r.Exported && (isNamed || stored.Change.Kind == Replace) && said == value
+	})
 }
 
-// hasNewEnd reports whether a row ends at a time at which nothing is stored.
-func (l *Loader) hasNewEnd(r *Row) bool {
-	return r.Change.PeriodEnd.IsReal() && len(l.entity.at(r.Change.PeriodEnd)) == 0
+// amendTo makes a row's correction give a state at a time, unless that is the state already.
+func (l *Loader) amendTo(r *Row, at instant.Time, want doc.Object) error {
+	line := l.entity.Timeline()
+	state, restores := line.stateAt(at), want == line.Answer(at)
+	if state == want || restores && !line.IsEdge(at) {
+		return nil
+	}
+	amendment := Row{Valid: at, Change: leastChange(state, want), Origin: r.Origin, asked: &Asked{Restores: restores}}
+	amendment.Change.EventType = l.EventType
+	if !restores {
+		l.Edits++
+	}
+	return l.apply(&amendment)
 }
 
 // checkExport refuses a row of an export that adds to an event which is stored: an export has all
 // of each event that it has, so a time in it has been edited.
 func (l *Loader) checkExport(r *Row, rows []*Row) *Refusal {
-	e := l.entity
+	e, until := l.entity, r.Change.PeriodEnd
 	isOfEvent := func(stored Record) bool { return stored.Recorded == r.Recorded }
-	startsAtEnd := func(other *Row) bool { return other.Valid == r.Change.PeriodEnd }
-	if r.Recorded > e.LatestRecorded || slices.ContainsFunc(e.at(r.Valid), isOfEvent) && (!l.hasNewEnd(r) || slices.ContainsFunc(rows, startsAtEnd)) {
+	startsAtEnd := func(other *Row) bool { return other.Valid == until }
+	hasNewEnd := until.IsReal() && len(e.at(until)) == 0
+	if r.Recorded > e.LatestRecorded || slices.ContainsFunc(e.at(r.Valid), isOfEvent) && (!hasNewEnd || slices.ContainsFunc(rows, startsAtEnd)) {
 		return nil
 	}
 	if event := slices.IndexFunc(e.Records, isOfEvent); event >= 0 {
 		return &Refusal{Cause: Contradicts, Row: r, Commit: e.Records[event].EventCommit()}
 	}
 	return nil
+}
+
+// isAsShown reports whether a row with its own recorded time is just as the register has shown it.
+func (l *Loader) isAsShown(r Row) bool {
+	r.Exported = r.Recorded
+	shown := l.read(&r, l.edition())
+	return shown.isUnedited()
 }

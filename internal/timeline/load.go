@@ -65,6 +65,9 @@ type Load struct {
 	LacksFields bool
 	// IsExport is set for asof's own output, whose recorded time is that of a whole state.
 	IsExport bool
+	// MayBeEdited is set if rows have a [Row.Exported]. The entities must then come with all their records.
+	MayBeEdited bool
+	Standing    *Standing
 	// MayRemove is set if rows were told to replace, and so to remove the fields that the file lacks.
 	MayRemove bool
 	// Respells is the [Sameness] for untyped rows.
@@ -101,6 +104,8 @@ const (
 	RoundsTime                // it is from an export, and its recorded time has lost digits
 	EditsEnd                  // it is from an export, and its end has been edited
 	EditsGone                 // it edits a point that has gone since the export
+	MayBeStale                // it is from an export, and a cell is either edited or from before the past changed
+	IsProjected               // it is from the export of a projection
 	HoldsLonger               // its table holds it past the time at which an earlier file retracted it
 	WasWithdrawn              // it is from an export that takes back what an earlier one gave
 	NumCauses
@@ -113,7 +118,7 @@ func (l *Load) Earliest(refs []Ref, valid, recorded, latestRecorded instant.Time
 		valid, recorded = l.Releases[0].Valid, l.Releases[0].Recorded
 	}
 	switch {
-	case l.Shape.IsVintage():
+	case l.Shape.IsVintage() || l.MayBeEdited:
 	case recorded < latestRecorded || l.IsExport && recorded == latestRecorded: // it is compared with the timeline as it was then
 	case len(l.HandSeqs) > 0 && slices.ContainsFunc(refs, l.isByHand): // an amendment may hold up to the dump
 	case l.Shape == ChangeLog && l.LacksFields:

@@ -29,6 +29,7 @@ type Loader struct {
 	versions    []Row
 	ordered     []*Row // of versions
 	lacking     Row    // the end that a dump gives an entity without a row
+	editions    editions
 }
 
 // Apply applies an entity's rows, which are sorted by recorded and then valid time.
@@ -57,7 +58,7 @@ func (l *Loader) applyLog(rows []*Row) error {
 	}
 	for group := range Runs(rows, func(r *Row) instant.Time { return r.Recorded }) {
 		l.entity.CatchUp(group[0].Recorded)
-		l.reaches = l.reaches[:0]
+		l.reaches, l.editions = l.reaches[:0], editions{}
 		for i := range group {
 			if err := l.offerFromLog(rows, group, i); err != nil {
 				return err
@@ -71,16 +72,26 @@ func (l *Loader) applyLog(rows []*Row) error {
 // offerFromLog offers a row of a group with one recorded time. Rows are all those of the entity.
 func (l *Loader) offerFromLog(rows, group []*Row, i int) error {
 	r := group[i]
-	if r.asked != nil {
+	switch {
+	case r.asked != nil && r.asked.Restores:
+		return l.amendTo(r, r.Valid, l.entity.Timeline().Answer(r.Valid))
+	case r.asked != nil:
 		return l.apply(r)
-	}
-	if r.Exported != instant.None {
-		if isEdit, err := l.applyEdit(r); isEdit {
+	case r.Exported != instant.None:
+		next := instant.Forever
+		if i+1 < len(group) {
+			next = group[i+1].Valid
+		}
+		if isOwn, err := l.applyExported(r, next); isOwn {
 			return err
 		}
-	} else if l.IsExport && !l.isReplay {
+	case l.IsExport && !l.isReplay:
 		if refusal := l.checkExport(r, rows); refusal != nil {
-			l.Refuse(*refusal)
+			if l.isAsShown(*r) { // at a point that took its state from the event
+				l.skip(r)
+			} else {
+				l.Refuse(*refusal)
+			}
 			return nil
 		}
 	}
@@ -147,12 +158,16 @@ func (l *Loader) apply(r *Row) error {
 	}
 	l.noteApplied(r.Origin)
 	step := Step{Verb: Recreate, At: r.Valid, Change: r.Change, Origin: r.Origin}
-	if r.asked != nil && r.asked.Verb == Amend {
+	step.restores = r.asked != nil && r.asked.Restores
+	switch {
+	case r.asked != nil && r.asked.Verb == Amend:
 		step.Verb = Amend
-	} else if r.Change.Kind != Retract {
+	case r.asked != nil && line.IsEdge(r.Valid) && !line.HasPoint(r.Valid): // only a row of a period may register at an expiry
+	case r.Change.Kind != Retract:
 		step.Verb = line.verbFor(r.Valid)
 	}
 	switch {
+	case step.restores:
 	case r.Change.Kind == Retract:
 		l.Points.Removed++
 	case r.Change.Kind == End:

@@ -88,10 +88,15 @@ func (t *Timeline) amendTo(at instant.Time, want doc.Object, step Step) error {
 		return nil
 	}
 	step.Verb, step.At, step.Index = t.verbToCorrect(at), at, len(t.steps)
-	change := StateChange(want)
-	if patch := patchBetween(state, want); state.Exists() && want.Exists() && state.Merge(patch) == want { // a patch cannot set a null
-		change = Change{Kind: Patch, Data: patch}
-	}
+	change := leastChange(state, want)
 	step.Change.Kind, step.Change.Data = change.Kind, change.Data
 	return t.apply(step)
+}
+
+// leastChange returns the change that makes one state of another, which is a patch if that will do.
+func leastChange(from, to doc.Object) Change {
+	if patch := patchBetween(from, to); from.Exists() && to.Exists() && from.Merge(patch) == to { // a patch cannot set a null
+		return Change{Kind: Patch, Data: patch}
+	}
+	return StateChange(to)
 }

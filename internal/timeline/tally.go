@@ -12,7 +12,7 @@ type Tally struct {
 	Entities, Points   Counts
 	Skipped            int64 // rows
 	SkippedEnded       int64 // of those, the ones that SkipEnded left out
-	Edits              int64 // rows of an export that became amendments
+	Edits              int64 // amendments that the rows of an export made
 	Spared, Overridden int64 // corrections
 	PerRelease         []ReleaseTally
 	LastApplied        Origin // the row furthest into the files

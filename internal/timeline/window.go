@@ -121,6 +121,8 @@ type Entity struct {
 	LatestRecorded instant.Time
 	// IsNew is set if it has no standing entries at all.
 	IsNew bool
+	// Projected has its records in each projection of its type, if the write has asked for those.
+	Projected [][]Record
 	// Log takes the new entries.
 	Log *Log
 

@@ -37,6 +37,8 @@ type Pass struct {
 	NewEditor func() Editor
 	// Fields is the order in which new fields came.
 	Fields []string
+	// SeesAll gives the editor the reverted records of each window too, and those of the projections.
+	SeesAll bool
 	// Serial keeps to one editor.
 	Serial bool
 

@@ -13,7 +13,7 @@ type planner struct {
 	*Pass
 	batches     *store.Planner[Task]
 	view        *store.View
-	directories []*store.Cursor // one for each sink
+	directories []*store.Cursor // one for each sink, and then any that only the editor reads
 	seqBefore   int64           // the last before the commit
 	task        Task
 	rows        []string // the tasks' rows, a few thousand to an allocation
@@ -25,6 +25,11 @@ func (w *Writer) plan(p *Pass, emit func(*store.Batch[Task]) error) error {
 		pl := planner{Pass: p, batches: batches, view: view, seqBefore: w.before.Head.LastSeq}
 		for _, s := range p.sinks {
 			pl.directories = append(pl.directories, view.Directory(s.stream.Name))
+		}
+		for _, s := range view.Streams() {
+			if p.SeesAll && s.Type == p.Type && view.IsLinked(s.Name) { // which have no sink in a pass
+				pl.directories = append(pl.directories, view.Directory(s.Name))
+			}
 		}
 		err := pl.addAll()
 		for _, directory := range pl.directories {
@@ -114,7 +119,7 @@ func (pl *planner) want(refs, current []timeline.Ref) {
 	if len(current) < len(refs) {
 		pl.batches.WantEach(refs, func(ref *timeline.Ref) bool {
 			mayMatter := ref.Valid >= t.start && (ref.IsSnapshot || ref.Mark == timeline.Skipped) && pl.view.Stands(ref.Seq)
-			return (mayMatter || t.replayFrom != instant.None) && !pl.view.IsCurrent(refs, ref)
+			return (mayMatter || pl.SeesAll || t.replayFrom != instant.None) && !pl.view.IsCurrent(refs, ref)
 		})
 	}
 	t.borders = append(t.borders, pl.batches.Wanted())

@@ -94,6 +94,11 @@ func (wk *worker) processEntity(ctx context.Context, t *Task, records []timeline
 	window, aside := t.share(records, 0)
 	e.Load(window, t.start)
 	e.Aside, e.Dumps, e.LatestRecorded, e.IsNew = aside, wk.dumps.Points, t.LatestRecorded, t.isNew
+	e.Projected = e.Projected[:0]
+	for stream := 1; wk.SeesAll && stream < len(t.borders)/2; stream++ {
+		current, earlier := t.share(records, stream)
+		e.Projected = append(e.Projected, current, earlier)
+	}
 	from, err := wk.editInTurn(ctx, t, records)
 	if err := cmp.Or(context.Cause(ctx), err); err != nil {
 		return err
