@@ -123,6 +123,9 @@ func TestAmendWithoutATimeCorrectsThePresentRow(t *testing.T) {
 		sc := repetitiveScenario(tr)
 		sc.ids = newScenario(tr).ids
 		sc.grow(func() {})
+		for _, id := range sc.ids[:2] { // few histories would end with an expiry
+			sc.writeStep(step{id: id, verb: recreate, at: sc.horizon - 2, until: 2 * sc.horizon, content: content{kind: patch, data: sc.randomData()}})
+		}
 		want := shownHistory(sc.ask(line("history")).Items)
 		for _, id := range slices.Sorted(maps.Keys(sc.current().entities)) {
 			name := pick(tr, fieldNames...)
