@@ -2,6 +2,7 @@ package proptest
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 )
 
@@ -34,6 +35,14 @@ func TestExportImportsBackAsTheSameRows(t *testing.T) {
 			p := sc.randomPin()
 			p.projected = unset
 			reloaded.expectRows(fmt.Sprint("query ", p.flags()), reloaded.rowsAt(p, "query"), sc.rowsAt(p, "query"))
+		}
+		// A range has no place for an expiry, a repeat or an end that changes nothing.
+		points := without(reloaded.rowsAt(pin{}, "history"), "_valid_until", "_recorded_at")
+		for _, row := range without(sc.rowsAt(pin{}, "history"), "_valid_until", "_recorded_at") {
+			own := sc.current().entities[idOf(row)].latest().timeline.own(momentOf(row["_valid_at"]))
+			if len(own) > 0 && row["_ended"] == false && !slices.ContainsFunc(points, func(point object) bool { return same(point, row) }) {
+				reloaded.failf("the point %s is lost", toJSON(row))
+			}
 		}
 	})
 }

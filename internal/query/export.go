@@ -50,19 +50,23 @@ func (s *Scope) spans(ids []string) (*entityReader, error) {
 		}
 		cuts = append(cuts, c.ProjectedAt)
 	}
-	wasAnswer := func(ref *timeline.Ref) bool {
-		return (ref.IsSnapshot || ref.Mark != timeline.Unmarked) && ref.Seq <= s.View.LastSeq && ref.Recorded <= s.Pin.Recorded
+	firstLoad, err := s.View.FirstLoad(s.Stream.Name)
+	if err != nil {
+		return nil, err
 	}
-	return &entityReader{ids: ids, choose: wantEach(wasAnswer), newRowMaker: func() rowMaker {
-		spanner := timeline.Spanner{Cuts: cuts}
+	isKnown := func(ref *timeline.Ref) bool {
+		return ref.Seq <= s.View.LastSeq && ref.Recorded <= s.Pin.Recorded
+	}
+	return &entityReader{ids: ids, choose: wantEach(isKnown), newRowMaker: func() rowMaker {
+		spanner := timeline.Spanner{Cuts: cuts, FirstLoad: firstLoad}
 		var r listing.Row
 		return func(records []timeline.Record, _ int, add listing.Adder) error {
 			return spanner.Spans(records, &s.View.Standing, func(span *timeline.Span) error {
-				if at := s.Pin.Valid; at != instant.None && (at < span.Snapshot.Valid || at >= span.ValidUntil) {
+				if at := s.Pin.Valid; at != instant.None && (at < span.Valid || at >= span.ValidUntil) {
 					return nil
 				}
 				r.SetRecord(span.Snapshot)
-				r.ValidUntil, r.Recorded, r.RecordedUntil = span.ValidUntil, span.Recorded, span.RecordedUntil
+				r.Valid, r.ValidUntil, r.Recorded, r.RecordedUntil = span.Valid, span.ValidUntil, span.Recorded, span.RecordedUntil
 				r.Projected, r.ProjectedUntil = span.Projected, span.ProjectedUntil
 				return add(&r)
 			})

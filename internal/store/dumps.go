@@ -54,3 +54,11 @@ func (v *View) Dumps(typeName string) (Dumps, error) {
 	dumps.Points = slices.CompactFunc(dumps.Points, func(a, b timeline.Dump) bool { return a.Valid == b.Valid })
 	return dumps, err
 }
+
+// FirstLoad returns the first commit with an import of format 2 into a type, reverted or not. Without one it is [timeline.Never].
+func (v *View) FirstLoad(typeName string) (int64, error) {
+	if !slices.Contains(v.tables(), "loads") {
+		return timeline.Never, nil
+	}
+	return queryOne[int64](v.session, "SELECT coalesce(min(commit_no), ?) FROM loads WHERE type = ?", timeline.Never, typeName)
+}

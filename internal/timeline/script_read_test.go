@@ -109,7 +109,7 @@ func (r *register) blame(a args) {
 }
 
 func (r *register) spans(a args) {
-	snapshots := r.chosen(a).where(func(r *timeline.Record) bool { return r.IsSnapshot() || r.Mark != timeline.Unmarked })
+	snapshots := r.chosen(a)
 	var spans []timeline.Span
 	err := new(timeline.Spanner).Spans(snapshots, &r.standing, func(span *timeline.Span) error {
 		spans = append(spans, *span)
@@ -120,11 +120,11 @@ func (r *register) spans(a args) {
 	}
 	r.checkSpans(snapshots, spans)
 	slices.SortFunc(spans, func(a, b timeline.Span) int {
-		return cmp.Or(cmp.Compare(a.Snapshot.Seq, b.Snapshot.Seq), cmp.Compare(a.Projected, b.Projected), cmp.Compare(a.Recorded, b.Recorded))
+		return cmp.Or(cmp.Compare(a.Snapshot.Seq, b.Snapshot.Seq), cmp.Compare(a.Valid, b.Valid), cmp.Compare(a.Projected, b.Projected), cmp.Compare(a.Recorded, b.Recorded))
 	})
 	for _, s := range spans {
 		r.printf("%s valid %s recorded %s projected %s", showState(s.Snapshot.State),
-			showRange(s.Snapshot.Valid, s.ValidUntil), showRange(s.Recorded, s.RecordedUntil), showRange(s.Projected, s.ProjectedUntil))
+			showRange(s.Valid, s.ValidUntil), showRange(s.Recorded, s.RecordedUntil), showRange(s.Projected, s.ProjectedUntil))
 	}
 }
 
@@ -157,7 +157,7 @@ func (r *register) checkSpans(snapshots stream, spans []timeline.Span) {
 
 func seqsAt(spans []timeline.Span, valid, recorded, projected instant.Time) (seqs []int64) {
 	for _, s := range spans {
-		if s.Snapshot.Valid <= valid && valid < s.ValidUntil &&
+		if s.Valid <= valid && valid < s.ValidUntil &&
 			s.Recorded <= recorded && recorded < s.RecordedUntil &&
 			s.Projected <= projected && projected < s.ProjectedUntil {
 			seqs = append(seqs, s.Snapshot.Seq)

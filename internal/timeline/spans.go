@@ -8,15 +8,16 @@ import (
 	"asof/internal/instant"
 )
 
-// Span is a box on the three axes in which a snapshot is the answer. It starts at the snapshot's valid time.
+// Span is a box on the three axes in which a snapshot is the answer.
+// It starts at the snapshot's valid time, or at a later point that changes nothing.
 type Span struct {
 	Snapshot                  *Record
-	ValidUntil                instant.Time
+	Valid, ValidUntil         instant.Time
 	Recorded, RecordedUntil   instant.Time
 	Projected, ProjectedUntil instant.Time
 }
 
-// Spanner cuts the history of entities into spans that do not overlap. The zero Spanner is ready.
+// Spanner cuts the history of entities into spans that do not overlap.
 //
 // While writes only add to a history, recorded and projected time rise together:
 // an answer holds from the write that gave it until the one that replaced it is
@@ -26,12 +27,15 @@ type Span struct {
 type Spanner struct {
 	// Cuts are projected times at which every box ends, as it did in the exports of format 1.
 	Cuts []instant.Time
+	// FirstLoad is the first commit with an import of format 2, or Never. An entity that only format 1
+	// has written keeps the spans that it had then, so none starts at a point without a snapshot.
+	FirstLoad int64
 
 	records  []*Record
 	markers  map[instant.Time][]*Record // that supersede, by recorded time
 	standing []*Record
 	answers  []answer // one for each valid time, in order, after one that stands for the time before
-	live     indexSet // those that have a snapshot, and whose point is not gone
+	live     indexSet // those at which a span starts
 	era      era
 	spans    []Span
 	// open and opening have the indexes of the spans that last until the era before ends, and until this one does.
@@ -46,26 +50,47 @@ type moment struct{ recorded, projected instant.Time }
 
 // answer is a snapshot that answers for a range of valid times, since some moment.
 type answer struct {
-	record     *Record
-	validUntil instant.Time
-	since      moment
+	record            *Record
+	valid, validUntil instant.Time
+	next              int // the live answer from validUntil on, or 0
+	since             moment
 
-	valid instant.Time
+	hasSnapshot, isGone bool // of its own valid time
+	isStated            bool // as in [node.isStated], but for expiries and repeats
 }
 
-// Spans visits the spans of an entity's snapshots, given those and the entries with
-// a mark, reverted ones included. An end has none, nor has a point while it is gone.
+// hear takes in a record at the answer's valid time.
+func (a *answer) hear(r *Record) {
+	if r.IsSnapshot() {
+		a.record, a.hasSnapshot = r, true
+	}
+	if r.isAboutSnapshots() {
+		a.isGone = r.Mark == Gone
+	}
+	if r.settlesPoint() {
+		a.isStated = r.Change.Kind != Retract
+	}
+}
+
+// settlesPoint reports whether an entry makes a point that is a row of the history, or retracts one.
+func (e *Entry) settlesPoint() bool {
+	c := &e.Change
+	return e.isStatement() && !c.isRepeat() && (c.Source == Given || c.Source == Imported)
+}
+
+// Spans visits the spans of an entity, given its records, reverted ones included.
+// An end has none, nor has a point while it is gone.
 func (sp *Spanner) Spans(records []Record, reverts *Standing, visit func(*Span) error) (err error) {
 	sp.records, sp.spans, sp.markers, sp.open = sp.records[:0], sp.spans[:0], nil, nil
+	hasPoints := slices.ContainsFunc(records, func(r Record) bool { return r.Commit >= sp.FirstLoad || r.Asked != nil || r.Event != 0 })
 	for i := range records {
-		switch r := &records[i]; r.Mark {
-		case Echo, Skipped:
-		case Supersedes:
+		switch r := &records[i]; {
+		case r.Mark == Supersedes:
 			if sp.markers == nil {
 				sp.markers = map[instant.Time][]*Record{}
 			}
 			sp.markers[r.Recorded] = append(sp.markers[r.Recorded], r)
-		default:
+		case r.Mark != Echo && r.isAboutSnapshots() || hasPoints && r.settlesPoint():
 			sp.records = append(sp.records, r)
 		}
 	}
@@ -142,26 +167,45 @@ func (sp *Spanner) resetAnswers() {
 func (sp *Spanner) take(r *Record) {
 	i := sort.Search(len(sp.answers), func(i int) bool { return sp.answers[i].valid >= r.Valid })
 	a, now := &sp.answers[i], moment{r.Recorded, max(r.Projected, sp.era.from)}
-	wasLive, isLive := sp.live.has(i), r.Mark != Gone
-	if wasLive {
-		sp.end(a, now)
+	wasLive := sp.live.has(i)
+	if wasLive && r.IsSnapshot() {
+		sp.restart(a, now)
 	}
-	if r.IsSnapshot() {
-		a.record = r
-	}
-	a.since = now
-	if isLive == wasLive {
-		return
-	}
+	a.hear(r)
+	isLive := a.isStated || a.hasSnapshot && !a.isGone
 	sp.live.set(i, isLive)
 	before := &sp.answers[sp.live.before(i)]
-	sp.end(before, now)
-	before.since = now
-	if isLive {
-		before.validUntil, a.validUntil = a.valid, before.validUntil
-	} else {
-		before.validUntil = a.validUntil
+	switch {
+	case isLive && !wasLive:
+		sp.restart(before, now)
+		a.validUntil, a.next, a.since = before.validUntil, before.next, now
+		before.validUntil, before.next = a.valid, i
+	case wasLive && !isLive:
+		sp.restart(before, now)
+		sp.end(a, now)
+		before.validUntil, before.next = a.validUntil, a.next
 	}
+	if !a.hasSnapshot {
+		a.record = before.record
+	}
+	if isLive {
+		sp.carry(a, now)
+	} else {
+		sp.carry(before, now)
+	}
+}
+
+// carry hands an answer's snapshot on to the later points without their own.
+func (sp *Spanner) carry(from *answer, now moment) {
+	for i := from.next; i != 0 && !sp.answers[i].hasSnapshot && sp.answers[i].record != from.record; i = sp.answers[i].next {
+		sp.restart(&sp.answers[i], now)
+		sp.answers[i].record = from.record
+	}
+}
+
+func (sp *Spanner) restart(a *answer, now moment) {
+	sp.end(a, now)
+	a.since = now
 }
 
 // end makes the boxes in which an answer held, up to a moment.
@@ -174,7 +218,7 @@ func (sp *Spanner) box(a *answer, recorded, recordedUntil, projected, projectedU
 	if recorded >= recordedUntil || projected >= projectedUntil || a.record == nil || !a.record.State.Exists() {
 		return
 	}
-	ground := Span{Snapshot: a.record, ValidUntil: a.validUntil, Recorded: recorded, RecordedUntil: recordedUntil}
+	ground := Span{Snapshot: a.record, Valid: a.valid, ValidUntil: a.validUntil, Recorded: recorded, RecordedUntil: recordedUntil}
 	i, goesOn := sp.open[ground]
 	if !goesOn || projected != sp.era.from {
 		i, sp.spans = len(sp.spans), append(sp.spans, ground)
