@@ -141,16 +141,18 @@ func (a *app) target(c *cobra.Command, f *readFlags) (query.Target, error) {
 	return target, err
 }
 
-// view gives a reading command the register.
+// view gives a reading command the register. Until it returns, the writes of others pile up in the write-ahead log.
 func (a *app) view(c *cobra.Command, read func(latest *store.View) error) error {
 	if a.replay != nil {
 		return read(a.replay.Latest)
 	}
-	return a.register().View(c.Context(), func(latest *store.View) error {
-		if a.recorder != nil {
-			a.recorder.SetOccasion(latest)
-		}
-		return read(latest)
+	return a.withoutWaiting(func() error {
+		return a.register().View(c.Context(), func(latest *store.View) error {
+			if a.recorder != nil {
+				a.recorder.SetOccasion(latest)
+			}
+			return read(latest)
+		})
 	})
 }
 

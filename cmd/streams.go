@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 
 	"asof/internal/printable"
 	"asof/internal/render"
+	"asof/internal/scratch"
 )
 
 // stdout remembers the first write that failed, and gives up on one that is
@@ -29,23 +31,45 @@ func newStdout(ctx context.Context, w io.Writer) *stdout {
 }
 
 func (s *stdout) Write(text []byte) (int, error) {
+	w := s.w
+	err := s.await(func() error {
+		_, err := w.Write(text)
+		return err
+	})
+	if err != nil {
+		return 0, err
+	}
+	return len(text), nil
+}
+
+func (s *stdout) await(write func() error) error {
 	if s.err != nil {
-		return 0, s.err
+		return s.err
 	}
 	written := make(chan error, 1)
-	go func() {
-		_, err := s.w.Write(text)
-		written <- err
-	}()
+	go func() { written <- write() }()
 	select {
 	case s.err = <-written:
 	case <-s.done:
 		s.err = s.cause()
 	}
-	if s.err != nil {
-		return 0, s.err
+	return s.err
+}
+
+// withoutWaiting runs work that must not be held up by a slow reader of its output, and
+// waits for that reader afterwards. Messages come last, as they may share a pipe with the output.
+func (a *app) withoutWaiting(work func() error) error {
+	var said bytes.Buffer
+	out, stderr := a.stdout.w, a.Stderr
+	backlog := scratch.NewBacklog(out)
+	a.stdout.w, a.Stderr = backlog, &said
+	err := work()
+	a.stdout.w, a.Stderr = out, stderr
+	if flushErr := a.stdout.await(backlog.Flush); flushErr != nil {
+		return flushErr
 	}
-	return len(text), nil
+	_, _ = said.WriteTo(stderr) // like any message
+	return err
 }
 
 // terminalWidth returns 0 unless w is a terminal.

@@ -53,8 +53,8 @@ func TestVacuumedCopyTakesEveryWrite(t *testing.T) {
 func TestWriteToAVacuumedCopyWaitsForItsReaders(t *testing.T) {
 	t.Parallel()
 	r := newVacuumedSample(t)
-	reader := r.command("export", "-")
-	pipe := reader.startUnread()
+	reader := longRead.on(r)
+	pipe := reader.startHeldUp()
 	r.command("register", "dike", "owner=Evers", "--wait", "0").run().want(failure, "locked", "--wait")
 	writer := r.command("register", "dike", "owner=Evers").start()
 	r.command("query", "dike").run().want(notFound)

@@ -90,6 +90,16 @@ func (p *process) startUnread() (pipe io.ReadCloser) {
 	return reader
 }
 
+// longRead prints some megabytes.
+var longRead = invocation{"sql - -o jsonl", "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 300000) SELECT i FROM n"}
+
+// startHeldUp is startUnread for a [longRead] that has no room to set its answer aside, and so stays in its transaction.
+func (p *process) startHeldUp() (pipe io.ReadCloser) {
+	p.t.Helper()
+	p.Env = append(p.Env, "TMPDIR="+os.DevNull, "TMP="+os.DevNull)
+	return p.startUnread()
+}
+
 // awaitSideFiles returns once the process is at work on its files, or has ended.
 func (p *process) awaitSideFiles() {
 	for len(sideFiles(p.Dir)) == 0 && !p.hasEnded() {

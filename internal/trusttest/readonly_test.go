@@ -70,8 +70,8 @@ func TestReadingChangesNothing(t *testing.T) {
 func TestReadOnlyReaderSeesCommitsThatAreStillInTheLog(t *testing.T) {
 	t.Parallel()
 	r := newSample(t)
-	reader := r.command("export", "-")
-	reader.startUnread()
+	reader := longRead.on(r)
+	reader.startHeldUp()
 	registerJob.on(r).run().want(0)
 	check(t, reader.Process.Kill())
 	if reader.wait(); r.logSize() == 0 {
@@ -84,9 +84,9 @@ func TestReadOnlyReaderSeesCommitsThatAreStillInTheLog(t *testing.T) {
 func TestReaderWithoutLocksNoticesAWrite(t *testing.T) {
 	t.Parallel()
 	r := newSample(t)
-	reader := r.asOrdinaryUser().command("export", "-")
+	reader := longRead.on(r.asOrdinaryUser())
 	r.setModes(0o444, 0o555)
-	pipe := reader.startUnread()
+	pipe := reader.startHeldUp()
 	r.setModes(0o644, 0o755)
 	registerJob.on(r).run().want(0)
 	_, err := new(bytes.Buffer).ReadFrom(pipe)

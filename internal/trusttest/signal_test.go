@@ -150,6 +150,35 @@ func TestClosedPipeEndsAReaderQuietly(t *testing.T) {
 	}
 }
 
+func TestReaderLetsGoWhileItsPipeIsFull(t *testing.T) {
+	needUnix(t)
+	t.Parallel()
+	startWaiting := func(r *register) (*process, io.ReadCloser) {
+		reader := longRead.on(r)
+		pipe := reader.startUnread()
+		for len(sideFiles(reader.Dir)) > 0 {
+			time.Sleep(time.Millisecond)
+		}
+		return reader, pipe
+	}
+	parallel(t, "a write", func(t *testing.T) {
+		r := newSample(t)
+		want := longRead.on(r).run().want(0).Stdout
+		reader, pipe := startWaiting(r)
+		r.wantNoSideFiles(registerJob.on(r).run().want(0))
+		rest, err := io.ReadAll(pipe)
+		check(t, err)
+		if outcome := reader.wait().want(0); string(rest) != want[1:] {
+			t.Errorf("got another answer than before the write from %s", outcome)
+		}
+	})
+	eachSignal(t, "a signal", func(t *testing.T, signal syscall.Signal) {
+		reader, _ := startWaiting(newSample(t))
+		check(t, reader.Process.Signal(signal))
+		reader.wait().want(signalStatus(signal))
+	})
+}
+
 func (p *process) toFullDevice() *process {
 	full, err := os.OpenFile("/dev/full", os.O_WRONLY, 0)
 	if err != nil {
