@@ -124,7 +124,9 @@ func TestAmendWithoutATimeCorrectsThePresentRow(t *testing.T) {
 		sc.ids = newScenario(tr).ids
 		sc.grow(func() {})
 		for _, id := range sc.ids[:2] { // few histories would end with an expiry
-			sc.writeStep(step{id: id, verb: recreate, at: sc.horizon - 2, until: 2 * sc.horizon, content: content{kind: patch, data: sc.randomData()}})
+			s := step{id: id, verb: recreate, at: sc.horizon - 2}
+			s.kind, s.data, s.until = patch, sc.randomData(), 2*sc.horizon
+			sc.writeStep(s)
 		}
 		want := shownHistory(sc.ask(line("history")).Items)
 		for _, id := range slices.Sorted(maps.Keys(sc.current().entities)) {
