@@ -10,6 +10,7 @@ import (
 	"asof/internal/extract"
 	"asof/internal/fault"
 	"asof/internal/listing"
+	"asof/internal/printable"
 	"asof/internal/query"
 	"asof/internal/render"
 )
@@ -37,7 +38,8 @@ Whatever only the entities left out had goes with them: fields, types, projectio
 schemas, indexes, reasons and file names. What they shared with others stays, and is
 listed, as it may mention them. A constraint that the copy would break goes too.
 A projection that takes from other entities is computed again in an erasure, and
-left out of any other extract that lacks some of them.`,
+left out of any other extract that lacks some of them. To keep it, and the entities
+that it takes from, name it with --projection.`,
 		Example: `  asof extract backup.db
   asof extract incident.db --where owner=Brouwer
   asof extract erased.db --without canal-12`,
@@ -47,11 +49,14 @@ left out of any other extract that lacks some of them.`,
 	c.Flags().StringArrayVar(&f.without, "without", nil, "leave out the entity with this `ID`; can repeat")
 	c.Flags().BoolVar(&f.allTypes, "all-types", false, "leave those ids out of every type that has them")
 	f.addWhere(c)
+	f.addProjection(c)
 	f.addTimes(c)
 	for _, name := range []string{"valid-at", "recorded-at"} {
 		c.Flag(name).Usage = "the `TIME` at which --where looks; it cuts no history"
 	}
+	c.Flag("projection").Usage = "look in the projection `NAME`, and also keep the entities that it takes from"
 	c.MarkFlagsMutuallyExclusive("without", "where")
+	c.MarkFlagsMutuallyExclusive("without", "projection")
 	return c
 }
 
@@ -82,12 +87,12 @@ func (a *app) runExtract(c *cobra.Command, f *extractFlags, path string, ids []s
 	// A type from the settings says where to look for ids, but narrows no backup and no erasure.
 	typeFlag, open := c.Flag("type").Value.String(), opener(query.At)
 	keepsSome := ids != nil || f.request.Where != nil
-	if keepsSome || typeFlag != "" && f.without == nil {
+	if keepsSome || f.projection != "" || typeFlag != "" && f.without == nil {
 		open = query.Open
 	}
 	f.onlyCommits = f.request.Where == nil
 	return a.withScope(c, &f.readFlags, open, func(s *query.Scope) (err error) {
-		selection := extract.Selection{Type: s.Stream.Type}
+		selection := extract.Selection{Type: s.Stream.Type, Projection: f.projection}
 		if keepsSome {
 			selection.IDs, err = s.IDs(c.Context(), ids, f.request.Where)
 		} else if f.without != nil {
@@ -102,6 +107,9 @@ func (a *app) runExtract(c *cobra.Command, f *extractFlags, path string, ids []s
 		}
 		a.stored = path + " is written"
 		a.say("%s has %s and %s", path, fault.Count(s.View.Head.No, "commit"), fault.Count(copied.Snapshots, "snapshot"))
+		if len(copied.Linked) > 0 && f.projection == "" {
+			defer a.sayHints([]string{"to keep a linked projection, and the entities that it takes from, add " + printable.Command([]string{"--projection", copied.Linked[0]})})
+		}
 		return a.reportExtracted(s, &copied)
 	})
 }
@@ -114,6 +122,7 @@ func (a *app) reportExtracted(s *query.Scope, e *extract.Report) error {
 		return member(name, doc.TextList(texts))
 	}
 	erased, leftOut := list("erased_from", "erased from", e.ErasedFrom), list("left_out", "also left out", e.LeftOut)
+	relatives := list("relatives_from", "with relatives in", e.RelativesFrom)
 	if e.Failures > 0 {
 		a.say("a projection has no result for %s, on which its program fails without what was erased", fault.Count(e.Failures, "state"))
 	}
@@ -126,7 +135,7 @@ func (a *app) reportExtracted(s *query.Scope, e *extract.Report) error {
 	shared := func(name string, texts []string) doc.Member {
 		return list(name, strings.ReplaceAll(name, "_", " "), texts)
 	}
-	return a.result(member("as_of", a.pinJSON(s.Pin)), member("commits", doc.Int(s.View.Head.No)), member("snapshots", doc.Int(e.Snapshots)), erased, leftOut,
+	return a.result(member("as_of", a.pinJSON(s.Pin)), member("commits", doc.Int(s.View.Head.No)), member("snapshots", doc.Int(e.Snapshots)), erased, leftOut, relatives,
 		member("failed_results", doc.Int(e.Failures)), member("renumbered_from", listing.NumberOrNull(e.RenumberedFrom)),
 		member("shared", render.Object(shared("reasons", e.SharedReasons), shared("files", e.SharedFiles),
 			shared("event_ids", e.SharedEventIDs), shared("definitions", e.SharedDefinitions),

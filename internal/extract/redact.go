@@ -18,6 +18,10 @@ type Report struct {
 	ErasedFrom []string
 	// LeftOut are the types, projections and indexes that only the dropped entities had.
 	LeftOut []string
+	// Linked are those of the projections among them that take from other entities.
+	Linked []string
+	// RelativesFrom are the types of which entities are kept for the sake of a projection.
+	RelativesFrom []string
 	// Failures counts the states on which a linked projection fails without the erased entities, and so gives no result.
 	Failures int64
 	// RenumberedFrom is the first commit whose seqs had to move to make room for new results, or 0.
@@ -175,16 +179,22 @@ func (r *redactor) finish() Report {
 		if d.Kind == store.KindType && lostEntities && r.erased != nil {
 			e.ErasedFrom = append(e.ErasedFrom, d.Type)
 		}
+		if d.Kind == store.KindType && len(r.relatives[d.Type]) > 0 {
+			e.RelativesFrom = append(e.RelativesFrom, d.Type)
+		}
 		lostEntities = lostEntities || r.takesFromDropped(store.Stream{Name: d.Stream, Type: d.Type})
 		switch {
 		case d.Kind == store.KindDropType || d.Kind == store.KindLinks || d.Kind == store.KindDropConstraint:
 		case r.leftOut[d.Place] && (d.Kind == store.KindType || r.nameStays(d.Type)):
 			e.LeftOut = append(e.LeftOut, r.describe(d))
+			if d.Kind == store.KindProjection && d.Type == r.Type && r.linkedSince[d.Stream] != 0 {
+				e.Linked = append(e.Linked, d.Stream)
+			}
 		case !r.leftOut[d.Place] && lostEntities && (d.Kind == store.KindProjection || d.Kind == store.KindSchema):
 			e.SharedDefinitions = append(e.SharedDefinitions, fmt.Sprintf("%s %s of commit %d", d.Kind, d.Stream, d.Commit))
 		}
 	}
-	for _, list := range []*[]string{&e.ErasedFrom, &e.LeftOut, &e.SharedReasons, &e.SharedFiles, &e.SharedEventIDs, &e.SharedEventTypes, &e.SharedAuthors, &e.SharedDefinitions} {
+	for _, list := range []*[]string{&e.ErasedFrom, &e.LeftOut, &e.Linked, &e.RelativesFrom, &e.SharedReasons, &e.SharedFiles, &e.SharedEventIDs, &e.SharedEventTypes, &e.SharedAuthors, &e.SharedDefinitions} {
 		*list = field.Distinct(slices.DeleteFunc(*list, func(text string) bool { return text == "" || text == "-" }), func(text string) string { return text })
 	}
 	return *e

@@ -32,11 +32,11 @@ type reference struct {
 	isBroken  bool // a kept entity refers to a dropped one, by all that the register knows
 }
 
-func (s *survey) readRelations() error {
+func (s *survey) readRelations(ctx context.Context) error {
 	s.relations = relations{
 		linkedSince: map[string]int64{}, firstDropped: math.MaxInt64, rules: map[string]related.Rule{}, references: map[string][]*reference{},
 	}
-	since, sources := map[string]int64{}, map[string][]string{}
+	since, sources := map[string]int64{}, map[string][]link{}
 	for _, d := range s.definitions {
 		switch d.Kind {
 		case store.KindLinks:
@@ -46,7 +46,7 @@ func (s *survey) readRelations() error {
 			}
 			since[d.Stream] = cmp.Or(since[d.Stream], d.Commit)
 			for _, l := range links {
-				sources[d.Stream] = append(sources[d.Stream], l.Source)
+				sources[d.Stream] = append(sources[d.Stream], link{l, d.Type})
 				if l.Gathers {
 					s.addPointer(l.Source, l.Path, d.Type)
 				} else {
@@ -67,24 +67,20 @@ func (s *survey) readRelations() error {
 		}
 	}
 	s.recomputes = s.erased != nil && len(since) > 0
+	whole := map[string]bool{}
+	needed := linksBehind(s.Projection, sources, whole)
 	for name, commit := range since {
-		if s.recomputes || !s.keepsSources(name, sources, map[string]bool{}) {
+		if s.recomputes || !whole[name] && !s.keepsSources(linksBehind(name, sources, map[string]bool{})) {
 			s.linkedSince[name] = commit
 		}
 	}
-	return nil
+	return s.keepRelatives(ctx, needed)
 }
 
-// keepsSources reports whether an extract of one type has all that a projection has ever taken from.
-func (s *survey) keepsSources(name string, sources map[string][]string, seen map[string]bool) bool {
-	if seen[name] {
-		return true
-	}
-	seen[name] = true
+// keepsSources reports whether an extract of one type has all that some links have ever taken from.
+func (s *survey) keepsSources(links []link) bool {
 	isOfOtherType := func(d store.Definition) bool { return d.Type != s.Type }
-	return !slices.ContainsFunc(sources[name], func(source string) bool {
-		return s.IDs != nil || slices.ContainsFunc(s.owners[source], isOfOtherType) || !s.keepsSources(source, sources, seen)
-	})
+	return !slices.ContainsFunc(links, func(l link) bool { return s.IDs != nil || slices.ContainsFunc(s.owners[l.Source], isOfOtherType) })
 }
 
 func (s *survey) takesFromDropped(stream store.Stream) bool {

@@ -12,6 +12,10 @@ type Selection struct {
 	// Type, if set, is the only type that is kept, and IDs, if set, are its only entities.
 	Type string
 	IDs  map[string]bool
+	// Projection, if set, is one of the type's. The entities that it takes from are kept too, so that it stays.
+	Projection string
+	// relatives are those entities, by type.
+	relatives map[string]map[string]bool
 	// erased gives, for each id to leave out, the types in which it is another entity, and stays.
 	erased map[string][]string
 }
@@ -22,7 +26,7 @@ func (s *Selection) keeps(typeName, id string) bool {
 	if spared, isErased := s.erased[id]; isErased {
 		return slices.Contains(spared, typeName)
 	}
-	return s.Type == "" || typeName == s.Type && (s.IDs == nil || s.IDs[id])
+	return s.Type == "" || typeName == s.Type && (s.IDs == nil || s.IDs[id]) || s.relatives[typeName][id]
 }
 
 // Erasure selects everything but some entities. An id that stands in several types

@@ -76,7 +76,7 @@ func takeSurvey(ctx context.Context, view *store.View, selection Selection) (*su
 			}
 		}
 	}
-	if err := s.readRelations(); err != nil {
+	if err := s.readRelations(ctx); err != nil {
 		return nil, err
 	}
 	var last sighting
@@ -168,7 +168,7 @@ func (s *survey) add(last *sighting, name string, r *timeline.Record) {
 
 func (s *survey) typeStays(name string) bool {
 	if s.Type != "" {
-		return name == s.Type
+		return name == s.Type || s.relatives[name] != nil
 	}
 	return s.streams[store.Stream{Name: name, Type: name}] != byDropped
 }
