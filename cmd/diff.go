@@ -76,6 +76,10 @@ func (a *app) runDiff(c *cobra.Command, f *diffFlags, ids []string) error {
 		if others := otherTypes(sides.Types(), sides.To); err == nil && out.Rows() == 0 && target.Type == "" && f.projection == "" && len(others) > 0 {
 			a.say("hint: that is only the type %s; --type compares %s", fault.Quote(sides.To.Stream.Type), fault.List(others))
 		}
+		hasValid := !from.Valid.IsZero() || !to.Valid.IsZero() || !target.Times.Valid.IsZero()
+		if err == nil && !hasValid && !from.Recorded.IsZero() && sides.From.Pin.Valid != sides.To.Pin.Valid {
+			a.say("hint: the valid times differ too, as each follows its recorded time; give --valid-at to compare one, or see history --revisions for all")
+		}
 		return err
 	})
 }
