@@ -106,7 +106,7 @@ func run(t *testing.T, all []example) []string {
 	}
 	shell := exec.CommandContext(t.Context(), "sh", "-c", script.String())
 	shell.Dir = t.TempDir()
-	shell.Env = append(os.Environ(), "HOME="+shell.Dir, "XDG_CONFIG_HOME="+shell.Dir, "ASOF_BY=me", "COLUMNS=80", "checkout="+checkout)
+	shell.Env = append(os.Environ(), "HOME="+shell.Dir, "XDG_CONFIG_HOME="+shell.Dir, "ASOF_BY=me", "COLUMNS=", "checkout="+checkout)
 	output, err := shell.CombinedOutput()
 	outputs := strings.Split(string(output), separator)
 	if err != nil || len(outputs) != len(all)+1 {
