@@ -128,6 +128,8 @@ var suites = []suite{
 	{"growth/commits", growthInCommits},
 	{"growth/portions", growthInPortions},
 	{"growth/bytes", growthInBytes},
+	{"growth/dumps", growthInDumps},
+	{"growth/reader", growthBehindAReader},
 	{"growth/reverts", growthInReverts},
 	{"growth/sql", growthOfSQL},
 	{"growth/related", growthInRelations},

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -51,18 +52,68 @@ func growthInBytes(b *bench) {
 	b.do(r.asof("import", "states.csv"))
 	total := size(states) * stateSize
 	b.comparisons("One entity with " + total.String() + " of states")
+	rewrite := []string{"amend", r.entity, "listed=true", "--valid-at", nthDay(0)}
 	for _, c := range []struct {
-		work  string
-		args  []string
-		total size // afterwards
+		work string
+		args []string
 	}{
-		{"`history`", []string{"history", r.entity}, total},
-		{"`verify`", []string{"verify"}, total},
-		{"`amend` of the first state", []string{"amend", r.entity, "value=-1", "--valid-at", nthDay(0)}, total},
-		{"`amend` that stores every state again", []string{"amend", r.entity, "listed=true", "--valid-at", nthDay(0)}, 2 * total},
+		{"`history`", []string{"history", r.entity}},
+		{"`history` as a table", []string{"history", r.entity, "-o", "table"}},
+		{"`verify`", []string{"verify"}},
+		{"`amend` of the first state", []string{"amend", r.entity, "value=-1", "--valid-at", nthDay(0)}},
+		{"`amend` that stores every state again", rewrite},
+		{"the same, printed as a table", append(rewrite, "-o", "table")},
 	} {
-		b.limitSize(c.work+": peak memory", b.do(b.onCopy(r, c.args)()...).memory, 3*c.total)
+		b.limitSize(c.work+": peak memory", b.do(b.onCopy(r, c.args)()...).memory, 3*total)
 	}
+}
+
+// growthInDumps corrects entities from before the first of many dumps, for ever.
+func growthInDumps(b *bench) {
+	const dumps, entities = 200, 1000
+	r := b.emptyRegister("dumps")
+	var rows, steps strings.Builder
+	rows.WriteString("id,day,owner,value\n")
+	for entity := range entities {
+		for dump := range dumps {
+			fmt.Fprintf(&rows, "%s,%s,Aalders,%d\n", propertyID(entity), nthDay(2*dump), entity)
+		}
+		fmt.Fprintf(&steps, `{"id":%q,"valid_at":%q,"until":"forever","data":{"owner":"Bos"}}`+"\n", propertyID(entity), nthDay(1))
+	}
+	b.saveBeside(r, "dumps.csv", rows.String())
+	b.saveBeside(r, "steps.jsonl", steps.String())
+	b.do(r.asof("import", "dumps.csv", "--sync", "--dump-col", "day"))
+	before := b.fileSize(r.path())
+	b.do(r.asof("recreate", "--steps", "steps.jsonl"))
+	b.comparisons("Growth: " + count(dumps) + " dumps")
+	b.limitSize("`--until forever`: the file, for each entity", (b.fileSize(r.path())-before)/entities, 2*kilobyte)
+}
+
+// stalledPipe takes no output until some work is done.
+type stalledPipe struct{ meanwhile func() }
+
+func (p stalledPipe) Write(text []byte) (int, error) {
+	p.meanwhile()
+	return len(text), nil
+}
+
+// growthBehindAReader finds the largest write-ahead log while nobody reads the output of a cut.
+func growthBehindAReader(b *bench) {
+	const writes = 300
+	r := b.copyOf(b.prepare(standard(b.rows)).register)
+	var largest size
+	write := func() {
+		for i := range writes {
+			b.do(r.asof("register", propertyID(i), fmt.Sprint("value=", i)))
+			if log, err := os.Stat(r.path() + "-wal"); err == nil { // the last to close the register removes it
+				largest = max(largest, size(log.Size()))
+			}
+		}
+	}
+	_, err := r.cut().run(b.ctx, stalledPipe{sync.OnceFunc(write)})
+	b.check(err)
+	b.comparisons("Growth: a reader whose pipe is full")
+	b.limitSize(count(writes)+" writes: the write-ahead log", largest, 5*megabyte)
 }
 
 // growthInReverts exports a register in which one entity was written to and reverted many times.
@@ -73,12 +124,15 @@ func growthInReverts(b *bench) {
 	for i := range reverts {
 		b.do(reverted.asof("register", d.entity, fmt.Sprint("value=", i)), reverted.asof("revert", fmt.Sprint(2*i+2)))
 	}
-	exported := func(r register) size {
-		b.do(r.asof(toParquet...))
-		return b.fileSize(filepath.Join(r.folder, toParquet[1]))
+	exported := func(r register) (file, memory size) {
+		memory = b.race(just(r.asof(toParquet...)))[0].memory
+		return b.fileSize(filepath.Join(r.folder, toParquet[1])), memory
 	}
 	work := "`export` after " + count(reverts) + " reverts"
 	b.comparisons("Growth: reverts")
-	b.limitMemory(work, b.compare(work, just(reverted.asof(toParquet...)), "before them", just(d.asof(toParquet...)), atMost(2)))
-	b.limitSize(work+": the file", exported(reverted), exported(d.register)*11/10)
+	b.compare(work, just(reverted.asof(toParquet...)), "before them", just(d.asof(toParquet...)), atMost(2))
+	file, memory := exported(reverted)
+	fileBefore, memoryBefore := exported(d.register)
+	b.limitSize(work+": the file", file, fileBefore*11/10)
+	b.limitSize(work+": peak memory", memory, memoryBefore*5/4) // which varies that much with the moments of collection
 }

@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+// maxSlack bounds the room that a result gets on a guess, as it keeps what it does not use.
+const maxSlack = 1 << 10
+
 // Merge returns o with a JSON Merge Patch (RFC 7396) applied. If o does not
 // exist, the patch starts from the empty object.
 func (o Object) Merge(patch Object) Object {
@@ -16,7 +19,7 @@ func (o Object) Merge(patch Object) Object {
 	}
 	var b builder
 	b.names.Grow(max(len(o.Shape), len(patch.Shape)))
-	b.values.Grow(len(o.Values) + len(patch.Values))
+	b.values.Grow(max(len(o.Values), len(patch.Values)) + min(len(o.Values), len(patch.Values), maxSlack))
 	old := o.walk()
 	old.next()
 	for change := patch.walk(); change.next(); {
@@ -66,7 +69,7 @@ func (o Object) Restrict(shape Shape) Object {
 		return o
 	}
 	var values strings.Builder
-	values.Grow(len(o.Values))
+	values.Grow(min(len(o.Values), maxSlack))
 	have := o.walk()
 	have.next()
 	for want := (Object{Shape: shape}).walk(); want.next(); {

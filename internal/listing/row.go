@@ -1,6 +1,8 @@
 package listing
 
 import (
+	"slices"
+
 	"asof/internal/doc"
 	"asof/internal/instant"
 	"asof/internal/store"
@@ -38,12 +40,19 @@ type Source func(emit func(Job) error) error
 
 // Fixed is the source for rows that are already in memory.
 func Fixed(rows []Row) Source {
+	const batchSize = 64 // so that large states are not all encoded at once
 	return func(emit func(Job) error) error {
-		return emit(func(add Adder) (err error) {
-			for i := 0; err == nil && i < len(rows); i++ {
-				err = add(&rows[i])
+		for batch := range slices.Chunk(rows, batchSize) {
+			err := emit(func(add Adder) (err error) {
+				for i := 0; err == nil && i < len(batch); i++ {
+					err = add(&batch[i])
+				}
+				return err
+			})
+			if err != nil {
+				return err
 			}
-			return err
-		})
+		}
+		return nil
 	}
 }

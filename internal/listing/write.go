@@ -86,10 +86,11 @@ func (t *Table) collect(ctx context.Context, source Source, e Encoding, consume 
 		},
 		Consume: func(first *chunk) (err error) {
 			defer chunks.Put(first)
-			for c := first; err == nil && c != nil; c = c.rest {
-				err = consume(c)
+			rest := first.rest
+			first.rest = nil // so that each chunk can be freed once it is consumed
+			for err = consume(first); err == nil && rest != nil; rest = rest.rest {
+				err = consume(rest)
 			}
-			first.rest = nil
 			return err
 		},
 	}.Run(ctx)

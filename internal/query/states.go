@@ -58,7 +58,13 @@ func (s *Scope) source(reader *entityReader) listing.Source {
 		return store.Read(s.View, store.Reading{Changes: reader.needsChanges}, plan, func(batch *store.Batch[int]) error {
 			return emit(func(add listing.Adder) error {
 				rows := reader.newRowMaker()
-				return batch.Each(func(apart *int, records []timeline.Record) error { return rows(records, *apart, add) })
+				return batch.Each(func(apart *int, records []timeline.Record) error {
+					err := rows(records, *apart, add)
+					if !reader.needsOnlyWinner {
+						clear(records) // or a large history would stay in memory while its rows are sorted or laid out
+					}
+					return err
+				})
 			})
 		})
 	}

@@ -103,10 +103,12 @@ func (wk *worker) processEntity(ctx context.Context, t *Task, records []timeline
 	if err := cmp.Or(context.Cause(ctx), err); err != nil {
 		return err
 	}
+	size := 0
 	for i := range e.Log.Entries {
 		if err := wk.check(ctx, t.ID, &e.Log.Entries[i]); err != nil {
 			return err
 		}
+		size += e.Log.Entries[i].State.Size()
 	}
 	if wk.refused.Count > 0 || wk.replays.isBlocked.Load() { // the write will fail, and goes on only to find the other faults
 		e.Log.Entries = e.Log.Entries[:0]
@@ -116,10 +118,24 @@ func (wk *worker) processEntity(ctx context.Context, t *Task, records []timeline
 		wk.queueForProjection(editedEntity{Task: t, records: records, from: from})
 	}
 	wk.cover(window, aside, e.Log, from)
+	if size > largeEdit && len(wk.projections) == 0 {
+		wk.forget(ctx, records)
+		defer func() { e.Log.Entries = nil }()
+	}
 	if isChanged := into.take(t.ID, e.Log); isChanged && t.isCounted {
 		into.counted++
 	}
 	return nil
+}
+
+// largeEdit is the size of an entity's new states from which memory matters more than reusing buffers.
+const largeEdit = 16 << 20
+
+// forget drops all but the log of the entity at hand, so that its old states are not held beside the new ones and their packs.
+func (wk *worker) forget(ctx context.Context, records []timeline.Record) {
+	clear(records)
+	wk.entity, wk.replay, wk.shadows = timeline.Entity{Log: wk.entity.Log}, timeline.Replay{}, timeline.Shadows{}
+	wk.entity.StopOn(ctx.Done())
 }
 
 // cover adds to the new entries of a stream what readers of the feed need. From is where a replay began, or None.

@@ -88,7 +88,10 @@ type Batch struct {
 }
 
 // Reuse gives the encoder the memory of a batch whose packs are no longer used.
-func (enc *Encoder) Reuse(b Batch) { enc.packs, enc.texts = b.Packs[:0], b.texts[:0] }
+func (enc *Encoder) Reuse(b Batch) {
+	clear(b.Packs) // which point into earlier buffers too
+	enc.packs, enc.texts = b.Packs[:0], b.texts[:0]
+}
 
 func (enc *Encoder) closePack() {
 	if size := enc.shapesSize + len(enc.body) + len("[]]]]"); cap(enc.texts)-len(enc.texts) < size {
