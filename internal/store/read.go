@@ -88,7 +88,7 @@ func (p *Planner[Item]) newBatch() *Batch[Item] {
 // many commits, each of which a batch reads only a part of at its two ends.
 func (v *View) batchSize() int {
 	const least, forEachCommit, most = 384 << 10, 6 << 10, 3 << 20
-	return int(min(max(least, v.Head.No*forEachCommit), most))
+	return int(min(max(least, v.lasting*forEachCommit), most))
 }
 
 // Batch is items whose records are fetched together, once.

@@ -27,6 +27,7 @@ type View struct {
 	isPending   bool  // Head is a commit that is still being made
 	start       *View // of the transaction that makes it
 	isUnmasked  bool
+	lasting     int64 // about how many commits are neither reverts nor reverted
 }
 
 func (c *connection) latest() (*View, error) {
@@ -51,6 +52,10 @@ func (v View) upTo(head Commit) *View {
 	v.definitions = slices.DeleteFunc(slices.Clone(v.definitions), func(d Definition) bool { return d.Commit > head.No })
 	v.Reverts = slices.DeleteFunc(slices.Clone(v.Reverts), func(r timeline.Revert) bool { return r.Commit > head.No })
 	v.Head, v.Standing = head, timeline.NewStanding(head.LastSeq, v.Reverts)
+	v.lasting = head.No
+	for _, r := range v.Masked {
+		v.lasting -= r.To - r.From + 2 // the range, and its revert
+	}
 	return &v
 }
 
