@@ -23,6 +23,7 @@ type Preloaded struct {
 	refs     [][]timeline.Ref          // of each entity
 	rows     []packedValues            // of each entity: a row for each of its refs
 	marked   map[string][]timeline.Ref // all the refs of the entities whose snapshots alone do not tell the winner
+	finders  map[int]timeline.Finder   // of the deep entities that have been asked about
 	numbers  map[string]int            // of the entities, once one has been looked for
 }
 
@@ -68,7 +69,7 @@ type Question struct{ Valid, Recorded instant.Time }
 // If it is given the questions about each id, it reads only what answers those, and must be asked no others.
 func (s *Scope) Preload(ctx context.Context, t *listing.Table, questions map[string][]Question, budget int) (*Preloaded, error) {
 	const refSize, borderSize = 56, 4
-	p := &Preloaded{standing: &s.View.Standing, width: len(t.Columns), marked: map[string][]timeline.Ref{}}
+	p := &Preloaded{standing: &s.View.Standing, width: len(t.Columns), marked: map[string][]timeline.Ref{}, finders: map[int]timeline.Finder{}}
 	var blocks []packedValues
 	err := t.Values(ctx, s.source(s.knownSnapshots(p, questions)), func(values []doc.Value) error {
 		block := pack(values)
@@ -160,15 +161,26 @@ func (p *Preloaded) AppendSnapshots(dst []doc.Value, entity int) []doc.Value {
 
 // AppendState appends the row of an entity's state at two times, if it has one.
 func (p *Preloaded) AppendState(dst []doc.Value, entity int, valid, recorded instant.Time) []doc.Value {
-	refs := p.refs[entity]
-	all, isMarked := p.marked[p.ids[entity]]
-	if !isMarked {
-		all = refs
-	}
-	winner := p.standing.Winner(all, valid, recorded)
+	finder := p.finder(entity)
+	winner := finder.Winner(valid, recorded)
 	if winner == nil || !winner.HasState {
 		return dst
 	}
-	i, _ := slices.BinarySearchFunc(refs, *winner, timeline.CompareRefs)
+	i, _ := slices.BinarySearchFunc(p.refs[entity], *winner, timeline.CompareRefs)
 	return p.rows[entity].slice(i*p.width, (i+1)*p.width).appendTo(dst)
+}
+
+func (p *Preloaded) finder(entity int) timeline.Finder {
+	if finder, ok := p.finders[entity]; ok {
+		return finder
+	}
+	refs, isMarked := p.marked[p.ids[entity]]
+	if !isMarked {
+		refs = p.refs[entity]
+	}
+	finder := p.standing.NewFinder(refs)
+	if finder.IsWorthKeeping() {
+		p.finders[entity] = finder
+	}
+	return finder
 }

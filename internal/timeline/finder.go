@@ -38,6 +38,9 @@ func (s *Standing) NewFinder(refs []Ref) Finder {
 	return f
 }
 
+// IsWorthKeeping reports whether the finder took work to make.
+func (f *Finder) IsWorthKeeping() bool { return len(f.earliest) > 0 }
+
 // Winner returns what [Standing.Winner] does.
 func (f *Finder) Winner(valid, recorded instant.Time) *Ref {
 	return f.standing.Winner(f.refs[:f.end(valid, recorded)], valid, recorded)
