@@ -127,6 +127,7 @@ var suites = []suite{
 	{"growth/deep", growthInDepth},
 	{"growth/commits", growthInCommits},
 	{"growth/portions", growthInPortions},
+	{"growth/borders", growthInBorders},
 	{"growth/bytes", growthInBytes},
 	{"growth/dumps", growthInDumps},
 	{"growth/reader", growthBehindAReader},

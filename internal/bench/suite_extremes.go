@@ -39,6 +39,26 @@ func growthInPortions(b *bench) {
 	b.compare("backward", repair(many, -1), count(few), repair(few, -1), atMost(150))
 }
 
+// growthInBorders loads periods again, with each border a day later.
+func growthInBorders(b *bench) {
+	many, few := b.rows/10, b.rows/100
+	reload := func(periods int) job {
+		r := b.emptyRegister(fmt.Sprint("borders-", periods))
+		for shift, file := range []string{"periods.csv", "moved.csv"} {
+			var rows strings.Builder
+			rows.WriteString("id,valid_at,valid_to,value\n")
+			for i := range periods {
+				fmt.Fprintf(&rows, "%s,%s,%s,%d\n", r.entity, nthDay(max(0, 3*i-1+shift)), nthDay(3*i+2+shift), i)
+			}
+			b.saveBeside(r, file, rows.String())
+		}
+		b.do(r.asof("import", "periods.csv"))
+		return b.onCopy(r, []string{"import", "moved.csv"})
+	}
+	b.comparisons(fmt.Sprintf("Growth: %s periods of one entity against %s", count(many), count(few)))
+	b.compare("a load that moves every border", reload(many), count(few), reload(few), atMost(25)) // each new point still shifts the list of later ones
+}
+
 // growthInBytes holds the memory for one large entity against the size of its states.
 func growthInBytes(b *bench) {
 	const stateSize = 100 * kilobyte

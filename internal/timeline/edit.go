@@ -25,6 +25,7 @@ func (t *Timeline) add(n *node, c change) {
 	}
 	n.changes = slices.Insert(n.changes, place, c)
 	n.touched, n.hadPeriod = true, n.hadPeriod || c.PeriodEnd != instant.None
+	t.edgeLimit = max(t.edgeLimit, n.at)
 	t.hasHeldRepeats = t.hasHeldRepeats || c.isHeldRepeat()
 	t.mark(n)
 	t.countEnds(&c.Change, +1)
@@ -81,7 +82,7 @@ func (t *Timeline) countEnds(c *Change, delta int) {
 	endAt := func(at instant.Time) *node {
 		n := t.nodeAt(at)
 		if t.mark(n); delta > 0 {
-			n.endType = c.EventType
+			n.endType, t.edgeLimit = c.EventType, max(t.edgeLimit, at)
 		}
 		return n
 	}

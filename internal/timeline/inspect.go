@@ -9,13 +9,12 @@ import (
 
 // LastEdge returns the last point or expiry, or None.
 func (t *Timeline) LastEdge() instant.Time {
-	last := instant.None
-	for _, n := range slices.Backward(t.nodes) {
-		if n.isEdge() {
-			last = n.at
-			break
-		}
+	end, _ := t.find(t.edgeLimit + 1)
+	for end > 0 && !t.nodes[end-1].isEdge() {
+		end--
 	}
+	last := t.before(end).at
+	t.edgeLimit = last
 	for _, dump := range slices.Backward(dumpsFrom(t.dumps, last)) {
 		if t.HasPoint(dump.Valid) {
 			return dump.Valid

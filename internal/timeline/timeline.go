@@ -32,6 +32,7 @@ type Timeline struct {
 	steps     []Step  // since the last Settle
 	pending   []Entry // the changes that those steps made
 	serials   int
+	edgeLimit instant.Time // no edge is later, so that many retracted points are passed only once
 
 	// implied has, until the next Settle, what the implied dumps after a node say, where that is not just its answer.
 	implied        map[*node]dumpPoint
