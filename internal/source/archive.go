@@ -44,53 +44,34 @@ func (c content) unpack(name string) (_ content, start string, err error) {
 	return c, start, err
 }
 
-// whole is for the formats that have their index at the end. It sets a stream aside on disk.
-func (o *opener) whole(c content) (*io.SectionReader, error) {
+// onDisk is for the formats that are not read in order. It sets a stream aside in a file that create makes.
+func (o *opener) onDisk(c content, create func() (*scratch.File, error)) (content, error) {
 	if c.whole != nil {
-		return c.whole, nil
+		return c, nil
 	}
-	copied, err := scratch.New()
+	copied, err := create()
 	if err != nil {
-		return nil, err
+		return c, err
 	}
 	o.keep(copied)
-	size, err := o.copy(copied, c)
-	return io.NewSectionReader(copied, 0, size), err
-}
-
-// pathOf is for SQLite, which opens only files that have a name.
-func (o *opener) pathOf(c content) (string, error) {
-	if c.path != "" {
-		return c.path, nil
+	if c.isPacked {
+		c.Reader = io.LimitReader(c.Reader, grid.MaxUnpacked+1)
 	}
-	copied, err := scratch.NewNamed()
-	if err != nil {
-		return "", err
+	size, err := io.Copy(copied, c)
+	if c.isPacked && size > grid.MaxUnpacked {
+		return c, invalid("%s unpacks past the limit of %d GiB", o.name, grid.MaxUnpacked>>30).Hint("unpack it first")
 	}
-	o.keep(copied)
-	_, err = o.copy(copied, c)
-	return copied.Name(), err
-}
-
-func (o *opener) copy(to io.Writer, c content) (int64, error) {
-	if !c.isPacked {
-		return io.Copy(to, c)
-	}
-	size, err := io.Copy(to, io.LimitReader(c, grid.MaxUnpacked+1))
-	if size > grid.MaxUnpacked {
-		return 0, invalid("%s unpacks past the limit of %d GiB", o.name, grid.MaxUnpacked>>30).Hint("unpack it first")
-	}
-	return size, err
+	return content{path: copied.Name(), whole: io.NewSectionReader(copied, 0, size)}, err
 }
 
 // openZip opens a workbook, or a member of any other zip archive.
 func (o *opener) openZip(ctx context.Context, c content) (*table, error) {
-	whole, err := o.whole(c)
+	c, err := o.onDisk(c, scratch.New)
 	if err != nil {
 		return nil, err
 	}
 	format := format{o.name, "a workbook or zip archive"}
-	archive, err := zip.NewReader(whole, whole.Size())
+	archive, err := zip.NewReader(c.whole, c.whole.Size())
 	switch {
 	case archive == nil: // names such as ../x come with an error, and do no harm here
 		return nil, format.explain(err)

@@ -11,6 +11,7 @@ import (
 	"asof/internal/fault"
 	"asof/internal/field"
 	"asof/internal/printable"
+	"asof/internal/scratch"
 	"asof/internal/source/internal/parquet"
 	"asof/internal/source/internal/sqlite"
 )
@@ -86,12 +87,12 @@ func (o *opener) openContent(ctx context.Context, raw content) (t *table, err er
 }
 
 func (o *opener) openParquet(c content) (*table, error) {
-	whole, err := o.whole(c)
+	c, err := o.onDisk(c, scratch.New)
 	if err != nil {
 		return nil, err
 	}
 	format := format{o.name, "a Parquet file"}
-	rows, err := parquet.Open(whole, whole.Size())
+	rows, err := parquet.Open(c.whole, c.whole.Size())
 	if err != nil {
 		return nil, format.explain(err)
 	}
@@ -101,12 +102,12 @@ func (o *opener) openParquet(c content) (*table, error) {
 }
 
 func (o *opener) openSQLite(ctx context.Context, c content, start string) (*table, error) {
-	path, err := o.pathOf(c)
+	c, err := o.onDisk(c, scratch.NewNamed) // SQLite opens only files that have a name
 	if err != nil {
 		return nil, err
 	}
 	format := format{o.name, "a SQLite database"}
-	db, err := sqlite.Open(path, start)
+	db, err := sqlite.Open(c.path, start)
 	if err != nil {
 		return nil, format.explain(err)
 	}
