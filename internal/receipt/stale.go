@@ -23,11 +23,12 @@ func (p *Replayer) findStaleness(ctx context.Context, t trial, v *Verdict) error
 	if today.MovesProjected {
 		start = t.scope.View.Head
 	}
-	suspects, err := p.findSuspects(t.scope, start.LastSeq)
+	basis := t.scope.Basis
+	seqs, err := p.seqsIn(basis, start.LastSeq)
 	if err != nil {
 		return err
 	}
-	no, err := suspects.lastUpTo(p.Latest.Head.No)
+	no, err := p.lastSuspect(basis, seqs, p.Latest.Head.No)
 	if err != nil || no <= start.No {
 		return err
 	}
@@ -44,7 +45,7 @@ func (p *Replayer) findStaleness(ctx context.Context, t trial, v *Verdict) error
 			v.Problem = fmt.Errorf("the question now fails: %w", later.refusal)
 		}
 		v.Since = no
-		no, err = suspects.lastUpTo(no - 1)
+		no, err = p.lastSuspect(basis, seqs, no-1)
 	}
 	return err
 }
@@ -81,25 +82,16 @@ func (p *Replayer) answer(ctx context.Context, f *found, occasion query.Occasion
 	return answer{refusal: err}, nil
 }
 
-// suspects are the commits that may have changed an answer. Asking again at each
-// commit would do, but most are about other entities, or later valid times.
-type suspects struct {
-	latest *store.View
-	isAll  bool
-	// Otherwise they are the commits in catalog, and those that wrote the seqs. Both lists rise.
-	catalog, seqs []int64
-}
-
-func (p *Replayer) findSuspects(scope *query.Scope, afterSeq int64) (*suspects, error) {
-	s := &suspects{latest: p.Latest, isAll: scope.Basis == nil, catalog: p.catalogCommits}
-	if s.isAll || afterSeq == p.Latest.LastSeq {
-		return s, nil
+// seqsIn returns, in order, the entries after a seq that an answer would now be made of, if it has a basis.
+func (p *Replayer) seqsIn(basis *query.Basis, afterSeq int64) (seqs []int64, err error) {
+	if basis == nil || afterSeq == p.Latest.LastSeq {
+		return nil, nil
 	}
-	for _, stream := range slices.Compact(scope.Basis.Streams) {
-		err := p.Latest.Entities(stream, scope.Basis.IDs, func(_ string, refs []timeline.Ref) error {
+	for _, stream := range slices.Compact(basis.Streams) {
+		err := p.Latest.Entities(stream, basis.IDs, func(_ string, refs []timeline.Ref) error {
 			for _, ref := range refs {
-				if ref.Seq > afterSeq && ref.Valid <= scope.Basis.LastValid {
-					s.seqs = append(s.seqs, ref.Seq)
+				if ref.Seq > afterSeq && ref.Valid <= basis.LastValid {
+					seqs = append(seqs, ref.Seq)
 				}
 			}
 			return nil
@@ -108,21 +100,22 @@ func (p *Replayer) findSuspects(scope *query.Scope, afterSeq int64) (*suspects, 
 			return nil, err
 		}
 	}
-	slices.Sort(s.seqs)
-	return s, nil
+	slices.Sort(seqs)
+	return seqs, nil
 }
 
-// lastUpTo returns the last suspect that is not after a commit, or 0.
-func (s *suspects) lastUpTo(no int64) (int64, error) {
-	if s.isAll || no == 0 {
+// lastSuspect returns the last commit, up to a number, that may have changed an answer, or 0. Without a basis any may have.
+// With one, most are about other entities or later valid times: only those that wrote the seqs count, or changed the catalog.
+func (p *Replayer) lastSuspect(basis *query.Basis, seqs []int64, no int64) (int64, error) {
+	if basis == nil || no == 0 {
 		return no, nil
 	}
-	commit, err := s.latest.Commit(no)
+	commit, err := p.Latest.Commit(no)
 	if err != nil {
 		return 0, err
 	}
-	writer, err := s.latest.CommitOf(floor(s.seqs, commit.LastSeq))
-	return max(writer, floor(s.catalog, no)), err
+	writer, err := p.Latest.CommitOf(floor(seqs, commit.LastSeq))
+	return max(writer, floor(p.catalogCommits, no)), err
 }
 
 // floor returns the last of some rising numbers that is not above a limit, or 0.
