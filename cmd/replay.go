@@ -2,13 +2,11 @@ package cmd
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"asof/internal/fault"
 	"asof/internal/query"
@@ -81,7 +79,7 @@ func (a *app) runReplay(c *cobra.Command, f *replayFlags, path string) error {
 	err = a.view(c, func(latest *store.View) error {
 		p := a.newReplayer(c, f, latest)
 		p.Stdout, p.Screen = a.stdout, a.screen
-		if !isTerminal(a.Stdin) {
+		if file, isFile := a.Stdin.(*os.File); !isFile || terminalWidth(file) == 0 { // a terminal would wait for input
 			p.Stdin = a.Stdin
 		}
 		if f.now {
@@ -99,11 +97,6 @@ func (a *app) runReplay(c *cobra.Command, f *replayFlags, path string) error {
 		a.say("the format, zone and type are the receipt's, whatever the flags say")
 	}
 	return nil
-}
-
-func isTerminal(r io.Reader) bool {
-	f, isFile := r.(*os.File)
-	return isFile && term.IsTerminal(int(f.Fd()))
 }
 
 func (a *app) runCheck(c *cobra.Command, f *replayFlags, paths []string) error {
