@@ -38,48 +38,35 @@ func Play(path string, w io.Writer, run Runner) (err error) {
 		return err
 	}
 	defer os.RemoveAll(sent) //nolint:errcheck // what stays behind is small, and in a temporary folder
-	p := player{w: w, run: run, sent: sent, variables: map[string]string{}}
+	variables := map[string]string{}
 	for line := range strings.Lines(story) {
 		line = strings.TrimSuffix(line, "\n")
 		shown := strings.ReplaceAll(line, "{db}", printable.Escape(printable.Command([]string{path})))
 		if _, err := fmt.Fprintln(w, fold(shown)); err != nil {
 			return err
 		}
-		if err := p.perform(line); err != nil {
-			return err
+		if args, isCommand := strings.CutPrefix(line, "$ asof "); isCommand {
+			if err := perform(run, strings.Fields(args), variables, sent, w); err != nil {
+				return err
+			}
+		} else if assignment, isAssignment := strings.CutPrefix(line, "$ "); isAssignment {
+			name, value, _ := strings.Cut(assignment, "=")
+			variables[name] = strings.ReplaceAll(value, "$(mktemp -d)", sent)
 		}
 	}
 	return nil
 }
 
-// player does what the lines of the story say.
-type player struct {
-	w         io.Writer
-	run       Runner
-	sent      string // the folder for receipts
-	variables map[string]string
-}
-
-func (p *player) perform(line string) error {
-	if args, isCommand := strings.CutPrefix(line, "$ asof "); isCommand {
-		return p.asof(strings.Fields(args))
-	}
-	if assignment, isAssignment := strings.CutPrefix(line, "$ "); isAssignment {
-		name, value, _ := strings.Cut(assignment, "=")
-		p.variables[name] = strings.ReplaceAll(value, "$(mktemp -d)", p.sent)
-	}
-	return nil
-}
-
-func (p *player) asof(args []string) error {
+// perform runs a command of the story, and shows its answer with $sent for the folder of receipts.
+func perform(run Runner, args []string, variables map[string]string, sent string, w io.Writer) error {
 	for i := range args {
-		args[i] = os.Expand(args[i], func(name string) string { return p.variables[name] })
+		args[i] = os.Expand(args[i], func(name string) string { return variables[name] })
 	}
 	var answer strings.Builder
-	if err := p.run(args, &answer); err != nil && fault.KindOf(err) != fault.Differs { // a stale receipt is part of the story
+	if err := run(args, &answer); err != nil && fault.KindOf(err) != fault.Differs { // a stale receipt is part of the story
 		return err
 	}
-	_, err := io.WriteString(p.w, strings.ReplaceAll(answer.String(), p.sent, "$sent"))
+	_, err := io.WriteString(w, strings.ReplaceAll(answer.String(), sent, "$sent"))
 	return err
 }
 
