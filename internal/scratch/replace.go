@@ -10,8 +10,6 @@ import (
 	"runtime"
 	"strings"
 	"syscall"
-
-	"asof/internal/fault"
 )
 
 // Replace has write fill a private file beside path, and then moves it there
@@ -61,14 +59,6 @@ func Add(path, source string, write func(io.Writer) error) (err error) {
 
 func cannotWrite(path string, err error) error {
 	return fmt.Errorf("cannot write %s: %w", path, Cause(err))
-}
-
-// CannotRead returns the error for a file that a user named as an input.
-func CannotRead(path string, err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
-		return fault.New(fault.NotFound, "there is no file %s", path)
-	}
-	return fault.New(fault.Invalid, "cannot read %s: %w", path, Cause(err))
 }
 
 // Cause strips an error of the path in it, for when that is not the one that the user gave.

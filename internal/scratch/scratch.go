@@ -1,12 +1,10 @@
 // Package scratch makes the files that a command needs on the side: temporary
-// ones that never outlive it, and outputs that appear whole or not at all.
+// ones that never outlive it, and outputs that appear whole or not at all. It also opens inputs.
 package scratch
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 )
 
@@ -41,38 +39,4 @@ func (f *File) Close() error {
 		return f.File.Close()
 	}
 	return errors.Join(f.File.Close(), os.Remove(f.Name()))
-}
-
-// OpenStream returns the bytes of a file, which may be a pipe or a device. The path - is stdin,
-// unless that is nil. Reading them ends when ctx does.
-func OpenStream(ctx context.Context, path string, stdin io.Reader) io.Reader {
-	// Opening or reading a stream can block for ever and cannot be interrupted,
-	// so it is left to a goroutine that nobody waits for.
-	r, w := io.Pipe()
-	stop := context.AfterFunc(ctx, func() { w.CloseWithError(context.Cause(ctx)) })
-	go func() {
-		defer stop()
-		if path != "-" || stdin == nil {
-			f, err := os.Open(path)
-			if err != nil {
-				w.CloseWithError(CannotRead(path, err))
-				return
-			}
-			defer f.Close() //nolint:errcheck // it was only read
-			stdin = f
-		}
-		_, err := io.Copy(w, stdin)
-		w.CloseWithError(err)
-	}()
-	return r
-}
-
-// ReadStart returns the first bytes of a file, or all of a shorter one.
-func ReadStart(path string, size int64) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	start, err := io.ReadAll(io.LimitReader(f, size))
-	return start, errors.Join(err, f.Close())
 }

@@ -81,16 +81,6 @@ func (c *compiler) call(f *ast.FuncCall, s *scope) term {
 	return term{sql: apply(quoteName(name), operands...), kind: kind}
 }
 
-func (c *compiler) filterAndWindow(f *ast.FuncCall, s *scope) (sql string) {
-	if f.Filter != nil {
-		sql = " FILTER (WHERE " + c.condition(f.Filter, s) + ")"
-	}
-	if f.Over != nil {
-		sql += " OVER " + c.window(f.Over, s)
-	}
-	return sql
-}
-
 // operands returns the arguments of a function as it is to get them, and the kind of its result.
 func (c *compiler) operands(name string, args []term) ([]string, Kind) {
 	operands := sqlOf(args)

@@ -256,3 +256,23 @@ func (c *compiler) cast(n *ast.CastExpr, s *scope) term {
 	}
 	return as(c.number(x), "NUMERIC", Number)
 }
+
+func withoutParentheses(n ast.Expr) ast.Expr {
+	for {
+		inner, ok := n.(*ast.ParenExpr)
+		if !ok {
+			return n
+		}
+		n = inner.X
+	}
+}
+
+// withoutCollation takes x COLLATE nocase apart.
+func withoutCollation(n ast.Expr) (bare ast.Expr, collation string) {
+	n = withoutParentheses(n)
+	if collate, ok := n.(*ast.CollateExpr); ok {
+		bare, _ = withoutCollation(collate.X)
+		return bare, " COLLATE " + quoteName(collate.Name.Name)
+	}
+	return n, ""
+}

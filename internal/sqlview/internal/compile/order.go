@@ -8,35 +8,6 @@ import (
 	"github.com/sqlc-dev/meyer/ast"
 )
 
-func withoutParentheses(n ast.Expr) ast.Expr {
-	for {
-		inner, ok := n.(*ast.ParenExpr)
-		if !ok {
-			return n
-		}
-		n = inner.X
-	}
-}
-
-// withoutCollation takes x COLLATE nocase apart.
-func withoutCollation(n ast.Expr) (bare ast.Expr, collation string) {
-	n = withoutParentheses(n)
-	if collate, ok := n.(*ast.CollateExpr); ok {
-		bare, _ = withoutCollation(collate.X)
-		return bare, " COLLATE " + quoteName(collate.Name.Name)
-	}
-	return n, ""
-}
-
-// columnName returns the parts of an expression that is only a name, as in t.x or x, and else nil for both.
-func columnName(n ast.Expr) (table, name *ast.Ident) {
-	if qualified, ok := n.(*ast.QualifiedRef); ok {
-		return qualified.Parts[len(qualified.Parts)-2], qualified.Parts[len(qualified.Parts)-1]
-	}
-	name, _ = n.(*ast.Ident)
-	return nil, name
-}
-
 // ordinal returns the index of the result that a number such as the 2 in ORDER BY 2 stands for, or -1.
 func (c *compiler) ordinal(n ast.Expr, results []result) int {
 	literal, ok := n.(*ast.Literal)
@@ -108,42 +79,4 @@ func direction(n *ast.OrderingTerm) (sql string) {
 		sql = " DESC"
 	}
 	return sql + map[ast.NullsOrder]string{ast.NullsFirst: " NULLS FIRST", ast.NullsLast: " NULLS LAST"}[n.Nulls]
-}
-
-// window compiles what follows OVER, or AS in a WINDOW clause.
-func (c *compiler) window(n *ast.WindowDef, s *scope) string {
-	var sql string
-	if n.Base != nil {
-		sql = quoteName(n.Base.Name)
-	}
-	if n.NameOnly {
-		return sql
-	}
-	sql += clause("PARTITION BY", each(c.exprs(n.Partition, s), term.grouped)...)
-	order := c.sortTerms(n.OrderBy, s)
-	hasOffset := n.StartBound != nil && n.StartBound.Expr != nil || n.EndBound != nil && n.EndBound.Expr != nil
-	if n.Frame == ast.FrameRange && hasOffset { // which is added to the term that orders
-		if len(n.OrderBy) != 1 {
-			c.fail(invalid("RANGE with an offset needs one ORDER BY term of its own"))
-		}
-		order = each(n.OrderBy, func(o *ast.OrderingTerm) string { return c.number(c.expr(o.Expr, s)) + direction(o) })
-	}
-	return "(" + sql + clause("ORDER BY", order...) + c.frame(n, s) + ")"
-}
-
-func (c *compiler) frame(n *ast.WindowDef, s *scope) string {
-	if n.Frame == ast.FrameNone {
-		return ""
-	}
-	bound := func(b *ast.FrameBound) string {
-		switch {
-		case b == nil:
-			return ast.BoundCurrentRow.String()
-		case b.Expr == nil:
-			return b.Type.String()
-		}
-		return c.expr(b.Expr, s).sql + " " + b.Type.String()
-	}
-	excluded := map[ast.FrameExclude]string{ast.ExcludeCurrentRow: "CURRENT ROW", ast.ExcludeGroup: "GROUP", ast.ExcludeTies: "TIES"}[n.Exclude]
-	return " " + n.Frame.String() + " BETWEEN " + bound(n.StartBound) + " AND " + bound(n.EndBound) + clause("EXCLUDE", excluded)
 }

@@ -190,3 +190,12 @@ func (t term) asItsNumbers(number string) string {
 	}
 	return number
 }
+
+// columnName returns the parts of an expression that is only a name, as in t.x or x, and else nil for both.
+func columnName(n ast.Expr) (table, name *ast.Ident) {
+	if qualified, ok := n.(*ast.QualifiedRef); ok {
+		return qualified.Parts[len(qualified.Parts)-2], qualified.Parts[len(qualified.Parts)-1]
+	}
+	name, _ = n.(*ast.Ident)
+	return nil, name
+}
