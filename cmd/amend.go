@@ -47,7 +47,7 @@ commit, and a state that does not match stays as it is.`,
 				return errors.New("--jq and --all-times go with --where")
 			case len(f.matching.Where) == 0:
 				return needsID(c, args)
-			case flags.Changed("end"): // which amendWhere refuses by its name
+			case flags.Changed("end"): // amendWhere has the better words for that
 			case flags.Changed("jq") == (len(args) > 0 || flags.Changed("data")):
 				return errors.New("--where takes either fields or --jq")
 			}

@@ -145,7 +145,7 @@ func (r *jobRun) runAll(ctx context.Context, w *write.Writer) (*write.Written, e
 	return written, nil
 }
 
-// blame says which line an error is of. That may be an earlier one than is at hand, or none.
+// blame puts the number of its line before an error. An edit that waited in a batch fails later, and names its own line.
 func (r *jobRun) blame(ctx context.Context, err error, line job.Line) error {
 	name := source.Name(r.file)
 	if part, ok := errors.AsType[*write.PartError](err); ok {
@@ -154,7 +154,7 @@ func (r *jobRun) blame(ctx context.Context, err error, line job.Line) error {
 			err = child.advise(child.command, err)
 		}
 	}
-	if line.Number == 0 || ctx.Err() != nil || strings.Contains(err.Error(), name+" line ") { // as a schema's refusal does
+	if line.Number == 0 || ctx.Err() != nil || strings.Contains(err.Error(), name+" line ") { // a schema's refusal has the line already
 		return err
 	}
 	return fmt.Errorf("%s line %d: %w", name, line.Number, err)

@@ -63,7 +63,7 @@ func (r *jobRun) parseLine(ctx context.Context, line job.Line) (*app, error) {
 	if err != nil {
 		return nil, usage("%w", err)
 	}
-	if c.Flag("dry-run") == nil { // which just the commands that make a commit have
+	if c.Flag("dry-run") == nil { // only the commands that make a commit have this flag
 		return nil, usage("%s is no command that writes", fault.Quote(strings.Join(line.Words[:min(2, len(line.Words))], " ")))
 	}
 	child.command = c

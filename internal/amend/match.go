@@ -38,7 +38,7 @@ func (a *amender) findMatches(ctx context.Context) error {
 	}
 	a.reads = fieldsRead(a.program, t.Filters)
 	narrowed, narrowErr := scope.Narrow(t.Filters)
-	if narrowed.Index != nil && narrowed.Index.Order[0].Path == nil { // it has the times of snapshots, and not those of points
+	if narrowed.Index != nil && narrowed.Index.Order[0].Path == nil { // an index on a time lacks the points that have no snapshot
 		narrowed.IDs = nil
 	}
 	source, err := scope.HistorySource(narrowed.IDs, timeline.Points)

@@ -112,7 +112,7 @@ func (h *History) run(ctx context.Context, stdin string, args ...string) (string
 	return string(output), err
 }
 
-// blobReader is one process that gives the content of all versions, each of which is mostly a change to another.
+// blobReader is one process for all versions. Git stores most as changes to another, which it then unpacks only once.
 type blobReader struct {
 	cmd      *exec.Cmd
 	requests io.WriteCloser

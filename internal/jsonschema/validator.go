@@ -15,7 +15,7 @@ const wholeSchema = ""
 
 // passes reports whether a value meets a subschema, or one keyword of it.
 func (s *Schema) passes(v doc.Value, sub *subschema, only string) bool {
-	validator, err := s.validator(sub, only) // Parse has seen the whole succeed
+	validator, err := s.validator(sub, only) // Parse made one for the whole schema, so that for a part cannot fail
 	return err == nil && validator.Validate(s.surrogates.decode(v)) == nil
 }
 

@@ -64,7 +64,7 @@ func ended(r *Row) doc.Value {
 	return doc.Bool(!r.State.Exists())
 }
 
-// OwnColumn is the column for r.own[i].
+// OwnColumn is the column for Row.Own[i].
 func OwnColumn(name string, i int) Column {
 	return Column{Name: name, Value: func(r *Row) doc.Value { return r.Own[i] }}
 }
@@ -164,7 +164,7 @@ func Meta() []Column {
 	}
 }
 
-// OwnColumns returns the columns for the values in row.own, in order.
+// OwnColumns returns the columns for the values in Row.Own, in order.
 func OwnColumns(names ...string) []Column {
 	columns := make([]Column, len(names))
 	for i, name := range names {

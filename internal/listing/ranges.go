@@ -90,7 +90,7 @@ func (f *Filter) ranges(direction doc.Direction) (ranges []store.KeyRange) {
 	return append(ranges, store.KeyRange{From: equal.From, To: string([]byte{kind + 1})})
 }
 
-// PastID makes of an id a key that comes before any later id. A scan takes no key that ends in NUL.
+// PastID goes after an id to end the range that has only that id. NUL would not do, as a scan takes no key that ends in one.
 const PastID = "\x01"
 
 // IDRange returns the ids that the filters leave.

@@ -98,5 +98,5 @@ func (s timeScale) ticks(width int) (ticks []tick) {
 	return ticks
 }
 
-// name says where the axis starts, which its ticks need not.
+// name says where the axis starts, as there may be no tick there.
 func (s timeScale) name() string { return "valid time, from " + when(s.from, s.zone) }

@@ -42,7 +42,7 @@ func ParseAssignment(text string) (a Assignment, err error) {
 	return a, nil
 }
 
-// ParseData reads a JSON object as the assignments of its members. Errors name where it is from.
+// ParseData reads a JSON object as the assignments of its members. Errors start with from, a file or a flag.
 func ParseData(from, text string) ([]Assignment, error) {
 	members, err := doc.ParseMembers(text)
 	if syntax, ok := errors.AsType[*doc.SyntaxError](err); ok {

@@ -90,7 +90,7 @@ func decimalNamed(name string) byte {
 }
 
 // encodingNamed returns no decoder for UTF-8, as the library's own would replace
-// the invalid bytes that checkText has to find.
+// the invalid bytes that [decoded.check] has to find.
 func encodingNamed(name string) (encoding.Encoding, error) {
 	if name == "" {
 		return encoding.Nop, nil

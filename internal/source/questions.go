@@ -60,10 +60,11 @@ func Questions(ctx context.Context, in Input, m Mapping, sink Sink[Question]) (c
 // timeKey tells a JSON object that leaves out an empty time from a file that has no such time at all.
 type timeKey struct {
 	isExpected atomic.Bool // a flag names it, or some object has it
-	wasFilled  bool        // in from the flags, for an object without it
+	wasFilled  bool        // an object without it got the pin's time
 }
 
-// provesWrong notes where some objects have the key, and reports whether others were misread.
+// provesWrong notes whether some objects have the key. It reports that the file must be read again if
+// some have it, while others without it were given the pin's time.
 func (k *timeKey) provesWrong(column int, isUnanswerable bool) bool {
 	if column != absent {
 		k.isExpected.Store(true)
