@@ -80,8 +80,8 @@ func (s *Scope) blame(id string) (state doc.Object, sources map[string]*timeline
 		return state, nil, err
 	}
 	whole := timeline.Window{Records: records, Dumps: dumps.Points}
-	if !s.Stream.IsProjection() || !s.View.IsLinked(s.Stream.Name) {
-		state, sources = whole.Blame(s.Pin.Valid, s.Stream.IsProjection())
+	if !s.Stream.IsProjection() {
+		state, sources = whole.Blame(s.Pin.Valid)
 		return state, sources, nil
 	}
 	state, sources = whole.BlameResult(s.Pin.Valid)

@@ -10,20 +10,10 @@ import (
 
 // Blame returns the state at a time and, for each of its fields, the record whose
 // change last gave it another value. The window must hold the entity's whole history.
-func (w *Window) Blame(at instant.Time, isProjection bool) (doc.Object, map[string]*Record) {
+func (w *Window) Blame(at instant.Time) (doc.Object, map[string]*Record) {
 	bySeq := map[int64]*Record{}
-	var latest *Record
 	for i := range w.Records {
-		r := &w.Records[i]
-		bySeq[r.Seq] = r
-		// A projection has no changes, so its latest snapshot at each time stands for one.
-		if isProjection && r.IsSnapshot() {
-			r.Change = StateChange(r.State)
-			if latest != nil && latest.Valid == r.Valid {
-				latest.Change = Change{}
-			}
-			latest = r
-		}
+		bySeq[w.Records[i].Seq] = &w.Records[i]
 	}
 	t := w.Timeline()
 	type fieldValue struct {
@@ -40,7 +30,7 @@ func (w *Window) Blame(at instant.Time, isProjection bool) (doc.Object, map[stri
 	return t.Answer(at), sources
 }
 
-// BlameResult is [Window.Blame] for a linked projection, whose snapshots each hold values from many events.
+// BlameResult is [Window.Blame] for a projection, whose snapshots each hold values from many events.
 // A field is due to the recorded time at which the state last got its value, and to the point then from which that held.
 func (w *Window) BlameResult(at instant.Time) (state doc.Object, sources map[string]*Record) {
 	var snapshots, points []*Record
@@ -73,7 +63,7 @@ func (w *Window) BlameResult(at instant.Time) (state doc.Object, sources map[str
 	return state, sources
 }
 
-// Credit returns a linked projection's snapshot with only what is true of all the snapshots that caused it. Of two lines of
+// Credit returns a projection's snapshot with only what is true of all the snapshots that caused it. Of two lines of
 // one file, that is the file; of two parts of a job, its commit; and of two commits, the one that wrote the result.
 func Credit(result Record, causes []Record) *Record {
 	differs := func(of func(*Record) int64) bool {

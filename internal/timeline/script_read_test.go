@@ -102,7 +102,12 @@ func (r *register) history(a args) {
 }
 
 func (r *register) blame(a args) {
-	state, sources := r.stands(r.chosen(a)).window(instant.First).Blame(r.time(a.words[0]), a.projection)
+	whole := r.stands(r.chosen(a)).window(instant.First)
+	blame := whole.Blame
+	if a.projection {
+		blame = whole.BlameResult
+	}
+	state, sources := blame(r.time(a.words[0]))
 	for name, value := range state.Members() {
 		r.printf("%s=%s: commit %d", name, value.Plain(), sources[name].Commit)
 	}
