@@ -128,7 +128,7 @@ func (r *jobRun) isRetry(ctx context.Context, w *write.Writer) (bool, error) {
 }
 
 var errUnseenInput = usage("the job's --event-id cannot cover what a line reads from stdin or a pipe").
-	Hint("save that to a file first, or give the --event-id to the line")
+	Hint("save that to a file first, or move the --event-id from apply to the line")
 
 func (r *jobRun) runAll(ctx context.Context, w *write.Writer) (*write.Written, error) {
 	r.job = w.NewJob(r.file)

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync"
 
-	"asof/internal/scratch"
-
 	"github.com/zeebo/blake3"
+
+	"asof/internal/scratch"
 )
 
 // Digest stands for some bytes. SHA-256 would add an eighth to a large query, even where the processor has instructions for it.
