@@ -93,20 +93,25 @@ func (s *Scope) Batch(ctx context.Context, in source.Input, mapping source.Mappi
 func (s *Scope) batchLayout(own []string) listing.Layout {
 	l := listing.Layout{Before: listing.OwnColumns(own...), Fields: s.fields, Meta: append([]listing.Column{listing.ID}, listing.Meta()...)}
 	l.Before = append(l.Before, listing.ValidAt, listing.RecordedAt)
-	l.Rename = func(name string) string {
-		if slices.Contains(own, name) {
-			for name += "_asof"; slices.Contains(own, name) || slices.Contains(s.FieldNames(), name); {
-				name += "_asof"
-			}
-		}
-		return name
-	}
+	l.Rename = s.apartFrom(own...)
 	for _, columns := range [][]listing.Column{l.Before[len(own):], l.Meta} {
 		for i := range columns {
 			columns[i].Name = l.Rename(columns[i].Name)
 		}
 	}
 	return l
+}
+
+// apartFrom returns a function that gives a suffix to a name that is among some others.
+func (s *Scope) apartFrom(taken ...string) func(string) string {
+	return func(name string) string {
+		if slices.Contains(taken, name) {
+			for name += "_asof"; slices.Contains(taken, name) || slices.Contains(s.FieldNames(), name); {
+				name += "_asof"
+			}
+		}
+		return name
+	}
 }
 
 func (s *Scope) findAnswers(q *questions, p *store.Planner[asked]) error {

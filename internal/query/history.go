@@ -29,7 +29,10 @@ func (s *Scope) HistoryLayout(mode timeline.HistoryMode) listing.Layout {
 	case timeline.Revisions:
 		return s.StateLayout(listing.ValidUntil, listing.RecordedUntil, listing.OwnColumn("_revision", 0), listing.Ended)
 	case timeline.Releases:
-		return s.StateLayout(listing.OwnColumn("_release", 0), listing.Ended)
+		const number = "_release" // which a field may be called too
+		l := s.StateLayout(listing.OwnColumn(number, 0), listing.Ended)
+		l.Rename = s.apartFrom(number)
+		return l
 	default:
 		return s.StateLayout(listing.ValidUntil, listing.Ended)
 	}

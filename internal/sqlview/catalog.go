@@ -185,7 +185,6 @@ func (t *table) describe() {
 		if c.Time != nil {
 			column.Kind = compile.Time
 		}
-		c.Name = name // as a listing has only one column of a name, and a field may be called _release
 		t.Columns = append(t.Columns, column)
 	}
 }
