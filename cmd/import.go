@@ -106,7 +106,7 @@ func addColumnFlags(c *cobra.Command, m *source.Mapping) {
 func addDialectFlags(c *cobra.Command, d *source.Dialect) {
 	flags := c.Flags()
 	flags.StringVar(&d.Table, "table", "", "the `NAME` of the sheet, table, zip member or JSON list, if there are several")
-	flags.StringVar(&d.JQ, "jq", "", "a jq `PROGRAM` that makes any number of rows of each record")
+	flags.StringVar(&d.JQ, "jq", "", "a jq `PROGRAM|@FILE` that makes any number of rows of each record")
 	flags.StringSliceVar(&d.Text, "text", nil, "`COLUMNS` whose cells are always text")
 	flags.StringArrayVar(&d.Null, "null", nil, "a `WORD`, such as NA, that counts as an empty cell; can repeat")
 	flags.StringVar(&d.DateOrder, "date-order", "", "the `ORDER` in dates such as 1/3/2024: dmy or mdy")
@@ -128,9 +128,10 @@ func refuseWithout(fileFlag string, d *source.Dialect) error {
 	return nil
 }
 
-func (a *app) input(files []string, dialect source.Dialect) source.Input {
+func (a *app) input(c *cobra.Command, dialect source.Dialect, files ...string) (_ source.Input, err error) {
 	dialect.Zone, dialect.HasZone = a.zone, a.hasZone
-	return source.Input{Files: files, Stdin: a.Stdin, Dialect: dialect}
+	dialect.JQ, err = a.textArgument(c, dialect.JQ)
+	return source.Input{Files: files, Stdin: a.Stdin, Dialect: dialect}, err
 }
 
 // setUnpivot puts the headings in the place of a time column.
@@ -181,7 +182,7 @@ func (a *app) runImport(c *cobra.Command, f *importFlags, files []string) error 
 	errs[3], errs[4] = setUnpivot(c, &options.Mapping, f.unpivot), f.checkGit(files)
 	options.ValidAt, errs[0] = a.timeFlag(c, "valid-at")
 	options.RecordedAt, errs[1] = a.timeFlag(c, "recorded-at")
-	f.dialect.JQ, errs[5] = a.textArgument(c, f.dialect.JQ)
+	options.Input, errs[5] = a.input(c, f.dialect, files...)
 	if c.Flags().Changed("max-ends") {
 		options.MaxEnds, errs[2] = load.ParseMaxEnds(f.maxEnds)
 	}
@@ -189,7 +190,6 @@ func (a *app) runImport(c *cobra.Command, f *importFlags, files []string) error 
 		return err
 	}
 	bar := a.newProgress()
-	options.Input = a.input(files, f.dialect)
 	options.Input.Progress, options.Progress = bar.forStage("reading", true), bar.forStage("writing", false)
 	a.creates = true
 	summary, err := f.load(c.Context(), a.writable(), a.request(c, &f.commitFlags), options)

@@ -32,7 +32,11 @@ column, name that column with --recorded-col too.`,
   printf 'id,valid_at\ncanal-12,2019\ncanal-12,2023\n' | asof query --batch -`,
 		RunE: func(c *cobra.Command, args []string) error {
 			if c.Flags().Changed("batch") {
-				return a.runBatch(c, &f, a.input([]string{batch}, dialect), mapping, args)
+				in, err := a.input(c, dialect, batch)
+				if err != nil {
+					return err
+				}
+				return a.runBatch(c, &f, in, mapping, args)
 			}
 			if len(mapping.ID) > 0 || mapping.Entity != "" || mapping.ValidCol != "" || mapping.RecordedCol != "" {
 				return usage("--id, --entity, --valid-col and --recorded-col are about the rows of --batch").Hint("ids go without a flag: asof query ID")

@@ -49,7 +49,11 @@ file has "id" and "valid_at", and any of "op" (recreate or amend), "type",
 				return a.runEdit(c, &f, timeline.Recreate, args)
 			}
 			event := write.Event{File: steps}
-			if event.Steps, err = source.Steps(c.Context(), a.input([]string{steps}, dialect)); err != nil {
+			in, err := a.input(c, dialect, steps)
+			if err != nil {
+				return err
+			}
+			if event.Steps, err = source.Steps(c.Context(), in); err != nil {
 				return err
 			}
 			return a.applyEvent(c, &f, event)
