@@ -112,7 +112,7 @@ func (t *Timeline) apply(step Step) error {
 		t.retract(n, s)
 		t.record(n, change{Change: s.Change})
 	case s.Verb == Amend && s.Change.Source == Given && s.Change.Kind != End && len(dumpsFrom(t.dumps, s.At+1)) > 0:
-		t.amendThroughDumps(n, s.Change)
+		t.amendThroughDumps(n, s.Change, cmp.Or(s.heldUntil, instant.Forever))
 	default:
 		t.record(n, change{Change: s.Change})
 	}
@@ -125,6 +125,9 @@ func (t *Timeline) apply(step Step) error {
 // noteAsked keeps what a step asked for with its own change, among the pending ones from an index on.
 func (t *Timeline) noteAsked(s Step, first int) {
 	asked := &Asked{Verb: s.Verb, Index: s.Index, Until: s.Change.Until, MoveTo: s.MoveTo, Restores: s.restores}
+	if s.Verb == Amend {
+		asked.Until = s.heldUntil
+	}
 	if !s.restores {
 		asked.Reads = s.Reads
 	}

@@ -27,8 +27,8 @@ func (r *reading) isUnedited() bool { return r.hasEnd && len(r.edited) == 0 }
 // correction is what a row of an export does, up to the next row of its entity.
 type correction struct {
 	reading
-	// The edited cells hold up to heldUntil, and carry forward like any amendment up to carriedUntil.
-	heldUntil, carriedUntil instant.Time
+	// The edited cells are set up to setUntil, and carry forward like any amendment up to carriedUntil.
+	setUntil, carriedUntil instant.Time
 }
 
 // applyExported applies a row of an export, whose entity's next row is at some time or Forever.
@@ -175,7 +175,7 @@ func (l *Loader) correct(r *Row, c correction, next instant.Time) error {
 	line, cells := l.entity.Timeline(), r.cells()
 	first := line.Answer(r.Valid)
 	if len(c.edited) == 0 {
-		c.carriedUntil, c.heldUntil = r.Valid, r.Valid
+		c.carriedUntil, c.setUntil = r.Valid, r.Valid
 	} else if until := r.Change.PeriodEnd; c.isShown && (!first.Exists() || !line.IsEdge(r.Valid) || until.IsReal() && !line.IsEdge(until)) {
 		l.Refuse(Refusal{Cause: EditsGone, Row: r})
 		return nil
@@ -183,20 +183,23 @@ func (l *Loader) correct(r *Row, c correction, next instant.Time) error {
 	edits := l.Edits
 	for at := r.Valid; at < next; at = line.nextEdge(at) {
 		before := line.Answer(at)
-		want := before
+		want, limit := before, next
+		if at < c.carriedUntil {
+			limit = min(next, c.carriedUntil)
+		}
 		switch {
-		case at < c.heldUntil && !c.isShown:
+		case at < c.setUntil && !c.isShown:
 			want = withFields(line.stateAt(at), cells, c.edited)
-		case at < c.heldUntil && before.Exists():
+		case at < c.setUntil && before.Exists():
 			names := maps.Clone(c.edited)
 			maps.DeleteFunc(names, func(name string, _ bool) bool { // a later point has had news since
 				return before.Get(name) != c.state.Get(name) && before.Get(name) != first.Get(name)
 			})
 			want = withFields(before, cells, names)
-		case c.heldUntil <= at && at < c.carriedUntil:
+		case c.setUntil <= at && at < c.carriedUntil:
 			continue
 		}
-		if err := l.amendTo(r, at, want); err != nil {
+		if err := l.amendTo(r, at, want, limit); err != nil {
 			return err
 		}
 	}
@@ -219,14 +222,14 @@ func (l *Loader) wasLoaded(r *Row, name string) bool {
 	})
 }
 
-// amendTo makes a row's correction give a state at a time, unless that is the state already.
-func (l *Loader) amendTo(r *Row, at instant.Time, want doc.Object) error {
+// amendTo makes a row's correction give a state at a time, unless that is the state already. It holds through dumps up to a limit.
+func (l *Loader) amendTo(r *Row, at instant.Time, want doc.Object, limit instant.Time) error {
 	line := l.entity.Timeline()
 	state, restores := line.stateAt(at), want == line.Answer(at)
 	if state == want || restores && !line.IsEdge(at) {
 		return nil
 	}
-	amendment := Row{Valid: at, Change: leastChange(state, want), Origin: r.Origin, asked: &Asked{Restores: restores}}
+	amendment := Row{Valid: at, Change: leastChange(state, want), Origin: r.Origin, asked: &Asked{Restores: restores, Until: limit}}
 	amendment.Change.EventType = l.EventType
 	if !restores {
 		l.Edits++

@@ -13,8 +13,8 @@ import (
 // Smit, then Jansen on Monday holds until Wednesday.
 //
 // A dump that is implied stays so, and takes no room: it now implies the corrected
-// state. One that is stored gets a held patch.
-func (t *Timeline) amendThroughDumps(n *node, amendment Change) {
+// state. One that is stored gets a held patch, if it lies before some time.
+func (t *Timeline) amendThroughDumps(n *node, amendment Change, until instant.Time) {
 	type storedDump struct {
 		*node
 		found, stated doc.Object // before and after its point, without the amendment
@@ -23,8 +23,11 @@ func (t *Timeline) amendThroughDumps(n *node, amendment Change) {
 	if next, ok := t.impliedDump(n.at, instant.Last); ok && len(t.impliedAfter(n).repeats) > 0 {
 		t.spellOutDumps(next.Valid, next.Valid) // it can no longer share this point
 	}
+	if past := dumpsFrom(t.dumps, until); len(past) > 0 { // as an implied dump would take the amendment
+		t.spellOutDumps(past[0].Valid, past[0].Valid)
+	}
 	t.evaluate()
-	for _, later := range t.between(n.at+1, instant.Forever) {
+	for _, later := range t.between(n.at+1, until-1) {
 		if later.state.Exists() && later.hasDump() {
 			dumps = append(dumps, storedDump{later, t.stateFoundBy(later), later.state})
 		}

@@ -74,7 +74,7 @@ func (l *Loader) offerFromLog(rows, group []*Row, i int) error {
 	r := group[i]
 	switch {
 	case r.asked != nil && r.asked.Restores:
-		return l.amendTo(r, r.Valid, l.entity.Timeline().Answer(r.Valid))
+		return l.amendTo(r, r.Valid, l.entity.Timeline().Answer(r.Valid), r.asked.Until)
 	case r.asked != nil:
 		return l.apply(r)
 	case r.Exported != instant.None:
@@ -158,7 +158,9 @@ func (l *Loader) apply(r *Row) error {
 	}
 	l.noteApplied(r.Origin)
 	step := Step{Verb: Recreate, At: r.Valid, Change: r.Change, Origin: r.Origin}
-	step.restores = r.asked != nil && r.asked.Restores
+	if r.asked != nil {
+		step.restores, step.heldUntil = r.asked.Restores, r.asked.Until
+	}
 	switch {
 	case r.asked != nil && r.asked.Verb == Amend:
 		step.Verb = Amend

@@ -31,6 +31,10 @@ func (t *Timeline) AmendMatches(matches []Match, at instant.Time, step Step) (co
 		i, _ := slices.BinarySearchFunc(before, at+1, func(e Entry, at instant.Time) int { return cmp.Compare(e.Valid, at) })
 		want := before[max(i-1, 0)].State
 		step.restores = len(matches) == 0 || at < matches[0].From
+		step.heldUntil = instant.None
+		if len(matches) > 1 && matches[1].Patch.Exists() { // which is made from the state as it was
+			step.heldUntil = matches[0].Until
+		}
 		if !step.restores {
 			if !matches[0].Patch.Exists() {
 				continue

@@ -30,15 +30,19 @@ type Step struct {
 	Reads  doc.Shape // see [Asked.Reads]
 
 	rowEnd     instant.Time // see [Timeline.Place]
+	heldUntil  instant.Time // see [Asked.Until]
 	restores   bool         // see [Asked.Restores]
 	isReplayed bool         // so a register that is no longer last takes the verb that its position calls for
 }
 
 // Asked is what a step asked for, beyond the change that it gave. A replay needs it.
 type Asked struct {
-	Verb              Verb
-	Index             int
-	At, Until, MoveTo instant.Time // At is None unless the step moves its point
+	Verb       Verb
+	Index      int
+	At, MoveTo instant.Time // At is None unless the step moves its point
+	// Until is that of its change. An amendment cannot ask for one, and has here where it stops holding through
+	// dumps, or None: if every other row is corrected, each would otherwise be held and undone at all later ones.
+	Until instant.Time
 	// FirstRewrite is, in a repair, the [Log.NextRewrite] with which the entity began.
 	FirstRewrite int
 	// Restores is set if the change only keeps a state as it was before the event. A replay works it out anew.

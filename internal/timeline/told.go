@@ -185,6 +185,9 @@ func stepsOf(told []*Record) (steps []Step, firstRewrite int) {
 		}
 		s := replayedStep(r, r.Asked.Verb)
 		s.At, s.MoveTo, s.Index, s.Change.Until = cmp.Or(r.Asked.At, r.Valid), r.Asked.MoveTo, r.Asked.Index, r.Asked.Until
+		if s.Verb == Amend {
+			s.heldUntil, s.Change.Until = r.Asked.Until, instant.None
+		}
 		s.restores, s.Reads = r.Asked.Restores, r.Asked.Reads
 		if s.MoveTo != instant.None && s.Change.Kind == Retract {
 			s.Change.Kind = 0
