@@ -77,15 +77,12 @@ func (p dumpPoint) lastChange() Change {
 	return StateChange(p.state)
 }
 
-// sharedAfter returns the point that implied dumps after node i would share, as the changes are now.
-func (t *Timeline) sharedAfter(i int) (p dumpPoint, isShared bool) {
-	if !t.hasHeldRepeats || i < 0 {
+// sharedAt returns the point that an implied dump at a time would share, as the changes are now.
+func (t *Timeline) sharedAt(at instant.Time) (p dumpPoint, isShared bool) {
+	if !t.hasHeldRepeats {
 		return p, false
 	}
-	for i > 0 && !t.nodes[i].isEdge() {
-		i--
-	}
-	changes := t.nodes[i].changes
+	changes := t.lastEdgeBy(at).changes
 	if len(changes) == 0 || changes[0].Source != Dumped || changes[0].Keeps != "" {
 		return p, false
 	}
@@ -110,8 +107,8 @@ func (t *Timeline) noteShared() {
 		return
 	}
 	t.implied = map[*node]dumpPoint{}
-	for i, n := range t.nodes {
-		if p, isShared := t.sharedAfter(i); isShared {
+	for _, n := range t.nodes {
+		if p, isShared := t.sharedAt(n.at); isShared {
 			t.implied[n] = p
 		}
 	}
@@ -125,19 +122,19 @@ func (t *Timeline) impliedAfter(n *node) dumpPoint {
 	return dumpPoint{state: n.answer}
 }
 
-// pointOfDump returns what the dump at a time implies. Of one that is stored, it has only the repeats.
-func (t *Timeline) pointOfDump(at instant.Time) (p dumpPoint) {
+// impliedAt returns what the dump at a time implies. Of one that has been spelled out, it has only the repeats that came with that.
+func (t *Timeline) impliedAt(at instant.Time) (p dumpPoint) {
 	n := t.inForce(at)
 	if t.isTouched(at) {
 		for _, c := range n.changes {
-			if c.isHeldRepeat() {
+			if c.isRepeat() && c.DumpCommit != 0 {
+				c.DumpCommit = 0
 				p.repeats = append(p.repeats, c.Change)
 			}
 		}
 		return p
 	}
-	after, _ := t.find(at + 1)
-	if shared, isShared := t.sharedAfter(after - 1); isShared && len(t.steps) == 0 {
+	if shared, isShared := t.sharedAt(at); isShared && len(t.steps) == 0 {
 		return shared
 	}
 	return t.impliedAfter(n)
@@ -172,7 +169,7 @@ func (t *Timeline) stopAtDump(i int) {
 		return
 	}
 	n, next := t.nodes[i], instant.Forever
-	found, isShared := t.sharedAfter(i)
+	found, isShared := t.sharedAt(n.at)
 	if !isShared {
 		found = dumpPoint{state: n.state}
 	}
@@ -195,8 +192,7 @@ func (t *Timeline) stopAtDump(i int) {
 // unsaid, because it is so already and nothing that follows depends on it.
 func (t *Timeline) implies(at instant.Time, state doc.Object) bool {
 	t.evaluate()
-	after, _ := t.find(at + 1)
-	_, isShared := t.sharedAfter(after - 1)
-	n := t.before(after)
+	_, isShared := t.sharedAt(at)
+	n := t.inForce(at)
 	return !isShared && !t.isTouched(at) && n.state == state && n.horizon == instant.Forever
 }

@@ -56,7 +56,7 @@ func (t *Timeline) evaluateUpTo(limit instant.Time) {
 
 // needsEvaluation reports whether there is a node i, and it may have changed though the state before it has not.
 func (t *Timeline) needsEvaluation(i int) bool {
-	return i < len(t.nodes) && (t.nodes[i].isDirty || t.hasHeldRepeats && !t.nodes[i].isEdge()) // see [Timeline.sharedAfter]
+	return i < len(t.nodes) && (t.nodes[i].isDirty || t.hasHeldRepeats && !t.nodes[i].isEdge()) // see [Timeline.sharedAt]
 }
 
 func (t *Timeline) isStopped() bool {

@@ -20,7 +20,7 @@ func (w *Window) withImplied(at instant.Time, line *Timeline) []Record {
 	if !isDump || first >= 0 && !dump.Turn().Before(records[first].turn()) {
 		return records
 	}
-	point, until := line.pointOfDump(at), LastTurn
+	point, until := line.impliedAt(at), LastTurn
 	if first >= 0 {
 		point.state, until = records[first].Change.Data, records[first].turn()
 	} else if line.isTouched(at) { // by the write that is under way
@@ -42,9 +42,7 @@ func (w *Window) withImplied(at instant.Time, line *Timeline) []Record {
 		}
 	}
 	for _, repeat := range point.repeats {
-		isSaid := repeat.DumpCommit == 0 && line.isTouched(at) // by a record that is there already
-		if origin := w.originOf(&repeat); origin != nil && !isSaid {
-			repeat.DumpCommit = 0
+		if origin := w.originOf(&repeat); origin != nil {
 			add(repeat, origin)
 		}
 	}

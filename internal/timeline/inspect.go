@@ -9,11 +9,7 @@ import (
 
 // LastEdge returns the last point or expiry, or None.
 func (t *Timeline) LastEdge() instant.Time {
-	end, _ := t.find(t.edgeLimit + 1)
-	for end > 0 && !t.nodes[end-1].isEdge() {
-		end--
-	}
-	last := t.before(end).at
+	last := t.lastEdgeBy(t.edgeLimit).at
 	t.edgeLimit = last
 	for _, dump := range slices.Backward(dumpsFrom(t.dumps, last)) {
 		if t.HasPoint(dump.Valid) {
@@ -23,13 +19,22 @@ func (t *Timeline) LastEdge() instant.Time {
 	return last
 }
 
+// lastEdgeBy returns the last node up to a time that is an edge, or else the one that stands before all.
+func (t *Timeline) lastEdgeBy(at instant.Time) *node {
+	end, _ := t.find(at + 1)
+	for end > 0 && !t.nodes[end-1].isEdge() {
+		end--
+	}
+	return t.before(end)
+}
+
 // HasPoint reports whether there is a point at a time. An implied dump is one.
 func (t *Timeline) HasPoint(at instant.Time) bool {
-	if i, found := t.find(at); found && t.nodes[i].touched {
-		return t.nodes[i].isPoint()
+	if t.isTouched(at) {
+		return t.inForce(at).isPoint()
 	}
-	_, implied := t.impliedDump(at, at)
-	return implied
+	_, isDump := FindDump(t.dumps, at)
+	return isDump
 }
 
 // IsEdge reports whether there is a point or an expiry at a time.

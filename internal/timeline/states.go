@@ -65,13 +65,7 @@ func (t *Timeline) statesToRestore(steps []Step) map[instant.Time]doc.Object {
 
 // edgeInForce returns the last point or expiry at or before a time, or None.
 func (t *Timeline) edgeInForce(at instant.Time) instant.Time {
-	last := t.PointInForce(at)
-	for _, n := range t.between(last, at) {
-		if n.isEdge() {
-			last = n.at
-		}
-	}
-	return last
+	return max(t.PointInForce(at), t.lastEdgeBy(at).at)
 }
 
 // nextEdge returns the first point or expiry after a time that is spelled out, or Forever.
