@@ -134,6 +134,12 @@ func (t *Timeline) holds(at instant.Time, seq int64) bool {
 	return n.at == at && slices.ContainsFunc(n.changes, func(c change) bool { return c.seq == seq })
 }
 
+// holdsEqual is like holds, for a change of the write at hand, which was restored from no entry.
+func (t *Timeline) holdsEqual(at instant.Time, logged *Change) bool {
+	n := t.inForce(at)
+	return n.at == at && slices.ContainsFunc(n.changes, func(c change) bool { return c.Change == *logged })
+}
+
 // stateBeforeEnd returns the last state of an entity that a point at some time would find ended.
 // A period that ends just then is no such end, as the point would take over from it.
 func (t *Timeline) stateBeforeEnd(at instant.Time) doc.Object {

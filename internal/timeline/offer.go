@@ -176,7 +176,8 @@ func (l *Loader) saidAt(at instant.Time, records []Record, line *Timeline) []Sta
 	}
 	if slices.ContainsFunc(l.said, isByHand) {
 		for i := range l.entity.Log.Entries { // of this import's earlier rows
-			if logged := &l.entity.Log.Entries[i]; logged.Valid == at && logged.isStatement() {
+			logged := &l.entity.Log.Entries[i]
+			if logged.Valid == at && logged.isStatement() && (!logged.Change.isRepeat() || line.holdsEqual(at, &logged.Change)) {
 				l.said = append(l.said, Statement{Change: logged.Change})
 			}
 		}
