@@ -31,6 +31,11 @@ func (l *Log) append(e *Entry, recorded instant.Time) *Entry {
 	return &l.Entries[len(l.Entries)-1]
 }
 
+// HasChanges reports whether the log has more than rows that were skipped.
+func (l *Log) HasChanges() bool {
+	return slices.ContainsFunc(l.Entries, func(e Entry) bool { return e.Mark != Skipped })
+}
+
 // noteFirstRewrite keeps with the steps of a repair where its rewritten points start to count.
 func (l *Log) noteFirstRewrite(changes []Entry) {
 	for i := 0; l.Repair && i < len(changes); i++ {

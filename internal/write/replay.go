@@ -153,7 +153,7 @@ func (r *replays) eventType(event int64, part int) string {
 }
 
 // editInTurn lets the editor change the worker's entity, within a replay if stored events
-// come after its own. It returns the recorded time at which that began, or None.
+// come after its own. It returns the recorded time at which that began, or None if nothing has to follow from there.
 func (wk *worker) editInTurn(ctx context.Context, t *Task, records []timeline.Record) (from instant.Time, err error) {
 	e, r := &wk.entity, wk.replays
 	if t.replayFrom == instant.None {
@@ -176,6 +176,9 @@ func (wk *worker) editInTurn(ctx context.Context, t *Task, records []timeline.Re
 	r.note(t.ID, wk.replay.Obstacles, isRewritten, repeats)
 	if wk.schema != nil && (wk.revert != nil || isRewritten) && len(wk.replay.Obstacles) == 0 {
 		err = wk.w.checkFromNow(ctx, wk.schema, t.ID, e)
+	}
+	if wk.revert == nil && !e.Log.HasChanges() { // else a projection that was set since would be stored again, with other operations
+		return instant.None, err
 	}
 	return wk.replay.From.Recorded, err
 }

@@ -61,7 +61,7 @@ func (p *part) take(id string, log *timeline.Log) (isChanged bool) {
 		return false
 	}
 	p.block.Add(id, log.Entries)
-	isChanged = slices.ContainsFunc(log.Entries, func(e timeline.Entry) bool { return e.Mark != timeline.Skipped })
+	isChanged = log.HasChanges()
 	if isChanged {
 		p.Entities++
 	}
