@@ -31,10 +31,17 @@ func TestExportImportsBackAsTheSameRows(t *testing.T) {
 	forEachSeed(t, func(tr *trial) {
 		sc := grownScenario(tr)
 		reloaded := tr.reimport(line("export", "-"))
+		// What was corrected at its own recorded time has no range, and its snapshot may still give a row its times.
+		exported := func(row object) object {
+			if sc.current().entities[idOf(row)].sharesRecordedTime() {
+				return idsAndData([]object{row})[0]
+			}
+			return row
+		}
 		for range *steps {
 			p := sc.randomPin()
 			p.projected = unset
-			reloaded.expectRows(fmt.Sprint("query ", p.flags()), reloaded.rowsAt(p, "query"), sc.rowsAt(p, "query"))
+			reloaded.expectRows(fmt.Sprint("query ", p.flags()), mapped(reloaded.rowsAt(p, "query"), exported), mapped(sc.rowsAt(p, "query"), exported))
 		}
 		// A range has no place for an expiry, a repeat or an end that changes nothing.
 		points := without(reloaded.rowsAt(pin{}, "history"), "_valid_until", "_recorded_at")
@@ -45,6 +52,18 @@ func TestExportImportsBackAsTheSameRows(t *testing.T) {
 			}
 		}
 	})
+}
+
+// sharesRecordedTime reports whether two commits changed one valid time at one recorded time.
+func (e entity) sharesRecordedTime() bool {
+	for i := 1; i < len(e); i++ {
+		for valid, s := range e[i].snapshots {
+			if earlier := e[i-1].snapshotAt(valid); earlier != nil && earlier != s && earlier.recorded == s.recorded {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // reimport returns a new register with the output of a command.
