@@ -86,6 +86,8 @@ func growthInBytes(b *bench) {
 	} {
 		b.limitSize(c.work+": peak memory", b.do(b.onCopy(r, c.args)()...).memory, 3*total)
 	}
+	projected := b.onCopy(r, []string{"projection", "set", projection, "--jq", "{value}"}, rewrite)
+	b.limitSize("the same, under a projection: peak memory", b.do(projected()...).memory, 3*total)
 }
 
 // growthInDumps corrects entities from before the first of many dumps, for ever.

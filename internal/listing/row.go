@@ -1,8 +1,6 @@
 package listing
 
 import (
-	"slices"
-
 	"asof/internal/doc"
 	"asof/internal/instant"
 	"asof/internal/store"
@@ -40,9 +38,10 @@ type Source func(emit func(Job) error) error
 
 // Fixed is the source for rows that are already in memory.
 func Fixed(rows []Row) Source {
-	const batchSize = 64 // so that large states are not all encoded at once
 	return func(emit func(Job) error) error {
-		for batch := range slices.Chunk(rows, batchSize) {
+		for rest := rows; len(rest) > 0; {
+			batch := firstBatch(rest)
+			rest = rest[len(batch):]
 			err := emit(func(add Adder) (err error) {
 				for i := 0; err == nil && i < len(batch); i++ {
 					err = add(&batch[i])
@@ -55,4 +54,14 @@ func Fixed(rows []Row) Source {
 		}
 		return nil
 	}
+}
+
+// firstBatch returns the first rows of a list, so that large states are not all encoded at once.
+func firstBatch(rows []Row) []Row {
+	const batchSize = 512 << 10
+	end := 0
+	for size := 0; end < len(rows) && size < batchSize; end++ {
+		size += rows[end].State.Size()
+	}
+	return rows[:end]
 }

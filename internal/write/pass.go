@@ -3,6 +3,7 @@ package write
 import (
 	"cmp"
 	"context"
+	"runtime"
 	"sync"
 
 	"asof/internal/fault"
@@ -116,8 +117,13 @@ func (w *Writer) Run(ctx context.Context, p *Pass) (*Added, error) {
 		},
 	}.Run(ctx)
 	var refused fault.Problems
+	hadLargeEdit := false
 	for _, worker := range workers {
 		refused.Merge(&worker.refused)
+		hadLargeEdit = hadLargeEdit || worker.hadLargeEdit
+	}
+	if hadLargeEdit { // whose states the caller may be about to read back
+		defer runtime.GC()
 	}
 	if err = cmp.Or(err, p.replays.refusal(), refused.Err(fault.Invalid, fault.Count(refused.Count, "state")+" that the schema refuses")); err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 
 	"asof/internal/doc"
@@ -27,6 +28,8 @@ type worker struct {
 	shadows    timeline.Shadows
 	refused    fault.Problems // by the schema
 	prefetched byte           // keeps the compiler from dropping the reads
+
+	hadLargeEdit bool
 
 	// The projections run once for a whole batch, on these.
 	edited    []editedEntity
@@ -118,8 +121,8 @@ func (wk *worker) processEntity(ctx context.Context, t *Task, records []timeline
 		wk.queueForProjection(editedEntity{Task: t, records: records, from: from})
 	}
 	wk.cover(window, aside, e.Log, from)
-	if size > largeEdit && len(wk.projections) == 0 {
-		wk.forget(ctx, records)
+	if size > largeEdit {
+		wk.forget(ctx, records[:len(window)+len(aside)])
 		defer func() { e.Log.Entries = nil }()
 	}
 	if isChanged := into.take(t.ID, e.Log); isChanged && t.isCounted {
@@ -131,11 +134,16 @@ func (wk *worker) processEntity(ctx context.Context, t *Task, records []timeline
 // largeEdit is the size of an entity's new states from which memory matters more than reusing buffers.
 const largeEdit = 16 << 20
 
-// forget drops all but the log of the entity at hand, so that its old states are not held beside the new ones and their packs.
+// forget drops the old states of the entity at hand, so that they are not held beside the new ones and their packs.
+// Its projections need only the times and the marks of those records.
 func (wk *worker) forget(ctx context.Context, records []timeline.Record) {
-	clear(records)
+	for i := range records {
+		records[i].State, records[i].Change.Data = doc.Object{}, doc.Object{}
+	}
 	wk.entity, wk.replay, wk.shadows = timeline.Entity{Log: wk.entity.Log}, timeline.Replay{}, timeline.Shadows{}
 	wk.entity.StopOn(ctx.Done())
+	wk.hadLargeEdit = true
+	runtime.GC() // by itself, the collector would let the heap grow by another copy first
 }
 
 // cover adds to the new entries of a stream what readers of the feed need. From is where a replay began, or None.
