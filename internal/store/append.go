@@ -61,16 +61,20 @@ type Block struct {
 	indexes []Index
 	encoder pack.Encoder
 	refs    []timeline.Ref // in the order of the directory
-	spans   []idSpan
+	ends    []entityEnd
+	ids     []byte   // side by side, as Append would otherwise miss the cache for each
 	indexed treeRefs // for the sort indexes
 	key     []byte
 }
+
+// entityEnd is where the refs and the id of an entity end in a block.
+type entityEnd struct{ refs, id int }
 
 // NewBlock returns an empty block. Any goroutine may call it.
 func (a *Appender) NewBlock() *Block {
 	b := a.blocks.Get()
 	b.FirstSeq, b.indexes, b.encoder.FirstSeq, b.encoder.EventType = a.firstSeq, a.indexes, a.firstSeq, a.eventType
-	b.refs, b.spans = b.refs[:0], b.spans[:0]
+	b.refs, b.ends, b.ids = b.refs[:0], b.ends[:0], b.ids[:0]
 	b.indexed.reset()
 	return b
 }
@@ -89,7 +93,8 @@ func (b *Block) Add(id string, entries []timeline.Entry) {
 		}
 	}
 	slices.SortFunc(b.refs[first:], timeline.CompareRefs)
-	b.spans = append(b.spans, idSpan{id, len(b.refs)})
+	b.ids = append(b.ids, id...)
+	b.ends = append(b.ends, entityEnd{len(b.refs), len(b.ids)})
 }
 
 // Append gives a block the next seqs of the commit, and stores it.
@@ -108,13 +113,14 @@ func (a *Appender) Append(b *Block) error {
 			return err
 		}
 	}
-	next := 0
-	for _, span := range b.spans {
-		for ; next < span.end; next++ {
-			if err := a.addToDirectory(span.id, shifted(&b.refs[next], shift)); err != nil {
+	ids, start := string(b.ids), entityEnd{}
+	for _, end := range b.ends {
+		for i := start.refs; i < end.refs; i++ {
+			if err := a.addToDirectory(ids[start.id:end.id], shifted(&b.refs[i], shift)); err != nil {
 				return err
 			}
 		}
+		start = end
 	}
 	return tx.sorted.addAll(&b.indexed, shift)
 }
