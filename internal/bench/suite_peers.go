@@ -5,14 +5,14 @@ import "fmt"
 func againstPeers(b *bench) {
 	whole := b.newContest(b.prepare(standard(b.rows)))
 	whole.table("Against the peers")
-	whole.speed("load", whole.load(), target{atLeast(1), atLeast(2)})
-	whole.speed("cut", whole.ask("cut", whole.cut()), target{atLeast(1.5), atLeast(2)})
-	whole.speed("batch", whole.ask("batch", whole.batch()), target{atLeast(1.5), atLeast(2)})
+	whole.speed("load", whole.load(), target{atLeast(1.5), atLeast(2.5)})
+	whole.speed("cut", whole.ask("cut", whole.cut()), target{atLeast(2), atLeast(3)})
+	whole.speed("batch", whole.ask("batch", whole.batch()), target{atLeast(1.8), atLeast(3)})
 
 	lookup := whole.ask("lookup", whole.lookup())
 	whole.speedAgainst(duckDB, "one lookup", lookup, target{atLeast(3), atLeast(5)})
 	whole.judge("one lookup", lookup.cells(), ratioOf(lookup.asof, lookup.peers[sqlite]), "sqlite3's time", target{goal: atMost(1.5)})
-	whole.fileSizes(target{atMost(1.25), below(1)})
+	whole.fileSizes(target{atMost(1), atMost(0.67)})
 
 	indexed := b.copyOf(whole.register)
 	b.do(indexed.asof(addIndex...))
@@ -31,7 +31,7 @@ func againstPeers(b *bench) {
 
 	grown := b.newContest(b.prepare(inCommits(b.rows)))
 	commits := fmt.Sprintf(", in %d commits", grown.files)
-	grown.speed("load"+commits, grown.load(), target{})
-	grown.speed("cut"+commits, grown.ask("cut", grown.cut()), target{atLeast(1), atLeast(2)})
-	grown.speed("batch"+commits, grown.ask("batch", grown.batch()), target{atLeast(1), atLeast(2)})
+	grown.speed("load"+commits, grown.load(), target{atLeast(2), atLeast(4)})
+	grown.speed("cut"+commits, grown.ask("cut", grown.cut()), target{atLeast(1.6), atLeast(3)})
+	grown.speed("batch"+commits, grown.ask("batch", grown.batch()), target{atLeast(1.6), atLeast(3)})
 }

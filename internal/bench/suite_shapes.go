@@ -2,7 +2,10 @@ package main
 
 import "fmt"
 
-// onShape returns a suite without targets, to show what the workload hides.
+// keepUp is the target on every shape.
+var keepUp = target{atLeast(1), atLeast(2)}
+
+// onShape returns a suite that shows what the workload hides.
 func onShape(scaled func(rows int) shape) func(*bench) {
 	return func(b *bench) {
 		d := b.prepare(scaled(b.rows))
@@ -10,8 +13,8 @@ func onShape(scaled func(rows int) shape) func(*bench) {
 		if !d.partial {
 			c := b.newContest(d)
 			c.table(title + ": against the peers")
-			c.speed("load", c.load(), target{})
-			c.speed("cut", c.ask("cut", d.cut()), target{})
+			c.speed("load", c.load(), keepUp)
+			c.speed("cut", c.ask("cut", d.cut()), keepUp)
 			c.fileSizes(target{})
 		}
 
