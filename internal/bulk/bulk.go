@@ -1,4 +1,4 @@
-// Package bulk makes room in lists that may grow very long.
+// Package bulk helps with data that is too large for the processor's cache.
 package bulk
 
 // Make returns an empty list with room for so many elements.

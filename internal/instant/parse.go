@@ -19,6 +19,10 @@ func (z Zone) Parse(text string) (Time, error) {
 	if period, ok := cutEndOf(text); ok {
 		return z.parseEndOf(period, z.Parse)
 	}
+	return z.parseISO(text)
+}
+
+func (z Zone) parseISO(text string) (Time, error) {
 	s := scanner{rest: text}
 	year, month, day, clock, dateOnly := s.digits(4), 1, 1, Time(0), true
 	if s.skip('-') {

@@ -16,7 +16,7 @@ import (
 func (z Zone) Read(text string) (Time, error) {
 	text = strings.TrimSpace(text)
 	if len(text) >= len(time.DateOnly) && text[4] == '-' && text[7] == '-' { // as nearly all are
-		return z.Parse(text)
+		return z.parseISO(text)
 	}
 	if period, ok := cutEndOf(text); ok {
 		return z.parseEndOf(period, z.Read)

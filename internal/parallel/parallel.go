@@ -24,6 +24,8 @@ type Pipeline[In, Out any] struct {
 	Consume func(Out) error
 	// Serial limits the pipeline to one worker.
 	Serial bool
+	// SpareWorkers are added to those for the cores, where workers often wait for another process.
+	SpareWorkers int
 }
 
 type job[In, Out any] struct {
@@ -36,7 +38,7 @@ type job[In, Out any] struct {
 // Run returns the error that a plain loop would have met first, after all its
 // goroutines have stopped.
 func (p Pipeline[In, Out]) Run(ctx context.Context) error {
-	workers := Workers()
+	workers := Workers() + p.SpareWorkers
 	if p.Serial {
 		workers = 1
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"asof/internal/bulk"
 	"asof/internal/doc"
 	"asof/internal/extsort"
 	"asof/internal/instant"
@@ -81,7 +82,7 @@ func (s *Scope) Batch(ctx context.Context, in source.Input, mapping source.Mappi
 		return store.Read(s.View, store.Reading{}, plan, func(batch *store.Batch[asked]) error {
 			return emit(func(add listing.Adder) error {
 				a := &answerer{questions: q, add: add, own: make([]doc.Value, len(q.columns)+1)}
-				return batch.Each(a.answer)
+				return batch.Fetch(func(stateOf func(int) []timeline.Record) error { return a.answerAll(batch.Items, stateOf) })
 			})
 		})
 	}, out)
@@ -140,6 +141,17 @@ type answerer struct {
 	places      []int // of the names of shape among the columns
 	values, own []doc.Value
 	row         listing.Row
+	prefetcher  bulk.Prefetcher
+}
+
+func (a *answerer) answerAll(questions []asked, stateOf func(int) []timeline.Record) (err error) {
+	for _, q := range questions { // which the sorter left where they came in
+		a.prefetcher.Touch(q.record)
+	}
+	for i := 0; err == nil && i < len(questions); i++ {
+		err = a.answer(&questions[i], stateOf(i))
+	}
+	return err
 }
 
 func (a *answerer) answer(question *asked, state []timeline.Record) error {

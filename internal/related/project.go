@@ -65,7 +65,8 @@ func (r *Run) Project(ctx context.Context, s *Stage) error {
 				return part, context.Cause(ctx)
 			}
 		},
-		Consume: Part.Store,
+		Consume:      Part.Store,
+		SpareWorkers: 5,
 	}.Run(ctx)
 	if err != nil && fault.KindOf(err) == fault.Invalid {
 		return fmt.Errorf("projection %s: %w", r.quoted(), err)

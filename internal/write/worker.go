@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 
+	"asof/internal/bulk"
 	"asof/internal/doc"
 	"asof/internal/fault"
 	"asof/internal/instant"
@@ -27,7 +28,7 @@ type worker struct {
 	replay     timeline.Replay
 	shadows    timeline.Shadows
 	refused    fault.Problems // by the schema
-	prefetched byte           // keeps the compiler from dropping the reads
+	prefetcher bulk.Prefetcher
 
 	hadLargeEdit bool
 
@@ -80,16 +81,13 @@ func (wk *worker) process(ctx context.Context, b *store.Batch[Task]) ([]*part, e
 
 const prefetchTasks = 16
 
-// prefetch reads from the rows of some tasks in a tight loop, so that their cache misses overlap.
-// The sorter leaves rows where they came in, so those of one entity lie far apart.
+// prefetch is worth it as the sorter leaves rows where they came in, so that those of one entity lie far apart.
 func (wk *worker) prefetch(tasks []Task) {
-	var sum byte
 	for i := range tasks {
 		for _, row := range tasks[i].Rows {
-			sum += row[0] + row[len(row)/2] + row[len(row)-1]
+			wk.prefetcher.Touch(row)
 		}
 	}
-	wk.prefetched = sum
 }
 
 func (wk *worker) processEntity(ctx context.Context, t *Task, records []timeline.Record, into *part) error {
