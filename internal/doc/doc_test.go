@@ -215,3 +215,17 @@ func TestSpelledNumber(t *testing.T) {
 		}
 	}
 }
+
+// These bytes are hashed, so the spelling of the library that wrote the first registers is the rule.
+func TestTextIsEscapedAsByTheLibrary(t *testing.T) {
+	for c := range rune(0x2100) {
+		for _, before := range []string{"", "seven é", `a"b\c, and more`} {
+			plain := before + string(c) + "then some"
+			want, _ := jsontext.AppendQuote(nil, plain)
+			got := Text(plain)
+			if first, _ := Cut(string(got) + `,"next"`); string(got) != string(want) || first != got {
+				t.Fatalf("%q is spelled %s and cut as %s, want %s", plain, got, first, want)
+			}
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package instant
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
@@ -128,4 +129,23 @@ func FuzzTimes(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestFormatAgreesWithPackageTime(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 0))
+	for _, name := range []string{"UTC", "-03:30", "+14:00"} {
+		zone, err := LoadZone(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for range 10_000 {
+			at, layout := First+Day+Time(rng.Int64N(int64(Last-2*Day))), "2006-01-02T15:04:05.000000Z07:00"
+			if rng.IntN(2) == 0 {
+				at, layout = Of(at.Std().Truncate(time.Second)), time.RFC3339
+			}
+			if got, want := zone.Format(at), zone.In(at).Format(layout); got != want {
+				t.Fatalf("got %s, want %s", got, want)
+			}
+		}
+	}
 }
