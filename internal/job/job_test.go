@@ -2,9 +2,13 @@ package job_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
+	"asof/internal/doc"
+	"asof/internal/fault"
 	"asof/internal/job"
 )
 
@@ -39,4 +43,24 @@ func TestParse(t *testing.T) {
 			t.Errorf("%s\ngives %s\n want %s", text, got, want)
 		}
 	}
+}
+
+// A job is refused as bad input, or means the same as the lists of its words.
+func FuzzParse(f *testing.F) {
+	f.Add("a \\\n 'b\nc' \"$x\\\"\" # so\r\n[\"d\"]\nassert select 1 \\\n where 0")
+	f.Fuzz(func(t *testing.T, text string) {
+		if !utf8.ValidString(text) { // which the reader of the file refuses
+			t.Skip()
+		}
+		lines, err := job.Parse(text)
+		if err != nil && fault.KindOf(err) != fault.Invalid {
+			t.Fatal(err)
+		}
+		for _, line := range lines {
+			again, err := job.Parse(string(doc.TextList(line.Words)))
+			if err != nil || len(again) != 1 || !slices.Equal(again[0].Words, line.Words) {
+				t.Errorf("%q comes back as %v (%v)", line.Words, again, err)
+			}
+		}
+	})
 }

@@ -28,28 +28,58 @@ func FuzzImport(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, file string, lenient bool, accepts uint8) {
 		m := Mapping{ValidAt: in2024.ValidAt, Replace: lenient, Known: Known{Accepts: func(string) doc.Forms { return doc.Forms(accepts) }}}
-		rows, report, err := importRows(t, piped(file, Dialect{Ragged: lenient}), m)
-		if err != nil {
-			wantRefusal(t, err)
-			return
-		}
-		if int64(len(rows)) != report.Rows {
-			t.Errorf("got %d rows and the report %+v", len(rows), report)
-		}
-		for _, row := range rows {
-			if timeline.CheckID(row.ID) != nil || !row.Valid.IsReal() || row.PeriodEnd != instant.None && row.PeriodEnd < row.Valid {
-				t.Errorf("bad row %+v", row)
-			}
-			if canonical, _ := doc.Parse(string(row.Data.JSON())); canonical.Object() != row.Data {
-				t.Errorf("%+v is not canonical", row.Data)
-			}
-			for name := range row.Data.Members() {
-				if doc.IsReserved(name) || !slices.Contains(report.Fields, name) {
-					t.Errorf("the field %q is reserved, or not among %q", name, report.Fields)
-				}
-			}
-		}
+		wantSoundOrRefused(t, piped(file, Dialect{Ragged: lenient}), m)
 	})
+}
+
+func FuzzSheet(f *testing.F) {
+	f.Add(sheetData("Report", "id,x,y", "a,#1.5,b", "b,#1e3"))
+	f.Add(sheetData("id,x", "a,#1", "b") + `<mergeCells><mergeCell ref="B2:B3"/></mergeCells>`)
+	f.Add(`<sheetData><row r="2"><c r="B2" t="str"><f>A1</f><v>id</v></c></row><row r="4"><c r="B4" t="d" s="1"><v>2024-03-01</v></c></row></sheetData>`)
+	f.Fuzz(func(t *testing.T, sheet string) {
+		wantSoundOrRefused(t, piped(workbookWith(t, sheet), Dialect{}), in2024)
+	})
+}
+
+func FuzzParquet(f *testing.F) {
+	for _, name := range list("duckdb-v2", "duckdb", "pyarrow-none", "pyarrow-spark", "pyarrow-v2") {
+		f.Add(fixture(f, name+".parquet"))
+	}
+	f.Fuzz(func(t *testing.T, file string) { wantSoundOrRefused(t, piped(file, Dialect{}), in2024) })
+}
+
+func FuzzWideTable(f *testing.F) {
+	f.Add("id,2024Q1,Mar 2024,2025\na,1,,3\n", "")
+	f.Add("id,31.12.24,1.1.25\na,1,2\n", "%d.%m.%y")
+	f.Add(`{"page":1,"data":[{"id":"a","1700000000":1}]}`, "unix")
+	f.Fuzz(func(t *testing.T, file, timeFormat string) {
+		wantSoundOrRefused(t, piped(file, Dialect{TimeFormat: timeFormat}), Mapping{ValidCol: Headings})
+	})
+}
+
+func wantSoundOrRefused(t *testing.T, in Input, m Mapping) {
+	t.Helper()
+	rows, report, err := importRows(t, in, m)
+	if err != nil {
+		wantRefusal(t, err)
+		return
+	}
+	if int64(len(rows)) != report.Rows {
+		t.Errorf("got %d rows and the report %+v", len(rows), report)
+	}
+	for _, row := range rows {
+		if timeline.CheckID(row.ID) != nil || !row.Valid.IsReal() || row.PeriodEnd != instant.None && row.PeriodEnd < row.Valid {
+			t.Errorf("bad row %+v", row)
+		}
+		if canonical, _ := doc.Parse(string(row.Data.JSON())); canonical.Object() != row.Data {
+			t.Errorf("%+v is not canonical", row.Data)
+		}
+		for name := range row.Data.Members() {
+			if doc.IsReserved(name) || !slices.Contains(report.Fields, name) {
+				t.Errorf("the field %q is reserved, or not among %q", name, report.Fields)
+			}
+		}
+	}
 }
 
 // What encoding/csv writes comes back as it was.
