@@ -65,8 +65,11 @@ func (a *app) withoutWaiting(work func() error) error {
 	a.stdout.w, a.Stderr = backlog, &said
 	err := work()
 	a.stdout.w, a.Stderr = out, stderr
-	if flushErr := a.stdout.await(backlog.Flush); flushErr != nil {
-		return flushErr
+	// With nothing left to wait for, a signal must not fail work that is done, such as a file that was replaced.
+	if a.stdout.err != nil || backlog.IsBehind() {
+		if flushErr := a.stdout.await(backlog.Flush); flushErr != nil {
+			return flushErr
+		}
 	}
 	_, _ = said.WriteTo(stderr) // like any message
 	return err

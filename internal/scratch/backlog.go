@@ -86,6 +86,9 @@ func (b *Backlog) setAside(chunk []byte) (n int, err error) {
 	return n, nil
 }
 
+// IsBehind reports whether Flush has anything to do.
+func (b *Backlog) IsBehind() bool { return b.isBehind }
+
 // Flush waits until the reader has been given all that was written.
 func (b *Backlog) Flush() error {
 	defer b.discard()
