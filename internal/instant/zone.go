@@ -80,6 +80,15 @@ func (z Zone) In(t Time) time.Time {
 // WallClock returns what the zone's clocks showed at t, as if that were UTC.
 func (z Zone) WallClock(t Time) Time { return t + Time(z.offsetAt(t))*Second }
 
+// ShowsTwice reports whether the zone's clock shows at another time too what it shows at t, as when summer time ends.
+func (z Zone) ShowsTwice(t Time) bool {
+	if z == UTC {
+		return false
+	}
+	_, err := z.fromWall(z.WallClock(t), false)
+	return err != nil
+}
+
 func (z Zone) offsetAt(t Time) int {
 	_, seconds := z.In(t).Zone()
 	return seconds

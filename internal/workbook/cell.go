@@ -34,6 +34,7 @@ const (
 	longNumber compromise = 1 << iota
 	timeOutOfRange
 	cutTime
+	repeatedTime
 )
 
 // cell is a value as a sheet holds it.
@@ -62,6 +63,10 @@ func (s *Sheet) cellFor(v doc.Value, c *column) cell {
 	}
 	t, way := instant.ParsePrinted(text.text)
 	if way == instant.PrintedInstant {
+		if s.zone.ShowsTwice(t) {
+			text.compromise = repeatedTime
+			return text
+		}
 		t = s.zone.WallClock(t)
 	}
 	if way == 0 {

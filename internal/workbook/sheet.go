@@ -108,6 +108,7 @@ func (s *Sheet) Notes() (notes []string) {
 	}{
 		{longNumber, "numbers that a workbook would round are text in %s"},
 		{timeOutOfRange, "times that a workbook has no date for, as those before March 1900, are text in %s"},
+		{repeatedTime, "times in an hour that the clock repeats are text, with their offset, in %s"},
 		{cutTime, "times are cut to the millisecond, which is all that a workbook keeps, in %s"},
 	} {
 		var names []string
