@@ -20,6 +20,9 @@ func (a *app) hints(err error) []string {
 	}
 	var hints []string
 	if blocked, ok := errors.AsType[*blockedRevert](err); ok {
+		if len(blocked.further) > 0 {
+			hints = append(hints, "once those are undone, other commits stand in the way too: "+blocked.further.String())
+		}
 		hints = append(hints, "to undo what stands in the way too, after which you write again what still holds of it: "+a.revertCommand(blocked.closure))
 	} else if obstacles, ok := errors.AsType[*write.ObstaclesError](err); ok {
 		hints = append(hints, "undo what stands in the way first, and afterwards write again what still holds of it: "+a.revertCommand(store.RangesOf(obstacles.Commits)))

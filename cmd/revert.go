@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -40,6 +41,7 @@ Reverting a revert brings its commits back.`,
 type blockedRevert struct {
 	error
 	closure store.Ranges
+	further store.Ranges // those of them that were neither asked for nor named in the error
 }
 
 func (b *blockedRevert) Unwrap() error { return b.error }
@@ -57,7 +59,10 @@ func (a *app) runRevert(c *cobra.Command, f *commitFlags, args []string) (err er
 		return err
 	})
 	if obstacles, ok := errors.AsType[*write.ObstaclesError](err); ok && a.job == nil {
-		return &blockedRevert{err, write.RevertClosure(c.Context(), a.register(), a.request(c, f), asked, obstacles)}
+		named := slices.AppendSeq(slices.Clone(obstacles.Commits), asked.Commits())
+		closure := write.RevertClosure(c.Context(), a.register(), a.request(c, f), asked, obstacles)
+		further := slices.DeleteFunc(slices.Collect(closure.Commits()), func(no int64) bool { return slices.Contains(named, no) })
+		return &blockedRevert{err, closure, store.RangesOf(further)}
 	}
 	if err != nil {
 		return err
