@@ -176,6 +176,7 @@ func (im *importer) describeLoad() error {
 		Shape: shape, EventType: im.w.EventType, Now: im.w.Now, OnEnded: im.onEnded(), Fields: map[string]bool{},
 		IsExport: im.RecordedColumn == "_recorded_at" && shape != timeline.Bitemporal, MayRemove: m.Replace || m.Sync || shape == timeline.Versions || shape == timeline.Bitemporal, Respells: im.respells,
 		MayBeEdited: im.sorted.hasExported && shape == timeline.ChangeLog, Standing: &view.Standing,
+		IsTypeInDoubt: im.w.Type == "" && len(view.Names(store.KindType)) > 1,
 		ByHand: func(no int64) bool {
 			byHand, err := im.w.IsByHand(no)
 			if err != nil {

@@ -53,6 +53,8 @@ func (ed *editor) refuse(refusal timeline.Refusal) {
 			what = fmt.Sprintf("has the %s that it had before a revert, or a write with an earlier or equal recorded time", refusal.Field)
 		case timeline.IsProjected:
 			what = "has the values of a projection"
+		case timeline.IsForeign:
+			what = "has a _recorded_at that it never had in this type"
 		default:
 			what = "would lose " + refusal.Field
 		}
@@ -96,9 +98,13 @@ func (im *importer) refusal(t *tally) error {
 	case timeline.IsProjected:
 		return list("from the export of a projection, which would overwrite what it is computed from").
 			Hint("edit an export of the type itself; if this is one, make these corrections with asof amend")
+	case timeline.IsForeign:
+		return list("that the type "+fault.Quote(im.Type)+" did not export").
+			Hint("name the type that they came from with --type NAME; if they do belong here, give %s", printable.Command([]string{"--type", im.Type}))
 	case timeline.EditsEnd:
 		return list("of an export with an edited end").
-			Hint("undo that edit; end an entity with asof recreate --end, and move the end of a period by importing a row of id, valid_from and valid_to")
+			Hint("a row of history --changes=FIELDS looks so too, if another of its columns changes within it: export without --changes").
+			Hint("otherwise undo that edit; end an entity with asof recreate --end, and move the end of a period by importing a row of id, valid_from and valid_to")
 	}
 	return list("that would remove a field which no row of the file has").
 		Hint("to remove it, give --replace; to change only the fields that the file has, export them with -o csv and import that")

@@ -98,7 +98,11 @@ func (t *Timeline) apply(step Step) error {
 	}
 	n.step = len(t.steps)
 	if s.Verb == Amend && s.Change.PeriodEnd == instant.None && s.Change.Source != Dumped {
-		s.Change.Until = max(s.Change.Until, n.sharedUntil())
+		inherited := n.sharedUntil()
+		if inherited != instant.None && s.heldUntil != instant.None { // the correction of a row expires with it
+			inherited = min(inherited, s.heldUntil)
+		}
+		s.Change.Until = max(s.Change.Until, inherited)
 	}
 	switch {
 	case s.MoveTo != instant.None:

@@ -40,7 +40,7 @@ func (l *Loader) applyExported(r *Row, next instant.Time) (isOwn bool, err error
 	case r.Exported == Added && r.Change.Data.Exists() && !r.Change.PeriodEnd.IsReal():
 		added := reading{state: doc.Empty, edited: l.editedCells(r, doc.Empty)}
 		return true, l.correct(r, correction{added, r.Valid + 1, next}, next)
-	case r.Exported == Added || l.entity.IsNew && len(l.entity.Aside) == 0:
+	case r.Exported == Added || l.entity.IsNew && len(l.entity.Aside) == 0 && !l.IsTypeInDoubt:
 		return false, nil
 	}
 	shown, refusal := l.identify(r)
@@ -83,6 +83,8 @@ func (l *Loader) identify(r *Row) (reading, *Refusal) {
 		return current, &Refusal{Cause: EditsEnd, Row: r}
 	case !current.isShown && wasShown:
 		return current, &Refusal{Cause: EditsGone, Row: r}
+	case !current.isShown && l.IsTypeInDoubt:
+		return current, &Refusal{Cause: IsForeign, Row: r}
 	case !current.isShown && l.edition().hasRowNear(r.Valid, r.Exported):
 		return current, &Refusal{Cause: RoundsTime, Row: r}
 	}
@@ -167,7 +169,7 @@ func (l *Loader) isProjected(r *Row, ofType *reading) bool {
 // correct gives each point and expiry from a row to the next the state that the file says.
 // Where the row has no edit, that undoes what those of earlier rows would carry forward.
 func (l *Loader) correct(r *Row, c correction, next instant.Time) error {
-	maps.DeleteFunc(c.edited, func(name string, _ bool) bool { return l.wasLoaded(r, name) })
+	l.weighEdits(r, c.edited)
 	if len(c.edited) == 0 && !l.isTouched {
 		l.skip(r)
 		return nil
@@ -209,6 +211,33 @@ func (l *Loader) correct(r *Row, c correction, next instant.Time) error {
 	return nil
 }
 
+// weighEdits drops the edits that are retries, and counts the newer corrections that stay or give way.
+func (l *Loader) weighEdits(r *Row, edited map[string]bool) {
+	for name := range edited {
+		isRetry := l.wasLoaded(r, name)
+		if isRetry {
+			delete(edited, name)
+		}
+		switch {
+		case l.entity.Timeline().Answer(r.Valid).Get(name) == r.cells().Get(name) || !l.isCorrectedSince(r, name):
+		case isRetry:
+			l.Spared++
+		default:
+			l.Overridden++
+		}
+	}
+}
+
+// isCorrectedSince reports whether the last word on a field at a row's point is a correction that is newer than the row.
+func (l *Loader) isCorrectedSince(r *Row, name string) bool {
+	for _, stored := range slices.Backward(l.entity.at(r.Valid)) {
+		if stored.isStatement() && stored.Change.gives(name) {
+			return stored.Recorded > r.Exported && stored.Asked != nil && !stored.Asked.Restores
+		}
+	}
+	return false
+}
+
 // wasLoaded reports whether a file has made the edit of a cell before, so that this is a retry.
 func (l *Loader) wasLoaded(r *Row, name string) bool {
 	value := r.cells().Get(name)
@@ -228,6 +257,12 @@ func (l *Loader) amendTo(r *Row, at instant.Time, want doc.Object, limit instant
 	state, restores := line.stateAt(at), want == line.Answer(at)
 	if state == want || restores && !line.IsEdge(at) {
 		return nil
+	}
+	if !restores && line.IsEdge(at) && line.needsPointToHold(at) {
+		point := Row{Valid: at, Change: Change{Kind: Patch, Data: doc.Empty, EventType: l.EventType}, Origin: r.Origin, asked: &Asked{}}
+		if err := l.apply(&point); err != nil {
+			return err
+		}
 	}
 	amendment := Row{Valid: at, Change: leastChange(state, want), Origin: r.Origin, asked: &Asked{Restores: restores, Until: limit}}
 	amendment.Change.EventType = l.EventType

@@ -71,6 +71,7 @@ func (t *Timeline) undoneAmendments(at instant.Time, dumped doc.Object) (count i
 	corrected := map[string]doc.Value{} // what each amended field held before
 	state := t.walkChanges(at, func(n *node, c *change, d doc.Difference) {
 		isAmendment := c != nil && (c.isHeldAmendment() || c.Source == Given && c != &n.changes[0] && !c.isRepeat())
+		isAmendment = isAmendment || c != nil && c.Until > at+1 // it would still hold at the dump
 		if _, isCorrected := corrected[d.Name]; !isAmendment {
 			delete(corrected, d.Name)
 		} else if !isCorrected {

@@ -1,6 +1,9 @@
 package timeline
 
-import "asof/internal/instant"
+import (
+	"asof/internal/doc"
+	"asof/internal/instant"
+)
 
 // An amendment that names no time corrects the row of the history that is in force now, all of it.
 
@@ -36,17 +39,35 @@ func (t *Timeline) rowAround(at instant.Time) (from, until instant.Time) {
 
 // applyThroughRow applies a step, and again wherever the rest of its row has undone it, as a period that resumes does.
 func (t *Timeline) applyThroughRow(s Step) error {
-	err := t.apply(s)
 	if s.rowEnd == instant.None {
-		return err
+		return t.apply(s)
 	}
+	err := t.correct(s)
 	for s.At = t.nextEdge(s.At); err == nil && s.At < s.rowEnd; s.At = t.nextEdge(s.At) {
 		if state := t.stateAt(s.At); s.Change.Apply(state) != state {
-			s.Verb = t.verbToCorrect(s.At)
-			err = t.apply(s)
+			err = t.correct(s)
 		}
 	}
 	return err
+}
+
+// correct applies a step as the correction of a point or an expiry.
+func (t *Timeline) correct(s Step) error {
+	if !s.restores && t.needsPointToHold(s.At) {
+		point := s
+		point.Verb, point.Change.Kind, point.Change.Data = Recreate, Patch, doc.Empty
+		if err := t.apply(point); err != nil {
+			return err
+		}
+	}
+	s.Verb = t.verbToCorrect(s.At)
+	return t.apply(s)
+}
+
+// needsPointToHold reports whether a state starts at an expiry that has dumps after it.
+// Only an amendment holds through those, so a correction first makes an empty point to amend.
+func (t *Timeline) needsPointToHold(at instant.Time) bool {
+	return len(dumpsFrom(t.dumps, at+1)) > 0 && !t.HasPoint(at) && t.stateAt(at).Exists()
 }
 
 // verbToCorrect returns the verb for a correction at a point, or at an expiry, which has none to add to.

@@ -39,6 +39,9 @@ func (t *Timeline) AmendMatches(matches []Match, at instant.Time, step Step) (co
 			if !matches[0].Patch.Exists() {
 				continue
 			}
+			if t.inForce(at).sharedUntil() != instant.None {
+				step.heldUntil = reachOfFirst(matches)
+			}
 			was := want
 			want = was.Merge(matches[0].Patch)
 			if want != was && (corrected == 0 || at == matches[0].From) {
@@ -50,6 +53,18 @@ func (t *Timeline) AmendMatches(matches []Match, at instant.Time, step Step) (co
 		}
 	}
 	return corrected, nil
+}
+
+// reachOfFirst returns up to when the patch of the first match is to carry forward.
+func reachOfFirst(matches []Match) instant.Time {
+	until := matches[0].Until
+	for _, next := range matches[1:] {
+		if next.From != until || next.Patch.Exists() {
+			break
+		}
+		until = next.Until
+	}
+	return until
 }
 
 // statesToRestore returns the states at which steps that restore start, if a point or an expiry is still there.
@@ -85,10 +100,10 @@ func (t *Timeline) amendTo(at instant.Time, want doc.Object, step Step) error {
 	if state == want {
 		return nil
 	}
-	step.Verb, step.At, step.Index = t.verbToCorrect(at), at, len(t.steps)
+	step.At, step.Index = at, len(t.steps)
 	change := leastChange(state, want)
 	step.Change.Kind, step.Change.Data = change.Kind, change.Data
-	return t.apply(step)
+	return t.correct(step)
 }
 
 // leastChange returns the change that makes one state of another, which is a patch if that will do.

@@ -42,6 +42,7 @@ type Asked struct {
 	At, MoveTo instant.Time // At is None unless the step moves its point
 	// Until is that of its change. An amendment cannot ask for one, and has here where it stops holding through
 	// dumps, or None: if every other row is corrected, each would otherwise be held and undone at all later ones.
+	// An until that the amendment inherits is cut short there too.
 	Until instant.Time
 	// FirstRewrite is, in a repair, the [Log.NextRewrite] with which the entity began.
 	FirstRewrite int
