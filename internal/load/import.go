@@ -97,6 +97,9 @@ func (im *importer) completeMapping(ctx context.Context, db write.Register, r wr
 		if err != nil {
 			return err
 		}
+		if r.Type == "" {
+			m.AssumedType = typeName
+		}
 		if now, err = view.Now(); err != nil {
 			return err
 		}

@@ -17,6 +17,7 @@ type rowMaker struct {
 	kind           timeline.Kind
 	isPeriod       bool // the row has an until, if only an empty one
 	exported       int  // the column for Row.Exported
+	exportedType   int  // the column that names the type of an export
 	projectedUntil int  // the column that says, in an export, that a row is no longer an answer
 	ends           []endTest
 	data           *encoder
@@ -60,7 +61,7 @@ func (im *importer) newRowMaker(h *header) (*rowMaker, error) {
 		c.ignored, c.recorded = append(c.ignored, c.recorded), absent
 	}
 	m := &rowMaker{columns: c, mapping: &im.Mapping, exported: exported, clock: im.now, kind: timeline.Patch, isPeriod: c.until != absent || im.roles.until.given != ""}
-	m.projectedUntil = h.find("_projected_until")
+	m.projectedUntil, m.exportedType = h.find("_projected_until"), h.find("_type")
 	if im.Replace || im.Sync || isTable && c.recorded != absent || len(im.SystemVersioned) > 0 || c.isOwn && h.typed && !h.isSheet {
 		m.kind = timeline.Replace
 	}
@@ -128,6 +129,9 @@ func (m *rowMaker) appendRow(rows []Row, r *record, data *encoder, heading insta
 		if row.Exported, err = r.time(m.exported, timeline.Added); err != nil {
 			return rows, err
 		}
+		if err := m.checkExportedType(r); err != nil {
+			return rows, err
+		}
 	}
 	if m.isPeriod {
 		if row.PeriodEnd, row.EndUnit, err = r.until(m.until, m.mapping.EndsInclusive); err != nil {
@@ -173,6 +177,15 @@ func (m *rowMaker) appendRow(rows []Row, r *record, data *encoder, heading insta
 		}
 	}
 	return append(rows, row), nil
+}
+
+// checkExportedType refuses a row of an export that says it is of another type than the one that went without saying.
+func (m *rowMaker) checkExportedType(r *record) error {
+	named, assumed := r.text(m.exportedType), m.mapping.AssumedType
+	if named == "" || assumed == "" || named == assumed {
+		return nil
+	}
+	return invalid("the row is of the type %s, and would go to %s", fault.Quote(named), fault.Quote(assumed)).Hint("say with --type where it belongs")
 }
 
 // checkExportedEnd refuses a value in an ended row of an export, as only an edit can have put it there.

@@ -70,4 +70,7 @@ type Mapping struct {
 	// Known is the type that the rows are for. A CSV column that differs from one
 	// of its fields only in letter case or spaces takes that spelling.
 	Known
+
+	// AssumedType is the type that the rows go to, if none was named.
+	AssumedType string
 }
