@@ -8,22 +8,19 @@ import (
 // Infer types a cell of a CSV file, or a value on the command line: empty is
 // null, the spelling of a JSON number is a number, true and false in any case
 // are booleans, and the rest is text.
-func Infer(cell string) Value { return Value(AppendInferred(nil, cell)) }
-
-// AppendInferred appends what [Infer] returns.
-func AppendInferred(dst []byte, cell string) []byte {
+func Infer(cell string) Value {
 	// The lengths keep out letters past ASCII that fold to it, as in falſe.
 	switch {
 	case cell == "":
-		return append(dst, Null...)
+		return Null
 	case len(cell) == len(True) && strings.EqualFold(cell, string(True)):
-		return append(dst, True...)
+		return True
 	case len(cell) == len(False) && strings.EqualFold(cell, string(False)):
-		return append(dst, False...)
+		return False
 	case IsNumber(cell):
-		return append(dst, cell...)
+		return Value(strings.Clone(cell)) // which may lie in a reader's buffer
 	}
-	return AppendText(dst, cell)
+	return Text(cell)
 }
 
 // SpelledNumber returns the number that a text stands for beside a number, or Null.
