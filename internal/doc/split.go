@@ -19,7 +19,8 @@ func valueEnd(s string) int {
 	case '"':
 		return textEnd(s, 0)
 	case '[', '{':
-		return nestedEnd(s)
+		end, _ := NestedEnd(s, 0)
+		return end
 	}
 	for i := range len(s) {
 		if c := s[i]; c == ',' || c == ']' || c == '}' {
@@ -31,17 +32,22 @@ func valueEnd(s string) int {
 
 // textEnd returns the index after the quote that closes the one at s[open].
 func textEnd(s string, open int) int {
-	for at := plainEnd(s, open+1); at < len(s); at = plainEnd(s, at+2) { // past an escape
-		if s[at] == '"' {
+	for at := plainEnd(s, open+1); at < len(s); at = plainEnd(s, at+1) {
+		switch s[at] {
+		case '"':
 			return at + 1
+		case '\\':
+			at++
 		}
 	}
 	return len(s)
 }
 
-func nestedEnd(s string) int {
+// NestedEnd returns the index after the bracket that closes the one at s[open], or the
+// length of s if none does. It takes any text, and leaves all other checks to a parser.
+func NestedEnd(s string, open int) (end int, closed bool) {
 	depth := 0
-	for i := 0; i < len(s); i++ {
+	for i := open; i < len(s); i++ {
 		switch s[i] {
 		case '"':
 			i = textEnd(s, i) - 1
@@ -50,11 +56,11 @@ func nestedEnd(s string) int {
 		case ']', '}':
 			depth--
 			if depth == 0 {
-				return i + 1
+				return i + 1, true
 			}
 		}
 	}
-	return len(s)
+	return len(s), false
 }
 
 // Elements yields the elements of an array, and nothing for any other value.

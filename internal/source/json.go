@@ -17,7 +17,7 @@ func sniffJSON(text string, anyValue bool) syntax {
 		// Where it can, a line bounds a row: a broken one then spoils no others.
 		lines := findLines(text)
 		firstLine := text[:lines.end(0)]
-		end, closed := valueEnd(text, 0)
+		end, closed := doc.NestedEnd(text, 0)
 		if closed && end > len(firstLine) || isBlank(firstLine[1:]) {
 			return &jsonObjects{}
 		}
@@ -69,7 +69,7 @@ func (s *jsonObjects) cut(text string, atEOF bool) (int, error) {
 		}
 		end, closed := at+1, true
 		if text[at] == '{' {
-			end, closed = valueEnd(text, at)
+			end, closed = doc.NestedEnd(text, at)
 		}
 		if !closed && !atEOF {
 			return at, nil
@@ -116,7 +116,7 @@ func (*jsonObjects) records(text string, line int, r *record) iter.Seq[error] {
 		var objects objectReader
 		counted := 0
 		for open := indexFrom(text, 0, '{'); open < len(text); { // cut has checked what lies between rows
-			end, _ := valueEnd(text, open)
+			end, _ := doc.NestedEnd(text, open)
 			line, counted = line+countLines(text[counted:open]), open
 			if !yield(objects.read(text[open:end], line, r)) {
 				return
@@ -124,30 +124,6 @@ func (*jsonObjects) records(text string, line int, r *record) iter.Seq[error] {
 			open = indexFrom(text, end, '{')
 		}
 	}
-}
-
-// valueEnd returns the index after the bracket that closes the one at open, or
-// the length of text if none does. It leaves all other checks to the parser.
-func valueEnd(text string, open int) (end int, closed bool) {
-	depth := 0
-	for at := open; at < len(text); at++ {
-		switch text[at] {
-		case '"':
-			for at++; at < len(text) && text[at] != '"'; at++ {
-				if text[at] == '\\' {
-					at++
-				}
-			}
-		case '{', '[':
-			depth++
-		case '}', ']':
-			depth--
-			if depth == 0 {
-				return at + 1, true
-			}
-		}
-	}
-	return len(text), false
 }
 
 // objectReader makes records of JSON objects, with their values as the cells.

@@ -112,7 +112,7 @@ func (o *opener) fitsAsWell(names, others []string) bool {
 // firstNames returns those of the first object in a list.
 func firstNames(list string) []string {
 	open := strings.IndexByte(list, '{')
-	end, _ := valueEnd(list, open)
+	end, _ := doc.NestedEnd(list, open)
 	var first record
 	_ = new(objectReader).read(list[open:end], 1, &first) // any fault is reported when the rows are read
 	return first.names
@@ -121,7 +121,7 @@ func firstNames(list string) []string {
 // findWrapper reads all of a text that is one value. It returns nil for any other.
 func (o *opener) findWrapper(c *chunker) (*wrapper, error) {
 	isFollowed := func() bool {
-		end, closed := valueEnd(c.text(), 0)
+		end, closed := doc.NestedEnd(c.text(), 0)
 		return closed && isFilled(c.text()[end:])
 	}
 	if err := c.growUntil(isFollowed); err != nil || isFollowed() {
