@@ -26,6 +26,19 @@ func Names(fields []Field) []string {
 	return names
 }
 
+// Unite returns the first of each name in some lists, with the forms that it has in any of them.
+func Unite(lists ...[]Field) (fields []Field) {
+	places := map[string]int{}
+	for _, f := range slices.Concat(lists...) {
+		if i, ok := places[f.Name]; ok {
+			fields[i].Forms |= f.Forms
+		} else {
+			places[f.Name], fields = len(fields), append(fields, f)
+		}
+	}
+	return fields
+}
+
 // Distinct keeps, in place, the first of each name.
 func Distinct[T any](items []T, nameOf func(T) string) []T {
 	seen := make(map[string]bool, len(items))

@@ -64,19 +64,6 @@ func (c Comparison) Types() []string {
 	return field.Distinct(slices.Concat(c.To.View.Names(store.KindType), c.From.View.Names(store.KindType)), func(name string) string { return name })
 }
 
-// unite returns the fields that are in any of some lists.
-func unite(lists ...[]field.Field) (fields []field.Field) {
-	places := map[string]int{}
-	for _, f := range slices.Concat(lists...) {
-		if i, ok := places[f.Name]; ok {
-			fields[i].Forms |= f.Forms
-		} else {
-			places[f.Name], fields = len(fields), append(fields, f)
-		}
-	}
-	return fields
-}
-
 const (
 	added   doc.Value = `"added"`
 	removed doc.Value = `"removed"`
@@ -87,7 +74,7 @@ const (
 // Where may be a column of those rows, or a data field: the first kind chooses
 // among the rows, and the second among the fields and entities compared.
 func (c Comparison) Diff(ctx context.Context, ids []string, request listing.Request, out listing.Output) error {
-	t, newDiffer, err := c.To.diffTable([]listing.Column{listing.ID}, unite(c.To.fields, c.From.fields), request)
+	t, newDiffer, err := c.To.diffTable([]listing.Column{listing.ID}, field.Unite(c.To.fields, c.From.fields), request)
 	if err != nil {
 		return err
 	}

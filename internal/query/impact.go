@@ -85,7 +85,7 @@ func (im *Impact) List(ctx context.Context, ids []string, request listing.Reques
 		}
 		fields = append(fields, after, before)
 	}
-	t, newDiffer, err := im.To.diffTable([]listing.Column{listing.TypeName, listing.ID, listing.ValidAt, listing.ValidUntil}, unite(fields...), request)
+	t, newDiffer, err := im.To.diffTable([]listing.Column{listing.TypeName, listing.ID, listing.ValidAt, listing.ValidUntil}, field.Unite(fields...), request)
 	if err != nil {
 		return err
 	}

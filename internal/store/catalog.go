@@ -140,22 +140,16 @@ func (v *View) FieldsSince(stream string, commit int64) ([]field.Field, error) {
 // foldFields returns the fields that a stream's standing changes give, from a commit on.
 func (v *View) foldFields(changes []FieldChange, commit int64) []field.Field {
 	var fields []field.Field
-	place := map[string]int{}
 	for _, c := range changes {
-		if c.Commit < commit || v.RevertedBy(c.Commit) != 0 {
-			continue
-		}
-		switch i, known := place[c.Name]; {
-		case c.Forms == ForgetFields && v.isUnmasked:
-		case c.Forms == ForgetFields:
-			fields, place = nil, map[string]int{}
-		case known:
-			fields[i].Forms |= c.Forms
-		default:
-			place[c.Name], fields = len(fields), append(fields, c.Field)
+		switch {
+		case c.Commit < commit || v.RevertedBy(c.Commit) != 0:
+		case c.Forms != ForgetFields:
+			fields = append(fields, c.Field)
+		case !v.isUnmasked:
+			fields = nil
 		}
 	}
-	return fields
+	return field.Unite(fields)
 }
 
 // FieldChanges returns the standing changes to the fields of a stream, from a commit on.

@@ -85,16 +85,11 @@ func (r *reverter) candidateFields(s store.Stream, changes []store.FieldChange) 
 	fields, err := r.before.Fields(s.Name)
 	version, _ := r.Tx.Latest(store.KindProjection, s.Name)
 	for _, c := range changes {
-		if c.Forms == store.ForgetFields || c.Commit < version.Commit {
-			continue
-		}
-		if i := slices.IndexFunc(fields, func(f field.Field) bool { return f.Name == c.Name }); i >= 0 {
-			fields[i].Forms |= c.Forms
-		} else {
+		if c.Forms != store.ForgetFields && c.Commit >= version.Commit {
 			fields = append(fields, c.Field)
 		}
 	}
-	return fields, err
+	return field.Unite(fields), err
 }
 
 // formsInUse returns the forms of the fields in a stream's current states. It
