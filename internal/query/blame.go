@@ -23,17 +23,12 @@ func (s *Scope) Drawing(id string, fieldNames []string) (snapshots []timeline.En
 	if err != nil {
 		return nil, nil, err
 	}
-	var entries []*timeline.Entry
-	for i := range records {
-		if e := &records[i].Entry; e.IsSnapshot() && e.Valid <= s.validLimit() {
-			entries = append(entries, e)
-		}
-	}
-	if len(entries) == 0 {
+	records = slices.DeleteFunc(records, func(r timeline.Record) bool { return !r.IsSnapshot() || r.Valid > s.validLimit() })
+	if len(records) == 0 {
 		return nil, nil, s.absent([]string{id}, "history")
 	}
-	timeline.SortEntries(entries)
-	for _, e := range entries {
+	shown := timeline.Window{Records: records}
+	for _, e := range shown.InOrder() {
 		if len(fieldNames) > 0 && e.State.Exists() {
 			e.State = pickFields(e.State, columns)
 		}

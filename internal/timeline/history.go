@@ -18,8 +18,8 @@ type Revision struct {
 	Seq                     int64 // of the snapshot that gave the state, or 0
 }
 
-// SortEntries puts entries in the order in which they were recorded.
-func SortEntries(entries []*Entry) {
+// sortEntries puts entries in the order in which they were recorded.
+func sortEntries(entries []*Entry) {
 	slices.SortFunc(entries, func(a, b *Entry) int {
 		return cmp.Or(cmp.Compare(a.Recorded, b.Recorded), cmp.Compare(a.Seq, b.Seq))
 	})

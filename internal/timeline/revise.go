@@ -74,7 +74,7 @@ func (r *Reviser) reset(stored []Record, region Region) {
 			r.aside = append(r.aside, stored[i])
 		}
 	}
-	SortEntries(r.stored)
+	sortEntries(r.stored)
 }
 
 // cutBefore splits entries, in the order in which they were recorded, at a recorded time.

@@ -71,7 +71,7 @@ func (w *Window) InOrder() []*Entry {
 		for i := range w.Records {
 			w.sorted = append(w.sorted, &w.Records[i].Entry)
 		}
-		SortEntries(w.sorted)
+		sortEntries(w.sorted)
 	}
 	return w.sorted
 }
