@@ -105,9 +105,7 @@ func blameLayout() listing.Layout {
 // provenance returns the columns that say who told an event, why, and from where.
 func provenance() []listing.Column {
 	return []listing.Column{
-		listing.CommitColumn("by", func(r *listing.Row) doc.Value { return doc.TextOrNull(r.Commit.By) }),
-		listing.CommitColumn("reason", func(r *listing.Row) doc.Value { return doc.TextOrNull(r.Commit.Reason) }),
-		listing.CommitColumn("file", fileOf),
+		authorColumn, reasonColumn, listing.CommitColumn("file", fileOf),
 		listing.RecordColumn("line", func(r *timeline.Record) doc.Value { return listing.NumberOrNull(max(r.Origin.Line, 0)) }),
 	}
 }

@@ -18,13 +18,15 @@ import (
 
 // madeBy are the columns that say which commit a row is about.
 func madeBy() []listing.Column {
-	return []listing.Column{
-		listing.CommitColumn("commit", func(r *listing.Row) doc.Value { return doc.Int(r.Commit.No) }),
-		listing.CommitTime("projected_at"),
-		listing.CommitColumn("by", func(r *listing.Row) doc.Value { return doc.TextOrNull(r.Commit.By) }),
-		listing.CommitColumn("reason", func(r *listing.Row) doc.Value { return doc.TextOrNull(r.Commit.Reason) }),
-	}
+	number := listing.CommitColumn("commit", func(r *listing.Row) doc.Value { return doc.Int(r.Commit.No) })
+	return []listing.Column{number, listing.CommitTime("projected_at"), authorColumn, reasonColumn}
 }
+
+// The columns that say who made a commit, and why.
+var (
+	authorColumn = listing.CommitColumn("by", func(r *listing.Row) doc.Value { return doc.TextOrNull(r.Commit.By) })
+	reasonColumn = listing.CommitColumn("reason", func(r *listing.Row) doc.Value { return doc.TextOrNull(r.Commit.Reason) })
+)
 
 // Log lists the commits, oldest first: all, or those that wrote to a type.
 func (s *Scope) Log(ctx context.Context, typeName string, request listing.Request, out listing.Output) error {
