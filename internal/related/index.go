@@ -64,18 +64,14 @@ func (x index) find(view *store.View, wanted [][]doc.Value, visit func(i int, id
 		return err
 	}
 	cursor := view.Directory(tree)
-	for len(probes) > 0 {
-		prefix, alike := probes[0].prefix, 1
-		for alike < len(probes) && probes[alike].prefix == prefix {
-			alike++
-		}
-		more := true
+	for alike := range timeline.Runs(probes, func(p probe) string { return p.prefix }) {
+		prefix, more := alike[0].prefix, true
 		if cursor.Key() < prefix { // or else the last probe has stopped there or beyond
 			cursor.Seek(prefix)
 			more = cursor.Next()
 		}
 		for ; more && strings.HasPrefix(cursor.Key(), prefix); more = cursor.Next() {
-			for _, p := range probes[:alike] {
+			for _, p := range alike {
 				if err := visit(p.i, field.IDOf(cursor.Key())); err != nil {
 					return err
 				}
@@ -84,7 +80,6 @@ func (x index) find(view *store.View, wanted [][]doc.Value, visit func(i int, id
 		if !more {
 			break
 		}
-		probes = probes[alike:]
 	}
 	return cursor.Err()
 }

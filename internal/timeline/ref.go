@@ -46,9 +46,6 @@ func (t Turn) Earlier(other Turn) Turn {
 
 func (r *Record) turn() Turn { return Turn{r.Recorded, r.EventCommit(), r.Origin.Part} }
 
-// shifted returns the turn that lies some parts on.
-func (t Turn) shifted(parts int) Turn { return Turn{t.Recorded, t.Commit, t.Part + parts} }
-
 // Address says where an entry is stored. Only the store knows what it means.
 type Address [2]uint64
 

@@ -138,7 +138,7 @@ func (r *Replay) catchUp(recorded instant.Time) {
 		r.tell(next)
 		r.absorb()
 		r.draft.Event, r.draft.Part, r.draft.Repair = 0, ownPart, false
-		r.learnDumps(next.shifted(+1))
+		r.learnDumps(Turn{next.Recorded, next.Commit, next.Part + 1})
 	}
 	e.replay = r
 }

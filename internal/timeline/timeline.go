@@ -146,12 +146,9 @@ func (t *Timeline) restore(entries []*Entry) {
 
 // restoreUntil restores those of the sorted entries that were recorded by a time, and returns the rest.
 func (t *Timeline) restoreUntil(entries []*Entry, recorded instant.Time) (rest []*Entry) {
-	known := 0
-	for known < len(entries) && entries[known].Recorded <= recorded {
-		known++
-	}
-	t.restore(entries[:known])
-	return entries[known:]
+	known, rest := cutBefore(entries, recorded+1)
+	t.restore(known)
+	return rest
 }
 
 func (t *Timeline) restoreChange(e *Entry) {

@@ -47,22 +47,19 @@ func (v *Verifier) moments(standing *Standing) []int64 {
 	if len(standing.Masked) == 0 && !v.isRewritten(standing) {
 		return moments
 	}
-	reverts, replays, firstSeqs := map[int64]int64{}, map[int64]bool{}, map[int64]int64{}
+	altering, firstSeqs := map[int64]bool{}, map[int64]int64{} // by commit
 	for i := range v.story.records {
 		r := &v.story.records[i]
 		if revert := standing.RevertOf(r.Seq); revert.Seq != Never {
-			reverts[revert.Commit] = revert.Seq
+			altering[revert.Commit] = true
 		}
-		replays[r.Commit] = replays[r.Commit] || r.Mark == Supersedes
+		if r.Mark == Supersedes {
+			altering[r.Commit] = true
+		}
 		firstSeqs[r.Commit] = min(r.Seq, cmp.Or(firstSeqs[r.Commit], r.Seq))
 	}
-	for commit := range reverts {
-		moments = append(moments, standing.Masked.firstSeqOf(commit)-1)
-	}
-	for commit, isReplay := range replays {
-		if isReplay {
-			moments = append(moments, min(firstSeqs[commit], standing.Masked.firstSeqOf(commit))-1)
-		}
+	for commit := range altering {
+		moments = append(moments, min(cmp.Or(firstSeqs[commit], Never), standing.Masked.firstSeqOf(commit))-1)
 	}
 	slices.Sort(moments)
 	return slices.Compact(moments)
@@ -135,28 +132,21 @@ func (v *Verifier) checkHistory(records []*Record, then *Standing) (commit int64
 		}
 	}
 	v.line.Reset(nil)
-	for turn := (Turn{}); len(records) > 0; {
-		group := firstEvent(records)
+	type settling struct { // what the records of one call of Settle have in common
+		commit int64
+		turn   Turn
+	}
+	var turn Turn
+	for group := range Runs(records, func(r *Record) settling { return settling{r.Commit, r.turn()} }) {
 		if group[0].turn().Before(turn) {
 			return group[0].Commit, errors.New("its events are out of turn")
 		}
 		if err := v.line.check(group, group[0].Seq > namesSince); err != nil {
 			return group[0].Commit, err
 		}
-		turn, records = group[0].turn(), records[len(group):]
+		turn = group[0].turn()
 	}
 	return 0, nil
-}
-
-// firstEvent returns the records that the first call of Settle logged: those of one
-// commit and one turn.
-func firstEvent(records []*Record) []*Record {
-	for i, r := range records {
-		if r.Commit != records[0].Commit || r.turn() != records[0].turn() {
-			return records[:i]
-		}
-	}
-	return records
 }
 
 // check replays the entries that one call of Settle logged. It returns an error
