@@ -1,6 +1,10 @@
 package store
 
-import "slices"
+import (
+	"slices"
+
+	"asof/internal/timeline"
+)
 
 // Loads returns what a commit left for later imports. One of format 1 left nothing.
 func (v *View) Loads(commit int64) ([]Load, error) {
@@ -34,17 +38,17 @@ func (v *View) IsByHand(no int64) (bool, error) {
 
 // HandSeqs returns the first and last seq of each such commit that wrote to a type,
 // and of each that may have written their entries again.
-func (v *View) HandSeqs(typeName string) ([][2]int64, error) {
+func (v *View) HandSeqs(typeName string) (timeline.SeqRuns, error) {
 	byHand := "command <> ?"
 	if slices.Contains(v.tables(), "loads") {
 		byHand += " OR EXISTS (SELECT 1 FROM loads WHERE commit_no = c.commit_no AND (edits > 0 OR replays))"
 	}
-	ranges, err := queryAll(v.session, func(seqs *[2]int64) []any { return []any{&seqs[0], &seqs[1]} }, `
+	ranges, err := queryAll(v.session, func(run *timeline.SeqRun) []any { return []any{&run.First, &run.Last} }, `
 		SELECT coalesce((SELECT last_seq FROM commits WHERE commit_no = c.commit_no - 1), 0) + 1, last_seq
 		FROM commits c WHERE (`+byHand+`) AND commit_no <= ? AND EXISTS (SELECT 1 FROM writes WHERE commit_no = c.commit_no AND stream = ?)
 		ORDER BY commit_no`, CommandImport, v.Head.No, typeName)
 	if v.isPending && v.start != nil {
-		ranges = append(ranges, [2]int64{v.start.LastSeq + 1, v.LastSeq})
+		ranges = append(ranges, timeline.SeqRun{First: v.start.LastSeq + 1, Last: v.LastSeq})
 	}
 	return ranges, err
 }

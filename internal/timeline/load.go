@@ -77,8 +77,8 @@ type Load struct {
 
 	// ByHand reports whether a commit was no import, or that of an edited export.
 	ByHand func(commit int64) bool
-	// HandSeqs are the first and last seqs of such commits, in order. Only a type with dumps needs them.
-	HandSeqs [][2]int64
+	// HandSeqs are the seqs of such commits. Only a type with dumps needs them.
+	HandSeqs SeqRuns
 	// FirstVintage is the turn of the type's first vintage, or LastTurn.
 	FirstVintage Turn
 	// FieldSince gives the commit that brought in each field. Only versions need it.
@@ -123,18 +123,13 @@ func (l *Load) Earliest(refs []Ref, valid, recorded, latestRecorded instant.Time
 	switch {
 	case l.Shape.IsVintage() || l.MayBeEdited:
 	case recorded < latestRecorded || l.IsExport && recorded == latestRecorded: // it is compared with the timeline as it was then
-	case len(l.HandSeqs) > 0 && slices.ContainsFunc(refs, l.isByHand): // an amendment may hold up to the dump
+	case len(l.HandSeqs) > 0 && slices.ContainsFunc(refs, func(ref Ref) bool { return l.HandSeqs.Has(ref.Seq) }): // an amendment may hold up to the dump
 	case l.Shape == ChangeLog && l.LacksFields:
 		return lastPresence(refs, valid)
 	default:
 		return valid
 	}
 	return instant.First
-}
-
-func (l *Load) isByHand(ref Ref) bool {
-	i, _ := slices.BinarySearchFunc(l.HandSeqs, ref.Seq, func(seqs [2]int64, seq int64) int { return int(seqs[1] - seq) })
-	return i < len(l.HandSeqs) && l.HandSeqs[i][0] <= ref.Seq
 }
 
 // lastPresence returns a time or, if the entity has ended by then, the time of its last state.
