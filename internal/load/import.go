@@ -8,7 +8,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"asof/internal/doc"
 	"asof/internal/fault"
@@ -37,7 +36,6 @@ type importer struct {
 	load              timeline.Load
 	editors           []*editor
 	versionDuplicates versionDuplicates
-	failure           atomic.Pointer[error] // of a lookup that the model asked for
 }
 
 // earlier is what the register has of the type.
@@ -151,9 +149,6 @@ func (im *importer) apply(ctx context.Context) error {
 		Entities: im.eachEntity, Earliest: im.earliest, Recorded: im.recorded, NewEditor: im.newEditor, Dumps: im.ownDumps(),
 		SeesAll: im.load.MayBeEdited,
 	})
-	if failure := im.failure.Load(); failure != nil {
-		return *failure
-	}
 	if err != nil {
 		return err
 	}
@@ -180,13 +175,7 @@ func (im *importer) describeLoad() error {
 		IsExport: im.RecordedColumn == "_recorded_at" && shape != timeline.Bitemporal, MayRemove: m.Replace || m.Sync || shape == timeline.Versions || shape == timeline.Bitemporal, Respells: im.respells,
 		MayBeEdited: im.sorted.hasExported && shape == timeline.ChangeLog, Standing: &view.Standing,
 		IsTypeInDoubt: im.w.Type == "" && len(view.Names(store.KindType)) > 1,
-		ByHand: func(no int64) bool {
-			byHand, err := im.w.IsByHand(no)
-			if err != nil {
-				im.failure.Store(&err)
-			}
-			return byHand
-		},
+		ByHand:        im.w.IsByHand,
 	}
 	var errs [5]error
 	var fields []field.Field

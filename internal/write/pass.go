@@ -116,6 +116,9 @@ func (w *Writer) Run(ctx context.Context, p *Pass) (*Added, error) {
 			return err
 		},
 	}.Run(ctx)
+	if failure := w.failedLookup.Load(); failure != nil {
+		return nil, *failure
+	}
 	var refused fault.Problems
 	hadLargeEdit := false
 	for _, worker := range workers {

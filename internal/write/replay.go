@@ -44,7 +44,6 @@ type replays struct {
 	mu        sync.Mutex
 	count     Replayed
 	obstacles map[int64]obstacle // the first of each commit
-	failure   error              // of a lookup that the model asked for
 }
 
 type obstacle struct {
@@ -100,14 +99,9 @@ func (r *replays) readPast() (*timeline.Past, error) {
 	}
 	slices.SortStableFunc(past.Dumps, func(a, b timeline.Dump) int { return a.Turn().Compare(b.Turn()) })
 	loads, err := view.PastLoads(p.Type, p.dumps)
-	byHand := func(commit int64) bool {
-		byHand, err := r.w.IsByHand(commit)
-		r.fail(err)
-		return byHand
-	}
 	for i := range loads {
 		l := &loads[i]
-		l.ByHand, l.FirstVintage, l.LacksFields, l.MayRemove = byHand, firstVintage, !l.IsFormat1, true
+		l.ByHand, l.FirstVintage, l.LacksFields, l.MayRemove = r.w.IsByHand, firstVintage, !l.IsFormat1, true
 		if l.OnEnded == timeline.RefuseEnded { // that guard has been asked
 			l.OnEnded = timeline.Revive
 		}
@@ -117,24 +111,25 @@ func (r *replays) readPast() (*timeline.Past, error) {
 }
 
 // IsByHand is [store.View.IsByHand], for the commit in the making too. Only its corrections are ever asked about.
-func (w *Writer) IsByHand(commit int64) (bool, error) {
+func (w *Writer) IsByHand(commit int64) bool {
 	if commit == w.Tx.Pending.No {
-		return true, nil
+		return true
 	}
-	return w.Tx.IsByHand(commit)
+	byHand, err := w.Tx.IsByHand(commit)
+	w.failLookup(err)
+	return byHand
 }
 
-func (r *replays) fail(err error) {
+// failLookup keeps the error of a lookup that the model asked for, with which the pass then ends.
+func (w *Writer) failLookup(err error) {
 	if err != nil {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.failure = cmp.Or(r.failure, err)
+		w.failedLookup.CompareAndSwap(nil, new(err))
 	}
 }
 
 func (r *replays) stored(commit int64, part int) *store.Commit {
 	c, err := r.w.Tx.Teller(commit, part)
-	r.fail(err)
+	r.w.failLookup(err)
 	return cmp.Or(c, &store.Commit{})
 }
 
@@ -200,8 +195,8 @@ func (r *replays) note(id string, obstacles []timeline.Obstacle, isRewritten boo
 
 // refusal returns the error for the events that could not be applied again, if there are any.
 func (r *replays) refusal() error {
-	if r.failure != nil || len(r.obstacles) == 0 {
-		return r.failure
+	if len(r.obstacles) == 0 {
+		return nil
 	}
 	commits := slices.Sorted(maps.Keys(r.obstacles))
 	var problems fault.Problems

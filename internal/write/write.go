@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 
@@ -61,7 +62,8 @@ type Writer struct {
 	// givenIDs has the parts so far that have an event id.
 	givenIDs map[string]int
 	// namedTypes are those that the commit is to write to, and may not have defined yet.
-	namedTypes []string
+	namedTypes   []string
+	failedLookup atomic.Pointer[error]
 
 	// These wait, by name, for the end of the commit to run a linked projection.
 	rebuilding map[string]*Rebuilt
