@@ -3,7 +3,6 @@ package paging
 import (
 	"cmp"
 	"context"
-	"errors"
 	"strings"
 
 	"asof/internal/doc"
@@ -28,10 +27,11 @@ func (p *Pager) take(ctx context.Context, from candidates, skip, limit int) ([]l
 			return planner.Add(id, struct{}{}, 0)
 		})
 	}
-	return g.result(store.Read(p.View, store.Reading{FirstCount: limit}, plan, func(batch *store.Batch[struct{}]) error {
+	err := store.Read(p.View, store.Reading{FirstCount: limit}, plan, func(batch *store.Batch[struct{}]) error {
 		err := batch.Each(func(_ *struct{}, records []timeline.Record) error { return g.add(&records[0]) })
 		return cmp.Or(err, context.Cause(ctx))
-	}))
+	})
+	return g.rows, err
 }
 
 // gatherer keeps the rows of a page as they come in order.
@@ -41,7 +41,7 @@ type gatherer struct {
 	rows        []listing.Row
 }
 
-// add returns errEnough once the page is full.
+// add returns [store.ErrEnough] once the page is full.
 func (g *gatherer) add(record *timeline.Record) error {
 	g.pager.rowsRead++
 	var r listing.Row
@@ -59,14 +59,7 @@ func (g *gatherer) add(record *timeline.Record) error {
 	r.SetRecord(r.Record)
 	g.rows = append(g.rows, r)
 	if len(g.rows) == g.limit {
-		return errEnough
+		return store.ErrEnough
 	}
 	return nil
-}
-
-func (g *gatherer) result(err error) ([]listing.Row, error) {
-	if errors.Is(err, errEnough) {
-		err = nil
-	}
-	return g.rows, err
 }

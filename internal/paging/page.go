@@ -32,9 +32,6 @@ type Plan struct {
 	find func(ctx context.Context, skip, limit int) ([]listing.Row, error)
 }
 
-// errEnough ends a search that has found its page.
-var errEnough = errors.New("page is full")
-
 // Find finds the rows of the page.
 func (p *Pager) Find(ctx context.Context) (*Page, error) {
 	plan, err := p.plan()

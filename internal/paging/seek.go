@@ -158,9 +158,10 @@ func (p *Pager) findBySeq(ctx context.Context, skip, limit int) ([]listing.Row, 
 		r.First = p.boundary.Record.Seq + 1
 	}
 	g := gatherer{pager: p, skip: skip, limit: limit}
-	return g.result(p.LogSource(r, nil)(func(job listing.Job) error {
+	err := p.LogSource(r, nil)(func(job listing.Job) error {
 		return cmp.Or(job(func(r *listing.Row) error { return g.add(r.Record) }), context.Cause(ctx))
-	}))
+	})
+	return g.rows, err
 }
 
 // appendTravelKey appends bytes that sort as rows come in the direction of travel.

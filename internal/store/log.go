@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"errors"
 
 	"asof/internal/fault"
 	"asof/internal/instant"
@@ -113,12 +112,12 @@ func (v *View) Log(r LogRange, visit func(*Run) error) error {
 				}
 				size += len(p.Body) + len(p.Shapes)
 				if size >= limit {
-					return errBatchFull
+					return ErrEnough
 				}
 				return nil
 			})
 		})
-		if err != nil && !errors.Is(err, errBatchFull) || len(batch) == 0 {
+		if err = unlessEnough(err); err != nil || len(batch) == 0 {
 			return err
 		}
 		err = visit(&Run{r, batch})
@@ -126,7 +125,5 @@ func (v *View) Log(r LogRange, visit func(*Run) error) error {
 			break
 		}
 	}
-	return err
+	return unlessEnough(err)
 }
-
-var errBatchFull = errors.New("batch is full")

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"errors"
+
 	"asof/internal/bulk"
 	"asof/internal/instant"
 	"asof/internal/parallel"
@@ -21,10 +23,21 @@ type Reading struct {
 func Read[Item any](v *View, reading Reading, plan func(*Planner[Item]) error, emit func(*Batch[Item]) error) error {
 	p := &Planner[Item]{Reading: reading, view: v, emit: emit}
 	p.batch = p.newBatch()
-	if err := plan(p); err != nil {
-		return err
+	err := plan(p)
+	if err == nil {
+		err = p.flush()
 	}
-	return p.flush()
+	return unlessEnough(err)
+}
+
+// ErrEnough is how a visitor ends [Read] or [View.Log] early. They then return nil.
+var ErrEnough = errors.New("enough was read")
+
+func unlessEnough(err error) error {
+	if errors.Is(err, ErrEnough) {
+		return nil
+	}
+	return err
 }
 
 // Planner gathers items into batches.

@@ -1,7 +1,6 @@
 package write
 
 import (
-	"errors"
 	"slices"
 
 	"asof/internal/doc"
@@ -63,7 +62,7 @@ func hasText(view *store.View, typeName, field string, matches func(text string)
 			return nil
 		})
 	}
-	seen, enough := 0, errors.New("seen enough")
+	seen := 0
 	look := func(_ *struct{}, records []timeline.Record) error {
 		value := records[0].State.Get(field)
 		has = value.Kind() == doc.KindText && matches(value.Plain())
@@ -71,15 +70,12 @@ func hasText(view *store.View, typeName, field string, matches func(text string)
 			seen++
 		}
 		if has || seen == textSample {
-			return enough
+			return store.ErrEnough
 		}
 		return nil
 	}
 	err = store.Read(view, store.Reading{FirstCount: 16}, plan, func(b *store.Batch[struct{}]) error { return b.Each(look) })
-	if errors.Is(err, enough) {
-		return has, nil
-	}
-	return false, err
+	return has, err
 }
 
 // Assign returns the patch that some assignments give in a type, and the fields that it names.

@@ -2,7 +2,6 @@ package write
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 
@@ -95,7 +94,7 @@ func (r *reverter) candidateFields(s store.Stream, changes []store.FieldChange) 
 // formsInUse returns the forms of the fields in a stream's current states. It
 // stops once it has seen all that may be there, which is mostly at once.
 func (r *reverter) formsInUse(ctx context.Context, stream string, candidates []field.Field) (map[string]doc.Forms, error) {
-	view, forms, seenAll := r.Tx.View, map[string]doc.Forms{}, errors.New("seen all")
+	view, forms := r.Tx.View, map[string]doc.Forms{}
 	plan := func(p *store.Planner[struct{}]) error {
 		return view.Entities(stream, nil, func(id string, refs []timeline.Ref) error {
 			p.WantEach(view.Current(refs), func(ref *timeline.Ref) bool { return ref.HasState })
@@ -114,13 +113,10 @@ func (r *reverter) formsInUse(ctx context.Context, stream string, candidates []f
 			forms[name] |= seen
 		}
 		if err == nil && !slices.ContainsFunc(candidates, func(f field.Field) bool { return f.Forms&^forms[f.Name] != 0 }) {
-			return seenAll
+			return store.ErrEnough
 		}
 		return err
 	})
-	if errors.Is(err, seenAll) {
-		err = nil
-	}
 	return forms, err
 }
 
