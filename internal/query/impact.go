@@ -131,10 +131,10 @@ func (t touchedIDs) of(stream string) []string {
 // touched reads the entries that the commits wrote or reverted, unless it is quicker to look at every entity.
 func (im *Impact) touched(ctx context.Context) (touchedIDs, error) {
 	const shareOfRegister, always = 8, 10_000
-	before, after := im.From.View, im.To.View
-	ranges, entries := []store.LogRange{{First: before.LastSeq + 1, Last: after.LastSeq}}, after.LastSeq-before.LastSeq
-	for _, r := range after.Reverts[len(before.Reverts):] {
-		ranges, entries = append(ranges, store.LogRange{First: r.FirstSeq, Last: r.LastSeq}), entries+r.LastSeq-r.FirstSeq+1
+	after := im.To.View
+	ranges, entries := after.ChangedSince(im.From.View), int64(0)
+	for _, r := range ranges {
+		entries += r.Last - r.First + 1
 	}
 	if entries > max(after.LastSeq/shareOfRegister, always) {
 		return nil, nil

@@ -43,7 +43,7 @@ const batchSize = 16384
 
 // eachChange visits, in batches, the entities of a stream that the commit changes. One may come several times.
 func (s *Stage) eachChange(ctx context.Context, stream string, visit func([]change) error) (err error) {
-	ranges := s.changedRanges()
+	ranges := s.Tx.ChangedSince(s.Before)
 	var batch []change
 	add := func(_ string, r *timeline.Record) (err error) {
 		if r.Mark == timeline.Skipped {
@@ -68,15 +68,6 @@ func (s *Stage) eachChange(ctx context.Context, stream string, visit func([]chan
 		return err
 	}
 	return visit(batch)
-}
-
-// changedRanges returns the seqs of the commit, and of those that it reverts. What it brings back, it writes anew.
-func (s *Stage) changedRanges() []store.LogRange {
-	ranges := []store.LogRange{{First: s.Before.LastSeq + 1, Last: s.Tx.LastSeq}}
-	for _, r := range s.Tx.Reverts[len(s.Before.Reverts):] {
-		ranges = append(ranges, store.LogRange{First: r.FirstSeq, Last: r.LastSeq})
-	}
-	return ranges
 }
 
 // isRedefined reports whether the commit changes which version of a projection is in force.

@@ -69,6 +69,16 @@ func (v *View) RangesOf(commit int64) (ranges Ranges) {
 	return ranges
 }
 
+// ChangedSince returns the seqs that were written since an earlier view, and those that were reverted.
+// What a revert brings back, it writes anew.
+func (v *View) ChangedSince(before *View) []LogRange {
+	ranges := []LogRange{{First: before.LastSeq + 1, Last: v.LastSeq}}
+	for _, r := range v.Reverts[len(before.Reverts):] {
+		ranges = append(ranges, LogRange{First: r.FirstSeq, Last: r.LastSeq})
+	}
+	return ranges
+}
+
 // Seqs returns the first and the last seq of a range of commits.
 func (v *View) Seqs(r Range) (first, last int64, err error) {
 	before, beforeErr := lastCommit(v.session, "WHERE commit_no = ?", r.From-1)
