@@ -50,22 +50,19 @@ func LogLayout() listing.Layout {
 func (s *Scope) CommitSource(typeName string) listing.Source {
 	types := s.View.Unmasked().Names(store.KindType)
 	return func(emit func(listing.Job) error) error {
-		var batch []listing.Row
-		err := s.View.Commits(1, func(c *store.Commit) error {
-			r, written, err := s.logRow(c, types)
-			if err != nil || typeName != "" && !slices.Contains(written, typeName) && c.RevertsFrom == 0 {
-				return err
+		return s.View.Commits(func(commits []store.Commit) error {
+			var rows []listing.Row
+			for i := range commits {
+				r, written, err := s.logRow(&commits[i], types)
+				if err != nil {
+					return err
+				}
+				if typeName == "" || slices.Contains(written, typeName) || commits[i].RevertsFrom != 0 {
+					rows = append(rows, r)
+				}
 			}
-			batch = append(batch, r)
-			if len(batch) == 512 {
-				err, batch = listing.Fixed(batch)(emit), nil
-			}
-			return err
+			return listing.Fixed(rows)(emit)
 		})
-		if err != nil {
-			return err
-		}
-		return listing.Fixed(batch)(emit)
 	}
 }
 

@@ -55,9 +55,9 @@ func (v *View) TimeOf(no int64) (instant.Time, error) {
 	return c.ProjectedAt, nil
 }
 
-// Commits visits the commits of the view from a number on, reverted ones too.
-func (v *View) Commits(from int64, visit func(*Commit) error) error {
-	for {
+// Commits visits the commits of the view, reverted ones too, a few hundred at a time.
+func (v *View) Commits(visit func([]Commit) error) error {
+	for from := int64(1); ; {
 		batch, err := queryAll(v.session, (*Commit).columns,
 			"SELECT * FROM commits WHERE commit_no BETWEEN ? AND ? ORDER BY commit_no LIMIT 512", from, v.Head.No)
 		if err != nil || len(batch) == 0 {
@@ -67,10 +67,10 @@ func (v *View) Commits(from int64, visit func(*Commit) error) error {
 			if batch[i].No < from {
 				return fault.New(fault.Damaged, "the commits are out of order")
 			}
-			if err := visit(&batch[i]); err != nil {
-				return err
-			}
 			from = batch[i].No + 1
+		}
+		if err := visit(batch); err != nil {
+			return err
 		}
 	}
 }

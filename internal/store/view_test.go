@@ -52,8 +52,10 @@ func TestRevertsHideExactlyTheirCommits(t *testing.T) {
 	r.holds("a@2020", "a@2025", "c@2023")
 	r.view(func(v *store.View) {
 		var revertedBy []int64
-		r.must(v.Commits(1, func(c *store.Commit) error {
-			revertedBy = append(revertedBy, v.RevertedBy(c.No))
+		r.must(v.Commits(func(commits []store.Commit) error {
+			for _, c := range commits {
+				revertedBy = append(revertedBy, v.RevertedBy(c.No))
+			}
 			return nil
 		}))
 		sameList(t, "reverted by", revertedBy, []int64{0, 7, 7, 0, 6, 0, 0, 0})
