@@ -53,8 +53,8 @@ func (ed *editor) refuse(refusal timeline.Refusal) {
 			what = fmt.Sprintf("has the %s that it had before a revert, or a write with an earlier or equal recorded time", refusal.Field)
 		case timeline.IsProjected:
 			what = "has the values of a projection"
-		case timeline.IsForeign:
-			what = "has a _recorded_at that it never had in this type"
+		case timeline.MayBeForeign:
+			what = "is not as this type showed it"
 		default:
 			what = "would lose " + refusal.Field
 		}
@@ -98,8 +98,8 @@ func (im *importer) refusal(t *tally) error {
 	case timeline.IsProjected:
 		return list("from the export of a projection, which would overwrite what it is computed from").
 			Hint("edit an export of the type itself; if this is one, make these corrections with asof amend")
-	case timeline.IsForeign:
-		return list("that the type "+fault.Quote(im.Type)+" did not export").
+	case timeline.MayBeForeign:
+		return list("that may be from another type than "+fault.Quote(im.Type)).
 			Hint("name the type that they came from with --type NAME; if they do belong here, give %s", printable.Command([]string{"--type", im.Type}))
 	case timeline.EditsEnd:
 		return list("of an export with an edited end").

@@ -83,8 +83,8 @@ func (l *Loader) identify(r *Row) (reading, *Refusal) {
 		return current, &Refusal{Cause: EditsEnd, Row: r}
 	case !current.isShown && wasShown:
 		return current, &Refusal{Cause: EditsGone, Row: r}
-	case !current.isShown && l.IsTypeInDoubt:
-		return current, &Refusal{Cause: IsForeign, Row: r}
+	case l.IsTypeInDoubt: // one job gives the same times to entities of several types
+		return current, &Refusal{Cause: MayBeForeign, Row: r}
 	case !current.isShown && l.edition().hasRowNear(r.Valid, r.Exported):
 		return current, &Refusal{Cause: RoundsTime, Row: r}
 	}

@@ -68,7 +68,7 @@ type Load struct {
 	// MayBeEdited is set if rows have a [Row.Exported]. The entities must then come with all their records.
 	MayBeEdited bool
 	Standing    *Standing
-	// IsTypeInDoubt is set if no type was named, and the register has several. An export must then be of this one.
+	// IsTypeInDoubt is set if no type was named, and the register has several. An edit then cannot be told from a row of another.
 	IsTypeInDoubt bool
 	// MayRemove is set if rows were told to replace, and so to remove the fields that the file lacks.
 	MayRemove bool
@@ -108,7 +108,7 @@ const (
 	EditsGone                 // it edits a point that has gone since the export
 	MayBeStale                // it is from an export, and a cell is either edited or from before the past changed
 	IsProjected               // it is from the export of a projection
-	IsForeign                 // it is from an export, but not from one of this type
+	MayBeForeign              // it is from an export, which may be of another type
 	HoldsLonger               // its table holds it past the time at which an earlier file retracted it
 	WasWithdrawn              // it is from an export that takes back what an earlier one gave
 	NumCauses
