@@ -114,10 +114,12 @@ func (v *View) readReverts() ([]timeline.Revert, error) {
 	columns := func(r *timeline.Revert) []any {
 		return []any{&r.Commit, &r.Seq, (*micros)(&r.Projected), &r.From, &r.To, &r.FirstSeq, &r.LastSeq, &r.IsFormat1}
 	}
+	// A range is cut to the commits that there are, or a damaged one would take for ever to go through.
 	return queryAll(v.session, columns, `
 		SELECT commit_no,
 		       1 + position + coalesce((SELECT last_seq FROM commits WHERE commit_no = r.commit_no - 1), 0),
-		       (SELECT projected_at FROM commits WHERE commit_no = r.commit_no), reverts_from, reverts_to,
+		       (SELECT projected_at FROM commits WHERE commit_no = r.commit_no),
+		       max(reverts_from, 1), min(reverts_to, (SELECT max(commit_no) FROM commits)),
 		       1 + coalesce((SELECT last_seq FROM commits WHERE commit_no = r.reverts_from - 1), 0),
 		       coalesce((SELECT last_seq FROM commits WHERE commit_no = r.reverts_to), 0), is_old
 		FROM (`+ranges+`) r ORDER BY commit_no, position`)

@@ -135,6 +135,19 @@ func TestDamageToTheCatalogueIsReported(t *testing.T) {
 	}
 }
 
+func TestEndlessRangeOfARevertIsNoHang(t *testing.T) {
+	t.Parallel()
+	for _, bound := range []string{"reverts_from = -9223372036854775808", "reverts_to = 9223372036854775807"} {
+		r := newSample(t).toBeDamaged()
+		r.tamper("UPDATE reverts SET " + bound)
+		r.command("verify").run().want(damaged)
+		revert := column[string](r, "SELECT commit_no FROM reverts")[0]
+		if outcome := r.command("revert", revert).capped().run(); outcome.Status < 0 {
+			t.Errorf("with %s, want one of asof's own statuses from %s", bound, outcome)
+		}
+	}
+}
+
 func TestVerifyFindsACutOffFile(t *testing.T) {
 	t.Parallel()
 	r, content := newRegister(t).toBeDamaged(), sampleContent(t)
