@@ -10,15 +10,15 @@ import (
 func newSchema(columns []Column, pages []pageWriter) *parquet.Schema {
 	var root orderedGroup
 	for i, name := range distinctNames(columns) {
-		root.fields = append(root.fields, parquet.Group{name: parquet.Optional(columns[i].leaf(&pages[i].bounds))}.Fields()...)
+		root.fields = append(root.fields, parquet.Group{name: parquet.Optional(columns[i].leaf(&pages[i]))}.Fields()...)
 	}
 	return parquet.NewSchema("asof", root)
 }
 
-func (c Column) leaf(bounds *textBounds) parquet.Node {
+func (c Column) leaf(pages *pageWriter) parquet.Node {
 	switch c.Type {
 	case JSON:
-		return parquet.Leaf(textType{parquet.JSON().Type(), bounds})
+		return parquet.Leaf(textType{parquet.JSON().Type(), pages})
 	case Bool:
 		return parquet.Leaf(parquet.BooleanType)
 	case Int:
@@ -32,7 +32,7 @@ func (c Column) leaf(bounds *textBounds) parquet.Node {
 	case Date:
 		return parquet.Date()
 	default:
-		return parquet.Leaf(textType{parquet.String().Type(), bounds})
+		return parquet.Leaf(textType{parquet.String().Type(), pages})
 	}
 }
 

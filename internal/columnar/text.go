@@ -41,7 +41,7 @@ func appendShort(dst, text []byte, ending string) []byte {
 // textType wraps a type of text, to give its pages the bounds that a pageWriter keeps.
 type textType struct {
 	parquet.Type
-	bounds *textBounds
+	pages *pageWriter
 }
 
 func (t textType) NewColumnBuffer(column, values int) parquet.ColumnBuffer {
@@ -55,12 +55,18 @@ type textBuffer struct {
 	column   int
 }
 
-func (b *textBuffer) Page() parquet.Page { return textPage{b.ColumnBuffer.Page(), *b.textType.bounds} }
+func (b *textBuffer) Page() parquet.Page {
+	return textPage{b.ColumnBuffer.Page(), b.textType.pages.bounds}
+}
 
-// Reset takes a new buffer, since each column would otherwise keep room for its longest value.
+// Reset takes a new buffer after a long value, since each column would otherwise keep room for its longest.
 func (b *textBuffer) Reset() {
+	pages, size := b.textType.pages, b.Size()
 	b.ColumnBuffer.Reset()
-	b.ColumnBuffer, *b.textType.bounds = b.textType.Type.NewColumnBuffer(b.column, 0), textBounds{}
+	pages.bounds = textBounds{}
+	if size > 2*int64(pages.maxBytes) {
+		b.ColumnBuffer = b.textType.Type.NewColumnBuffer(b.column, 0)
+	}
 }
 
 type textPage struct {

@@ -10,6 +10,7 @@ import (
 	"io"
 	"math"
 	"sync"
+	"sync/atomic"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress/zstd"
@@ -109,10 +110,11 @@ func (w *Writer) endGroup() error {
 func (w *Writer) eachColumn(work func(column int, block *[blockRows]parquet.Value) error) error {
 	errs := make([]error, parallel.Workers())
 	var running sync.WaitGroup
+	var taken atomic.Int64
 	for worker := range errs {
 		running.Go(func() {
 			var block [blockRows]parquet.Value
-			for i := worker; i < len(w.pages) && errs[worker] == nil; i += len(errs) {
+			for i := int(taken.Add(1)) - 1; i < len(w.pages) && errs[worker] == nil; i = int(taken.Add(1)) - 1 {
 				errs[worker] = work(i, &block)
 			}
 		})
