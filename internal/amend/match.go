@@ -62,7 +62,7 @@ func (a *amender) findMatches(ctx context.Context) error {
 				batch, states = append(batch, f), append(states, jq.Input{})
 			}
 			if matches && f.isChosen {
-				states[len(states)-1].Entity = doc.Entity{ID: r.ID, State: r.State}
+				states[len(states)-1].Entity = doc.Entity{ID: r.ID, State: doc.Object{Shape: r.State.Shape, Values: strings.Clone(r.State.Values)}}
 			}
 			return err
 		})

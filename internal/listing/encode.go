@@ -17,7 +17,8 @@ type rowEncoder struct {
 	own     []slot           // the columns that are not data
 	byField map[string][]int // the columns that read each top-level field
 	plans   map[doc.Shape][]slot
-	state   doc.Object // of the last row
+	row     *Row       // the last
+	state   doc.Object // that it had
 	plan    []slot
 
 	values []doc.Value
@@ -57,13 +58,14 @@ func (e *rowEncoder) encode(dst []byte, r *Row) []byte {
 // slotsOf splits a row's state for valueAt, and returns the columns that the row has.
 func (e *rowEncoder) slotsOf(r *Row) []slot {
 	e.texts = e.texts[:0]
-	if r.State == e.state { // as in an export, which has a row for each span of a state
+	// An export has a row for each span of a state. Another job has another Row, and the states of the last are gone.
+	if r == e.row && r.State == e.state {
 		return e.plan
 	}
 	if r.State.Shape != e.state.Shape {
 		e.usePlan(r.State.Shape)
 	}
-	e.state, e.values = r.State, e.values[:0]
+	e.row, e.state, e.values = r, r.State, e.values[:0]
 	if len(e.plan) > len(e.own) {
 		e.values = r.State.AppendValues(e.values)
 	}

@@ -27,7 +27,7 @@ func (r *Row) SetRecord(record *timeline.Record) {
 	r.Record, r.Commit, r.eventID = record, nil, doc.Missing
 }
 
-// Adder takes the rows that one goroutine finds. It does not keep them.
+// Adder takes the rows that one goroutine finds. It keeps neither them nor the text of their states.
 type Adder func(*Row) error
 
 // Job finds some neighbouring rows. Jobs run side by side.

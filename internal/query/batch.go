@@ -79,7 +79,7 @@ func (s *Scope) Batch(ctx context.Context, in source.Input, mapping source.Mappi
 	t.ThenBy(listing.OwnColumn("", len(q.columns)), doc.Direction{})
 	err = t.Write(ctx, func(emit func(listing.Job) error) error {
 		plan := func(p *store.Planner[asked]) error { return s.findAnswers(q, p) }
-		return store.Read(s.View, store.Reading{}, plan, func(batch *store.Batch[asked]) error {
+		return store.Read(s.View, store.Reading{Lends: true}, plan, func(batch *store.Batch[asked]) error {
 			return emit(func(add listing.Adder) error {
 				a := &answerer{questions: q, add: add, own: make([]doc.Value, len(q.columns)+1)}
 				return batch.Fetch(func(stateOf func(int) []timeline.Record) error { return a.answerAll(batch.Items, stateOf) })

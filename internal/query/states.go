@@ -55,7 +55,7 @@ func (s *Scope) source(reader *entityReader) listing.Source {
 		return s.Latest.Entities(s.Stream.Name, reader.ids, visit)
 	}
 	return func(emit func(listing.Job) error) error {
-		return store.Read(s.View, store.Reading{Changes: reader.needsChanges}, plan, func(batch *store.Batch[int]) error {
+		return store.Read(s.View, store.Reading{Changes: reader.needsChanges, Lends: true}, plan, func(batch *store.Batch[int]) error {
 			return emit(func(add listing.Adder) error {
 				rows := reader.newRowMaker()
 				return batch.Each(func(apart *int, records []timeline.Record) error {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"strings"
+	"unsafe"
 
 	"asof/internal/bulk"
 	"asof/internal/fault"
@@ -18,6 +18,7 @@ type fetcher struct {
 	records []timeline.Record
 	byPack  []packPlace
 	list    []byte
+	texts   []byte // of the last entries
 }
 
 type packPlace struct {
@@ -43,8 +44,10 @@ func (f *fetcher) fetch(v *View, refs []timeline.Ref, spans []idSpan) ([]timelin
 		}
 	}
 	size := f.sortByPack(refs)
-	var texts strings.Builder
 	todo, left := f.byPack, size
+	if cap(f.texts)-len(f.texts) < size {
+		f.texts = nil // so that one block can take all, now and when it is used again
+	}
 	err := v.lendPacks(f.list, size, func(p *storedPack) error {
 		v.complete(p)
 		f.decoder.Use(&p.Pack, p.eventType)
@@ -54,14 +57,9 @@ func (f *fetcher) fetch(v *View, refs []timeline.Ref, spans []idSpan) ([]timelin
 			if err != nil {
 				return err
 			}
-			if texts.Cap()-texts.Len() < len(text) {
-				texts.Reset() // growing would copy what the records keep alive
-				texts.Grow(max(len(text), min(left, maxTextBlock)))
-			}
-			texts.WriteString(text)
-			left -= len(text)
+			text, left = f.keep(text, left), left-len(text)
 			record.Commit, record.Projected, record.Address = p.commit, p.projected, ref.Address
-			if err := f.decoder.Decode(&record.Entry, ref.Seq, texts.String()[texts.Len()-len(text):]); err != nil {
+			if err := f.decoder.Decode(&record.Entry, ref.Seq, text); err != nil {
 				return err
 			}
 			if record.Valid != ref.Valid || record.Recorded != ref.Recorded {
@@ -74,6 +72,21 @@ func (f *fetcher) fetch(v *View, refs []timeline.Ref, spans []idSpan) ([]timelin
 		err = missingEntry(refs[todo[0].index].Seq)
 	}
 	return f.records, err
+}
+
+// keep returns a copy of a text, which is among so many bytes that are left to fetch.
+func (f *fetcher) keep(text string, left int) string {
+	if cap(f.texts)-len(f.texts) < len(text) { // growing would copy what the records keep alive
+		f.texts = make([]byte, 0, max(len(text), min(left, maxTextBlock)))
+	}
+	f.texts = append(f.texts, text...)
+	return unsafe.String(unsafe.SliceData(f.texts[len(f.texts)-len(text):]), len(text))
+}
+
+// takeBack also wipes the texts, so that a caller who has kept one fails in the smallest test.
+func (f *fetcher) takeBack() {
+	clear(f.texts)
+	f.texts = f.texts[:0]
 }
 
 func missingEntry(seq int64) error {

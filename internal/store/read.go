@@ -13,6 +13,8 @@ import (
 type Reading struct {
 	// Changes asks for the data of changes, which a reader of states does without.
 	Changes bool
+	// Lends has the strings in records hold only while their batch is in use, so that the next can have their memory.
+	Lends bool
 	// FirstCount, if set, limits the items in the first batch. The limit then doubles with each.
 	FirstCount int
 }
@@ -121,13 +123,16 @@ type idSpan struct {
 }
 
 // Fetch calls use with a function that gives each item's records, in the order in
-// which they were wanted. The strings in them last; the rest holds during the call.
+// which they were wanted. They hold during the call, but for their strings, which last unless they are lent.
 func (b *Batch[Item]) Fetch(use func(recordsOf func(item int) []timeline.Record) error) error {
 	p := b.planner
 	f := p.fetchers.Get()
 	defer p.fetchers.Put(f)
 	defer p.batches.Put(b)
 	f.decoder.SkipData = !p.Changes
+	if p.Lends {
+		defer f.takeBack()
+	}
 	records, err := f.fetch(p.view, b.refs, b.spans)
 	if err != nil {
 		return err
