@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"strings"
 
 	sqlite3 "modernc.org/sqlite/lib"
@@ -82,7 +83,7 @@ func (c *connection) update(ctx context.Context, conn *sql.Conn, write func(*Tx)
 		if err := tx.upgrade(tx.Format); err != nil {
 			return err
 		}
-		return write(tx)
+		return c.syncingLog(func() error { return write(tx) })
 	})
 	if sqliteCode(err) == sqlite3.SQLITE_BUSY {
 		return stillBusy(c.Options)
@@ -91,6 +92,16 @@ func (c *connection) update(ctx context.Context, conn *sql.Conn, write func(*Tx)
 		c.checkpoint(context.WithoutCancel(ctx), conn)
 	}
 	return err
+}
+
+// syncingLog runs a write beside [syncEarly] of its log. SQLite has no locks on that file, which closing it would drop.
+func (c *connection) syncingLog(write func() error) error {
+	log, err := os.OpenFile(realPath(c.Path)+"-wal", os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	stopSyncing := syncEarly(log)
+	return cmp.Or(write(), stopSyncing(), log.Close())
 }
 
 // checkpoint moves the log into the file, unless readers still need it. Left to
