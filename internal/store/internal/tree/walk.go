@@ -9,34 +9,46 @@ import (
 // Walk visits every record of a level, and fails unless each lies
 // where a cursor would look for it. A key holds during its visit.
 func Walk(leaves Reader, visit func(key string, ref *timeline.Ref) error) error {
-	var runs []run
-	var position, previous []byte
-	var ref timeline.Ref
+	w := walker{visit: visit}
 	for after := ""; ; {
 		batch, err := leaves.After(after, maxReadAhead)
 		if err != nil || len(batch) == 0 {
 			return err
 		}
 		for _, leaf := range batch {
-			if runs, err = split(runs, leaf.Body); err != nil {
+			if err := w.walkLeaf(leaf); err != nil {
 				return err
-			}
-			isFirst := true
-			for _, r := range runs {
-				for ; r.refs != ""; isFirst = false {
-					if err := ParseRef(&ref, r.take()); err != nil {
-						return err
-					}
-					position, previous = AppendPosition(previous[:0], r.key, &ref), position
-					if string(position) <= string(previous) || isFirst && string(position) != leaf.First {
-						return ErrMalformed
-					}
-					if err := visit(r.key, &ref); err != nil {
-						return err
-					}
-				}
 			}
 		}
 		after = strings.Clone(batch[len(batch)-1].First)
 	}
+}
+
+type walker struct {
+	visit              func(key string, ref *timeline.Ref) error
+	runs               []run
+	ref                timeline.Ref
+	position, previous []byte
+}
+
+func (w *walker) walkLeaf(leaf Leaf) (err error) {
+	if w.runs, err = split(w.runs, leaf.Body); err != nil {
+		return err
+	}
+	isFirst := true
+	for _, r := range w.runs {
+		for ; r.refs != ""; isFirst = false {
+			if err := ParseRef(&w.ref, r.take()); err != nil {
+				return err
+			}
+			w.position, w.previous = AppendPosition(w.previous[:0], r.key, &w.ref), w.position
+			if string(w.position) <= string(w.previous) || isFirst && string(w.position) != leaf.First {
+				return ErrMalformed
+			}
+			if err := w.visit(r.key, &w.ref); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
