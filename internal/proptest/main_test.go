@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	seeds = flag.Int("seeds", 2, "how many random histories each property is tried on")
+	seeds = flag.Int("seeds", 3, "how many random histories each property is tried on")
 	steps = flag.Int("steps", 40, "how many writes a random history has")
 )
 
