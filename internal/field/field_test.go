@@ -42,6 +42,7 @@ func TestParseOrder(t *testing.T) {
 
 func FuzzOrder(f *testing.F) {
 	f.Add("owner,-address.city:nulls-first")
+	f.Add("addRess.city")
 	f.Fuzz(func(t *testing.T, keys string) {
 		_, _ = DecodeOrder(keys)
 		order, err := ParseOrder(strings.Split(keys, ","))
@@ -49,7 +50,12 @@ func FuzzOrder(f *testing.F) {
 			return
 		}
 		for i, key := range order {
-			if order[i].Path, err = Path(key.Name, known, nil); err == nil && strings.Join(order[i].Path, ".") != key.Name {
+			if order[i].Path, err = Path(key.Name, known, nil); err != nil {
+				continue
+			}
+			path := order[i].Path
+			first, hasRest := strings.CutSuffix(key.Name, strings.Join(append([]string{""}, path[1:]...), "."))
+			if !hasRest || Fold(first) != Fold(path[0]) {
 				t.Fatalf("%q has the path %q", key.Name, order[i].Path)
 			}
 		}
