@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"unsafe"
 
 	"asof/internal/bulk"
 	"asof/internal/fault"
@@ -57,7 +56,7 @@ func (f *fetcher) fetch(v *View, refs []timeline.Ref, spans []idSpan) ([]timelin
 			if err != nil {
 				return err
 			}
-			text, left = f.keep(text, left), left-len(text)
+			text, left = bulk.Keep(&f.texts, text, min(left, maxTextBlock)), left-len(text)
 			record.Commit, record.Projected, record.Address = p.commit, p.projected, ref.Address
 			if err := f.decoder.Decode(&record.Entry, ref.Seq, text); err != nil {
 				return err
@@ -72,15 +71,6 @@ func (f *fetcher) fetch(v *View, refs []timeline.Ref, spans []idSpan) ([]timelin
 		err = missingEntry(refs[todo[0].index].Seq)
 	}
 	return f.records, err
-}
-
-// keep returns a copy of a text, which is among so many bytes that are left to fetch.
-func (f *fetcher) keep(text string, left int) string {
-	if cap(f.texts)-len(f.texts) < len(text) { // growing would copy what the records keep alive
-		f.texts = make([]byte, 0, max(len(text), min(left, maxTextBlock)))
-	}
-	f.texts = append(f.texts, text...)
-	return unsafe.String(unsafe.SliceData(f.texts[len(f.texts)-len(text):]), len(text))
 }
 
 // takeBack also wipes the texts, so that a caller who has kept one fails in the smallest test.

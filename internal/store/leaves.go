@@ -3,8 +3,8 @@ package store
 import (
 	"cmp"
 	"database/sql/driver"
-	"unsafe"
 
+	"asof/internal/bulk"
 	"asof/internal/store/internal/tree"
 )
 
@@ -60,11 +60,7 @@ func (l *leaves) query(clauses, position string, limit int) ([]tree.Leaf, error)
 // keep returns a blob as text that holds until the next query.
 func (l *leaves) keep(value driver.Value) string {
 	blob, _ := value.([]byte)
-	if cap(l.text)-len(l.text) < len(blob) {
-		l.text = make([]byte, 0, 2*cap(l.text)+len(blob)) // earlier leaves keep the old one
-	}
-	l.text = append(l.text, blob...)
-	return unsafe.String(unsafe.SliceData(l.text[len(l.text)-len(blob):]), len(blob))
+	return bulk.Keep(&l.text, blob, 2*cap(l.text)+len(blob))
 }
 
 func (l *leaves) From(position string, limit int) ([]tree.Leaf, error) {

@@ -2,7 +2,6 @@ package tree
 
 import (
 	"cmp"
-	"strings"
 
 	"asof/internal/bulk"
 	"asof/internal/timeline"
@@ -18,7 +17,7 @@ type Cursor struct {
 
 	key          string
 	refs, merged []timeline.Ref
-	keys         strings.Builder // copies, which outlast their leaves
+	keys         []byte // copies, which outlast their leaves
 }
 
 // NewCursor returns a cursor that must first Seek or Find.
@@ -62,7 +61,7 @@ func (c *Cursor) Next() bool {
 	if key == "" {
 		return c.take(key, nil, nil)
 	}
-	key = c.keep(key)
+	key = bulk.Keep(&c.keys, key, leafSize)
 	var main, recent []timeline.Ref
 	if inMain == key && c.main.moveTo(key) {
 		main = c.main.refs
@@ -71,16 +70,6 @@ func (c *Cursor) Next() bool {
 		recent = c.recent.refs
 	}
 	return c.take(key, main, recent)
-}
-
-// keep returns a copy of a key. Many share an allocation.
-func (c *Cursor) keep(key string) string {
-	if c.keys.Cap()-c.keys.Len() < len(key) {
-		c.keys.Reset()
-		c.keys.Grow(max(len(key), leafSize))
-	}
-	c.keys.WriteString(key)
-	return c.keys.String()[c.keys.Len()-len(key):]
 }
 
 // take makes a key the current one, and reports whether it has any refs.
