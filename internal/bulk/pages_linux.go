@@ -7,7 +7,7 @@ import (
 )
 
 // preferHugePages advises the kernel about memory that is about to be filled. One
-// fault then does the work of 512, which saves a quarter of the load of a deep entity.
+// fault then does the work of 512.
 func preferHugePages[T any](buffer []T) {
 	const hugePage = 2 << 20
 	var element T

@@ -116,7 +116,7 @@ func (z Zone) Append(dst []byte, t Time) []byte {
 	return appendOffset(dst, offset)
 }
 
-// appendWall appends the date and the clock. Package time takes ten times as long where there are decimals.
+// appendWall appends the date and the clock. For fixed decimals, package time would go through its layout at each call.
 func (t Time) appendWall(dst []byte) []byte {
 	year, month, day := t.Std().Date()
 	clock := int((t - First + Day) % Day)
