@@ -16,7 +16,7 @@ const (
 	// leastBudget is too little work to be worth another plan.
 	leastBudget = 256 * lookupCost
 	// leafBudget is about half of what reading every state costs, for each leaf of the directory.
-	leafBudget = lookupCost / 2
+	leafBudget = 3 * lookupCost / 2
 )
 
 var errOverBudget = errors.New("the index finds too few rows")

@@ -3,15 +3,28 @@ package parallel
 import "sync"
 
 // Pool keeps the buffers of finished batches for later ones. The zero Pool is ready.
-type Pool[T any] struct{ pool sync.Pool }
+// A sync.Pool would keep some for each core and drop them at collections, and fresh memory is slow to touch.
+type Pool[T any] struct {
+	mu   sync.Mutex
+	free []*T
+}
 
-// Get returns a value that was put back, or else a zero one.
+// Get returns the value that was last put back, or else a zero one.
 func (p *Pool[T]) Get() *T {
-	if value, ok := p.pool.Get().(*T); ok {
-		return value
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	last := len(p.free) - 1
+	if last < 0 {
+		return new(T)
 	}
-	return new(T)
+	value := p.free[last]
+	p.free[last], p.free = nil, p.free[:last]
+	return value
 }
 
 // Put hands back a value that is no longer used.
-func (p *Pool[T]) Put(value *T) { p.pool.Put(value) }
+func (p *Pool[T]) Put(value *T) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.free = append(p.free, value)
+}

@@ -33,11 +33,8 @@ func (v *View) cursor(name string, backward bool) *Cursor {
 	return tree.NewCursor(v.level(v.session, name), v.level(v.session, name+recentLevel), backward)
 }
 
-// treeWriter sizes a tree by all the leaves there are, as counting its own would take a small write too long.
-// A new tree has the size 0.
 func (tx *Tx) treeWriter(name string) (*tree.Writer, error) {
-	count, err := queryOne[int64](tx.writer, "SELECT (SELECT max(rowid) FROM leaves) FROM leaves WHERE tree = ? LIMIT 1", name)
-	return tree.NewWriter(tx.level(tx.writer, name), tx.level(tx.writer, name+recentLevel), count), err
+	return tree.NewWriter(tx.level(tx.writer, name), tx.level(tx.writer, name+recentLevel))
 }
 
 func (tx *Tx) dropTree(name string) error {
@@ -75,15 +72,18 @@ func (l *leaves) Before(position string, limit int) ([]tree.Leaf, error) {
 	return l.query("first < ?2 ORDER BY first DESC", position, limit)
 }
 
-func (l *leaves) Insert(leaf tree.Leaf) error {
-	return l.session.exec("INSERT INTO leaves VALUES (?, CAST(? AS BLOB), CAST(? AS BLOB))", l.tree, leaf.First, leaf.Body)
-}
-
-func (l *leaves) Replace(first string, leaf tree.Leaf) error {
-	if first == leaf.First { // an update of the body alone spares SQLite's index
-		return l.session.exec("UPDATE leaves SET body = CAST(?3 AS BLOB) WHERE tree = ?1 AND first = CAST(?2 AS BLOB)", l.tree, first, leaf.Body)
+// Put reuses the row, and so the page, of a leaf that it replaces.
+func (l *leaves) Put(leaf tree.Leaf, replaced []string) error {
+	if len(replaced) == 0 {
+		return l.session.exec("INSERT INTO leaves VALUES (?, CAST(? AS BLOB), CAST(? AS BLOB))", l.tree, leaf.First, leaf.Body)
 	}
-	return cmp.Or(l.session.exec("DELETE FROM leaves WHERE tree = ? AND first = CAST(? AS BLOB)", l.tree, first), l.Insert(leaf))
+	const oldLeaf = " WHERE tree = ?1 AND first = CAST(?2 AS BLOB)"
+	for _, first := range replaced[1:] {
+		if err := l.session.exec("DELETE FROM leaves"+oldLeaf, l.tree, first); err != nil {
+			return err
+		}
+	}
+	return l.session.exec("UPDATE leaves SET first = CAST(?3 AS BLOB), body = CAST(?4 AS BLOB)"+oldLeaf, l.tree, replaced[0], leaf.First, leaf.Body)
 }
 
 func (l *leaves) Count() (int64, error) {

@@ -1,22 +1,21 @@
 // Package tree finds entries by key. A tree is a sorted list of keys and refs,
-// cut into leaves of a few kilobytes that are stored as rows, so that SQLite
-// handles one row where a plain index would have two hundred.
+// cut into leaves of a page each that are stored as rows, so that SQLite
+// handles one row where a plain index would have seven hundred.
 //
 // Each stream has a tree keyed by id, its directory, and one for each sort index.
 // Trees are derived from the packs: outside the hash chain, and rebuildable.
 package tree
 
 import (
-	"encoding/binary"
+	"sort"
 
 	"asof/internal/fault"
-	"asof/internal/instant"
-	"asof/internal/store/internal/pack"
-	"asof/internal/timeline"
 )
 
-// Leaf is a run of records. Each is the length of a key, which is 0 for the key
-// of the record before; the key; the length of a ref, in one byte; and the ref.
+// Leaf is neighbouring records. Those with one key form a run, which is the length of the key; the
+// key; and the refs, with a 0 between them. Each ref follows its length, which takes one byte.
+//
+// The body is a 0, the number of runs, the length of each, and then the runs. In format 1 it is the runs alone.
 type Leaf struct {
 	First string // the position of its first record
 	Body  string
@@ -25,138 +24,105 @@ type Leaf struct {
 // ErrMalformed is the error for a leaf that cannot be read.
 var ErrMalformed error = fault.New(fault.Damaged, "a derived index is malformed").Try(fault.RebuildIndexes)
 
-// run is neighbouring records with one key. Refs is their text, from the length of the first ref on.
+// run has the text of its refs from the length of the first on. In a malformed run, some ref cannot be parsed.
 type run struct{ key, refs string }
 
-// first returns the first ref of a run.
-func (r *run) first() string { return r.refs[1 : 1+int(r.refs[0])] }
+const malformedRefs = "\xff"
 
-// take removes the first ref of a run, and returns it.
+func parseRun(text string) run {
+	size, key := uvarint(text, 0)
+	if size == 0 || key >= len(text) || size >= uint64(len(text)-key) {
+		return run{End, malformedRefs}
+	}
+	return run{text[key : key+int(size)], text[key+int(size):]}
+}
+
+// take removes the first ref of a run that has one, and returns it.
 func (r *run) take() string {
-	ref := r.first()
-	r.refs = r.refs[min(len(ref)+2, len(r.refs)):]
-	return ref
+	refs, end := r.refs, 1+int(r.refs[0])
+	switch {
+	case end == len(refs):
+		r.refs = ""
+	case end+1 < len(refs) && refs[end] == 0:
+		r.refs = refs[end+1:]
+	default:
+		r.refs = ""
+		return malformedRefs
+	}
+	return refs[1:end]
 }
 
-// positionTail is the length of a position after its key.
-const positionTail = 1 + 3*8
-
-// AppendPosition appends bytes that sort as the record does: by key, and then in
-// the order of the query rule. No key may be another one followed by a NUL.
-func AppendPosition[Key string | []byte](dst []byte, key Key, ref *timeline.Ref) []byte {
-	dst = append(append(dst, key...), 0)
-	dst = binary.BigEndian.AppendUint64(dst, uint64(ref.Valid))
-	dst = binary.BigEndian.AppendUint64(dst, uint64(ref.Recorded))
-	return binary.BigEndian.AppendUint64(dst, uint64(ref.Seq))
+// runs is some neighbouring runs, which lie between the bounds in a text.
+type runs struct {
+	text   string
+	bounds []int
 }
 
-// KeyOf returns the key in a position.
-func KeyOf(position string) string { return position[:max(0, len(position)-positionTail)] }
+func (r runs) len() int { return max(0, len(r.bounds)-1) }
 
-// split returns the runs of a leaf's body, of which there is at least one, in the room of a buffer.
-func split(buffer []run, body string) ([]run, error) {
-	runs := buffer[:0]
-	for at := 0; at < len(body) || len(runs) == 0; {
-		size, key := uvarint(body, at)
-		if size == 0 || key >= len(body) || size >= uint64(len(body)-key) {
-			return nil, ErrMalformed
+func (r runs) at(i int) run { return parseRun(r.text[r.bounds[i]:r.bounds[i+1]]) }
+
+func (r runs) slice(from, to int) runs {
+	if from == to {
+		return runs{}
+	}
+	return runs{r.text, r.bounds[from : to+1]}
+}
+
+// countWhile returns the length of the prefix of n things for which a test holds. It is quickest where that is short.
+func countWhile(n int, holds func(i int) bool) int {
+	least := 0
+	for step := 1; least+step <= n; step *= 4 {
+		if !holds(least + step - 1) {
+			n = least + step - 1
+			break
 		}
-		refs := key + int(size)
-		at = refs + 1 + int(body[refs])
+		least += step
+	}
+	return least + sort.Search(n-least, func(i int) bool { return !holds(least + i) })
+}
+
+// splitter finds the runs of one leaf after another.
+type splitter struct{ bounds []int }
+
+// split returns the runs of a leaf's body, of which there is at least one. They hold until the next call.
+func (s *splitter) split(body string) (runs, error) {
+	if body != "" && body[0] == 0 {
+		s.bounds = appendListedBounds(s.bounds[:0], body)
+	} else {
+		s.bounds = appendFormat1Bounds(s.bounds[:0], body)
+	}
+	if len(s.bounds) < 2 || s.bounds[len(s.bounds)-1] != len(body) {
+		return runs{}, ErrMalformed
+	}
+	return runs{body, s.bounds}, nil
+}
+
+func appendListedBounds(bounds []int, body string) []int {
+	count, at := uvarint(body, 1)
+	end := 0
+	for bounds = append(bounds, 0); count > 0; count-- {
+		var size uint64
+		if size, at = uvarint(body, at); size == 0 || size > uint64(len(body)) {
+			return nil
+		}
+		end += int(size)
+		bounds = append(bounds, end)
+	}
+	for i := range bounds {
+		bounds[i] += at
+	}
+	return bounds
+}
+
+func appendFormat1Bounds(bounds []int, body string) []int {
+	bounds = append(bounds, 0)
+	for at := 0; at < len(body); bounds = append(bounds, at) {
+		refs := parseRun(body[at:]).refs
+		at = len(body) - len(refs) + 1 + int(refs[0])
 		for at+1 < len(body) && body[at] == 0 {
 			at += 2 + int(body[at+1])
 		}
-		if at > len(body) {
-			return nil, ErrMalformed
-		}
-		runs = append(runs, run{body[key:refs], body[refs:at]})
 	}
-	return runs, nil
-}
-
-const (
-	isSnapshot = 1 << iota
-	hasState
-	hasReach
-
-	markShift = iota // the flags above these are a [timeline.Mark]
-)
-
-// AppendRef appends a ref in the form that leaves hold.
-func AppendRef(dst []byte, ref *timeline.Ref) []byte {
-	flags := byte(ref.Mark) << markShift
-	if ref.IsSnapshot {
-		flags |= isSnapshot
-	}
-	if ref.HasState {
-		flags |= hasState
-	}
-	if ref.Reach != instant.None {
-		flags |= hasReach
-	}
-	dst = appendMicros(append(dst, flags), ref.Valid.UnixMicro())
-	dst = appendMicros(dst, int64(ref.Recorded-ref.Valid))
-	dst = binary.AppendUvarint(dst, uint64(ref.Seq))
-	at := pack.Locate(ref.Address)
-	dst = binary.AppendUvarint(dst, uint64(ref.Seq-at.Pack))
-	dst = binary.AppendUvarint(dst, uint64(at.Offset))
-	dst = binary.AppendUvarint(dst, uint64(at.Size))
-	if ref.Reach != instant.None {
-		dst = binary.AppendUvarint(dst, uint64(ref.Reach))
-	}
-	return dst
-}
-
-// appendMicros saves the three bytes that whole seconds do not need.
-func appendMicros(dst []byte, n int64) []byte {
-	if n%instant.Second == 0 {
-		return binary.AppendVarint(dst, n/instant.Second<<1|1)
-	}
-	return binary.AppendVarint(dst, n<<1)
-}
-
-// ParseRef reads what [AppendRef] wrote into ref.
-func ParseRef(ref *timeline.Ref, text string) error {
-	flags, at := uvarint(text, 0)
-	valid, at := uvarint(text, at)
-	recorded, at := uvarint(text, at)
-	seq, at := uvarint(text, at)
-	inPack, at := uvarint(text, at)
-	offset, at := uvarint(text, at)
-	size, at := uvarint(text, at)
-	var reach uint64
-	if flags&hasReach != 0 {
-		reach, at = uvarint(text, at)
-	}
-	ref.Valid = instant.FromUnixMicro(micros(valid))
-	ref.Recorded, ref.Reach = ref.Valid+instant.Time(micros(recorded)), instant.Time(reach)
-	ref.Seq, ref.Address = int64(seq), pack.Location{Pack: int64(seq - inPack), Offset: uint32(offset), Size: uint32(size)}.Address()
-	ref.IsSnapshot, ref.HasState = flags&isSnapshot != 0, flags&hasState != 0
-	ref.Mark = timeline.Mark(flags >> markShift)
-	if at != len(text) || flags>>markShift > uint64(timeline.Skipped) || (offset|size)>>32 != 0 {
-		return ErrMalformed
-	}
-	return nil
-}
-
-// uvarint is [binary.Uvarint] for a string. If the text ends too soon, next lies beyond it.
-func uvarint(text string, at int) (n uint64, next int) {
-	for shift := uint(0); uint(at) < uint(len(text)); shift += 7 {
-		b := text[at]
-		at++
-		n |= uint64(b&0x7f) << (shift & 63)
-		if b < 0x80 {
-			return n, at
-		}
-	}
-	return 0, len(text) + 1
-}
-
-// micros reads what appendMicros wrote.
-func micros(zigzag uint64) int64 {
-	n := int64(zigzag>>1) ^ -int64(zigzag&1)
-	if n&1 == 1 {
-		return n >> 1 * instant.Second
-	}
-	return n >> 1
+	return bounds
 }

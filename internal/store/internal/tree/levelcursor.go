@@ -2,7 +2,6 @@ package tree
 
 import (
 	"slices"
-	"sort"
 	"strings"
 
 	"asof/internal/bulk"
@@ -25,7 +24,7 @@ type Reader interface {
 // End comes after every key.
 const End = "\xff"
 
-const maxReadAhead = 64
+const maxReadAhead = 8
 
 // pace reads further ahead the more of the last read was of use.
 type pace struct {
@@ -54,8 +53,9 @@ type levelCursor struct {
 	last  string // where the last leaf that was read starts
 	atEnd bool   // no leaf follows that one
 	pace
-	buffer []run
-	runs   []run // what is left of the open leaf, in the order of travel
+	splitter
+	runs   runs // what is left of the open leaf
+	next   run  // the first of those, in the order of travel
 	sought string
 
 	key  string
@@ -70,30 +70,51 @@ func (c *levelCursor) Seek(key string) {
 	c.sought = key
 	if onward {
 		for len(c.ahead) > 1 && KeyOf(c.ahead[1].First) < key {
-			c.ahead, c.runs = c.ahead[1:], nil
+			c.ahead, c.runs = c.ahead[1:], runs{}
 		}
 		c.skipTo(key)
-		for len(c.runs) == 0 && len(c.ahead) > 0 {
+		for c.runs.len() == 0 && len(c.ahead) > 0 {
 			c.open()
 			c.skipTo(key)
 		}
-		if len(c.runs) > 0 || c.atEnd {
+		if c.runs.len() > 0 || c.atEnd {
 			return
 		}
 	}
-	c.key, c.runs, c.last = "", nil, ""
+	c.key, c.runs, c.last = "", runs{}, ""
 	if c.backward {
 		c.read(c.leaves.Before, key+"\x01")
 	} else {
 		c.read(c.leaves.From, key)
 	}
-	for len(c.runs) == 0 && c.open() {
+	for c.runs.len() == 0 && c.open() {
 		c.skipTo(key)
 	}
 }
 
 func (c *levelCursor) skipTo(key string) {
-	c.runs = c.runs[sort.Search(len(c.runs), func(i int) bool { return !c.precedes(c.runs[i].key, key) }):]
+	if c.runs.len() > 0 && c.precedes(c.next.key, key) {
+		c.skip(1 + countWhile(c.runs.len()-1, func(i int) bool { return c.precedes(c.runAt(1+i).key, key) }))
+	}
+}
+
+// runAt counts in the order of travel.
+func (c *levelCursor) runAt(i int) run {
+	if c.backward {
+		i = c.runs.len() - 1 - i
+	}
+	return c.runs.at(i)
+}
+
+func (c *levelCursor) skip(count int) {
+	if c.backward {
+		c.runs = c.runs.slice(0, c.runs.len()-count)
+	} else {
+		c.runs = c.runs.slice(count, c.runs.len())
+	}
+	if c.runs.len() > 0 {
+		c.next = c.runAt(0)
+	}
 }
 
 func (c *levelCursor) precedes(a, b string) bool {
@@ -109,7 +130,7 @@ func (c *levelCursor) Find(key string) []timeline.Ref {
 		return c.refs
 	}
 	c.Seek(key)
-	if len(c.runs) > 0 && c.runs[0].key == key && c.moveTo(key) {
+	if c.runs.len() > 0 && c.next.key == key && c.moveTo(key) {
 		return c.refs
 	}
 	return nil
@@ -117,10 +138,10 @@ func (c *levelCursor) Find(key string) []timeline.Ref {
 
 // upcoming returns the next key, or "". It holds until the cursor moves.
 func (c *levelCursor) upcoming() string {
-	if c.err != nil || len(c.runs) == 0 && !c.open() {
+	if c.err != nil || c.runs.len() == 0 && !c.open() {
 		return ""
 	}
-	return c.runs[0].key
+	return c.next.key
 }
 
 // moveTo moves to the upcoming key, given a copy of it that lasts.
@@ -129,9 +150,9 @@ func (c *levelCursor) moveTo(key string) bool {
 		c.err = ErrMalformed
 	}
 	c.key, c.refs = key, c.refs[:0]
-	for ; c.upcoming() == key; c.runs = c.runs[1:] {
+	for ; c.upcoming() == key; c.skip(1) {
 		first := len(c.refs)
-		for r := &c.runs[0]; c.err == nil && r.refs != ""; {
+		for r := c.next; c.err == nil && r.refs != ""; {
 			c.refs = bulk.Grow(c.refs, 1)[:len(c.refs)+1]
 			c.err = ParseRef(&c.refs[len(c.refs)-1], r.take())
 		}
@@ -159,14 +180,12 @@ func (c *levelCursor) open() bool {
 		}
 	}
 	if c.err != nil || len(c.ahead) == 0 {
-		c.ahead, c.runs = nil, nil
+		c.ahead, c.runs = nil, runs{}
 		return false
 	}
-	c.buffer, c.err = split(c.buffer, c.ahead[0].Body)
-	if c.backward {
-		slices.Reverse(c.buffer)
-	}
-	c.ahead, c.runs = c.ahead[1:], c.buffer
+	c.runs, c.err = c.split(c.ahead[0].Body)
+	c.ahead = c.ahead[1:]
+	c.skip(0)
 	c.opened++
 	return c.err == nil
 }

@@ -61,7 +61,7 @@ func (c *Cursor) Next() bool {
 	if key == "" {
 		return c.take(key, nil, nil)
 	}
-	key = bulk.Keep(&c.keys, key, leafSize)
+	key = bulk.Keep(&c.keys, key, 4<<10)
 	var main, recent []timeline.Ref
 	if inMain == key && c.main.moveTo(key) {
 		main = c.main.refs
@@ -111,15 +111,16 @@ type Writer struct {
 	mostRecent   int64 // leaves
 }
 
-// NewWriter returns a writer for a tree that has about so many leaves.
-func NewWriter(main, recent Storage, leaves int64) *Writer {
+// NewWriter returns a writer for the levels of a tree.
+func NewWriter(main, recent Storage) (*Writer, error) {
 	// Each load rewrites the recent level, and each fold the main one. This share keeps the sum low.
-	const share, fewest = 8, 8
+	const share, fewest = 6, 2
 	w := &Writer{main: levelWriter{storage: main}, recent: levelWriter{storage: recent}}
+	leaves, err := main.Count()
 	if leaves >= share*fewest {
 		w.mostRecent = leaves / share
 	}
-	return w
+	return w, err
 }
 
 // Add adds a record that comes after all those added so far.

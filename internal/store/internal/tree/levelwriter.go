@@ -1,7 +1,9 @@
 package tree
 
 import (
-	"encoding/binary"
+	"cmp"
+	"slices"
+	"strings"
 
 	"asof/internal/timeline"
 )
@@ -9,38 +11,38 @@ import (
 // Storage holds the leaves of one level.
 type Storage interface {
 	Reader
-	Insert(Leaf) error
-	Replace(first string, with Leaf) error
+	// Put stores a leaf, which is only lent, in the place of those that start at some positions.
+	Put(leaf Leaf, replaced []string) error
 	Count() (int64, error)
 	Clear() error
 }
 
-// leafSize puts four new leaves on a page. A leaf may grow to twice that.
-const leafSize = 3950
+// leafSize leaves room on a page for the name of the tree and the leaf's position.
+const leafSize = 16_000
 
-// levelWriter adds records to a level, in order. It rewrites each leaf that they fall in once.
+// levelWriter adds records to a level, in order. It rewrites each leaf that they fall
+// in once, and packs the records of such leaves tightly where those are neighbours.
 type levelWriter struct {
 	storage Storage
 	added   int // bytes
 
-	isOpen   bool
-	old      []run // of the leaf being rewritten, and not yet copied
-	buffer   []run
-	replaces string // where that leaf starts, until the first new one has taken its place
-	ahead    []Leaf // those after it, of which there is at least one unless it is the last
+	isOpen bool
+	// What is not yet copied of the leaf being rewritten: the end of a run, and whole ones.
+	oldRefs run
+	old     runs
+	ahead   []Leaf // those after it, of which there is at least one unless it is the last
+	splitter
 	pace
 
-	full     Leaf // held back, to take in a small remainder
-	first    string
-	body     []byte
-	key      []byte // of the last record in body
-	position []byte
-	ref      []byte
+	pending, spare builder
+	replaced       []string // where the old leaves start whose records are pending
+
+	position, ref, body []byte
 }
 
 // Add adds a record that comes after all those added so far.
 func (w *levelWriter) Add(key string, ref *timeline.Ref) error {
-	if !w.isOpen || len(w.ahead) > 0 {
+	if !w.isOpen || len(w.ahead) > 0 && key >= KeyOf(w.ahead[0].First) {
 		w.position = AppendPosition(w.position[:0], key, ref)
 		if !w.isOpen || string(w.position) >= w.ahead[0].First {
 			if err := w.openLeaf(); err != nil {
@@ -48,66 +50,58 @@ func (w *levelWriter) Add(key string, ref *timeline.Ref) error {
 			}
 		}
 	}
-	if err := w.copyBefore(key, ref); err != nil {
-		return err
+	if w.oldRefs.refs != "" || w.old.len() > 0 {
+		if err := w.copyBefore(key, ref); err != nil {
+			return err
+		}
 	}
-	w.ref = AppendRef(w.ref[:0], ref)
+	w.ref = AppendRef(append(w.ref[:0], 0), ref)
+	w.ref[0] = byte(len(w.ref) - 1)
 	w.added += len(w.ref)
-	return w.append(key, string(w.ref))
+	w.pending.addRun(run{key, view(w.ref)})
+	return w.storeFull()
 }
 
 // copyBefore copies the old records that come before a new one.
-func (w *levelWriter) copyBefore(key string, ref *timeline.Ref) (err error) {
-	for ; err == nil && len(w.old) > 0 && w.old[0].key < key; w.old = w.old[1:] {
-		err = w.copy(w.old[0])
-	}
-	for ; err == nil && len(w.old) > 0 && w.old[0].key == key; w.old = w.old[1:] {
-		for r := &w.old[0]; err == nil && r.refs != ""; err = w.append(key, r.take()) {
-			var old timeline.Ref
-			if err := ParseRef(&old, r.first()); err != nil || timeline.CompareRefs(old, *ref) > 0 {
-				return err
-			}
+func (w *levelWriter) copyBefore(key string, ref *timeline.Ref) error {
+	if w.oldRefs.key != key {
+		before := countWhile(w.old.len(), func(i int) bool { return w.old.at(i).key < key })
+		w.copyRuns(before)
+		if w.old.len() > 0 && w.old.at(0).key == key {
+			w.oldRefs, w.old = w.old.at(0), w.old.slice(1, w.old.len())
 		}
 	}
-	return err
+	var old timeline.Ref
+	for later := w.oldRefs; later.refs != ""; w.oldRefs = later {
+		text := later.take()
+		if err := ParseRef(&old, text); err != nil || timeline.CompareRefs(old, *ref) > 0 {
+			return err
+		}
+		w.pending.addRun(run{key, w.oldRefs.refs[:1+len(text)]})
+	}
+	return nil
+}
+
+// copyRuns copies the rest of the run at hand, and so many more.
+func (w *levelWriter) copyRuns(count int) {
+	w.pending.addRun(w.oldRefs)
+	w.pending.addRuns(w.old.slice(0, count))
+	w.oldRefs, w.old = run{}, w.old.slice(count, w.old.len())
 }
 
 // Flush stores what is pending. The writer can then start again at any key.
 func (w *levelWriter) Flush() error {
-	w.ahead = nil
-	return w.closeLeaf()
-}
-
-func (w *levelWriter) closeLeaf() error {
-	for _, r := range w.old {
-		if err := w.copy(r); err != nil {
-			return err
-		}
-	}
-	leaf := Leaf{w.first, w.full.Body + string(w.body)}
-	if w.full.Body != "" {
-		leaf.First = w.full.First
-	}
-	w.isOpen, w.old, w.full, w.body = false, nil, Leaf{}, w.body[:0]
-	if leaf.Body == "" {
-		return nil
-	}
-	return w.store(leaf)
-}
-
-func (w *levelWriter) store(leaf Leaf) error {
-	first := w.replaces
-	w.replaces = ""
-	if first == "" {
-		return w.storage.Insert(leaf)
-	}
-	return w.storage.Replace(first, leaf)
+	w.copyRuns(w.old.len())
+	w.isOpen, w.ahead = false, nil
+	return w.storeAll()
 }
 
 // openLeaf starts to rewrite the leaf that the current position falls in.
 func (w *levelWriter) openLeaf() (err error) {
-	if err := w.closeLeaf(); err != nil {
-		return err
+	w.copyRuns(w.old.len())
+	var neighbour string
+	if w.isOpen {
+		neighbour = strings.Clone(w.ahead[0].First)
 	}
 	for len(w.ahead) > 1 && w.ahead[1].First <= string(w.position) {
 		w.ahead = w.ahead[1:]
@@ -119,44 +113,47 @@ func (w *levelWriter) openLeaf() (err error) {
 	if err != nil || len(w.ahead) == 0 {
 		return err
 	}
-	w.buffer, err = split(w.buffer, w.ahead[0].Body)
-	w.old, w.replaces, w.ahead = w.buffer, w.ahead[0].First, w.ahead[1:]
+	leaf := w.ahead[0]
+	if leaf.First != neighbour {
+		if err := w.storeAll(); err != nil {
+			return err
+		}
+	}
+	w.old, err = w.split(leaf.Body)
+	w.replaced, w.ahead = append(w.replaced, strings.Clone(leaf.First)), w.ahead[1:]
 	w.opened++
 	return err
 }
 
-func (w *levelWriter) copy(r run) (err error) {
-	for err == nil && r.refs != "" {
-		err = w.append(r.key, r.take())
-		if r.refs != "" && len(w.body)+len(r.refs) < leafSize { // so the rest needs no look
-			w.body, r.refs = append(append(w.body, 0), r.refs...), ""
-		}
+// storeFull holds back enough for the last leaves not to be small.
+func (w *levelWriter) storeFull() (err error) {
+	for err == nil && w.pending.size() > 2*leafSize {
+		err = w.store(leafSize)
 	}
 	return err
 }
 
-// append writes a record.
-func (w *levelWriter) append(key, ref string) error {
-	if len(w.body) >= leafSize {
-		if w.full.Body != "" {
-			if err := w.store(w.full); err != nil {
-				return err
-			}
-		}
-		w.full, w.body = Leaf{w.first, string(w.body)}, w.body[:0]
+// storeAll shares what is pending evenly.
+func (w *levelWriter) storeAll() (err error) {
+	for size := w.pending.size(); err == nil && size > 0; size = w.pending.size() {
+		leaves := (size-1)/leafSize + 1
+		err = w.store(size / leaves)
 	}
-	if len(w.body) == 0 {
-		var first timeline.Ref
-		if err := ParseRef(&first, ref); err != nil {
-			return err
-		}
-		w.first, w.key = string(AppendPosition(nil, key, &first)), w.key[:0]
+	return err
+}
+
+// store makes a leaf of the first pending records.
+func (w *levelWriter) store(size int) error {
+	w.spare.reset()
+	w.pending.cut(size, &w.spare)
+	w.body = w.pending.appendBody(w.body[:0])
+	first, firstErr := w.pending.first()
+	next, nextErr := w.spare.first()
+	if err := cmp.Or(firstErr, nextErr); err != nil {
+		return err
 	}
-	if key == string(w.key) {
-		w.body = append(w.body, 0)
-	} else {
-		w.body, w.key = append(binary.AppendUvarint(w.body, uint64(len(key))), key...), append(w.key[:0], key...)
-	}
-	w.body = append(append(w.body, byte(len(ref))), ref...)
-	return nil
+	count, _ := slices.BinarySearch(w.replaced, next)
+	replaced := w.replaced[:count]
+	w.pending, w.spare, w.replaced = w.spare, w.pending, w.replaced[count:]
+	return w.storage.Put(Leaf{first, view(w.body)}, replaced)
 }

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -58,19 +59,41 @@ func (m *memory) Before(position string, limit int) ([]Leaf, error) {
 	return m.lend(before, limit)
 }
 
-func (m *memory) Insert(leaf Leaf) error {
+func (m *memory) Put(leaf Leaf, replaced []string) error {
+	for _, first := range replaced {
+		i, found := m.find(first)
+		if !found {
+			return errors.New("there is no such leaf to replace")
+		}
+		m.leaves = slices.Delete(m.leaves, i, i+1)
+	}
 	i, found := m.find(leaf.First)
 	if found {
 		return errors.New("two leaves start at one position")
 	}
-	m.leaves = slices.Insert(m.leaves, i, leaf)
+	m.leaves = slices.Insert(m.leaves, i, Leaf{strings.Clone(leaf.First), strings.Clone(leaf.Body)})
 	return nil
 }
 
-func (m *memory) Replace(first string, with Leaf) error {
-	i, _ := m.find(first)
-	m.leaves = slices.Delete(m.leaves, i, i+1)
-	return m.Insert(with)
+func newWriter(t *testing.T, main, recent *memory) *Writer {
+	t.Helper()
+	w, err := NewWriter(main, recent)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return w
+}
+
+// toFormat1 takes the list of runs off every other leaf.
+func (m *memory) toFormat1(t *testing.T) {
+	t.Helper()
+	for i := 0; i < len(m.leaves); i += 2 {
+		all, err := new(splitter).split(m.leaves[i].Body)
+		if err != nil {
+			t.Fatal(err)
+		}
+		m.leaves[i].Body = all.text[all.bounds[0]:]
+	}
 }
 
 func (m *memory) Count() (int64, error) { return int64(len(m.leaves)), nil }
@@ -110,7 +133,7 @@ func grow(t *testing.T, rng *rand.Rand) (storage, recent *memory, want map[strin
 				Reach: instant.Forever * instant.Time(rng.IntN(2)), IsSnapshot: rng.IntN(2) == 0, HasState: rng.IntN(2) == 0,
 			})
 		}
-		writer := NewWriter(storage, recent, 4*int64(len(storage.leaves)))
+		writer := newWriter(t, storage, recent)
 		for _, key := range slices.Sorted(maps.Keys(added)) {
 			slices.SortFunc(added[key], timeline.CompareRefs)
 			for _, ref := range added[key] {
@@ -122,6 +145,9 @@ func grow(t *testing.T, rng *rand.Rand) (storage, recent *memory, want map[strin
 		}
 		if err := writer.Flush(); err != nil {
 			t.Fatal(err)
+		}
+		if rng.IntN(4) == 0 {
+			storage.toFormat1(t)
 		}
 	}
 	return storage, recent, want
@@ -150,7 +176,7 @@ func TestCursorAgreesWithASortedList(t *testing.T) {
 		rng := rand.New(rand.NewPCG(seed, 0))
 		storage, recent, want := grow(t, rng)
 		for _, leaf := range storage.leaves {
-			if size := len(leaf.Body); size < leafSize || size > 2*leafSize+100 {
+			if size := len(leaf.Body); size < leafSize*2/5 || size > leafSize+3 {
 				t.Fatalf("seed %d: a leaf has %d bytes", seed, size)
 			}
 		}
@@ -207,7 +233,7 @@ func TestFocusGivesAllThatFollowsWhatSuffices(t *testing.T) {
 
 func TestFocusReadsLittleOfADeepKey(t *testing.T) {
 	storage, recent := new(memory), new(memory)
-	writer := NewWriter(storage, recent, 0)
+	writer := newWriter(t, storage, recent)
 	for seq := range int64(100_000) {
 		if err := writer.Add("a", &timeline.Ref{Valid: instant.FromUnixMicro(seq), Seq: seq}); err != nil {
 			t.Fatal(err)
@@ -225,14 +251,37 @@ func TestFocusReadsLittleOfADeepKey(t *testing.T) {
 	}
 }
 
-// A cursor comes to an end in any leaves, and finds no fault in those that Walk accepts.
+func TestKeysLongerThanALeaf(t *testing.T) {
+	storage, recent := new(memory), new(memory)
+	keys := []string{"a", strings.Repeat("b", 5*leafSize), "c", strings.Repeat("d", leafSize), strings.Repeat("e", leafSize/2)}
+	for seq := range int64(3) {
+		writer := newWriter(t, storage, recent)
+		for _, key := range keys {
+			if err := writer.Add(key, &timeline.Ref{Seq: seq}); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if err := writer.Flush(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	c := NewCursor(storage, recent, false)
+	for _, key := range keys {
+		if refs := c.Find(key); len(refs) != 3 {
+			t.Errorf("a key of %d bytes has %d refs: %v", len(key), len(refs), c.Err())
+		}
+	}
+}
+
+// A cursor or a writer comes to an end in any leaves, and finds no fault in those that Walk accepts.
 func FuzzLeaves(f *testing.F) {
 	ref := timeline.Ref{Valid: instant.First, Recorded: instant.Last, Seq: 1, Address: pack.Location{Pack: 1}.Address()}
 	encoded := AppendRef(nil, &ref)
 	f.Add(string(AppendPosition(nil, "a", &ref)), "\x01a"+string(rune(len(encoded)))+string(encoded), "b\x00", "\x01b\x00")
+	f.Add(string(AppendPosition(nil, "a", &ref)), "\x00\x01"+string(rune(len(encoded)+3))+"\x01a"+string(rune(len(encoded)))+string(encoded), "b\x00", "\x00\x01\x03\x01b\x00")
 	f.Fuzz(func(t *testing.T, firstA, bodyA, firstB, bodyB string) {
 		storage := new(memory)
-		_, _ = storage.Insert(Leaf{firstA, bodyA}), storage.Insert(Leaf{firstB, bodyB})
+		_, _ = storage.Put(Leaf{firstA, bodyA}, nil), storage.Put(Leaf{firstB, bodyB}, nil)
 		isWhole := Walk(storage, func(key string, _ *timeline.Ref) error {
 			if strings.Contains(key, "\x00") {
 				return ErrMalformed // keys that only an index may have
@@ -247,6 +296,10 @@ func FuzzLeaves(f *testing.F) {
 			if isWhole && c.Err() != nil {
 				t.Errorf("Walk accepts what a cursor does not: %v", c.Err())
 			}
+		}
+		w := newWriter(t, storage, new(memory))
+		if err := cmp.Or(w.Add("a", &timeline.Ref{Seq: 1 << 40}), w.Add("c", &timeline.Ref{Seq: 1 << 41}), w.Flush()); isWhole && err != nil {
+			t.Errorf("Walk accepts what a writer does not: %v", err)
 		}
 	})
 }

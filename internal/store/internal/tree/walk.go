@@ -25,19 +25,20 @@ func Walk(leaves Reader, visit func(key string, ref *timeline.Ref) error) error 
 }
 
 type walker struct {
-	visit              func(key string, ref *timeline.Ref) error
-	runs               []run
+	visit func(key string, ref *timeline.Ref) error
+	splitter
 	ref                timeline.Ref
 	position, previous []byte
 }
 
-func (w *walker) walkLeaf(leaf Leaf) (err error) {
-	if w.runs, err = split(w.runs, leaf.Body); err != nil {
+func (w *walker) walkLeaf(leaf Leaf) error {
+	runs, err := w.split(leaf.Body)
+	if err != nil {
 		return err
 	}
 	isFirst := true
-	for _, r := range w.runs {
-		for ; r.refs != ""; isFirst = false {
+	for i := range runs.len() {
+		for r := runs.at(i); r.refs != ""; isFirst = false {
 			if err := ParseRef(&w.ref, r.take()); err != nil {
 				return err
 			}
