@@ -45,7 +45,7 @@ func (m *memory) newBlock(least int) []byte {
 	if least <= blockSize && len(m.spare) > 0 {
 		return <-m.spare
 	}
-	return bulk.Make[byte](max(least, min(blockSize, max(firstBlockSize, m.size))))
+	return make([]byte, 0, max(least, min(blockSize, max(firstBlockSize, m.size))))
 }
 
 // cutOldest takes out the first blocks, as many as it takes to reach a size. The records must not have been sorted.
@@ -60,7 +60,7 @@ func (m *memory) cutOldest(size int) *memory {
 	}
 	blocks := uint32(len(oldest.blocks))
 	count := sort.Search(len(m.items), func(i int) bool { return m.items[i].block >= blocks })
-	oldest.items, oldest.size = append(bulk.Make[item](count), m.items[:count]...), oldest.size+count*recordOverhead
+	oldest.items, oldest.size = slices.Clone(m.items[:count]), oldest.size+count*recordOverhead
 	m.items, m.size = slices.Delete(m.items, 0, count), m.size-oldest.size
 	for i := range m.items {
 		m.items[i].block -= blocks

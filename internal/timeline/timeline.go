@@ -14,7 +14,6 @@ import (
 	"slices"
 	"sort"
 
-	"asof/internal/bulk"
 	"asof/internal/doc"
 	"asof/internal/instant"
 )
@@ -240,8 +239,7 @@ func (t *Timeline) nodeAt(at instant.Time) *node {
 func (t *Timeline) newNode() *node {
 	if len(t.unused) == 0 {
 		const most = 32 << 10
-		count := min(len(t.nodes)+1, most)
-		t.unused = bulk.Make[roomyNode](count)[:count]
+		t.unused = make([]roomyNode, min(len(t.nodes)+1, most))
 	}
 	fresh := &t.unused[0]
 	fresh.changes, t.unused = fresh.room[:0], t.unused[1:]

@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"unsafe"
 
-	"asof/internal/bulk"
 	"asof/internal/doc"
 	"asof/internal/instant"
 	"asof/internal/timeline"
@@ -95,7 +94,7 @@ func (enc *Encoder) Reuse(b Batch) {
 
 func (enc *Encoder) closePack() {
 	if size := enc.shapesSize + len(enc.body) + len("[]]]]"); cap(enc.texts)-len(enc.texts) < size {
-		enc.texts = bulk.Make[byte](min(2*cap(enc.texts), maxBuffer) + size) // earlier packs keep the old one
+		enc.texts = make([]byte, 0, min(2*cap(enc.texts), maxBuffer)+size) // earlier packs keep the old one
 	}
 	start := len(enc.texts)
 	enc.texts = append(enc.texts, '[')
