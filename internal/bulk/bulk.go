@@ -9,3 +9,12 @@ func Grow[T any](list []T, more int) []T {
 	}
 	return append(make([]T, 0, len(list)+max(len(list), more)), list...)
 }
+
+// Emptied returns a list without its elements, with room for about as many as are expected.
+// Fresh memory is so slow to touch that growing into that room would cost more than filling it.
+func Emptied[T any](list []T, expected int) []T {
+	if cap(list) >= expected {
+		return list[:0]
+	}
+	return make([]T, 0, expected+expected/4)
+}

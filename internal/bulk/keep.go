@@ -11,5 +11,11 @@ func Keep[Text string | []byte](block *[]byte, text Text, newSize int) string {
 	}
 	start := len(*block)
 	*block = append(*block, text...)
-	return unsafe.String(unsafe.SliceData((*block)[start:]), len(text))
+	return View((*block)[start:])
 }
+
+// View returns bytes as a string, without a copy. It holds until they change.
+func View(bytes []byte) string { return unsafe.String(unsafe.SliceData(bytes), len(bytes)) }
+
+// Bytes returns a string as bytes that must not be changed, without a copy.
+func Bytes(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"slices"
 	"sort"
-	"unsafe"
 
 	"asof/internal/bulk"
 )
@@ -110,9 +109,7 @@ func (m *memory) prefetch(items []item, upTo int) {
 }
 
 // at returns the text that starts with a record.
-func (m *memory) at(it item) string { return asString(m.blocks[it.block][it.offset:]) }
-
-func asString(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
+func (m *memory) at(it item) string { return bulk.View(m.blocks[it.block][it.offset:]) }
 
 func cutRecord(text string) (key, value, rest string) {
 	keyEnd := headerSize + int(binary.LittleEndian.Uint32([]byte(text[:4])))

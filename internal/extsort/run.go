@@ -3,6 +3,7 @@ package extsort
 import (
 	"fmt"
 
+	"asof/internal/bulk"
 	"asof/internal/scratch"
 )
 
@@ -58,7 +59,7 @@ func (r *runReader) advance() (more bool, err error) {
 		if _, err := r.file.ReadAt(text, next.offset); err != nil {
 			return false, fmt.Errorf("cannot read a temporary file back: %w", err)
 		}
-		r.frames, r.rest = r.frames[1:], asString(text)
+		r.frames, r.rest = r.frames[1:], bulk.View(text)
 		if r.truncates && len(r.frames)%freeEvery == 0 {
 			_ = r.file.Truncate(next.offset) // at worst, the room is freed when the file is closed
 		}

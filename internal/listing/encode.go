@@ -2,8 +2,8 @@ package listing
 
 import (
 	"slices"
-	"unsafe"
 
+	"asof/internal/bulk"
 	"asof/internal/doc"
 	"asof/internal/instant"
 )
@@ -125,5 +125,5 @@ func (e *rowEncoder) ownValue(c *Column, r *Row) doc.Value {
 		}
 		e.texts = append(e.zone.Append(append(e.texts, '"'), at), '"')
 	}
-	return doc.Value(unsafe.String(&e.texts[start], len(e.texts)-start))
+	return doc.Value(bulk.View(e.texts[start:]))
 }

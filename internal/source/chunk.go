@@ -7,6 +7,7 @@ import (
 	"iter"
 	"slices"
 
+	"asof/internal/bulk"
 	"asof/internal/doc"
 )
 
@@ -37,7 +38,7 @@ type chunker struct {
 	last    byte // that has been taken
 }
 
-func (c *chunker) text() string { return view(c.pending) }
+func (c *chunker) text() string { return bulk.View(c.pending) }
 
 // fill reads until size bytes are pending, or the file ends.
 func (c *chunker) fill(size int) error {
@@ -64,10 +65,10 @@ func (c *chunker) growUntil(enough func() bool) error {
 // take returns the first n pending bytes, once they prove to be text.
 func (c *chunker) take(n int) ([]byte, error) {
 	taken := c.pending[:n]
-	if offset, err := c.source.check(view(taken)); err != nil {
+	if offset, err := c.source.check(bulk.View(taken)); err != nil {
 		return nil, c.errorAt(offset, err)
 	}
-	c.pending, c.line = c.pending[n:], c.line+countLines(view(taken))
+	c.pending, c.line = c.pending[n:], c.line+countLines(bulk.View(taken))
 	c.last = taken[n-1]
 	return taken, nil
 }
@@ -108,7 +109,7 @@ func (c *chunker) batches(s syntax) func(*[]byte) (batch, error) {
 		chunk, err := c.take(n)
 		// The chunk keeps its memory, and what is pending moves to the buffer's.
 		*buffer, c.pending = chunk, append((*buffer)[:0], c.pending...)
-		return func(r *record) iter.Seq[error] { return s.records(view(chunk), line, r) }, err
+		return func(r *record) iter.Seq[error] { return s.records(bulk.View(chunk), line, r) }, err
 	}
 }
 

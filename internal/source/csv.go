@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"asof/internal/bulk"
 	"asof/internal/doc"
 	"asof/internal/fault"
 )
@@ -175,7 +176,7 @@ func (r *record) undouble(cell string) string {
 		r.arena = append(r.arena, cell[:kept]...)
 		cell = cell[min(kept+1, len(cell)):]
 	}
-	return view(r.arena[start:])
+	return bulk.View(r.arena[start:])
 }
 
 // csvTable is a table under a header.

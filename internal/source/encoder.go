@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"asof/internal/bulk"
 	"asof/internal/doc"
 )
 
@@ -60,7 +61,7 @@ func (e *encoder) encode(r *record) (doc.Object, error) {
 		f := &e.fields[i]
 		before := len(out)
 		out = r.appendCell(out, f)
-		if f.optional && view(out[before:]) == string(doc.Null) {
+		if f.optional && bulk.View(out[before:]) == string(doc.Null) {
 			out, e.omitted = out[:before], binary.BigEndian.AppendUint16(e.omitted, uint16(i))
 		} else {
 			out = append(out, ',')
@@ -70,7 +71,7 @@ func (e *encoder) encode(r *record) (doc.Object, error) {
 	if e.last.shape == "" || string(e.omitted) != e.last.omitted {
 		e.changeShape(r)
 	}
-	object := doc.Object{Shape: e.last.shape, Values: view(out[start:max(start, len(out)-1)])}
+	object := doc.Object{Shape: e.last.shape, Values: bulk.View(out[start:max(start, len(out)-1)])}
 	if object.Size() > doc.MaxSize {
 		return doc.Object{}, rowTooLong()
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"asof/internal/bulk"
 	"asof/internal/doc"
 	"asof/internal/source/internal/grid"
 )
@@ -64,7 +65,7 @@ func (g *gridTable) nextBatch(buffer *[]byte) (batch, error) {
 		text, ends = longer, append(ends, rowEnd{line, len(longer)})
 	}
 	*buffer = text
-	return func(r *record) iter.Seq[error] { return g.records(view(text), ends, r) }, nil
+	return func(r *record) iter.Seq[error] { return g.records(bulk.View(text), ends, r) }, nil
 }
 
 func (g *gridTable) records(text string, ends []rowEnd, r *record) iter.Seq[error] {

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/text/encoding"
 
+	"asof/internal/bulk"
 	"asof/internal/doc"
 	"asof/internal/scratch"
 )
@@ -141,8 +142,8 @@ func ReadText(ctx context.Context, path string, stdin io.Reader) (string, error)
 	case !utf8.Valid(text):
 		return "", invalid("%s is not UTF-8 text", name)
 	}
-	if offset, err := decoded.check(view(text)); err != nil {
-		return "", located(name, 1+countLines(view(text[:offset])), err)
+	if offset, err := decoded.check(bulk.View(text)); err != nil {
+		return "", located(name, 1+countLines(bulk.View(text[:offset])), err)
 	}
 	return string(text), nil
 }

@@ -3,6 +3,7 @@ package source
 import (
 	"bytes"
 
+	"asof/internal/bulk"
 	"asof/internal/doc"
 	"asof/internal/formula"
 )
@@ -48,7 +49,7 @@ func spells(cell string, value doc.Value) bool {
 	}
 	t := traitsOf(cell)
 	readsAs := func(commaIsDecimal bool) bool {
-		return view(style{leadingZero, commaIsDecimal}.appendValue(nil, cell, t)) == string(value)
+		return bulk.View(style{leadingZero, commaIsDecimal}.appendValue(nil, cell, t)) == string(value)
 	}
 	return readsAs(false) || readsAs(true)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"asof/internal/bulk"
 	"asof/internal/doc"
 	"asof/internal/fault"
 	"asof/internal/instant"
@@ -176,7 +177,7 @@ func (m *rowMaker) appendRow(rows []Row, r *record, data *encoder, heading insta
 			return rows, err
 		}
 	}
-	return append(rows, row), nil
+	return append(bulk.Grow(rows, 1), row), nil
 }
 
 // checkExportedType refuses a row of an export that says it is of another type than the one that went without saying.

@@ -2,12 +2,7 @@ package source
 
 import (
 	"strings"
-	"unsafe"
 )
-
-// view returns b as a string without copying it. The string is good until the
-// buffer is reused, so whatever outlives a batch must be cloned.
-func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
 func isDigit(c byte) bool    { return c-'0' <= 9 }
 func isLetter(c byte) bool   { return (c|0x20)-'a' < 26 }

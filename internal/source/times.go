@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"asof/internal/bulk"
 	"asof/internal/fault"
 	"asof/internal/field"
 	"asof/internal/instant"
@@ -99,7 +100,7 @@ func (r *record) timeText(column int) (string, error) {
 	}
 	start := len(r.arena)
 	r.arena = date.appendISO(r.arena)
-	return view(r.arena[start:]), nil
+	return bulk.View(r.arena[start:]), nil
 }
 
 // byPattern respells a time as --time-format says. One in ISO form needs no pattern,

@@ -3,6 +3,7 @@ package source
 import (
 	"slices"
 
+	"asof/internal/bulk"
 	"asof/internal/doc"
 )
 
@@ -41,7 +42,7 @@ func (c *dataColumn) appendCell(dst []byte, cell string, t traits, s style) []by
 		}
 	}
 	typed := s.appendValue(dst, cell, t)
-	if c.accepts&doc.FormText != 0 && doc.Value(view(typed[len(dst):])).Form()&^c.accepts != 0 {
+	if c.accepts&doc.FormText != 0 && doc.Value(bulk.View(typed[len(dst):])).Form()&^c.accepts != 0 {
 		return doc.AppendText(dst, cell)
 	}
 	return typed

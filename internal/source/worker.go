@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"asof/internal/bulk"
 	"asof/internal/fault"
 )
 
@@ -27,12 +28,13 @@ type output[T any] struct {
 
 // worker reads batches of one table.
 type worker[T any] struct {
-	bind     func(*header) (binding[T], error)
-	file     *file
-	table    *table
-	record   record
-	ignored  []string
-	reshaper *reshaper[T] // under --jq
+	bind      func(*header) (binding[T], error)
+	file      *file
+	table     *table
+	record    record
+	ignored   []string
+	reshaper  *reshaper[T] // under --jq
+	lastItems int          // how many the last batch had
 
 	current *boundHeader[T]
 	byNames map[string]*boundHeader[T]
@@ -73,8 +75,10 @@ func (w *worker[T]) process(ctx context.Context, out *output[T]) error {
 
 // read starts an output afresh from its batch. An error is no fault of the input.
 func (w *worker[T]) read(out *output[T]) (err error) {
-	*out = output[T]{batch: out.batch, buffer: out.buffer, items: out.items[:0], arena: out.arena[:0], survey: survey{columns: out.survey.columns[:0]}}
+	items, arena := bulk.Emptied(out.items, w.lastItems), bulk.Emptied(out.arena, len(out.buffer))
+	*out = output[T]{batch: out.batch, buffer: out.buffer, items: items, arena: arena, survey: survey{columns: out.survey.columns[:0]}}
 	out.scanned, err = w.scan(out.batch, out)
+	w.lastItems = len(out.items)
 	return err
 }
 

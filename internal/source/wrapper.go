@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"asof/internal/bulk"
 	"asof/internal/doc"
 	"asof/internal/fault"
 	"asof/internal/printable"
@@ -181,7 +182,7 @@ func (w *wrapper) readValue(decoder *jsontext.Decoder) error {
 	outer, count := decoder.StackIndex(1)
 	if outer == '{' && count%2 == 1 { // names and values alternate
 		w.names = append(w.names, doc.Value(value).Plain())
-	} else if first := skipSpace(view(value), 1); value.Kind() == '[' && (value[first] == '{' || value[first] == ']') {
+	} else if first := skipSpace(bulk.View(value), 1); value.Kind() == '[' && (value[first] == '{' || value[first] == ']') {
 		path, end := slices.Collect(decoder.StackPointer().Tokens()), int(decoder.InputOffset())
 		w.lists = append(w.lists, wrappedList{strings.Join(path, "."), end - len(value), end, value[first] == ']'})
 	}

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"hash"
 
+	"asof/internal/bulk"
 	"asof/internal/fault"
 )
 
@@ -28,8 +29,9 @@ func newLink(previousHash string) *link { return &link{hash: sha256.New(), previ
 // addPack adds a pack. Its JSON has no line breaks, so it needs no escapes.
 func (l *link) addPack(p *storedPack) {
 	l.addLine("packs", []any{p.Seq, p.commit, p.stream})
-	l.buffer = append(append(append(append(l.buffer[:0], p.Shapes...), '\n'), p.Body...), '\n')
-	l.hash.Write(l.buffer)
+	for _, text := range [...]string{p.Shapes, "\n", p.Body, "\n"} {
+		l.hash.Write(bulk.Bytes(text))
+	}
 }
 
 // finish adds the rest of a commit, and returns its hash.

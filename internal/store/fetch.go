@@ -32,7 +32,7 @@ func sizeOf(ref *timeline.Ref) int { return int(pack.Locate(ref.Address).Size) }
 
 // fetch returns a record for each ref, and reads each of their packs once.
 func (f *fetcher) fetch(v *View, refs []timeline.Ref, spans []idSpan) ([]timeline.Record, error) {
-	f.records = bulk.Grow(f.records[:0], len(refs))[:len(refs)]
+	f.records = bulk.Emptied(f.records, len(refs))[:len(refs)]
 	if len(refs) == 0 {
 		return f.records, nil
 	}
@@ -85,7 +85,7 @@ func missingEntry(seq int64) error {
 
 // sortByPack fills byPack and the JSON list of packs, and returns the size of the entries.
 func (f *fetcher) sortByPack(refs []timeline.Ref) (size int) {
-	f.byPack, f.list = f.byPack[:0], f.list[:0]
+	f.byPack, f.list = bulk.Emptied(f.byPack, len(refs)), f.list[:0]
 	for i := range refs {
 		f.byPack = append(f.byPack, packPlace{pack.Locate(refs[i].Address).Pack, i})
 		size += sizeOf(&refs[i])

@@ -24,10 +24,10 @@ type Reading struct {
 // records any goroutine may then fetch.
 func Read[Item any](v *View, reading Reading, plan func(*Planner[Item]) error, emit func(*Batch[Item]) error) error {
 	p := &Planner[Item]{Reading: reading, view: v, emit: emit}
-	p.batch = p.newBatch()
+	p.batch = p.newBatch(new(Batch[Item]))
 	err := plan(p)
-	if err == nil {
-		err = p.flush()
+	if err == nil && len(p.batch.Items) > 0 {
+		err = emit(p.batch)
 	}
 	return unlessEnough(err)
 }
@@ -76,25 +76,21 @@ func (p *Planner[Item]) Add(id string, item Item, size int) error {
 	const overhead = 48 // so that tiny items also fill a batch
 	b := p.batch
 	p.first = len(b.refs)
-	b.Items, b.spans, b.size = append(b.Items, item), append(b.spans, idSpan{id, p.first}), b.size+size+overhead
+	b.Items, b.spans = append(bulk.Grow(b.Items, 1), item), append(bulk.Grow(b.spans, 1), idSpan{id, p.first})
+	b.size += size + overhead
 	if b.size < p.view.batchSize() && len(b.Items) != p.FirstCount {
 		return nil
 	}
-	return p.flush()
+	p.batch, p.first, p.FirstCount = p.newBatch(b), 0, min(2*p.FirstCount, 1<<20)
+	return p.emit(b)
 }
 
-func (p *Planner[Item]) flush() error {
-	full := p.batch
-	if len(full.Items) == 0 {
-		return nil
-	}
-	p.batch, p.first, p.FirstCount = p.newBatch(), 0, min(2*p.FirstCount, 1<<20)
-	return p.emit(full)
-}
-
-func (p *Planner[Item]) newBatch() *Batch[Item] {
+// newBatch returns one with room for as much as another has.
+func (p *Planner[Item]) newBatch(like *Batch[Item]) *Batch[Item] {
 	b := p.batches.Get()
-	*b = Batch[Item]{Items: b.Items[:0], spans: b.spans[:0], refs: b.refs[:0], planner: p}
+	*b = Batch[Item]{
+		Items: bulk.Emptied(b.Items, len(like.Items)), spans: bulk.Emptied(b.spans, len(like.spans)), refs: bulk.Emptied(b.refs, len(like.refs)), planner: p,
+	}
 	return b
 }
 

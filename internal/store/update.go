@@ -64,8 +64,7 @@ func withConn(ctx context.Context, db *sql.DB, use func(*sql.Conn) error) error 
 
 func (c *connection) update(ctx context.Context, conn *sql.Conn, write func(*Tx) error) error {
 	// The checkpoint comes below, once our own reader is out of its way.
-	// A page that left the cache before it was done would go into the log twice.
-	settings := []string{pragma("wal_autocheckpoint", 0), pragma("cache_size", 128), pragma("busy_timeout", min(c.Wait.Milliseconds(), math.MaxInt32))}
+	settings := []string{pragma("wal_autocheckpoint", 0), pragma("busy_timeout", min(c.Wait.Milliseconds(), math.MaxInt32))}
 	if _, err := conn.ExecContext(ctx, strings.Join(settings, ";")); err != nil {
 		return Explain(err)
 	}

@@ -8,13 +8,13 @@ import (
 	"math/big"
 	"strconv"
 	"time"
-	"unsafe"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/encoding"
 	"github.com/parquet-go/parquet-go/format"
 
+	"asof/internal/bulk"
 	"asof/internal/doc"
 	"asof/internal/source/internal/grid"
 )
@@ -32,10 +32,10 @@ func spellerOf(t parquet.Type, element *format.SchemaElement) speller {
 	}
 	switch logical := logical.(type) {
 	case *format.StringType, *format.EnumType:
-		return ofBytes(func(dst, text []byte) []byte { return grid.AppendText(dst, view(text)) })
+		return ofBytes(func(dst, text []byte) []byte { return grid.AppendText(dst, bulk.View(text)) })
 	case *format.JsonType:
 		var parser doc.Parser
-		return ofBytes(func(dst, text []byte) []byte { return appendCanonical(dst, &parser, view(text)) })
+		return ofBytes(func(dst, text []byte) []byte { return appendCanonical(dst, &parser, bulk.View(text)) })
 	case *format.UUIDType:
 		return ofBytes(appendUUID)
 	case *format.DecimalType:
@@ -103,9 +103,6 @@ func ofBytes(spell func(dst, value []byte) []byte) speller {
 		return func(dst []byte, i int) []byte { return spell(dst, data[offsets[i]:offsets[i+1]]) }
 	}
 }
-
-// view does not copy, so the text is good only as long as its page.
-func view(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
 
 func appendUnknown(dst []byte, typeName string) []byte {
 	return grid.AppendUnreadable(dst, "asof does not read the type "+typeName+"; cast the column to another")

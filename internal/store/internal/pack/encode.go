@@ -3,8 +3,8 @@ package pack
 import (
 	"slices"
 	"strconv"
-	"unsafe"
 
+	"asof/internal/bulk"
 	"asof/internal/doc"
 	"asof/internal/instant"
 	"asof/internal/timeline"
@@ -106,7 +106,7 @@ func (enc *Encoder) closePack() {
 	}
 	shapesEnd := len(enc.texts) + 1 - start
 	enc.texts = append(append(append(enc.texts, ']'), enc.body...), "]]]"...)
-	text := unsafe.String(&enc.texts[start], len(enc.texts)-start) // unchanged until Reuse
+	text := bulk.View(enc.texts[start:]) // unchanged until Reuse
 	enc.packs = append(enc.packs, Pack{enc.seq, text[:shapesEnd], text[shapesEnd:]})
 	enc.body, enc.shapes, enc.shapesSize = enc.body[:0], enc.shapes[:0], 0
 }

@@ -2,8 +2,8 @@ package tree
 
 import (
 	"encoding/binary"
-	"unsafe"
 
+	"asof/internal/bulk"
 	"asof/internal/timeline"
 )
 
@@ -13,8 +13,6 @@ type builder struct {
 	bounds []int  // of the runs, but for the end of the last
 	key    string // of that one, in the text
 }
-
-func view(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
 
 func (b *builder) reset() { *b = builder{text: b.text[:0], bounds: b.bounds[:0]} }
 
@@ -28,7 +26,7 @@ func sizeOfBody(text, runs int) int { return text + runs + text/128 }
 func (b *builder) runs() runs {
 	bounds := append(b.bounds, len(b.text)) //nolint:gocritic // the end is not kept
 	b.bounds = bounds[:len(b.bounds)]
-	return runs{view(b.text), bounds}
+	return runs{bulk.View(b.text), bounds}
 }
 
 // addRun adds refs, which join the last run if that has their key.
@@ -41,7 +39,7 @@ func (b *builder) addRun(r run) {
 	default:
 		b.bounds = append(b.bounds, len(b.text))
 		b.text = append(binary.AppendUvarint(b.text, uint64(len(r.key))), r.key...)
-		b.key = view(b.text[len(b.text)-len(r.key):])
+		b.key = bulk.View(b.text[len(b.text)-len(r.key):])
 	}
 	b.text = append(b.text, r.refs...)
 }
@@ -93,7 +91,7 @@ func (b *builder) first() (string, error) {
 	var ref timeline.Ref
 	r := b.runs().at(0)
 	err := ParseRef(&ref, r.take())
-	return view(AppendPosition(nil, r.key, &ref)), err
+	return bulk.View(AppendPosition(nil, r.key, &ref)), err
 }
 
 // appendBody appends that of a leaf with all the records.

@@ -114,7 +114,7 @@ type Writer struct {
 // NewWriter returns a writer for the levels of a tree.
 func NewWriter(main, recent Storage) (*Writer, error) {
 	// Each load rewrites the recent level, and each fold the main one. This share keeps the sum low.
-	const share, fewest = 6, 2
+	const share, fewest = 4, 2
 	w := &Writer{main: levelWriter{storage: main}, recent: levelWriter{storage: recent}}
 	leaves, err := main.Count()
 	if leaves >= share*fewest {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"asof/internal/bulk"
 	"asof/internal/timeline"
 )
 
@@ -58,7 +59,7 @@ func (w *levelWriter) Add(key string, ref *timeline.Ref) error {
 	w.ref = AppendRef(append(w.ref[:0], 0), ref)
 	w.ref[0] = byte(len(w.ref) - 1)
 	w.added += len(w.ref)
-	w.pending.addRun(run{key, view(w.ref)})
+	w.pending.addRun(run{key, bulk.View(w.ref)})
 	return w.storeFull()
 }
 
@@ -155,5 +156,5 @@ func (w *levelWriter) store(size int) error {
 	count, _ := slices.BinarySearch(w.replaced, next)
 	replaced := w.replaced[:count]
 	w.pending, w.spare, w.replaced = w.spare, w.pending, w.replaced[count:]
-	return w.storage.Put(Leaf{first, view(w.body)}, replaced)
+	return w.storage.Put(Leaf{first, bulk.View(w.body)}, replaced)
 }
