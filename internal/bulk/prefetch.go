@@ -6,9 +6,17 @@ type Prefetcher struct {
 	sum byte // keeps the compiler from dropping the reads
 }
 
-// Touch reads from the start, the middle and the end of a text.
+// Touch reads a byte from each cache line at the start of a text.
 func (p *Prefetcher) Touch(text string) {
-	if text != "" {
-		p.sum += text[0] + text[len(text)/2] + text[len(text)-1]
+	const cacheLine, most = 64, 512
+	text = text[:min(len(text), most)]
+	for i := len(text) - 1; i > -cacheLine && text != ""; i -= cacheLine {
+		p.sum += text[max(i, 0)]
 	}
 }
+
+// PrefetchCount is how many texts are best touched in one go.
+const PrefetchCount = 16
+
+// Ahead returns so many elements of a list, from an index on.
+func Ahead[T any](list []T, i int) []T { return list[i:min(i+PrefetchCount, len(list))] }

@@ -81,9 +81,10 @@ func (m *memory) textSize() int { return m.size - len(m.items)*recordOverhead }
 
 // each visits the records in order. Each comes with the rest of its block, for cutRecord.
 func (m *memory) each(visit func(record string) error) error {
+	usualSize := min(m.textSize()/max(len(m.items), 1), 8*cacheLine)
 	return m.sort(func(sorted []item) error {
 		for items := range slices.Chunk(sorted, prefetchItems) {
-			m.prefetch(items, 2*cacheLine)
+			m.prefetch(items, usualSize+cacheLine/2)
 			for _, it := range items {
 				if err := visit(m.at(it)); err != nil {
 					return err

@@ -14,6 +14,7 @@ import (
 
 	"asof/internal/doc"
 	"asof/internal/fault"
+	"asof/internal/scratch"
 )
 
 // limits are what a program may use for one state.
@@ -154,8 +155,8 @@ func startChild(limits limits) (*child, error) {
 	if err != nil {
 		return nil, err
 	}
-	widen(stdin)
-	widen(stdout)
+	scratch.Widen(stdin)
+	scratch.Widen(stdout)
 	if err := c.cmd.Start(); err != nil {
 		return nil, err
 	}

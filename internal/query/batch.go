@@ -82,7 +82,7 @@ func (s *Scope) Batch(ctx context.Context, in source.Input, mapping source.Mappi
 		return store.Read(s.View, store.Reading{Lends: true}, plan, func(batch *store.Batch[asked]) error {
 			return emit(func(add listing.Adder) error {
 				a := &answerer{questions: q, add: add, own: make([]doc.Value, len(q.columns)+1)}
-				return batch.Fetch(func(stateOf func(int) []timeline.Record) error { return a.answerAll(batch.Items, stateOf) })
+				return a.answerAll(batch)
 			})
 		})
 	}, out)
@@ -144,14 +144,17 @@ type answerer struct {
 	prefetcher  bulk.Prefetcher
 }
 
-func (a *answerer) answerAll(questions []asked, stateOf func(int) []timeline.Record) (err error) {
-	for _, q := range questions { // which the sorter left where they came in
-		a.prefetcher.Touch(q.record)
-	}
-	for i := 0; err == nil && i < len(questions); i++ {
-		err = a.answer(&questions[i], stateOf(i))
-	}
-	return err
+func (a *answerer) answerAll(batch *store.Batch[asked]) error {
+	done := 0
+	return batch.Each(func(question *asked, state []timeline.Record) error {
+		if done%bulk.PrefetchCount == 0 {
+			for _, q := range bulk.Ahead(batch.Items, done) { // which the sorter left where they came in
+				a.prefetcher.Touch(q.record)
+			}
+		}
+		done++
+		return a.answer(question, state)
+	})
 }
 
 func (a *answerer) answer(question *asked, state []timeline.Record) error {

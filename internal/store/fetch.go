@@ -7,22 +7,39 @@ import (
 
 	"asof/internal/bulk"
 	"asof/internal/fault"
+	"asof/internal/instant"
 	"asof/internal/store/internal/pack"
 	"asof/internal/timeline"
 )
 
-// fetcher reads entries out of their packs, on one goroutine at a time.
+// fetcher reads entries out of their packs, on one goroutine at a time. It copies their texts in
+// the order of the packs, and decodes them in the order in which they are used.
 type fetcher struct {
-	decoder pack.Decoder
-	records []timeline.Record
 	byPack  []packPlace
 	list    []byte
 	texts   []byte // of the last entries
+	entries []fetchedEntry
+	packs   []fetchedPack
+	records []timeline.Record
+
+	prefetcher bulk.Prefetcher
 }
 
 type packPlace struct {
-	pack  int64
-	index int
+	pack.Location
+	index int // among the refs
+}
+
+type fetchedEntry struct {
+	text string
+	pack int // its index among the fetched ones
+}
+
+// fetchedPack is what the entries of a pack have in common.
+type fetchedPack struct {
+	decoder   pack.Decoder
+	commit    int64
+	projected instant.Time
 }
 
 // maxTextBlock bounds what is set aside on the word of the refs alone.
@@ -30,47 +47,56 @@ const maxTextBlock = 16 << 20
 
 func sizeOf(ref *timeline.Ref) int { return int(pack.Locate(ref.Address).Size) }
 
-// fetch returns a record for each ref, and reads each of their packs once.
-func (f *fetcher) fetch(v *View, refs []timeline.Ref, spans []idSpan) ([]timeline.Record, error) {
-	f.records = bulk.Emptied(f.records, len(refs))[:len(refs)]
+// fetch gets the entry for each ref, and reads each of their packs once.
+func (f *fetcher) fetch(v *View, refs []timeline.Ref, reading Reading) error {
+	f.entries, f.packs = bulk.Emptied(f.entries, len(refs))[:len(refs)], f.packs[:0]
 	if len(refs) == 0 {
-		return f.records, nil
-	}
-	next := 0
-	for _, span := range spans {
-		for ; next < span.end; next++ {
-			f.records[next].ID = span.id
-		}
+		return nil
 	}
 	size := f.sortByPack(refs)
 	todo, left := f.byPack, size
 	if cap(f.texts)-len(f.texts) < size {
 		f.texts = nil // so that one block can take all, now and when it is used again
 	}
+	decoder := pack.Decoder{SkipData: !reading.Changes}
 	err := v.lendPacks(f.list, size, func(p *storedPack) error {
 		v.complete(p)
-		f.decoder.Use(&p.Pack, p.eventType)
-		for ; len(todo) > 0 && todo[0].pack == p.Seq; todo = todo[1:] {
-			ref, record := &refs[todo[0].index], &f.records[todo[0].index]
-			text, err := p.Text(ref)
-			if err != nil {
-				return err
-			}
-			text, left = bulk.Keep(&f.texts, text, min(left, maxTextBlock)), left-len(text)
-			record.Commit, record.Projected, record.Address = p.commit, p.projected, ref.Address
-			if err := f.decoder.Decode(&record.Entry, ref.Seq, text); err != nil {
-				return err
-			}
-			if record.Valid != ref.Valid || record.Recorded != ref.Recorded {
-				return missingEntry(ref.Seq)
-			}
+		decoder.Use(&p.Pack, p.eventType)
+		for ; len(todo) > 0 && todo[0].Pack == p.Seq; todo = todo[1:] {
+			text := bulk.Keep(&f.texts, p.Text(todo[0].Location), min(left+left/8, maxTextBlock))
+			f.entries[todo[0].index], left = fetchedEntry{text, len(f.packs)}, left-len(text)
 		}
+		f.packs = append(bulk.Grow(f.packs, 1), fetchedPack{decoder, p.commit, p.projected})
 		return nil
 	})
 	if err == nil && len(todo) > 0 {
 		err = missingEntry(refs[todo[0].index].Seq)
 	}
-	return f.records, err
+	return err
+}
+
+// decode returns the records of an entity, whose refs come from some index on among those fetched.
+// They hold until the next call.
+func (f *fetcher) decode(id string, refs []timeline.Ref, first int) ([]timeline.Record, error) {
+	f.records = bulk.Emptied(f.records, len(refs))[:len(refs)]
+	for i := range refs {
+		if (first+i)%bulk.PrefetchCount == 0 {
+			for _, e := range bulk.Ahead(f.entries, first+i) {
+				f.prefetcher.Touch(e.text)
+			}
+		}
+		ref, record, e := &refs[i], &f.records[i], f.entries[first+i]
+		f.entries[first+i].text = "" // which would keep a large state alive after its record
+		p := &f.packs[e.pack]
+		record.ID, record.Commit, record.Projected, record.Address = id, p.commit, p.projected, ref.Address
+		if err := p.decoder.Decode(&record.Entry, ref.Seq, e.text); err != nil {
+			return nil, err
+		}
+		if record.Valid != ref.Valid || record.Recorded != ref.Recorded {
+			return nil, missingEntry(ref.Seq)
+		}
+	}
+	return f.records, nil
 }
 
 // takeBack also wipes the texts, so that a caller who has kept one fails in the smallest test.
@@ -87,13 +113,13 @@ func missingEntry(seq int64) error {
 func (f *fetcher) sortByPack(refs []timeline.Ref) (size int) {
 	f.byPack, f.list = bulk.Emptied(f.byPack, len(refs)), f.list[:0]
 	for i := range refs {
-		f.byPack = append(f.byPack, packPlace{pack.Locate(refs[i].Address).Pack, i})
+		f.byPack = append(f.byPack, packPlace{pack.Locate(refs[i].Address), i})
 		size += sizeOf(&refs[i])
 	}
-	slices.SortFunc(f.byPack, func(a, b packPlace) int { return cmp.Compare(a.pack, b.pack) })
+	slices.SortFunc(f.byPack, func(a, b packPlace) int { return cmp.Compare(a.Pack, b.Pack) })
 	for i, place := range f.byPack {
-		if i == 0 || place.pack != f.byPack[i-1].pack {
-			f.list = strconv.AppendInt(append(f.list, ','), place.pack, 10)
+		if i == 0 || place.Pack != f.byPack[i-1].Pack {
+			f.list = strconv.AppendInt(append(f.list, ','), place.Pack, 10)
 		}
 	}
 	f.list = append(f.list, ']')

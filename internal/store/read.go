@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 
 	"asof/internal/bulk"
@@ -118,37 +119,24 @@ type idSpan struct {
 	end int
 }
 
-// Fetch calls use with a function that gives each item's records, in the order in
-// which they were wanted. They hold during the call, but for their strings, which last unless they are lent.
-func (b *Batch[Item]) Fetch(use func(recordsOf func(item int) []timeline.Record) error) error {
+// Each visits the items, each with its records in the order in which they were wanted. The records
+// hold during the visit, but for their strings: those last, or if they are lent, hold until Each returns.
+func (b *Batch[Item]) Each(visit func(*Item, []timeline.Record) error) error {
 	p := b.planner
 	f := p.fetchers.Get()
 	defer p.fetchers.Put(f)
 	defer p.batches.Put(b)
-	f.decoder.SkipData = !p.Changes
 	if p.Lends {
 		defer f.takeBack()
 	}
-	records, err := f.fetch(p.view, b.refs, b.spans)
-	if err != nil {
-		return err
+	err := f.fetch(p.view, b.refs, p.Reading)
+	for i, first := 0, 0; err == nil && i < len(b.Items); i, first = i+1, b.spans[i].end {
+		var records []timeline.Record
+		if records, err = f.decode(b.spans[i].id, b.refs[first:b.spans[i].end], first); err == nil {
+			err = visit(&b.Items[i], records)
+		}
 	}
-	return use(func(item int) []timeline.Record {
-		if item == 0 {
-			return records[:b.spans[0].end]
-		}
-		return records[b.spans[item-1].end:b.spans[item].end]
-	})
-}
-
-// Each is like [Batch.Fetch], for items that are used one at a time.
-func (b *Batch[Item]) Each(visit func(*Item, []timeline.Record) error) error {
-	return b.Fetch(func(recordsOf func(int) []timeline.Record) (err error) {
-		for i := 0; err == nil && i < len(b.Items); i++ {
-			err = visit(&b.Items[i], recordsOf(i))
-		}
-		return err
-	})
+	return err
 }
 
 // Records returns an entity's current records up to a recorded time, with their changes.
@@ -160,8 +148,9 @@ func (v *View) Records(stream, id string, recorded instant.Time) ([]timeline.Rec
 			refs = append(refs, ref)
 		}
 	}
-	if err := directory.Err(); err != nil {
+	var f fetcher
+	if err := cmp.Or(directory.Err(), f.fetch(v, refs, Reading{Changes: true})); err != nil {
 		return nil, err
 	}
-	return new(fetcher).fetch(v, refs, []idSpan{{id, len(refs)}})
+	return f.decode(id, refs, 0)
 }

@@ -34,6 +34,7 @@ type worker struct {
 
 	// The projections run once for a whole batch, on these.
 	edited    []editedEntity
+	records   []timeline.Record // of those
 	sources   []*timeline.Entry // of all the edited entities, one after another
 	logged    []timeline.Entry  // copies of new entries, as the log is emptied after each entity
 	states    []doc.Object      // of sources
@@ -42,7 +43,7 @@ type worker struct {
 
 // editedEntity is an entity whose entries wait to be projected.
 type editedEntity struct {
-	*Task
+	Task
 	records    []timeline.Record
 	first, end int // in the worker's sources
 	// from is the recorded time at which a replay began, or None. Earlier are the records before it.
@@ -61,25 +62,37 @@ func (wk *worker) process(ctx context.Context, b *store.Batch[Task]) ([]*part, e
 	wk.entity.StopOn(ctx.Done())
 	parts := make([]*part, len(wk.sinks))
 	parts[0] = wk.sinks[0].newPart(wk.entity.Log)
-	wk.edited, wk.sources, wk.logged = wk.edited[:0], wk.sources[:0], wk.logged[:0]
-	return parts, b.Fetch(func(recordsOf func(int) []timeline.Record) error {
-		for i := range b.Items {
-			if i%prefetchTasks == 0 {
-				wk.prefetch(b.Items[i:min(i+prefetchTasks, len(b.Items))])
-			}
-			if err := wk.processEntity(ctx, &b.Items[i], recordsOf(i), parts[0]); err != nil {
-				return err
-			}
+	wk.edited, wk.sources, wk.logged, wk.records = wk.edited[:0], wk.sources[:0], wk.logged[:0], wk.records[:0]
+	done := 0
+	err := b.Each(func(t *Task, records []timeline.Record) error {
+		if done%bulk.PrefetchCount == 0 {
+			wk.prefetch(bulk.Ahead(b.Items, done))
 		}
-		if err := wk.project(ctx, parts); err != nil {
-			wk.abort(err)
-			return context.Cause(ctx)
-		}
-		return nil
+		done++
+		return wk.processEntity(ctx, t, wk.keepForProjection(records), parts[0])
 	})
+	if err != nil {
+		return nil, err
+	}
+	if err := wk.project(ctx, parts); err != nil {
+		wk.abort(err)
+		return nil, context.Cause(ctx)
+	}
+	return parts, nil
 }
 
-const prefetchTasks = 16
+// keepForProjection returns records that last for the batch, if there are projections to need them.
+func (wk *worker) keepForProjection(records []timeline.Record) []timeline.Record {
+	if len(wk.projections) == 0 {
+		return records
+	}
+	if cap(wk.records)-len(wk.records) < len(records) {
+		wk.records = make([]timeline.Record, 0, 2*cap(wk.records)+len(records)) // earlier entities keep the old list
+	}
+	wk.records = append(wk.records, records...)
+	clear(records) // so that forget can drop their states
+	return slices.Clip(wk.records[len(wk.records)-len(records):])
+}
 
 // prefetch is worth it as the sorter leaves rows where they came in, so that those of one entity lie far apart.
 func (wk *worker) prefetch(tasks []Task) {
@@ -116,7 +129,7 @@ func (wk *worker) processEntity(ctx context.Context, t *Task, records []timeline
 		return nil
 	}
 	if len(wk.projections) > 0 {
-		wk.queueForProjection(editedEntity{Task: t, records: records, from: from})
+		wk.queueForProjection(editedEntity{Task: *t, records: records, from: from})
 	}
 	wk.cover(window, aside, e.Log, from)
 	if size > largeEdit {

@@ -9,7 +9,7 @@ import (
 	"asof/internal/timeline"
 )
 
-// Decoder reads entries. The zero Decoder is ready for [Decoder.Use].
+// Decoder reads entries. The zero Decoder is ready for [Decoder.Use], and a copy stays with its pack.
 type Decoder struct {
 	// SkipData leaves out the data of changes, for readers of states alone.
 	SkipData bool
@@ -28,20 +28,19 @@ func (d *Decoder) Use(p *Pack, eventType string) {
 	if p.Shapes == d.shapesText {
 		return // the same strings as before let callers compare shapes by pointer
 	}
-	d.shapesText, d.shapes = strings.Clone(p.Shapes), d.shapes[:0]
+	d.shapesText, d.shapes = strings.Clone(p.Shapes), make([]doc.Shape, 0, len(d.shapes))
 	for shape := range doc.Value(d.shapesText).Elements() {
 		d.shapes = append(d.shapes, doc.Shape(shape))
 	}
 }
 
-// Text returns the entry that a ref points at.
-func (p *Pack) Text(ref *timeline.Ref) (string, error) {
-	at := Locate(ref.Address)
+// Text returns the entry at a location. If that lies outside the pack, the text is one that fails to decode.
+func (p *Pack) Text(at Location) string {
 	end := uint64(at.Offset) + uint64(at.Size)
 	if end > uint64(len(p.Body)) {
-		return "", malformed(ref.Seq)
+		return ""
 	}
-	return p.Body[at.Offset:end], nil
+	return p.Body[at.Offset:end]
 }
 
 // Decode reads the text of one entry into e, whose strings will share its memory.

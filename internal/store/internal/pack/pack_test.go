@@ -113,8 +113,7 @@ func FuzzPack(f *testing.F) {
 		_ = decoder.Walk(&p, &record, func(r *timeline.Record) error {
 			id, entry, ref := r.ID, r.Entry, new(r.RefAt(r.Address))
 			var again timeline.Entry
-			text, err := p.Text(ref)
-			if err != nil || decoder.Decode(&again, ref.Seq, text) != nil || again != entry {
+			if decoder.Decode(&again, ref.Seq, p.Text(Locate(ref.Address))) != nil || again != entry {
 				t.Fatalf("the ref %+v does not lead back to its entry", ref)
 			}
 			new(Encoder).Add(id, &entry)
