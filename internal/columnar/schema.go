@@ -22,18 +22,23 @@ func (c Column) leaf(pages *pageWriter) parquet.Node {
 	case Bool:
 		return parquet.Leaf(parquet.BooleanType)
 	case Int:
-		return parquet.Leaf(parquet.Int64Type)
+		return packed(parquet.Leaf(parquet.Int64Type))
 	case Float:
 		return parquet.Leaf(parquet.DoubleType)
 	case Decimal:
 		return parquet.Decimal(c.Scale, maxDigits, parquet.FixedLenByteArrayType(decimalBytes))
 	case Instant, Clock:
-		return parquet.TimestampAdjusted(parquet.Microsecond, c.Type == Instant)
+		return packed(parquet.TimestampAdjusted(parquet.Microsecond, c.Type == Instant))
 	case Date:
 		return parquet.Date()
 	default:
 		return parquet.Leaf(textType{parquet.String().Type(), pages})
 	}
+}
+
+// packed stores integers as packed differences, in which zstd finds next to nothing.
+func packed(leaf parquet.Node) parquet.Node {
+	return parquet.Compressed(parquet.Encoded(leaf, &parquet.DeltaBinaryPacked), &parquet.Uncompressed)
 }
 
 // orderedGroup keeps its fields in order, where a [parquet.Group] sorts them by name.

@@ -56,8 +56,7 @@ func NewWriter(w io.Writer, columns []Column) *Writer {
 		parquet.ColumnPageBuffers(parquet.NewChunkBufferPool(bufferChunk)),
 		// Every reader understands the first version of pages.
 		parquet.DataPageVersion(1),
-		// Packed integers, and texts with their lengths apart, leave zstd the least to do.
-		parquet.DefaultEncodingFor(parquet.Int64, &parquet.DeltaBinaryPacked),
+		// Texts with their lengths apart leave zstd the least to do.
 		parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.DeltaLengthByteArray),
 		parquet.DataPageStatistics(false), // the page index has them
 	)

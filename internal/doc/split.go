@@ -2,6 +2,8 @@ package doc
 
 import (
 	"iter"
+
+	"asof/internal/bulk"
 )
 
 // Cut splits the first value off a list of canonical values, and drops the
@@ -32,15 +34,11 @@ func valueEnd(s string) int {
 
 // textEnd returns the index after the quote that closes the one at s[open].
 func textEnd(s string, open int) int {
-	for at := plainEnd(s, open+1); at < len(s); at = plainEnd(s, at+1) {
-		switch s[at] {
-		case '"':
-			return at + 1
-		case '\\':
-			at++
+	for at := open + 1; ; at += len(`\"`) {
+		if at = bulk.IndexEither(s, at, '"', '\\'); at == len(s) || s[at] == '"' {
+			return min(at+1, len(s))
 		}
 	}
-	return len(s)
 }
 
 // NestedEnd returns the index after the bracket that closes the one at s[open], or the

@@ -8,11 +8,11 @@
 package doc
 
 import (
-	"encoding/binary"
 	"encoding/hex"
-	"math/bits"
 	"strconv"
 	"strings"
+
+	"asof/internal/bulk"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -78,13 +78,10 @@ func Text(s string) Value {
 
 // plainEnd returns the index of the first byte from at on that text has to escape, or the length of s.
 func plainEnd(s string, at int) int {
-	// Eight bytes at a time. Subtracting n from an ASCII byte sets its top bit if the byte
-	// is below n. XOR turns a quote or a backslash into 0, the only byte that is below 1.
-	const ones, tops = 0x0101010101010101, 0x8080808080808080
 	for ; at+8 <= len(s); at += 8 {
-		x := binary.LittleEndian.Uint64([]byte(s[at : at+8]))
-		if found := ((x - ' '*ones) | ((x ^ '"'*ones) - ones) | ((x ^ '\\'*ones) - ones)) &^ x & tops; found != 0 {
-			return at + bits.TrailingZeros64(found)/8
+		w := bulk.WordAt(s, at)
+		if found := w.Below(' ') | w.Equal('"') | w.Equal('\\'); found != 0 {
+			return at + found.First()
 		}
 	}
 	for at < len(s) && s[at] >= ' ' && s[at] != '"' && s[at] != '\\' {

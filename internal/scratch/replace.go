@@ -1,6 +1,7 @@
 package scratch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -46,8 +47,8 @@ func Add(path, source string, write func(io.Writer) error) (err error) {
 			_ = os.Remove(f.Name()) // the first error is the one to report
 		}
 	}()
-	err = write(f)
-	if err == nil {
+	stopSyncing := SyncEarly(f)
+	if err = cmp.Or(write(f), stopSyncing()); err == nil {
 		InheritPermissions(f, source, target)
 		err = f.Sync()
 	}

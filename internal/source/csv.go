@@ -2,9 +2,7 @@ package source
 
 import (
 	"cmp"
-	"encoding/binary"
 	"iter"
-	"math/bits"
 	"slices"
 	"strings"
 
@@ -115,7 +113,7 @@ func (s *splitter) split(r *record) (err error) {
 			err = cmp.Or(err, malformed)
 			row = s.text[:s.end(at)]
 		} else {
-			end := cellEnd(row, at, s.separator)
+			end := bulk.IndexEither(row, at, s.separator, s.separator)
 			cell, at = row[at:end], end
 		}
 		if len(cells) < maxColumns {
@@ -128,21 +126,6 @@ func (s *splitter) split(r *record) (err error) {
 			return err
 		}
 	}
-}
-
-// cellEnd is indexFrom for what is mostly a few bytes away, where the call of a search costs more than the search.
-func cellEnd(row string, at int, separator byte) int {
-	const ones, tops = 0x0101010101010101, 0x8080808080808080
-	for ; at+8 <= len(row); at += 8 {
-		x := binary.LittleEndian.Uint64([]byte(row[at:at+8])) ^ uint64(separator)*ones
-		if zeros := (x - ones) &^ x & tops; zeros != 0 {
-			return at + bits.TrailingZeros64(zeros)/8
-		}
-	}
-	for at < len(row) && row[at] != separator {
-		at++
-	}
-	return at
 }
 
 // quoted reads the nth cell of a row from its opening quote, and returns the

@@ -118,7 +118,7 @@ func buildDraft(ctx context.Context, options Options, path, original string, wri
 	if err != nil {
 		return false, err
 	}
-	stopSyncing := syncEarly(file)
+	stopSyncing := scratch.SyncEarly(file)
 	defer func() {
 		syncErr := stopSyncing()
 		if kept && err == nil {
@@ -146,31 +146,6 @@ func buildDraft(ctx context.Context, options Options, path, original string, wri
 		return useLog(context.WithoutCancel(ctx), conn, options.Path)
 	})
 	return kept, cmp.Or(err, Explain(db.Close()))
-}
-
-// syncEarly lets the disk work while a large file is still being written, so that
-// the last sync has little left to do. A failed sync is reported only once, so
-// its error must not be dropped.
-func syncEarly(file *os.File) (stop func() error) {
-	done, result := make(chan struct{}), make(chan error, 1)
-	go func() {
-		for {
-			select {
-			case <-done:
-				result <- nil
-				return
-			case <-time.After(40 * time.Millisecond):
-				if err := file.Sync(); err != nil {
-					result <- err
-					return
-				}
-			}
-		}
-	}()
-	return func() error {
-		close(done)
-		return <-result
-	}
 }
 
 func (tx *Tx) createSchema() error {

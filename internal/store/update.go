@@ -13,6 +13,7 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 
 	"asof/internal/fault"
+	"asof/internal/scratch"
 )
 
 // Update runs write in a transaction, once other writers are done. What it did
@@ -93,13 +94,13 @@ func (c *connection) update(ctx context.Context, conn *sql.Conn, write func(*Tx)
 	return err
 }
 
-// syncingLog runs a write beside [syncEarly] of its log. SQLite has no locks on that file, which closing it would drop.
+// syncingLog runs a write beside [scratch.SyncEarly] of its log. SQLite has no locks on that file, which closing it would drop.
 func (c *connection) syncingLog(write func() error) error {
 	log, err := os.OpenFile(realPath(c.Path)+"-wal", os.O_RDWR, 0)
 	if err != nil {
 		return err
 	}
-	stopSyncing := syncEarly(log)
+	stopSyncing := scratch.SyncEarly(log)
 	return cmp.Or(write(), stopSyncing(), log.Close())
 }
 

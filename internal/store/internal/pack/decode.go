@@ -136,6 +136,10 @@ func (r *reader) value() (v doc.Value) {
 }
 
 func (r *reader) integer() (n int64) {
+	if s := r.rest; len(s) > 1 && s[1] == ',' && s[0]-'0' <= 9 { // as most are
+		r.rest = s[2:]
+		return int64(s[0] - '0')
+	}
 	negative := r.skip("-")
 	s, i := r.rest, 0
 	for ; i+8 <= len(s); i += 8 { // a time has sixteen digits
