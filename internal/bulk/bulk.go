@@ -18,3 +18,11 @@ func Emptied[T any](list []T, expected int) []T {
 	}
 	return make([]T, 0, expected+expected/4)
 }
+
+// Extend adds a zero element to a list, to be filled in its place. Append would build a large one aside, and copy it.
+func Extend[T any](list *[]T) *T {
+	*list = Grow(*list, 1)[:len(*list)+1]
+	added := (*list)[len(*list)-1:]
+	clear(added)
+	return &added[0]
+}

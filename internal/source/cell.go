@@ -91,24 +91,42 @@ func isMissingWord(word string) bool {
 	return false
 }
 
-func textTraits(cell string) traits {
-	var digits, letters, commas bool
-	for i := range len(cell) {
-		switch c := cell[i]; {
-		case isDigit(c):
-			digits = true
-		case isLetter(c):
-			letters = true
+// The sorts of byte that matter to the traits of text.
+const (
+	digitByte = 1 << iota
+	letterByte
+	commaByte
+	otherByte // which is none of those, nor - or _
+)
+
+var byteSorts = func() (sorts [256]uint8) {
+	for c := range sorts {
+		switch {
+		case isDigit(byte(c)):
+			sorts[c] = digitByte
+		case isLetter(byte(c)):
+			sorts[c] = letterByte
 		case c == ',':
-			commas = true
+			sorts[c] = commaByte
 		case c != '-' && c != '_':
-			return otherText
+			sorts[c] = otherByte
 		}
-		if digits && letters {
+	}
+	return sorts
+}()
+
+func textTraits(cell string) traits {
+	var seen uint8
+	for i := range len(cell) {
+		seen |= byteSorts[cell[i]]
+		switch {
+		case seen >= otherByte:
+			return otherText
+		case seen&(digitByte|letterByte) == digitByte|letterByte:
 			return otherText | lettersAndDigits
 		}
 	}
-	if commas && isDigit(cell[len(cell)-1]) {
+	if seen&commaByte != 0 && isDigit(cell[len(cell)-1]) {
 		return otherText | digitList
 	}
 	return otherText

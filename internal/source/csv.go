@@ -37,7 +37,7 @@ func (s csvSyntax) wholeRows(text string, atEOF bool) int {
 	for at := 0; at < len(text); {
 		quote := at
 		if text[at] != '"' {
-			quote = indexFrom(text, at, '"')
+			quote = indexFrom(text, at, '"') // which may be far away
 		}
 		if lines.end(at) < quote {
 			unquotedTo = quote
@@ -64,11 +64,13 @@ func (s csvSyntax) startsCell(text string, at int) bool {
 // closingQuote returns the index of the quote that closes the one at open, or
 // the length of text, and whether there are doubled quotes between them.
 func closingQuote(text string, open int) (end int, doubled bool) {
-	for end = indexFrom(text, open+1, '"'); end+1 < len(text) && text[end+1] == '"'; doubled = true {
-		end = indexFrom(text, end+2, '"')
+	for end = nextQuote(text, open+1); end+1 < len(text) && text[end+1] == '"'; doubled = true {
+		end = nextQuote(text, end+2)
 	}
 	return end, doubled
 }
+
+func nextQuote(text string, at int) int { return bulk.IndexEither(text, at, '"', '"') }
 
 // splitter splits text into rows of cells.
 type splitter struct {
@@ -155,7 +157,7 @@ func (s *splitter) quoted(r *record, open, n int) (cell string, end int, err err
 func (r *record) undouble(cell string) string {
 	start := len(r.arena)
 	for cell != "" {
-		kept := min(indexFrom(cell, 0, '"')+1, len(cell))
+		kept := min(nextQuote(cell, 0)+1, len(cell))
 		r.arena = append(r.arena, cell[:kept]...)
 		cell = cell[min(kept+1, len(cell)):]
 	}

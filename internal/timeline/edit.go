@@ -96,7 +96,8 @@ func (t *Timeline) countEnds(c *Change, delta int) {
 
 // record makes an edit for the current step, and keeps it for Settle to return.
 func (t *Timeline) record(n *node, c change) {
-	t.pending = append(bulk.Grow(t.pending, 1), Entry{Valid: n.at, Origin: t.steps[len(t.steps)-1].Origin, Change: c.Change})
+	e := bulk.Extend(&t.pending)
+	e.Valid, e.Origin, e.Change = n.at, t.steps[len(t.steps)-1].Origin, c.Change
 	if c.Kind == Retract {
 		t.clear(n)
 	} else {

@@ -24,11 +24,12 @@ type Log struct {
 }
 
 func (l *Log) append(e *Entry, recorded instant.Time) *Entry {
-	e.Seq, e.Recorded, e.Event = l.NextSeq, recorded, l.Event
-	e.Origin.Part = cmp.Or(l.Part, e.Origin.Part)
+	l.Entries = bulk.Grow(l.Entries, 1)[:len(l.Entries)+1]
+	added := &l.Entries[len(l.Entries)-1]
+	*added = *e
+	added.Seq, added.Recorded, added.Event, added.Origin.Part = l.NextSeq, recorded, l.Event, cmp.Or(l.Part, e.Origin.Part)
 	l.NextSeq++
-	l.Entries = append(bulk.Grow(l.Entries, 1), *e)
-	return &l.Entries[len(l.Entries)-1]
+	return added
 }
 
 // HasChanges reports whether the log has more than rows that were skipped.
