@@ -1,13 +1,27 @@
 // Package bulk helps with data that is too large for the processor's cache.
 package bulk
 
+// Make returns an empty list with room that is about to be filled.
+func Make[T any](capacity int) []T {
+	list := make([]T, 0, capacity)
+	prefault(list)
+	return list
+}
+
 // Grow is like slices.Grow, but at least doubles a list that lacks room.
 // Append adds a quarter to a long one, and so copies it five times over.
 func Grow[T any](list []T, more int) []T {
 	if cap(list)-len(list) >= more {
 		return list
 	}
-	return append(make([]T, 0, len(list)+max(len(list), more)), list...)
+	return moved(list, more)
+}
+
+func moved[T any](list []T, more int) []T {
+	if more < len(list) {
+		return append(make([]T, 0, 2*len(list)), list...)
+	}
+	return append(Make[T](len(list)+more), list...)
 }
 
 // Emptied returns a list without its elements, with room for about as many as are expected.

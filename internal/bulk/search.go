@@ -3,6 +3,7 @@ package bulk
 import (
 	"encoding/binary"
 	"math/bits"
+	"sort"
 )
 
 // Word is eight bytes of a text, which are searched all at once.
@@ -37,4 +38,17 @@ func IndexEither(text string, at int, a, b byte) int {
 		at++
 	}
 	return min(at, len(text))
+}
+
+// CountWhile returns the length of the prefix of n things for which a test holds. It is quickest where that is short.
+func CountWhile(n int, holds func(i int) bool) int {
+	least := 0
+	for step := 1; least+step <= n; step *= 4 {
+		if !holds(least + step - 1) {
+			n = least + step - 1
+			break
+		}
+		least += step
+	}
+	return least + sort.Search(n-least, func(i int) bool { return !holds(least + i) })
 }

@@ -1,5 +1,7 @@
 package extsort
 
+import "asof/internal/bulk"
+
 // DrainGroups is like [Sorter.Drain], but visits each key once, with all its records. The slice holds only during the visit.
 func (s *Sorter) DrainGroups(visit func(key string, records []string) error) error {
 	var current string
@@ -11,7 +13,7 @@ func (s *Sorter) DrainGroups(visit func(key string, records []string) error) err
 			}
 			records = records[:0]
 		}
-		current, records = key, append(records, record)
+		current, records = key, append(bulk.Grow(records, 1), record)
 		return nil
 	})
 	if err != nil || len(records) == 0 {

@@ -44,7 +44,7 @@ func (m *memory) newBlock(least int) []byte {
 	if least <= blockSize && len(m.spare) > 0 {
 		return <-m.spare
 	}
-	return make([]byte, 0, max(least, min(blockSize, max(firstBlockSize, m.size))))
+	return bulk.Make[byte](max(least, min(blockSize, max(firstBlockSize, m.size))))
 }
 
 // cutOldest takes out the first blocks, as many as it takes to reach a size. The records must not have been sorted.

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"slices"
 	"strings"
+
+	"asof/internal/bulk"
 )
 
 // item stands for a record while it is sorted. Comparing records themselves
@@ -24,7 +26,7 @@ const (
 // keys, and so on. It hands items on as soon as they are in their final place: their records
 // are then still in the cache, and the caller can work on them while the rest is sorted.
 func (m *memory) sort(visitSorted func([]item) error) error {
-	spare := make([]item, len(m.items))
+	spare := bulk.Make[item](len(m.items))[:len(m.items)]
 
 	// A list instead of recursion, as keys can be megabytes long.
 	type task struct{ start, end, depth int }

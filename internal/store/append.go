@@ -61,6 +61,7 @@ type Block struct {
 	indexes []Index
 	encoder pack.Encoder
 	refs    []timeline.Ref // in the order of the directory
+	strays  []timeline.Ref // the few of an entity that did not come in that order
 	ends    []entityEnd
 	ids     []byte   // side by side, as Append would otherwise miss the cache for each
 	indexed treeRefs // for the sort indexes
@@ -82,17 +83,22 @@ func (a *Appender) NewBlock() *Block {
 // Add adds the new entries of an entity, whose seqs go on from those before.
 func (b *Block) Add(id string, entries []timeline.Entry) {
 	first := len(b.refs)
-	b.refs = bulk.Grow(b.refs, len(entries))
+	b.refs, b.strays = bulk.Grow(b.refs, len(entries)), b.strays[:0]
 	for i := range entries {
 		e := &entries[i]
 		ref := b.encoder.Add(id, e)
-		b.refs = append(b.refs, ref)
+		if last := len(b.refs) - 1; last < first || timeline.CompareRefs(b.refs[last], ref) < 0 {
+			b.refs = append(b.refs, ref)
+		} else {
+			b.strays = append(bulk.Grow(b.strays, 1), ref)
+		}
 		for x := 0; ref.HasState && x < len(b.indexes); x++ {
 			b.key = b.indexes[x].Order.AppendSnapshotKey(b.key[:0], id, e)
 			b.indexed.add(b.indexes[x].Name, b.key, &ref)
 		}
 	}
-	slices.SortFunc(b.refs[first:], timeline.CompareRefs)
+	slices.SortFunc(b.strays, timeline.CompareRefs)
+	b.refs = b.refs[:first+len(tree.MergeInto(b.refs[first:], b.strays))]
 	b.ids = append(b.ids, id...)
 	b.ends = append(b.ends, entityEnd{len(b.refs), len(b.ids)})
 }
@@ -107,11 +113,11 @@ func (a *Appender) Append(b *Block) error {
 	if tx.SkipEntries {
 		return nil
 	}
-	for _, p := range encoded.Packs {
-		p.Seq += shift
-		if err := tx.addPack(a.stream, p); err != nil {
-			return err
-		}
+	for i := range encoded.Packs {
+		encoded.Packs[i].Seq += shift
+	}
+	if err := tx.addPacks(a.stream, encoded.Packs...); err != nil {
+		return err
 	}
 	ids, start := string(b.ids), entityEnd{}
 	for _, end := range b.ends {

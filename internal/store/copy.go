@@ -90,7 +90,7 @@ func (c *copier) copyPack(p *storedPack) error {
 		return err
 	}
 	if c.filter == nil {
-		return c.tx.addPack(p.stream, p.Pack)
+		return c.tx.addPacks(p.stream, p.Pack)
 	}
 	return c.store(c.encoder.Full())
 }
@@ -115,12 +115,10 @@ func (c *copier) count(r *timeline.Record) {
 
 func (c *copier) store(batch pack.Batch) error {
 	defer c.encoder.Reuse(batch)
-	for _, p := range batch.Packs {
-		if err := c.tx.addPack(c.stream, p); err != nil {
-			return err
-		}
+	if len(batch.Packs) == 0 {
+		return nil
 	}
-	return nil
+	return c.tx.addPacks(c.stream, batch.Packs...)
 }
 
 func (c *copier) seal(original *Commit, contents *Contents) error {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"asof/internal/doc"
 	"asof/internal/instant"
@@ -103,10 +104,20 @@ func (tx *Tx) insert(table string, columns []any) error {
 	return tx.writer.exec(fmt.Sprintf("INSERT INTO %s VALUES (?%s)", table, strings.Repeat(", ?", len(columns)-1)), columns...)
 }
 
-// addPack stores a pack in the pending commit. Seqs must rise.
-func (tx *Tx) addPack(stream string, p pack.Pack) error {
-	tx.link.addPack(&storedPack{Pack: p, commit: tx.Pending.No, stream: stream})
-	return tx.writer.exec("INSERT INTO packs VALUES (?, ?, ?, ?, ?)", p.Seq, tx.Pending.No, stream, p.Shapes, p.Body)
+// addPacks stores packs in the pending commit. Seqs must rise.
+func (tx *Tx) addPacks(stream string, packs ...pack.Pack) (err error) {
+	var hashing sync.WaitGroup // beside the inserts, which all workers wait for
+	defer hashing.Wait()
+	hashing.Go(func() {
+		for _, p := range packs {
+			tx.link.addPack(&storedPack{Pack: p, commit: tx.Pending.No, stream: stream})
+		}
+	})
+	for i := 0; err == nil && i < len(packs); i++ {
+		p := &packs[i]
+		err = tx.writer.exec("INSERT INTO packs VALUES (?, ?, ?, ?, ?)", p.Seq, tx.Pending.No, stream, p.Shapes, p.Body)
+	}
+	return err
 }
 
 // Define adds a definition to the commit.

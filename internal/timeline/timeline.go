@@ -12,8 +12,8 @@ package timeline
 import (
 	"cmp"
 	"slices"
-	"sort"
 
+	"asof/internal/bulk"
 	"asof/internal/doc"
 	"asof/internal/instant"
 )
@@ -31,6 +31,7 @@ type Timeline struct {
 	steps     []Step  // since the last Settle
 	pending   []Entry // the changes that those steps made
 	serials   int
+	lastFound int          // among the nodes
 	edgeLimit instant.Time // no edge is later, so that many retracted points are passed only once
 
 	// implied has, until the next Settle, what the implied dumps after a node say, where that is not just its answer.
@@ -174,12 +175,12 @@ func (t *Timeline) carryAnswer(from *node) {
 
 // find returns the index of the first node at or after a time.
 func (t *Timeline) find(at instant.Time) (i int, found bool) {
-	// Most writes concern one of the last nodes, so the search starts there, in growing steps.
-	first, end := len(t.nodes), len(t.nodes)
-	for step := 1; first > 0 && t.nodes[first-1].at >= at; step *= 4 {
-		first, end = max(0, first-step), first-1
+	i = min(t.lastFound, len(t.nodes)) // a step looks for its time over and over
+	if i > 0 && t.nodes[i-1].at >= at || i < len(t.nodes) && t.nodes[i].at < at {
+		// Most writes concern one of the last nodes, so the search starts there.
+		i = len(t.nodes) - bulk.CountWhile(len(t.nodes), func(back int) bool { return t.nodes[len(t.nodes)-1-back].at >= at })
+		t.lastFound = i
 	}
-	i = first + sort.Search(end-first, func(i int) bool { return t.nodes[first+i].at >= at })
 	return i, i < len(t.nodes) && t.nodes[i].at == at
 }
 
@@ -230,7 +231,7 @@ func (t *Timeline) nodeAt(at instant.Time) *node {
 	if p, ok := t.implied[before]; ok {
 		t.implied[n] = p
 	}
-	t.nodes = slices.Insert(t.nodes, i, n)
+	t.nodes = slices.Insert(bulk.Grow(t.nodes, 1), i, n)
 	t.mark(n)
 	return n
 }
@@ -238,8 +239,9 @@ func (t *Timeline) nodeAt(at instant.Time) *node {
 // newNode allocates nodes by the batch, each with room for one change.
 func (t *Timeline) newNode() *node {
 	if len(t.unused) == 0 {
-		const most = 32 << 10
-		t.unused = make([]roomyNode, min(len(t.nodes)+1, most))
+		const most = 8 << 10
+		count := min(len(t.nodes)+1, most)
+		t.unused = bulk.Make[roomyNode](count)[:count]
 	}
 	fresh := &t.unused[0]
 	fresh.changes, t.unused = fresh.room[:0], t.unused[1:]

@@ -17,7 +17,7 @@ const (
 	largeEntry    = 1 << 10
 	largePackSize = 128 << 10
 	// maxBuffer is where the buffers for the text of packs stop doubling.
-	maxBuffer = 8 << 20
+	maxBuffer = 2 << 20
 )
 
 // Encoder turns entries into packs. Their bytes do not depend on where a commit's
@@ -94,7 +94,7 @@ func (enc *Encoder) Reuse(b Batch) {
 
 func (enc *Encoder) closePack() {
 	if size := enc.shapesSize + len(enc.body) + len("[]]]]"); cap(enc.texts)-len(enc.texts) < size {
-		enc.texts = make([]byte, 0, min(2*cap(enc.texts), maxBuffer)+size) // earlier packs keep the old one
+		enc.texts = bulk.Make[byte](min(2*cap(enc.texts), maxBuffer) + size) // earlier packs keep the old one
 	}
 	start := len(enc.texts)
 	enc.texts = append(enc.texts, '[')

@@ -62,7 +62,7 @@ func (b *builder) addRuns(r runs) {
 // cut keeps the first record, and as many more as fit a size. It adds the others to rest.
 func (b *builder) cut(size int, rest *builder) {
 	all := b.runs()
-	whole := countWhile(all.len(), func(i int) bool { return sizeOfBody(all.bounds[i+1], i+1) <= size })
+	whole := bulk.CountWhile(all.len(), func(i int) bool { return sizeOfBody(all.bounds[i+1], i+1) <= size })
 	if whole == all.len() {
 		return
 	}

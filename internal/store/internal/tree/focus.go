@@ -30,7 +30,7 @@ func (c *Cursor) narrow() {
 		main, mainAfter := c.main.tail(c.key, c.focus.Valid, leaves)
 		recent, recentAfter := c.recent.tail(c.key, c.focus.Valid, leaves)
 		after := max(mainAfter, recentAfter)
-		c.refs = merge(marks, main[countUpTo(main, after):], recent[countUpTo(recent, after):])
+		c.refs = MergeInto(slices.Concat(marks, main[countUpTo(main, after):]), recent[countUpTo(recent, after):])
 		if after == instant.First || c.focus.Suffices(c.refs) {
 			break
 		}

@@ -7,8 +7,6 @@
 package tree
 
 import (
-	"sort"
-
 	"asof/internal/fault"
 )
 
@@ -67,19 +65,6 @@ func (r runs) slice(from, to int) runs {
 		return runs{}
 	}
 	return runs{r.text, r.bounds[from : to+1]}
-}
-
-// countWhile returns the length of the prefix of n things for which a test holds. It is quickest where that is short.
-func countWhile(n int, holds func(i int) bool) int {
-	least := 0
-	for step := 1; least+step <= n; step *= 4 {
-		if !holds(least + step - 1) {
-			n = least + step - 1
-			break
-		}
-		least += step
-	}
-	return least + sort.Search(n-least, func(i int) bool { return !holds(least + i) })
 }
 
 // splitter finds the runs of one leaf after another.

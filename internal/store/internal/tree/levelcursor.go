@@ -94,7 +94,7 @@ func (c *levelCursor) Seek(key string) {
 
 func (c *levelCursor) skipTo(key string) {
 	if c.runs.len() > 0 && c.precedes(c.next.key, key) {
-		c.skip(1 + countWhile(c.runs.len()-1, func(i int) bool { return c.precedes(c.runAt(1+i).key, key) }))
+		c.skip(1 + bulk.CountWhile(c.runs.len()-1, func(i int) bool { return c.precedes(c.runAt(1+i).key, key) }))
 	}
 }
 

@@ -80,7 +80,7 @@ func (c *Cursor) take(key string, main, recent []timeline.Ref) bool {
 	case len(recent) == 0:
 		c.key, c.refs = key, main
 	default:
-		c.merged = merge(c.merged[:0], main, recent)
+		c.merged = MergeInto(append(c.merged[:0], main...), recent)
 		c.key, c.refs = key, c.merged
 	}
 	if c.key != "" && (c.main.hasStopped || c.recent.hasStopped) {
@@ -92,17 +92,19 @@ func (c *Cursor) take(key string, main, recent []timeline.Ref) bool {
 	return c.key != ""
 }
 
-// merge appends two sorted lists as one.
-func merge(dst, a, b []timeline.Ref) []timeline.Ref {
-	dst = bulk.Grow(dst, len(a)+len(b))
-	for len(a) > 0 && len(b) > 0 {
-		if timeline.CompareRefs(a[0], b[0]) < 0 {
-			dst, a = append(dst, a[0]), a[1:]
+// MergeInto adds sorted refs to a sorted list, in its place if there is room.
+func MergeInto(list, more []timeline.Ref) []timeline.Ref {
+	left := len(list)
+	list = append(bulk.Grow(list, len(more)), more...)
+	for place := len(list) - 1; len(more) > 0; place-- {
+		if last := len(more) - 1; left == 0 || timeline.CompareRefs(list[left-1], more[last]) < 0 {
+			list[place], more = more[last], more[:last]
 		} else {
-			dst, b = append(dst, b[0]), b[1:]
+			left--
+			list[place] = list[left]
 		}
 	}
-	return append(append(dst, a...), b...)
+	return list
 }
 
 // Writer adds records to a tree, in order.

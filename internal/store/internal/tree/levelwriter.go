@@ -66,7 +66,7 @@ func (w *levelWriter) Add(key string, ref *timeline.Ref) error {
 // copyBefore copies the old records that come before a new one.
 func (w *levelWriter) copyBefore(key string, ref *timeline.Ref) error {
 	if w.oldRefs.key != key {
-		before := countWhile(w.old.len(), func(i int) bool { return w.old.at(i).key < key })
+		before := bulk.CountWhile(w.old.len(), func(i int) bool { return w.old.at(i).key < key })
 		w.copyRuns(before)
 		if w.old.len() > 0 && w.old.at(0).key == key {
 			w.oldRefs, w.old = w.old.at(0), w.old.slice(1, w.old.len())
