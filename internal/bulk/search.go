@@ -25,19 +25,18 @@ func (w Word) Equal(c byte) Word { return (w ^ Word(c)*ones).Below(1) }
 // First returns the index of the first mark.
 func (w Word) First() int { return bits.TrailingZeros64(uint64(w)) / 8 }
 
-// IndexEither returns the index of the first a or b from at on, or the length of text.
+// IndexNear returns the index of the first c from at on, or the length of text.
 // It is for what is mostly a few bytes away, where strings.IndexByte takes longer to start than to search.
-func IndexEither(text string, at int, a, b byte) int {
+func IndexNear(text string, at int, c byte) int {
 	for ; at+8 <= len(text); at += 8 {
-		w := WordAt(text, at)
-		if found := w.Equal(a) | w.Equal(b); found != 0 {
+		if found := WordAt(text, at).Equal(c); found != 0 {
 			return at + found.First()
 		}
 	}
-	for at < len(text) && text[at] != a && text[at] != b {
+	for at < len(text) && text[at] != c {
 		at++
 	}
-	return min(at, len(text))
+	return at
 }
 
 // CountWhile returns the length of the prefix of n things for which a test holds. It is quickest where that is short.

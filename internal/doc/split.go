@@ -34,11 +34,22 @@ func valueEnd(s string) int {
 
 // textEnd returns the index after the quote that closes the one at s[open].
 func textEnd(s string, open int) int {
-	for at := open + 1; ; at += len(`\"`) {
-		if at = bulk.IndexEither(s, at, '"', '\\'); at == len(s) || s[at] == '"' {
-			return min(at+1, len(s))
+	for at := open + 1; at < len(s); at++ {
+		for ; at+8 < len(s); at += 8 {
+			w := bulk.WordAt(s, at)
+			if found := w.Equal('"') | w.Equal('\\'); found != 0 {
+				at += found.First()
+				break
+			}
+		}
+		switch s[at] {
+		case '"':
+			return at + 1
+		case '\\':
+			at++
 		}
 	}
+	return len(s)
 }
 
 // NestedEnd returns the index after the bracket that closes the one at s[open], or the

@@ -98,9 +98,10 @@ func TextOrNull(s string) Value {
 	return Text(s)
 }
 
+var escapeLetters = [256]byte{'"': '"', '\\': '\\', '\n': 'n', '\r': 'r', '\t': 't', '\b': 'b', '\f': 'f'}
+
 // AppendText appends the value for a string, which must be valid UTF-8.
 func AppendText(dst []byte, s string) []byte {
-	const escaped, letters = "\"\\\n\r\t\b\f", `"\nrtbf`
 	dst = append(dst, '"')
 	for {
 		end := plainEnd(s, 0)
@@ -108,8 +109,8 @@ func AppendText(dst []byte, s string) []byte {
 		if end == len(s) {
 			return append(dst, '"')
 		}
-		if i := strings.IndexByte(escaped, s[end]); i >= 0 {
-			dst = append(dst, '\\', letters[i])
+		if letter := escapeLetters[s[end]]; letter != 0 {
+			dst = append(dst, '\\', letter)
 		} else {
 			dst = hex.AppendEncode(append(dst, `\u00`...), []byte{s[end]})
 		}

@@ -32,9 +32,31 @@ func (s csvSyntax) wholeRows(text string, atEOF bool) int {
 	if s.unquoted {
 		return len(text)
 	}
+	for tail := 1 << 10; tail < len(text); tail *= 8 {
+		from := s.outsideQuotes(text, len(text)-tail)
+		if n := s.rowsEnd(text, from); n > from {
+			return n
+		}
+	}
+	return s.rowsEnd(text, 0)
+}
+
+// outsideQuotes returns an index, after one that is not 0, that lies in no quoted cell whatever came before.
+// That is just past a lone quote that starts no cell: it closes one, or is a character in a cell without quotes.
+func (s csvSyntax) outsideQuotes(text string, at int) int {
+	for at = indexFrom(text, at, '"'); at+1 < len(text); at = indexFrom(text, at+1, '"') {
+		if text[at-1] != '"' && text[at+1] != '"' && !s.startsCell(text, at) {
+			return at + 1
+		}
+	}
+	return len(text)
+}
+
+// rowsEnd returns where the last row ends, going by the text from an index on that lies in no quoted cell.
+func (s csvSyntax) rowsEnd(text string, from int) int {
 	lines := findLines(text)
 	unquotedTo := 0 // the end of the last unquoted stretch that has a line end
-	for at := 0; at < len(text); {
+	for at := from; at < len(text); {
 		quote := at
 		if text[at] != '"' {
 			quote = indexFrom(text, at, '"') // which may be far away
@@ -70,7 +92,7 @@ func closingQuote(text string, open int) (end int, doubled bool) {
 	return end, doubled
 }
 
-func nextQuote(text string, at int) int { return bulk.IndexEither(text, at, '"', '"') }
+func nextQuote(text string, at int) int { return bulk.IndexNear(text, at, '"') }
 
 // splitter splits text into rows of cells.
 type splitter struct {
@@ -115,7 +137,7 @@ func (s *splitter) split(r *record) (err error) {
 			err = cmp.Or(err, malformed)
 			row = s.text[:s.end(at)]
 		} else {
-			end := bulk.IndexEither(row, at, s.separator, s.separator)
+			end := bulk.IndexNear(row, at, s.separator)
 			cell, at = row[at:end], end
 		}
 		if len(cells) < maxColumns {
