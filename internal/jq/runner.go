@@ -14,7 +14,6 @@ import (
 
 	"asof/internal/doc"
 	"asof/internal/fault"
-	"asof/internal/scratch"
 )
 
 // limits are what a program may use for one state.
@@ -155,8 +154,8 @@ func startChild(limits limits) (*child, error) {
 	if err != nil {
 		return nil, err
 	}
-	scratch.Widen(stdin)
-	scratch.Widen(stdout)
+	widen(stdin)
+	widen(stdout)
 	if err := c.cmd.Start(); err != nil {
 		return nil, err
 	}

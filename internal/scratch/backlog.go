@@ -9,7 +9,6 @@ const (
 	// A reader that needs more than patience for a chunk is not waited for.
 	chunkSize = 1 << 20
 	patience  = 100 * time.Millisecond
-	usualPipe = 64 << 10
 	// maxBacklog keeps an endless answer from filling the disk.
 	maxBacklog = 1 << 30
 )
@@ -48,9 +47,6 @@ func (b *Backlog) Write(text []byte) (written int, err error) {
 
 // offer writes a chunk, and waits only a while for that to finish.
 func (b *Backlog) offer(chunk []byte) error {
-	if pipe, isFile := b.w.(io.Closer); isFile && len(chunk) > usualPipe && cap(b.chunk) <= usualPipe {
-		Widen(pipe) // only now, as each user has a limited room for pipes
-	}
 	b.chunk = append(b.chunk[:0], chunk...)
 	result := make(chan error, 1)
 	go func() {

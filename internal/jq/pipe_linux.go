@@ -1,4 +1,4 @@
-package scratch
+package jq
 
 import (
 	"io"
@@ -7,8 +7,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Widen lets a pipe hold more, so that its two ends wait less for each other. It does nothing to any other file.
-func Widen(pipe io.Closer) {
+// widen lets a pipe hold more, so that the child has work while the parent's threads are busy with their own.
+func widen(pipe io.Closer) {
 	const size = 1 << 20
 	file, isFile := pipe.(syscall.Conn)
 	if !isFile {

@@ -1,8 +1,0 @@
-//go:build !linux
-
-package scratch
-
-import "io"
-
-// Widen does nothing here.
-func Widen(io.Closer) {}
