@@ -6,6 +6,8 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"runtime"
+	"runtime/debug"
 	"strings"
 	"testing"
 
@@ -67,6 +69,9 @@ func (r *Register) Must(args ...string) string {
 func Main(m *testing.M) {
 	jq.ServeIfChild()
 	ClearSettings()
+	// Thousands of short commands share a tiny heap, and collecting it took a quarter of their time.
+	debug.SetGCPercent(1000)
+	runtime.MemProfileRate = 0 // which -memprofilerate sets again
 	os.Exit(m.Run())
 }
 
