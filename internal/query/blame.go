@@ -113,7 +113,7 @@ func provenance() []listing.Column {
 // fileOf returns the file that told an event. Without a line, that is known only if there was no other.
 func fileOf(r *listing.Row) doc.Value {
 	origin := r.Record.Origin
-	if origin.Line == 0 && len(slices.Collect(r.Commit.Sources.Elements())) > 1 {
+	if origin.Line == 0 && r.Commit.Source(1) != "" {
 		return doc.Null
 	}
 	return doc.TextOrNull(r.Commit.Source(origin.File))

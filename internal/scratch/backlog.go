@@ -9,13 +9,14 @@ const (
 	// A reader that needs more than patience for a chunk is not waited for.
 	chunkSize = 1 << 20
 	patience  = 100 * time.Millisecond
-	// maxBacklog keeps an endless answer from filling the disk.
-	maxBacklog = 1 << 30
 )
 
 // Backlog is a writer that does not wait for a slow reader. Once a write has stalled, what
 // follows goes to a temporary file until [Backlog.Flush]. If there is no room for that, it waits after all.
 type Backlog struct {
+	// Room keeps an endless answer from filling the disk. It starts at 1 GiB.
+	Room int
+
 	w         io.Writer
 	chunk     []byte     // a copy, as a stalled write outlasts the call that gave it
 	stalled   chan error // gets the result of that write
@@ -26,7 +27,7 @@ type Backlog struct {
 }
 
 // NewBacklog returns a backlog in front of a writer.
-func NewBacklog(w io.Writer) *Backlog { return &Backlog{w: w} }
+func NewBacklog(w io.Writer) *Backlog { return &Backlog{Room: 1 << 30, w: w} }
 
 // Write must not be called again after an error.
 func (b *Backlog) Write(text []byte) (written int, err error) {
@@ -79,7 +80,7 @@ func (b *Backlog) setAside(chunk []byte) (n int, err error) {
 		n, err = b.file.Write(chunk)
 	}
 	b.size += n
-	if err != nil || b.size >= maxBacklog {
+	if err != nil || b.size >= b.Room {
 		b.hasToWait = true
 		return n, b.Flush()
 	}

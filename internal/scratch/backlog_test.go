@@ -6,6 +6,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -54,6 +55,25 @@ func TestBacklogWaitsIfItHasNoRoom(t *testing.T) {
 		backlog, want := scratch.NewBacklog(w), answer()
 		go func() { w.CloseWithError(errors.Join(writeAll(backlog, want), backlog.Flush())) }()
 		time.Sleep(time.Minute)
+		expectToRead(t, r, want)
+	})
+}
+
+func TestBacklogWaitsOnceItsRoomIsFull(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, w := io.Pipe()
+		backlog, want := scratch.NewBacklog(w), answer()
+		backlog.Room = 1 << 20
+		var isWritten atomic.Bool
+		go func() {
+			err := writeAll(backlog, want)
+			isWritten.Store(true)
+			w.CloseWithError(errors.Join(err, backlog.Flush()))
+		}()
+		time.Sleep(time.Minute)
+		if isWritten.Load() {
+			t.Error("it took more than its room, with nobody reading")
+		}
 		expectToRead(t, r, want)
 	})
 }

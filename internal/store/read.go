@@ -99,7 +99,7 @@ func (p *Planner[Item]) newBatch(like *Batch[Item]) *Batch[Item] {
 // batch stays in the processor's cache. But neighbours by id lie in the packs of
 // many commits, each of which a batch reads only a part of at its two ends.
 func (v *View) batchSize() int {
-	const least, forEachCommit, most = 384 << 10, 6 << 10, 3 << 20
+	const least, forEachCommit, most = 256 << 10, 4 << 10, 3 << 20
 	return int(min(max(least, v.lasting*forEachCommit), most))
 }
 

@@ -50,6 +50,14 @@ func (r *run) take() string {
 	return refs[1:end]
 }
 
+// last returns the last ref of a run.
+func (r run) last() (ref string) {
+	for r.refs != "" {
+		ref = r.take()
+	}
+	return ref
+}
+
 // runs is some neighbouring runs, which lie between the bounds in a text.
 type runs struct {
 	text   string

@@ -64,23 +64,32 @@ func (w *levelWriter) Add(key string, ref *timeline.Ref) error {
 }
 
 // copyBefore copies the old records that come before a new one.
-func (w *levelWriter) copyBefore(key string, ref *timeline.Ref) error {
+func (w *levelWriter) copyBefore(key string, ref *timeline.Ref) (err error) {
 	if w.oldRefs.key != key {
-		before := bulk.CountWhile(w.old.len(), func(i int) bool { return w.old.at(i).key < key })
-		w.copyRuns(before)
-		if w.old.len() > 0 && w.old.at(0).key == key {
-			w.oldRefs, w.old = w.old.at(0), w.old.slice(1, w.old.len())
-		}
+		w.copyRuns(bulk.CountWhile(w.old.len(), func(i int) bool { return w.old.at(i).key < key }))
 	}
-	var old timeline.Ref
-	for later := w.oldRefs; later.refs != ""; w.oldRefs = later {
-		text := later.take()
-		if err := ParseRef(&old, text); err != nil || timeline.CompareRefs(old, *ref) > 0 {
+	isBefore := func(text string) bool {
+		var old timeline.Ref
+		err = cmp.Or(err, ParseRef(&old, text))
+		return timeline.CompareRefs(old, *ref) < 0
+	}
+	for {
+		for later := w.oldRefs; later.refs != ""; w.oldRefs = later {
+			text := later.take()
+			if !isBefore(text) {
+				return err
+			}
+			w.pending.addRun(run{key, w.oldRefs.refs[:1+len(text)]})
+		}
+		if w.old.len() == 0 || w.old.at(0).key != key { // which in format 1 may have several runs
 			return err
 		}
-		w.pending.addRun(run{key, w.oldRefs.refs[:1+len(text)]})
+		if next := w.old.at(0); isBefore(next.last()) {
+			w.copyRuns(1)
+		} else {
+			w.oldRefs, w.old = next, w.old.slice(1, w.old.len())
+		}
 	}
-	return nil
 }
 
 // copyRuns copies the rest of the run at hand, and so many more.

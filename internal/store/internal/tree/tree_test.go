@@ -84,15 +84,21 @@ func newWriter(t *testing.T, main, recent *memory) *Writer {
 	return w
 }
 
-// toFormat1 takes the list of runs off every other leaf.
+// toFormat1 joins some neighbours into leaves without a list of runs, in which a key may have two.
 func (m *memory) toFormat1(t *testing.T) {
 	t.Helper()
-	for i := 0; i < len(m.leaves); i += 2 {
-		all, err := new(splitter).split(m.leaves[i].Body)
+	runsOf := func(leaf Leaf) string {
+		all, err := new(splitter).split(leaf.Body)
 		if err != nil {
 			t.Fatal(err)
 		}
-		m.leaves[i].Body = all.text[all.bounds[0]:]
+		return all.text[all.bounds[0]:]
+	}
+	for i := 0; i+1 < len(m.leaves); i += 2 {
+		if m.leaves[i].Body[0] == 0 {
+			m.leaves[i].Body = runsOf(m.leaves[i]) + runsOf(m.leaves[i+1])
+			m.leaves = slices.Delete(m.leaves, i+1, i+2)
+		}
 	}
 }
 
@@ -176,7 +182,7 @@ func TestCursorAgreesWithASortedList(t *testing.T) {
 		rng := rand.New(rand.NewPCG(seed, 0))
 		storage, recent, want := grow(t, rng)
 		for _, leaf := range storage.leaves {
-			if size := len(leaf.Body); size < leafSize*2/5 || size > leafSize+3 {
+			if size := len(leaf.Body); size < leafSize*2/5 || size > leafSize+3 && leaf.Body[0] == 0 {
 				t.Fatalf("seed %d: a leaf has %d bytes", seed, size)
 			}
 		}
