@@ -24,11 +24,11 @@ func (z Zone) Parse(text string) (Time, error) {
 
 func (z Zone) parseISO(text string) (Time, error) {
 	s := scanner{rest: text}
-	year, month, day, clock, dateOnly := s.digits(4), 1, 1, Time(0), true
+	year, month, day, clock, dateOnly := 100*s.pair()+s.pair(), 1, 1, Time(0), true
 	if s.skip('-') {
-		month = s.digits(2)
+		month = s.pair()
 		if s.skip('-') {
-			day = s.digits(2)
+			day = s.pair()
 			if s.skip('T') || s.skip(' ') || s.skip('t') {
 				clock, dateOnly = s.clock(), false
 			}
@@ -84,9 +84,9 @@ func parseOffset(text string) (seconds int, ok bool) {
 	} else if !s.skip('+') {
 		return 0, false
 	}
-	hours, minutes := s.digits(2), 0
+	hours, minutes := s.pair(), 0
 	if s.skip(':') || s.rest != "" {
-		minutes = s.digits(2)
+		minutes = s.pair()
 	}
 	return sign * (hours*3600 + minutes*60), !s.failed && s.rest == "" && hours < 24 && minutes < 60
 }
@@ -116,39 +116,34 @@ func (s *scanner) skip(c byte) bool {
 	return true
 }
 
-func (s *scanner) digits(count int) (n int) {
-	if len(s.rest) < count {
+// pair reads two digits.
+func (s *scanner) pair() int {
+	text := s.rest
+	if len(text) < 2 || text[0]-'0' > 9 || text[1]-'0' > 9 {
 		s.failed = true
 		return 0
 	}
-	for _, c := range []byte(s.rest[:count]) {
-		if c-'0' > 9 {
-			s.failed = true
-		}
-		n = n*10 + int(c-'0')
-	}
-	s.rest = s.rest[count:]
-	return n
+	s.rest = text[2:]
+	return int((text[0]-'0')*10 + text[1] - '0')
 }
 
 // fraction reads decimals of a second, and cuts those finer than a microsecond.
-func (s *scanner) fraction() Time {
-	weight := Time(Second / 10)
-	micros := Time(s.digits(1)) * weight
-	for s.rest != "" && s.rest[0]-'0' <= 9 {
-		weight /= 10
-		micros += Time(s.digits(1)) * weight
+func (s *scanner) fraction() (micros Time) {
+	count := leadingDigits(s.rest)
+	for i, weight := 0, Time(Second/10); i < count; i, weight = i+1, weight/10 {
+		micros += Time(s.rest[i]-'0') * weight
 	}
+	s.rest, s.failed = s.rest[count:], s.failed || count == 0
 	return micros
 }
 
 // clock reads 09:30, 09:30:15 or 09:30:15.25 as the time since midnight.
 func (s *scanner) clock() Time {
-	hour, second, micros := s.digits(2), 0, Time(0)
+	hour, second, micros := s.pair(), 0, Time(0)
 	colon := s.skip(':')
-	minute := s.digits(2)
+	minute := s.pair()
 	if s.skip(':') {
-		second = s.digits(2)
+		second = s.pair()
 		if s.skip('.') || s.skip(',') {
 			micros = s.fraction()
 		}

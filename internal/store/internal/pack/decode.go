@@ -1,7 +1,6 @@
 package pack
 
 import (
-	"encoding/binary"
 	"strings"
 
 	"asof/internal/doc"
@@ -158,18 +157,6 @@ func (r *reader) integer() (n int64) {
 		return -n
 	}
 	return n
-}
-
-// eightDigits reads so many at once, by adding up neighbours in pairs, fours and eights.
-func eightDigits(text string) (n int64, ok bool) {
-	const ones = 0x0101010101010101
-	x := binary.LittleEndian.Uint64([]byte(text)) ^ '0'*ones
-	if (x|(x+6*ones))&(0xf0*ones) != 0 {
-		return 0, false
-	}
-	x = (x*10 + x>>8) & 0x00ff00ff00ff00ff
-	x = (x*100 + x>>16) & 0x0000ffff0000ffff
-	return int64((x*10_000 + x>>32) & 0xffffffff), true
 }
 
 func (r *reader) upTo(greatest int64) int64 {

@@ -130,8 +130,8 @@ func (enc *Encoder) appendEntry(e *timeline.Entry) {
 
 // appendHead appends the numbers with which an entry starts.
 func appendHead(b []byte, e *timeline.Entry, previous int64) []byte {
-	b = append(strconv.AppendInt(append(b, '['), e.Valid.UnixMicro(), 10), ',')
-	b = append(strconv.AppendInt(b, e.Recorded.UnixMicro(), 10), ',', '0'+byte(e.Operation), ',')
+	b = append(appendTime(append(b, '['), e.Valid), ',')
+	b = append(appendTime(b, e.Recorded), ',', '0'+byte(e.Operation), ',')
 	b = append(strconv.AppendInt(b, previous, 10), ',')
 	b = strconv.AppendInt(b, int64(e.Origin.Line), 10)
 	return append(b, ',', '0'+byte(e.Change.Kind), ',', '0'+byte(e.Change.Source), ',')
@@ -212,7 +212,7 @@ func (enc *Encoder) time(name string, t instant.Time) {
 	if t == instant.Forever {
 		enc.body = append(enc.body, forever...)
 	} else {
-		enc.body = strconv.AppendInt(enc.body, t.UnixMicro(), 10)
+		enc.body = appendTime(enc.body, t)
 	}
 }
 
