@@ -10,7 +10,7 @@ builds:
   - env: [CGO_ENABLED=0]
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
-    flags: [-trimpath]
+    flags: [-trimpath, -pgo=cmd/default.pgo]
     ldflags: ["-s -w -X asof/cmd.version={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 

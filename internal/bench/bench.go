@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"runtime"
 	"slices"
@@ -38,6 +39,9 @@ func (b *bench) stopped() bool { return b.ctx.Err() != nil }
 // finish returns the musts that were missed, and what stopped the suite.
 func (b *bench) finish() error {
 	defer b.cancel(nil)
+	if b.profile != "" { // so the times are not those of whole processes
+		return context.Cause(b.ctx)
+	}
 	return errors.Join(append(b.missed, context.Cause(b.ctx))...)
 }
 
@@ -60,10 +64,17 @@ func (b *bench) creating(path string, commands ...command) job {
 	}
 }
 
+func (b *bench) run(c command, stdout io.Writer) (cost, error) {
+	if b.profile != "" && c.program == b.asof {
+		return c.runHere(b.ctx, stdout)
+	}
+	return c.run(b.ctx, stdout)
+}
+
 // do runs commands one after another, and drops their output.
 func (b *bench) do(commands ...command) (total cost) {
 	for _, c := range commands {
-		took, err := c.run(b.ctx, drain{})
+		took, err := b.run(c, drain{})
 		b.check(err)
 		total = cost{total.time + took.time, max(total.memory, took.memory)}
 	}
@@ -72,7 +83,7 @@ func (b *bench) do(commands ...command) (total cost) {
 
 func (b *bench) output(c command) []byte {
 	var stdout bytes.Buffer
-	_, err := c.run(b.ctx, &stdout)
+	_, err := b.run(c, &stdout)
 	b.check(err)
 	return stdout.Bytes()
 }

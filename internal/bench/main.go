@@ -8,6 +8,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -19,22 +20,25 @@ import (
 	"strings"
 
 	"asof/internal/asoftest"
+	"asof/internal/jq"
 )
 
 // fewestRows leaves every shape enough rows for all its commands.
 const fewestRows = 10_000
 
 type options struct {
-	rows, rounds int
-	folder, asof string
+	rows, rounds          int
+	folder, asof, profile string
 }
 
 func main() {
+	jq.ServeIfChild()
 	var o options
 	flag.IntVar(&o.rows, "rows", 1_000_000, "rows in the workload; the other sizes follow from it")
 	flag.IntVar(&o.rounds, "rounds", 5, "rounds to take the median of; quick work gets more")
 	flag.StringVar(&o.folder, "dir", "", "work in this `folder`, and leave the files there (default: a temporary one)")
-	flag.StringVar(&o.asof, "asof", "", "time this `binary` (default: build one)")
+	flag.StringVar(&o.asof, "asof", "", "time this `binary` (default: build one as a release does)")
+	flag.StringVar(&o.profile, "profile", "", "run asof within the benchmark, and write a CPU profile to this `file`")
 	names := flag.String("suites", "", "run these `suites`, or groups such as growth (default: all):\n"+suiteNames())
 	flag.Parse()
 
@@ -45,7 +49,12 @@ func main() {
 	if err != nil {
 		exit(2, err)
 	}
-	if err := run(o, chosen); err != nil {
+	if o.profile == "" {
+		err = run(o, chosen)
+	} else {
+		err = profiling(o.profile, func() error { return run(o, chosen) })
+	}
+	if err != nil {
 		exit(1, err)
 	}
 }
@@ -92,18 +101,18 @@ func (o *options) setUp(ctx context.Context) (err error) {
 	}
 	// The settings of whoever runs this must not reach asof.
 	asoftest.ClearSettings()
-	if o.asof == "" {
+	if o.asof == "" && o.profile == "" {
 		bin := filepath.Join(o.folder, "bin")
 		if err := os.Setenv("CGO_ENABLED", "0"); err != nil { // as in a release
 			return err
 		}
-		build := command{program: "go", args: []string{"build", "-o", bin + string(filepath.Separator), "asof"}}
+		build := command{program: "go", args: []string{"build", "-pgo=" + releaseProfile, "-o", bin + string(filepath.Separator), "asof"}}
 		if _, err := build.run(ctx, os.Stderr); err != nil {
 			return err
 		}
 		o.asof = filepath.Join(bin, "asof")
 	}
-	if o.asof, err = filepath.Abs(o.asof); err != nil {
+	if o.asof, err = filepath.Abs(cmp.Or(o.asof, "asof")); err != nil {
 		return err
 	}
 	return os.Setenv("XDG_CONFIG_HOME", o.folder)
