@@ -98,7 +98,7 @@ func Differences(from, to Object) iter.Seq[Difference] {
 		b.next()
 		for a.name != Missing || b.name != Missing {
 			name := a.name
-			if a.name == Missing || b.name != Missing && compareNames(b.name, a.name) < 0 {
+			if a.name != b.name && (a.name == Missing || b.name != Missing && compareNames(b.name, a.name) < 0) {
 				name = b.name
 			}
 			was, is := a.take(name), b.take(name)

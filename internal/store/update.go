@@ -9,6 +9,7 @@ import (
 	"math"
 	"os"
 	"strings"
+	"sync"
 
 	sqlite3 "modernc.org/sqlite/lib"
 
@@ -69,7 +70,10 @@ func (c *connection) update(ctx context.Context, conn *sql.Conn, write func(*Tx)
 	if _, err := conn.ExecContext(ctx, strings.Join(settings, ";")); err != nil {
 		return Explain(err)
 	}
+	var closingReaders sync.WaitGroup // while the commit waits for the disk
+	defer closingReaders.Wait()
 	kept, err := transact(ctx, conn, func(tx *Tx) (err error) {
+		defer closingReaders.Go(func() { c.pool.SetMaxIdleConns(0) })
 		// Until a Flush, reads go through another connection, which does not see the trees change under it.
 		if err = c.beginSession(); err != nil {
 			return err
