@@ -51,8 +51,27 @@ func (im *importer) newEditor() write.Editor {
 		ed.task = t
 		ed.sortRows(e)
 		ed.weighEnds()
+		if err := ed.checkExportedID(e); err != nil {
+			return err
+		}
 		return ed.loader.Apply(e, ed.distinctRows())
 	}
+}
+
+// checkExportedID refuses a row of an export for a new entity, if that may be 007 turned into 7.
+func (ed *editor) checkExportedID(e *timeline.Entity) error {
+	if !ed.load.MayBeEdited || !ed.isPlainText() || !e.IsNew || len(e.Aside) > 0 {
+		return nil
+	}
+	exported := slices.IndexFunc(ed.rows, func(r *timeline.Row) bool { return r.Exported > timeline.Added })
+	if exported < 0 {
+		return nil
+	}
+	id, err := ed.fragileID()
+	if id != "" {
+		ed.refuse(timeline.Refusal{Cause: timeline.MayBeRenamed, Row: ed.rows[exported], Field: id})
+	}
+	return err
 }
 
 // total adds up what the editors counted.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"asof/internal/doc"
 	"asof/internal/fault"
@@ -36,6 +37,8 @@ type importer struct {
 	load              timeline.Load
 	editors           []*editor
 	versionDuplicates versionDuplicates
+	// fragileID returns an id of the type that a spreadsheet may change, or "".
+	fragileID func() (string, error)
 }
 
 // earlier is what the register has of the type.
@@ -175,7 +178,8 @@ func (im *importer) describeLoad() error {
 		IsExport: im.RecordedColumn == "_recorded_at" && shape != timeline.Bitemporal, MayRemove: m.Replace || m.Sync || shape == timeline.Versions || shape == timeline.Bitemporal, Respells: im.respells,
 		MayBeEdited: im.sorted.hasExported && shape == timeline.ChangeLog, Standing: &view.Standing,
 		IsTypeInDoubt: im.w.Type == "" && len(view.Names(store.KindType)) > 1,
-		ByHand:        im.w.IsByHand,
+		ByHand:        im.w.IsByHand, Survives: source.Survives,
+		MayBeMangled: func(exported, given doc.Value) bool { return im.isPlainText() && source.MayBeMangled(exported, given) },
 	}
 	var errs [5]error
 	var fields []field.Field
@@ -193,10 +197,21 @@ func (im *importer) describeLoad() error {
 	}
 	im.earlier.fields = field.Names(fields)
 	l.LacksFields = slices.ContainsFunc(im.earlier.fields, func(name string) bool { return !l.Fields[name] })
+	im.fragileID = sync.OnceValues(func() (found string, err error) {
+		err = view.EachID(im.Type, func(id string) {
+			if found == "" && source.IsFragile(id) {
+				found = id
+			}
+		})
+		return found, err
+	})
 	im.noteVersions()
 	im.describeReleases()
 	return cmp.Or(errs[:]...)
 }
+
+// isPlainText reports whether a spreadsheet that opened the files had to guess what their cells are.
+func (im *importer) isPlainText() bool { return im.HasTextCells && !im.HasTypedCells }
 
 // respells is [source.Respells] or [source.SameValue], but where the user has said how to read a cell.
 func (im *importer) respells(name string, stored, given doc.Value) bool {

@@ -44,13 +44,17 @@ func (ed *editor) refuse(refusal timeline.Refusal) {
 		case timeline.WasWithdrawn:
 			what = fmt.Sprintf("was loaded by commit %d, and its source has since taken it back", refusal.Commit)
 		case timeline.RoundsTime:
-			what = "has a _recorded_at that is near a stored one, but not the same"
+			what = "has a _valid_at and a _recorded_at that are near stored ones, but not the same"
 		case timeline.EditsEnd:
 			what = "has another _ended or _valid_until than was exported"
 		case timeline.EditsGone:
 			what = "has moved, ended or gone since"
 		case timeline.MayBeStale:
 			what = fmt.Sprintf("has the %s that it had before a revert, or a write with an earlier or equal recorded time", refusal.Field)
+		case timeline.MayBeMangled:
+			what = fmt.Sprintf("has %s %s, which is also what a spreadsheet makes of the exported value", refusal.Field, fault.Quote(r.Change.Data.Get(refusal.Field).Plain()))
+		case timeline.MayBeRenamed:
+			what = fmt.Sprintf("has a _recorded_at but is new to the type, which has ids such as %s", fault.Quote(refusal.Field))
 		case timeline.IsProjected:
 			what = "has the values of a projection"
 		case timeline.MayBeForeign:
@@ -92,9 +96,16 @@ func (im *importer) refusal(t *tally) error {
 		return list("of entities that have ended since").
 			Hint("if the file is older than the last one, --on-ended skip leaves them ended; if they are back, --on-ended revive opens them from now")
 	case timeline.RoundsTime, timeline.EditsGone:
-		return list("that cannot be matched with what was exported").Hint("export again, and edit that; keep _recorded_at as text, with all its digits")
+		return list("that cannot be matched with what was exported").Hint("export again, and edit that; the times need all their digits, so keep them as text in CSV, and save a workbook only as xlsx")
 	case timeline.MayBeStale:
 		return list("that may be edited, or just out of date").Hint("if the export is older than that, export again; to bring the old value back, use asof amend")
+	case timeline.MayBeMangled:
+		return list("with a cell that a spreadsheet may have changed").
+			Hint("if you did not edit that column, leave it out with --ignore; a workbook from -o xlsx keeps such cells as they are").
+			Hint("if you do mean that value, give it with asof amend")
+	case timeline.MayBeRenamed:
+		return list("with an id that a spreadsheet may have changed").
+			Hint("a workbook from -o xlsx keeps ids as they are; if the entity is new, empty the _recorded_at of its row")
 	case timeline.IsProjected:
 		return list("from the export of a projection, which would overwrite what it is computed from").
 			Hint("edit an export of the type itself; if this is one, make these corrections with asof amend")

@@ -458,7 +458,8 @@ func (f fedSnapshots) stateAt(id string, p pin) (state object) {
 func (e *estate) checkOtherReaders(projected moment) {
 	e.t.Helper()
 	for _, p := range estateProjections {
-		if _, exists := e.versionsAt(projected)[p.name]; !exists {
+		_, existed := e.versionsAt(projected)[p.name]
+		if _, exists := e.versionsAt(e.now)[p.name]; !existed || !exists { // as the export is made now
 			continue
 		}
 		recorded := e.between(estateOpening, e.recorded)

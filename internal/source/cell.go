@@ -21,6 +21,9 @@ const (
 	lettersAndDigits // ab12cd34
 	digitList        // 1,2,3
 
+	// A boolean may be:
+	capitalised // True
+
 	// A number may have:
 	notJSON       // any spelling but JSON's
 	leadingZero   // 01234
@@ -77,6 +80,9 @@ func wordTraits(cell string) traits {
 		return missingWord
 	case len(cell) == len(doc.True) && strings.EqualFold(cell, string(doc.True)),
 		len(cell) == len(doc.False) && strings.EqualFold(cell, string(doc.False)):
+		if cell != string(doc.True) && cell != string(doc.False) {
+			return boolean | capitalised
+		}
 		return boolean
 	}
 	return textTraits(cell)

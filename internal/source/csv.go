@@ -169,7 +169,7 @@ func (s *splitter) quoted(r *record, open, n int) (cell string, end int, err err
 	if end < len(s.text) && s.text[end] != s.separator {
 		end = indexFrom(s.text[:s.end(end)], end, s.separator)
 		if isFilled(s.text[closing+1 : end]) {
-			err = invalid("text follows the closing quote of cell %d", n).Hint(`a quote inside a quoted cell is written ""`)
+			err = invalid("text follows the closing quote of cell %d", n).Hint(`a quote inside a quoted cell is written ""; if quotes are just text, give --quote none`)
 		}
 	}
 	return cell, end, err
@@ -256,6 +256,9 @@ func (f *csvTable) fit(r *record) error {
 	}
 	if len(f.names) > 1 && slices.Equal(r.cells, f.names) {
 		return repeatsHeader()
+	}
+	if strings.HasPrefix(r.cells[0], "\uFEFF") {
+		return joinsTables("the row starts with a byte order mark, as a file does")
 	}
 	return nil
 }

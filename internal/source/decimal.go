@@ -1,6 +1,10 @@
 package source
 
-import "asof/internal/fault"
+import (
+	"cmp"
+
+	"asof/internal/fault"
+)
 
 // mark returns the one decimal mark that numbers with the traits fit, or 0.
 func (t traits) mark() byte {
@@ -23,6 +27,10 @@ type marks struct {
 
 // settle completes the style of a column. It fails where its numbers have two readings.
 func (m marks) settle(s style, t *tally, file string) (style, error) {
+	if t.column.isEdited && t.seen.has(doubtfulPoint) && !s.asText.has(number) && cmp.Or(m.given, m.markOf(t), m.file.mark()) == ',' {
+		return s, t.example(doubtfulPoint).refuse(file, "has a decimal point if it is as asof exported it, but decimal commas would make that a thousands mark").
+			Hint(`write the numbers that you have edited with a point and give --decimal ".", or write all with a comma and without thousands marks`)
+	}
 	switch {
 	case m.given == '.':
 		return style{s.asText | fitsComma, false}, nil

@@ -17,6 +17,8 @@ type dataColumn struct {
 	isKey   bool      // a --null word or NA in it is a value like any other
 	// isExported is set in asof's own CSV, where text is never a number in disguise.
 	isExported bool
+	// isEdited is set in an export that is compared with what it showed.
+	isEdited bool
 	// optional leaves the field out where its cell is empty; otherwise it is null.
 	optional bool
 }

@@ -22,8 +22,10 @@ func located(file string, line int, err error) error {
 
 func rowTooLong() *fault.Error { return invalid("the row is past the limit of 16 MiB") }
 
-func repeatsHeader() *fault.Error {
-	return invalid("the row repeats the header").Hint("give tables one by one, not joined together")
+func repeatsHeader() *fault.Error { return joinsTables("the row repeats the header") }
+
+func joinsTables(sign string) *fault.Error {
+	return invalid("%s", sign).Hint("give tables one by one, not joined together")
 }
 
 func tooManyFields() *fault.Error { return invalid("the fields are past the limit of 10,000") }

@@ -84,6 +84,9 @@ func (im *importer) newRowMaker(h *header) (*rowMaker, error) {
 		return m, err
 	}
 	fields, err := im.dataFields(h, c, m.kind)
+	for i := range fields {
+		fields[i].isEdited = exported != absent
+	}
 	m.data = newEncoder(fields)
 	return m, err
 }

@@ -81,6 +81,9 @@ func (k *Known) keptAsText(t *tally) (asText traits, err error) {
 			asText |= spacedGroups
 		}
 	}
+	if t.count(otherText) > t.count(boolean|number) && (c.accepts|c.holds)&doc.FormBool == 0 {
+		asText |= capitalised // True is a surname among others
+	}
 	// NA is no value among numbers, and Namibia among text.
 	numbers, others := max(0, t.count(number)-t.count(asText)), t.count(otherText|boolean)
 	isNumeric := numbers >= others && (numbers > 0 || expectsNumbers || c.holds&doc.NumberForms != 0)

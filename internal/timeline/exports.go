@@ -76,6 +76,11 @@ func (l *Loader) identify(r *Row) (reading, *Refusal) {
 			}
 		}
 	}
+	for _, name := range slices.Sorted(maps.Keys(current.edited)) {
+		if r.Untyped && l.MayBeMangled(current.state.Get(name), r.Change.Data.Get(name)) {
+			return current, &Refusal{Cause: MayBeMangled, Row: r, Field: name}
+		}
+	}
 	switch {
 	case l.isProjected(r, &current):
 		return current, &Refusal{Cause: IsProjected, Row: r}
@@ -141,7 +146,7 @@ func (r *Row) cells() doc.Object {
 func (l *Loader) editedCells(r *Row, state doc.Object) map[string]bool {
 	edited := map[string]bool{}
 	for d := range doc.Differences(state, r.cells()) {
-		if (l.Fields[d.Name] || l.MayRemove) && !l.sameness(r)(d.Name, d.From, d.To) {
+		if (l.Fields[d.Name] || l.MayRemove) && !l.sameness(r)(d.Name, d.From, d.To) && !l.Survives(d.From, d.To) {
 			edited[d.Name] = true
 		}
 	}

@@ -3,6 +3,7 @@ package timeline
 import (
 	"slices"
 
+	"asof/internal/doc"
 	"asof/internal/instant"
 )
 
@@ -74,6 +75,8 @@ type Load struct {
 	MayRemove bool
 	// Respells is the [Sameness] for untyped rows.
 	Respells Sameness
+	// Survives is the further one for rows of an export, and MayBeMangled says where one of those is in doubt.
+	Survives, MayBeMangled func(exported, given doc.Value) bool
 
 	// ByHand reports whether a commit was no import, or that of an edited export.
 	ByHand func(commit int64) bool
@@ -103,10 +106,12 @@ const (
 	RevivesPart               // it would bring back an ended entity without some of its fields
 	Reopens                   // it is an open version of an entity that an import has ended since
 	RemovesField              // it would remove a field that no row of the file has
-	RoundsTime                // it is from an export, and its recorded time has lost digits
+	RoundsTime                // it is from an export, and one of its times has lost digits
 	EditsEnd                  // it is from an export, and its end has been edited
 	EditsGone                 // it edits a point that has gone since the export
 	MayBeStale                // it is from an export, and a cell is either edited or from before the past changed
+	MayBeMangled              // it is from an export, and a cell is either edited or changed by a spreadsheet
+	MayBeRenamed              // it is from an export, and a spreadsheet may have changed its id
 	IsProjected               // it is from the export of a projection
 	MayBeForeign              // it is from an export, which may be of another type
 	HoldsLonger               // its table holds it past the time at which an earlier file retracted it

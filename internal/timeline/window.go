@@ -80,8 +80,13 @@ func (w *Window) InOrder() []*Entry {
 func (w *Window) at(valid instant.Time) []Record { return recordsAt(w.Records, valid) }
 
 func recordsAt(records []Record, valid instant.Time) []Record {
-	first := sort.Search(len(records), func(i int) bool { return records[i].Valid >= valid })
-	end := sort.Search(len(records), func(i int) bool { return records[i].Valid > valid })
+	return recordsIn(records, valid, valid+1)
+}
+
+// recordsIn returns those from one valid time up to another.
+func recordsIn(records []Record, from, until instant.Time) []Record {
+	first := sort.Search(len(records), func(i int) bool { return records[i].Valid >= from })
+	end := sort.Search(len(records), func(i int) bool { return records[i].Valid >= until })
 	return records[first:end]
 }
 
