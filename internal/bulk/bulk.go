@@ -18,7 +18,7 @@ func Grow[T any](list []T, more int) []T {
 }
 
 func moved[T any](list []T, more int) []T {
-	if more < len(list) {
+	if more < len(list) { // much of that room may stay unused
 		return append(make([]T, 0, 2*len(list)), list...)
 	}
 	return append(Make[T](len(list)+more), list...)
