@@ -51,27 +51,29 @@ func (im *importer) newEditor() write.Editor {
 		ed.task = t
 		ed.sortRows(e)
 		ed.weighEnds()
-		if err := ed.checkExportedID(e); err != nil {
+		if isInDoubt, err := ed.doubtExportedID(e); isInDoubt || err != nil {
 			return err
 		}
 		return ed.loader.Apply(e, ed.distinctRows())
 	}
 }
 
-// checkExportedID refuses a row of an export for a new entity, if that may be 007 turned into 7.
-func (ed *editor) checkExportedID(e *timeline.Entity) error {
-	if !ed.load.MayBeEdited || !ed.isPlainText() || !e.IsNew || len(e.Aside) > 0 {
-		return nil
+// doubtExportedID refuses the rows of an export that may be those of 007, turned into 7: the entity is new, or has a row twice.
+func (ed *editor) doubtExportedID(e *timeline.Entity) (isInDoubt bool, _ error) {
+	if !ed.load.MayBeEdited || !ed.MayHaveBeenCSV {
+		return false, nil
 	}
-	exported := slices.IndexFunc(ed.rows, func(r *timeline.Row) bool { return r.Exported > timeline.Added })
-	if exported < 0 {
-		return nil
+	for i, r := range ed.rows {
+		isTwice := i > 0 && ed.rows[i-1].Valid == r.Valid && ed.rows[i-1].Exported > timeline.Added
+		if r.Exported > timeline.Added && (isTwice || e.IsNew && len(e.Aside) == 0) {
+			id, err := ed.fragileID()
+			if id != "" {
+				ed.refuse(timeline.Refusal{Cause: timeline.MayBeRenamed, Row: r, Field: id})
+			}
+			return id != "", err
+		}
 	}
-	id, err := ed.fragileID()
-	if id != "" {
-		ed.refuse(timeline.Refusal{Cause: timeline.MayBeRenamed, Row: ed.rows[exported], Field: id})
-	}
-	return err
+	return false, nil
 }
 
 // total adds up what the editors counted.

@@ -179,7 +179,9 @@ func (im *importer) describeLoad() error {
 		MayBeEdited: im.sorted.hasExported && shape == timeline.ChangeLog, Standing: &view.Standing,
 		IsTypeInDoubt: im.w.Type == "" && len(view.Names(store.KindType)) > 1,
 		ByHand:        im.w.IsByHand, Survives: source.Survives,
-		MayBeMangled: func(exported, given doc.Value) bool { return im.isPlainText() && source.MayBeMangled(exported, given) },
+		MayBeMangled: func(exported, given doc.Value) bool {
+			return source.IsCutToFloat(exported, given) || im.MayHaveBeenCSV && source.MayBeMangled(exported, given)
+		},
 	}
 	var errs [5]error
 	var fields []field.Field
@@ -209,9 +211,6 @@ func (im *importer) describeLoad() error {
 	im.describeReleases()
 	return cmp.Or(errs[:]...)
 }
-
-// isPlainText reports whether a spreadsheet that opened the files had to guess what their cells are.
-func (im *importer) isPlainText() bool { return im.HasTextCells && !im.HasTypedCells }
 
 // respells is [source.Respells] or [source.SameValue], but where the user has said how to read a cell.
 func (im *importer) respells(name string, stored, given doc.Value) bool {

@@ -54,7 +54,7 @@ func (ed *editor) refuse(refusal timeline.Refusal) {
 		case timeline.MayBeMangled:
 			what = fmt.Sprintf("has %s %s, which is also what a spreadsheet makes of the exported value", refusal.Field, fault.Quote(r.Change.Data.Get(refusal.Field).Plain()))
 		case timeline.MayBeRenamed:
-			what = fmt.Sprintf("has a _recorded_at but is new to the type, which has ids such as %s", fault.Quote(refusal.Field))
+			what = fmt.Sprintf("was not exported under this id, and the type has ids such as %s", fault.Quote(refusal.Field))
 		case timeline.IsProjected:
 			what = "has the values of a projection"
 		case timeline.MayBeForeign:
@@ -101,11 +101,11 @@ func (im *importer) refusal(t *tally) error {
 		return list("that may be edited, or just out of date").Hint("if the export is older than that, export again; to bring the old value back, use asof amend")
 	case timeline.MayBeMangled:
 		return list("with a cell that a spreadsheet may have changed").
-			Hint("if you did not edit that column, leave it out with --ignore; a workbook from -o xlsx keeps such cells as they are").
+			Hint("if you did not edit that column, leave it out with --ignore; the workbook that -o xlsx writes keeps such cells as they are").
 			Hint("if you do mean that value, give it with asof amend")
 	case timeline.MayBeRenamed:
 		return list("with an id that a spreadsheet may have changed").
-			Hint("a workbook from -o xlsx keeps ids as they are; if the entity is new, empty the _recorded_at of its row")
+			Hint("the workbook that -o xlsx writes keeps ids as they are; if the entity is new, empty the _recorded_at of its row")
 	case timeline.IsProjected:
 		return list("from the export of a projection, which would overwrite what it is computed from").
 			Hint("edit an export of the type itself; if this is one, make these corrections with asof amend")

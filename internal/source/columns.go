@@ -143,6 +143,8 @@ func (c *columns) dataColumn(h *header, column int, name string, known *Known) d
 	d := dataColumn{name: name}
 	if !h.typed {
 		d = known.column(name)
+	} else if h.isFromAsof {
+		d.holds = known.column(name).holds
 	}
 	d.column, d.isKey, d.isExported = column, slices.Contains(c.id, column), c.isOwn && h.separator == ','
 	if slices.Contains(c.text, column) {

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"iter"
@@ -130,6 +131,10 @@ func (r *record) appendTyped(dst []byte, c *dataColumn) []byte {
 		return append(dst, doc.Null...)
 	case c.accepts == doc.FormText && kind != doc.KindText:
 		return doc.AppendText(dst, string(cell))
+	case kind == doc.KindText && c.accepts == 0 && c.expects(doc.NumberForms) && doc.IsNumber(cell.Plain()): // as asof writes a long one
+		return append(dst, cell.Plain()...)
+	case kind == doc.KindText && c.accepts == 0 && c.expects(doc.FormNested):
+		return append(dst, cmp.Or(parseNested(cell.Plain()), cell)...)
 	case r.header.isSheet && kind == doc.KindText && c.accepts == 0 && !c.isKey:
 		r.survey.noteTyped(c, traitsOf(cell.Plain())&^missingWord)
 	}

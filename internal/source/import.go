@@ -51,6 +51,8 @@ type Report struct {
 	// What asof itself writes as Parquet or a workbook has both kinds of cells: lists, long numbers
 	// or the numbers of a mixed field are text there. In its workbooks, times are cut to the millisecond.
 	HasTextCells, HasTypedCells, HasCutTimes bool
+	// MayHaveBeenCSV is set for that, and for a workbook that asof did not write: a spreadsheet may have guessed what the cells are.
+	MayHaveBeenCSV bool
 	// NumbersAsText are the columns of a sheet in which some text spells a number.
 	NumbersAsText []string
 	// Decimal is the mark that the flag or the files themselves settled: ".", "," or "".
@@ -183,6 +185,7 @@ func (im *importer) announce(h *header, c *rowMaker) {
 	if !h.isJSON() {
 		isOwn := c.isOwn || h.isFromAsof
 		r.HasTextCells, r.HasTypedCells = r.HasTextCells || !h.typed || isOwn, r.HasTypedCells || h.typed
+		r.MayHaveBeenCSV = r.MayHaveBeenCSV || !h.typed || h.isSheet && !h.isFromAsof
 		r.HasCutTimes = r.HasCutTimes || h.isSheet && isOwn
 	}
 	if r.IDColumns == nil {

@@ -2,60 +2,108 @@ package source
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
-	"time"
+	"unicode"
 
 	"asof/internal/doc"
+	"asof/internal/instant"
 )
 
 // A program that opens an export and saves it again also changes cells that nobody has touched.
 
-// The digits that a spreadsheet keeps of a number: in a workbook, and where it saves what a narrow column shows.
-const keptDigits, shownDigits, shownWithExponent = 15, 9, 6
+const (
+	keptDigits = 15 // of a number, by a spreadsheet
+	// In CSV it may save only what a column shows: so many characters, and so at least so many digits.
+	shownLength, shownDigits = 11, 9
+)
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // Survives reports whether a value is an exported one, as far as a spreadsheet or a float keeps that.
 func Survives(exported, given doc.Value) bool {
-	kind := exported.Kind()
+	kind, was, is := exported.Kind(), exported.Plain(), given.Plain()
 	switch {
 	case kind != given.Kind():
 		return false
 	case kind == doc.KindNumber:
-		float, err := strconv.ParseFloat(string(exported), 64)
-		isNearest := err == nil && float != 0 && SameValue(doc.Value(strconv.FormatFloat(float, 'g', -1, 64)), given)
-		return SameValue(exported, given) || isNearest || isRounded(exported, given, keptDigits)
+		return SameValue(exported, given) || strings.Contains(was, ".") && IsCutToFloat(exported, given)
 	}
-	return kind == doc.KindText && lineEnds.Replace(exported.Plain()) == lineEnds.Replace(given.Plain())
+	return kind == doc.KindText && (lineEnds.Replace(was) == lineEnds.Replace(is) || doc.Infer(was).Kind() == doc.KindBool && is == strings.ToUpper(was))
 }
 
-// MayBeMangled reports whether a cell of text can be what a spreadsheet made of another that
-// was exported: 1234 for 01234, 1.23457E+18 for a long number, or 3/1/2024 for 2024-03-01.
+// IsCutToFloat reports whether a number is what a float, or a spreadsheet, keeps of a longer one.
+func IsCutToFloat(exported, given doc.Value) bool {
+	if exported.Kind() != doc.KindNumber || given.Kind() != doc.KindNumber {
+		return false
+	}
+	float, err := strconv.ParseFloat(string(exported), 64)
+	isNearest := err == nil && float != 0 && SameValue(doc.Value(strconv.FormatFloat(float, 'g', -1, 64)), given)
+	return isNearest || isRounded(exported, given, keptDigits)
+}
+
+// MayBeMangled reports whether a value can be what a spreadsheet made of an exported cell of CSV. No list
+// has all its ways. But it changes only what looks like a number, a time or a boolean, and the result
+// is spelled in another way with some of the same digits: 1234 for 01234, or 3/1/24 for 2024-03-01.
 func MayBeMangled(exported, given doc.Value) bool {
 	was, is := exported.Plain(), given.Plain()
-	if isISO(was) {
-		before, _ := parseWritten(was[:len(time.DateOnly)])
-		after, isDate := parseWritten(is)
-		isSameDay := before.month == after.month && before.day == after.day || after.unordered && before.month == after.day && before.day == after.month
-		return isDate && !isISO(is) && before.year == after.year && isSameDay
-	}
-	before, after := doc.SpelledNumber(was), doc.SpelledNumber(is)
-	switch {
-	case before == doc.Null || string(after) != is:
+	switch kind := exported.Kind(); {
+	case kind == doc.KindBool:
+		return given.Kind() == doc.KindText // such as WAHR
+	case !IsFragile(was) || !looksNumeric(is):
 		return false
-	case strings.Contains(is, "E+"):
-		return was != is && SameValue(before, after) || isRounded(before, after, shownWithExponent)
+	case kind != doc.KindNumber:
+		return patternOf(was) != patternOf(is) && (shareDigits(was, is) || strings.Contains(is, "E")) || IsCutToFloat(doc.SpelledNumber(was), doc.SpelledNumber(is))
+	case strings.Contains(is, "E"):
+		return isRounded(exported, doc.Value(strings.Replace(is, ",", ".", 1)), 1)
 	}
-	return len(is) < len(was) && SameValue(before, after) || isRounded(before, after, shownDigits)
+	_, fraction, hasFraction := strings.Cut(was, ".")
+	tookPointForThousands := len(fraction) == 3 && strings.TrimLeft(digitsOf(was), "0") == strings.TrimPrefix(is, "-")
+	return tookPointForThousands || len(was) > shownLength && hasFraction && isRounded(exported, given, shownDigits)
 }
 
-// IsFragile reports whether a spreadsheet may take a text for a number or a date, and spell that in its own way.
+// IsFragile reports whether a spreadsheet may take a text for a number or a time, and spell that in its own way.
 func IsFragile(text string) bool {
-	const longestShown = 11
-	number := doc.SpelledNumber(text)
-	isPlain := string(number) == text && number.Form() == doc.FormInt && len(text) <= longestShown
-	return number != doc.Null && !isPlain || isISO(text) && !strings.Contains(text, "T")
+	isPlain := len(text) <= shownLength && doc.IsNumber(text) && doc.Value(text).Form() == doc.FormInt
+	return !isPlain && looksNumeric(text)
+}
+
+// looksNumeric reports whether a text has digits, and no words but those of numbers and times.
+func looksNumeric(text string) bool {
+	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) }) {
+		if instant.MonthNamed(word) == 0 && !slices.Contains([]string{"e", "t", "am", "pm"}, word) {
+			return false
+		}
+	}
+	return strings.ContainsAny(text, "0123456789")
+}
+
+func patternOf(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsDigit(r):
+			return '9'
+		case unicode.IsLetter(r):
+			return 'a'
+		}
+		return r
+	}, text)
+}
+
+func digitGroups(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
+}
+
+func digitsOf(text string) string { return strings.Join(digitGroups(text), "") }
+
+// shareDigits reports whether two texts start with the same two digits, or have a number that ends in the same two, as 2024 and 24 do.
+func shareDigits(a, b string) bool {
+	start := func(text string) string { return (strings.TrimLeft(digitsOf(text), "0") + "00")[:2] }
+	lastTwo := func(group string) string { return strings.TrimLeft(group[max(0, len(group)-2):], "0") }
+	return start(a) == start(b) || slices.ContainsFunc(digitGroups(a), func(group string) bool {
+		return slices.ContainsFunc(digitGroups(b), func(other string) bool { return lastTwo(group) == lastTwo(other) })
+	})
 }
 
 // isRounded reports whether a number is another that has lost digits, and kept at least so many if zeros at its end count.

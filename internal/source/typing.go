@@ -34,11 +34,8 @@ func (s style) appendValue(dst []byte, cell string, t traits) []byte {
 // appendCell appends the value of a cell that is not empty, to fit the schema where it can.
 func (c *dataColumn) appendCell(dst []byte, cell string, t traits, s style) []byte {
 	if t.has(otherText) && c.expects(doc.FormNested) {
-		// Parsed inside an array, the value is as deep as it will be in its state.
-		if wrapped, err := doc.Parse("[" + cell + "]"); err == nil {
-			if values := slices.Collect(wrapped.Elements()); len(values) == 1 && values[0].Form() == doc.FormNested {
-				return append(dst, values[0]...)
-			}
+		if nested := parseNested(cell); nested != doc.Missing {
+			return append(dst, nested...)
 		}
 	}
 	typed := s.appendValue(dst, cell, t)
@@ -46,6 +43,17 @@ func (c *dataColumn) appendCell(dst []byte, cell string, t traits, s style) []by
 		return doc.AppendText(dst, cell)
 	}
 	return typed
+}
+
+// parseNested returns the list or object in a cell, or Missing.
+func parseNested(cell string) doc.Value {
+	// Parsed inside an array, the value is as deep as it will be in its state.
+	if wrapped, err := doc.Parse("[" + cell + "]"); err == nil {
+		if values := slices.Collect(wrapped.Elements()); len(values) == 1 && values[0].Form() == doc.FormNested {
+			return values[0]
+		}
+	}
+	return doc.Missing
 }
 
 // expects reports whether the field is for values of the forms, and not for text.
@@ -71,8 +79,12 @@ func (k *Known) keptAsText(t *tally) (asText traits, err error) {
 		return number | boolean | missingWord, nil
 	}
 	expectsNumbers := c.expects(doc.NumberForms)
+	var names traits
+	if (c.accepts|c.holds)&doc.FormBool == 0 && (t.count(otherText) > t.count(boolean|number) || c.isExported && c.holds != 0) {
+		names = capitalised // True is a surname among others
+	}
 	if c.isExported && !expectsNumbers {
-		return notJSON | missingWord, nil // asof writes numbers in no other way
+		return notJSON | missingWord | names, nil // asof writes numbers in no other way
 	}
 	// +31600000001 and 612 345 678 are phone numbers, unless their column shows otherwise.
 	if !expectsNumbers && !t.seen.has(fitsPoint|fitsComma|doubtful|minusSign) {
@@ -81,16 +93,13 @@ func (k *Known) keptAsText(t *tally) (asText traits, err error) {
 			asText |= spacedGroups
 		}
 	}
-	if t.count(otherText) > t.count(boolean|number) && (c.accepts|c.holds)&doc.FormBool == 0 {
-		asText |= capitalised // True is a surname among others
-	}
 	// NA is no value among numbers, and Namibia among text.
 	numbers, others := max(0, t.count(number)-t.count(asText)), t.count(otherText|boolean)
 	isNumeric := numbers >= others && (numbers > 0 || expectsNumbers || c.holds&doc.NumberForms != 0)
 	if c.isKey || !isNumeric {
 		asText |= missingWord
 	}
-	return asText, nil
+	return asText | names, nil
 }
 
 // isCode reports whether a column holds codes, of which some only look like numbers.

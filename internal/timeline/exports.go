@@ -77,7 +77,7 @@ func (l *Loader) identify(r *Row) (reading, *Refusal) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(current.edited)) {
-		if r.Untyped && l.MayBeMangled(current.state.Get(name), r.Change.Data.Get(name)) {
+		if l.MayBeMangled(current.state.Get(name), r.Change.Data.Get(name)) {
 			return current, &Refusal{Cause: MayBeMangled, Row: r, Field: name}
 		}
 	}
