@@ -30,20 +30,22 @@ func (c *Cursor) narrow() {
 		main, mainAfter := c.main.tail(c.key, c.focus.Valid, leaves)
 		recent, recentAfter := c.recent.tail(c.key, c.focus.Valid, leaves)
 		after := max(mainAfter, recentAfter)
-		c.refs = MergeInto(slices.Concat(marks, main[countUpTo(main, after):]), recent[countUpTo(recent, after):])
+		c.merged = MergeInto(append(append(c.merged[:0], marks...), main[countUpTo(main, after):]...), recent[countUpTo(recent, after):])
+		c.refs = c.merged
 		if after == instant.First || c.focus.Suffices(c.refs) {
 			break
 		}
 	}
 	for _, level := range [...]*levelCursor{&c.main, &c.recent} {
-		*level = levelCursor{leaves: level.leaves, stopsInDeep: true, err: level.err}
+		*level = levelCursor{leaves: level.leaves, stopsInDeep: true, refs: level.refs[:0], err: level.err}
 		level.Seek(c.key + "\x01")
 	}
 }
 
-// tail returns the refs of a key in the last so many leaves up to a valid time. It lacks none after the time that it returns.
+// tail returns, in the room of its own, the refs of a key in the last so many leaves up to a valid time.
+// It lacks none after the time that it returns.
 func (c *levelCursor) tail(key string, valid instant.Time, leaves int) (_ []timeline.Ref, after instant.Time) {
-	some := levelCursor{pace: pace{limit: leaves}, atEnd: true}
+	some := levelCursor{pace: pace{limit: leaves}, atEnd: true, refs: c.refs[:0]}
 	some.ahead, some.err = c.leaves.Before(string(AppendPosition(nil, key, &timeline.Ref{Valid: min(valid, instant.Last) + 1})), leaves)
 	slices.Reverse(some.ahead)
 	mayLackSome := len(some.ahead) == leaves && KeyOf(some.ahead[0].First) == key
