@@ -26,7 +26,8 @@ type pinnedAnswer struct {
 
 func TestOrderOfDeliveryLeavesNoTrace(t *testing.T) {
 	required := []string{"a late write applies others again", "a revert applies others again", "a revert is reverted", "a repeated row is kept", "job"}
-	forEachSeed(t, func(tr *trial) {
+	// Fewer than three histories do not come upon every kind of write.
+	forSeeds(t, max(*seeds, 3), func(tr *trial) {
 		sh := newShuffle(tr)
 		for step := range *steps {
 			tr.tick()

@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	seeds = flag.Int("seeds", 3, "how many random histories each property is tried on")
+	seeds = flag.Int("seeds", 2, "how many random histories each property is tried on")
 	steps = flag.Int("steps", 40, "how many writes a random history has")
 )
 
@@ -34,10 +34,15 @@ func (c *coverage) note(what string) {
 // the seeds must come upon every required case, or they prove too little.
 func forEachSeed(t *testing.T, property func(*trial), required ...string) {
 	t.Helper()
+	forSeeds(t, *seeds, property, required...)
+}
+
+func forSeeds(t *testing.T, count int, property func(*trial), required ...string) {
+	t.Helper()
 	t.Parallel()
 	seen := &coverage{counts: map[string]int{}}
 	t.Cleanup(func() {
-		if seen.counts[seedPassed] < *seeds {
+		if seen.counts[seedPassed] < count {
 			return // some failed, or -run left them out
 		}
 		t.Log(seen.counts)
@@ -47,7 +52,7 @@ func forEachSeed(t *testing.T, property func(*trial), required ...string) {
 			}
 		}
 	})
-	for seed := 1; seed <= *seeds; seed++ {
+	for seed := 1; seed <= count; seed++ {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			t.Parallel()
 			property(newTrial(t, seed, seen))

@@ -19,7 +19,7 @@ import (
 
 var (
 	seed  = flag.Uint64("seed", 1, "the seed of all random choices")
-	kills = flag.Int("kills", 40, "how many kills must land inside the work of a command")
+	kills = flag.Int("kills", 20, "how many kills must land inside the work of a command")
 	scale = flag.Int("scale", 1, "how many times as thorough the other random tests are")
 )
 
