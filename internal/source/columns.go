@@ -87,6 +87,7 @@ type columns struct {
 	eventID, eventType     int
 	ignored                []int
 	isOwn                  bool  // the rows are asof's own output
+	isEdited               bool  // and are compared with what that showed
 	text                   []int // of --text
 	hasTextID              bool
 }
@@ -147,6 +148,7 @@ func (c *columns) dataColumn(h *header, column int, name string, known *Known) d
 		d.holds = known.column(name).holds
 	}
 	d.column, d.isKey, d.isExported = column, slices.Contains(c.id, column), c.isOwn && h.separator == ','
+	d.isEdited = c.isEdited
 	if slices.Contains(c.text, column) {
 		d.accepts = doc.FormText
 	}

@@ -61,6 +61,7 @@ func (im *importer) newRowMaker(h *header) (*rowMaker, error) {
 		}
 		c.ignored, c.recorded = append(c.ignored, c.recorded), absent
 	}
+	c.isEdited = exported != absent
 	m := &rowMaker{columns: c, mapping: &im.Mapping, exported: exported, clock: im.now, kind: timeline.Patch, isPeriod: c.until != absent || im.roles.until.given != ""}
 	m.projectedUntil, m.exportedType = h.find("_projected_until"), h.find("_type")
 	if im.Replace || im.Sync || isTable && c.recorded != absent || len(im.SystemVersioned) > 0 || c.isOwn && h.typed && !h.isSheet {
@@ -84,9 +85,6 @@ func (im *importer) newRowMaker(h *header) (*rowMaker, error) {
 		return m, err
 	}
 	fields, err := im.dataFields(h, c, m.kind)
-	for i := range fields {
-		fields[i].isEdited = exported != absent
-	}
 	m.data = newEncoder(fields)
 	return m, err
 }
