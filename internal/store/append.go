@@ -28,18 +28,15 @@ type Appender struct {
 func (tx *Tx) NewAppender(stream string) (a *Appender, err error) {
 	a = &Appender{tx: tx, stream: stream, firstSeq: tx.Pending.LastSeq + 1, eventType: tx.Pending.EventType}
 	if !tx.isPending && !slices.Contains(tx.appendedTo, stream) {
-		if err := a.takeDirectory(); err != nil {
-			return nil, err
-		}
+		a.takeDirectory()
 	}
 	a.indexes, err = tx.Indexes(stream)
 	return a, err
 }
 
-func (a *Appender) takeDirectory() (err error) {
-	a.directory, err = a.tx.treeWriter(a.stream)
+func (a *Appender) takeDirectory() {
+	a.directory = a.tx.treeWriter(a.stream)
 	a.tx.directories, a.tx.appendedTo = append(a.tx.directories, a.directory), append(a.tx.appendedTo, a.stream)
-	return err
 }
 
 // TakeIfEmpty reports whether a stream that has just been flushed has no entries. If so,
@@ -50,7 +47,8 @@ func (a *Appender) TakeIfEmpty() (bool, error) {
 	if directory.Next() || directory.Err() != nil {
 		return false, directory.Err()
 	}
-	return true, a.takeDirectory()
+	a.takeDirectory()
+	return true, nil
 }
 
 // Block is the entries of some entities, encoded. Blocks can be filled side by

@@ -77,8 +77,8 @@ func (v *View) CheckIndexes(ctx context.Context) (snapshots int64, err error) {
 		return 0, err
 	}
 	for _, level := range stored {
-		name := strings.TrimSuffix(level, recentLevel)
-		err := tree.Walk(v.level(v.session, level), func(key string, ref *timeline.Ref) error { return got.add(name, []byte(key), ref) })
+		name := strings.TrimRight(level, levelMark)
+		err := tree.Walk(v.levels(v.session, level).Level(0), func(key string, ref *timeline.Ref) error { return got.add(name, []byte(key), ref) })
 		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 			return 0, err
 		}

@@ -1,28 +1,43 @@
 package store
 
 import (
-	"cmp"
 	"database/sql/driver"
+	"strings"
 
 	"asof/internal/bulk"
 	"asof/internal/store/internal/tree"
 )
 
-// leaves is the rows of one level of a tree in the leaves table.
-type leaves struct {
+// levels is the rows of a tree in the leaves table.
+type levels struct {
 	session *session
 	lender  *lender
-	tree    string
-
-	read []tree.Leaf // by the last query
-	text []byte      // of those
+	name    string
 }
 
-// recentLevel follows the name of a tree in the rows of that level. No stream or index has it.
-const recentLevel = "\t"
+// levelMark follows the name of a tree, once for each place before that of a level. No stream or index has it in its name.
+const levelMark = "\t"
 
-func (v *View) level(s *session, name string) *leaves {
-	return &leaves{session: s, lender: v.conn.lender, tree: name}
+// inTree picks the rows of all the levels.
+const inTree = "tree >= ?1 AND tree < ?1 || char(10)"
+
+func (v *View) levels(s *session, name string) levels { return levels{s, v.conn.lender, name} }
+
+func (l levels) Depth() (int, error) {
+	const most = 64 // as each level is over twice the size of the next
+	last, err := queryOne[string](l.session, "SELECT tree FROM leaves WHERE "+inTree+" ORDER BY tree DESC LIMIT 1", l.name)
+	depth := len(last) - len(l.name) + 1
+	switch {
+	case last == "":
+		return 0, err
+	case depth > most:
+		return 0, tree.ErrMalformed
+	}
+	return depth, nil
+}
+
+func (l levels) Level(place int) tree.Storage {
+	return &leaves{session: l.session, lender: l.lender, tree: l.name + strings.Repeat(levelMark, place)}
 }
 
 // cursor returns one for a directory or an index.
@@ -30,15 +45,23 @@ func (v *View) cursor(name string, backward bool) *Cursor {
 	if v.Head.No == 0 {
 		name = "" // which no tree has: in a new register, the session sees those being written
 	}
-	return tree.NewCursor(v.level(v.session, name), v.level(v.session, name+recentLevel), backward)
+	return tree.NewCursor(v.levels(v.session, name), backward)
 }
 
-func (tx *Tx) treeWriter(name string) (*tree.Writer, error) {
-	return tree.NewWriter(tx.level(tx.writer, name), tx.level(tx.writer, name+recentLevel))
-}
+func (tx *Tx) treeWriter(name string) *tree.Writer { return tree.NewWriter(tx.levels(tx.writer, name)) }
 
 func (tx *Tx) dropTree(name string) error {
-	return cmp.Or(tx.level(tx.writer, name).Clear(), tx.level(tx.writer, name+recentLevel).Clear())
+	return tx.writer.exec("DELETE FROM leaves WHERE "+inTree, name)
+}
+
+// leaves is the rows of one level.
+type leaves struct {
+	session *session
+	lender  *lender
+	tree    string
+
+	read []tree.Leaf // by the last query
+	text []byte      // of those
 }
 
 // query reads leaves into the room of those before them.

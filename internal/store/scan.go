@@ -102,7 +102,7 @@ func scan(c *Cursor, r KeyRange, backward bool, visit Visitor) (err error) {
 
 // CountLeaves returns the size of a directory or an index, in leaves. It stops counting at a limit.
 func (v *View) CountLeaves(name string, limit int) (int, error) {
-	return queryOne[int](v.session, "SELECT count(*) FROM (SELECT 1 FROM leaves WHERE tree = ?1 LIMIT ?2 + 0)", name, limit)
+	return queryOne[int](v.session, "SELECT count(*) FROM (SELECT 1 FROM leaves WHERE "+inTree+" LIMIT ?2 + 0)", name, limit)
 }
 
 // AppendBookmark appends the bytes by which a record can be read again later.

@@ -85,15 +85,12 @@ func (s *sortedRefs) flush(ctx context.Context, tx *Tx) error {
 	var spare parallel.Pool[treeRefs]
 	err := parallel.Relay(ctx, func(emit func(*treeRefs) error) error { return s.drain(&spare, emit) }, func(sorted *treeRefs) error {
 		defer spare.Put(sorted)
-		return sorted.each(func(r *treeRef, key []byte) (err error) {
+		return sorted.each(func(r *treeRef, key []byte) error {
 			if r.tree != name {
 				if err := writer.Flush(); err != nil {
 					return err
 				}
-				if writer, err = tx.treeWriter(r.tree); err != nil {
-					return err
-				}
-				name = r.tree
+				writer, name = tx.treeWriter(r.tree), r.tree
 			}
 			return writer.Add(string(key), &r.ref)
 		})

@@ -17,44 +17,53 @@ type Focus struct {
 	Suffices func([]timeline.Ref) bool
 }
 
-// deepRefs is where reading on costs more than a search.
-const deepRefs = 2048
+// deepSize is how many bytes of a key's refs cost more to read than a search does.
+const deepSize = leafSize * 3 / 4
 
 // SetFocus is for a cursor that goes forward.
-func (c *Cursor) SetFocus(f Focus) { c.focus, c.main.stopsInDeep, c.recent.stopsInDeep = f, true, true }
+func (c *Cursor) SetFocus(f Focus) {
+	c.focus = f
+	for i := range c.levels {
+		c.levels[i].stopsInDeep = true
+	}
+}
 
 // narrow replaces the refs of a key in which a level has stopped, and moves the levels past it.
 func (c *Cursor) narrow() {
 	marks := slices.Clone(c.refs[:countUpTo(c.refs, instant.First)])
 	for leaves := 1; ; leaves *= 8 {
-		main, mainAfter := c.main.tail(c.key, c.focus.Valid, leaves)
-		recent, recentAfter := c.recent.tail(c.key, c.focus.Valid, leaves)
-		after := max(mainAfter, recentAfter)
-		c.merged = MergeInto(append(append(c.merged[:0], marks...), main[countUpTo(main, after):]...), recent[countUpTo(recent, after):])
-		c.refs = c.merged
+		after := instant.First
+		for i := range c.levels {
+			after = max(after, c.levels[i].readTail(c.key, c.focus.Valid, leaves))
+		}
+		c.refs, c.isMerged = marks, false
+		for i := range c.levels {
+			tail := c.levels[i].refs
+			c.gather(tail[countUpTo(tail, after):])
+		}
 		if after == instant.First || c.focus.Suffices(c.refs) {
 			break
 		}
 	}
-	for _, level := range [...]*levelCursor{&c.main, &c.recent} {
-		*level = levelCursor{leaves: level.leaves, stopsInDeep: true, refs: level.refs[:0], err: level.err}
-		level.Seek(c.key + "\x01")
+	for i, level := range c.levels {
+		c.levels[i] = levelCursor{leaves: level.leaves, stopsInDeep: true, refs: level.refs[:0], err: level.err}
+		c.levels[i].Seek(c.key + "\x01")
 	}
 }
 
-// tail returns, in the room of its own, the refs of a key in the last so many leaves up to a valid time.
-// It lacks none after the time that it returns.
-func (c *levelCursor) tail(key string, valid instant.Time, leaves int) (_ []timeline.Ref, after instant.Time) {
+// readTail sets the cursor's refs to those of a key in the last so many leaves up to a valid time.
+// They lack none after the time that it returns.
+func (c *levelCursor) readTail(key string, valid instant.Time, leaves int) (after instant.Time) {
 	some := levelCursor{pace: pace{limit: leaves}, atEnd: true, refs: c.refs[:0]}
 	some.ahead, some.err = c.leaves.Before(string(AppendPosition(nil, key, &timeline.Ref{Valid: min(valid, instant.Last) + 1})), leaves)
 	slices.Reverse(some.ahead)
 	mayLackSome := len(some.ahead) == leaves && KeyOf(some.ahead[0].First) == key
-	refs := some.Find(key)
+	c.refs = some.Find(key)
 	c.err = cmp.Or(c.err, some.err)
-	if mayLackSome && len(refs) > 0 {
-		return refs, refs[0].Valid
+	if mayLackSome && len(c.refs) > 0 {
+		return c.refs[0].Valid
 	}
-	return refs, instant.First
+	return instant.First
 }
 
 func countUpTo(refs []timeline.Ref, valid instant.Time) int {

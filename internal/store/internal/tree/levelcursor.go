@@ -150,18 +150,19 @@ func (c *levelCursor) moveTo(key string) bool {
 		c.err = ErrMalformed
 	}
 	c.key, c.refs = key, c.refs[:0]
-	for ; c.upcoming() == key; c.skip(1) {
+	for size := 0; c.upcoming() == key; c.skip(1) {
 		first := len(c.refs)
+		size += len(c.next.refs)
 		for r := c.next; c.err == nil && r.refs != ""; {
-			c.refs = bulk.Grow(c.refs, 1)[:len(c.refs)+1]
-			c.err = ParseRef(&c.refs[len(c.refs)-1], r.take())
+			ref := bulk.Extend(&c.refs)
+			c.err = ParseRef(ref, r.take())
+			if c.stopsInDeep && size > deepSize && ref.Valid > instant.First {
+				c.hasStopped = true
+				return c.err == nil
+			}
 		}
 		if c.backward {
 			slices.Reverse(c.refs[first:])
-		}
-		if c.stopsInDeep && len(c.refs) > deepRefs && c.refs[len(c.refs)-1].Valid > instant.First {
-			c.hasStopped = true
-			break
 		}
 	}
 	if c.backward {

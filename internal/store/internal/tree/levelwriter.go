@@ -25,7 +25,6 @@ const leafSize = 16_000
 // in once, and packs the records of such leaves tightly where those are neighbours.
 type levelWriter struct {
 	storage Storage
-	added   int // bytes
 
 	isOpen bool
 	// What is not yet copied of the leaf being rewritten: the end of a run, and whole ones.
@@ -58,7 +57,6 @@ func (w *levelWriter) Add(key string, ref *timeline.Ref) error {
 	}
 	w.ref = AppendRef(append(w.ref[:0], 0), ref)
 	w.ref[0] = byte(len(w.ref) - 1)
-	w.added += len(w.ref)
 	w.pending.addRun(run{key, bulk.View(w.ref)})
 	return w.storeFull()
 }
@@ -99,10 +97,9 @@ func (w *levelWriter) copyRuns(count int) {
 	w.oldRefs, w.old = run{}, w.old.slice(count, w.old.len())
 }
 
-// Flush stores what is pending. The writer can then start again at any key.
+// Flush stores what is pending.
 func (w *levelWriter) Flush() error {
 	w.copyRuns(w.old.len())
-	w.isOpen, w.ahead = false, nil
 	return w.storeAll()
 }
 

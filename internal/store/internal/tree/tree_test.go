@@ -18,9 +18,9 @@ import (
 
 // memory is a Storage in a sorted list.
 type memory struct {
-	leaves []Leaf
-	lent   [][]byte
-	reads  int // of leaves
+	leaves        []Leaf
+	lent          [][]byte
+	reads, writes int // of leaves
 }
 
 func (m *memory) find(position string) (int, bool) {
@@ -71,17 +71,32 @@ func (m *memory) Put(leaf Leaf, replaced []string) error {
 	if found {
 		return errors.New("two leaves start at one position")
 	}
+	m.writes++
 	m.leaves = slices.Insert(m.leaves, i, Leaf{strings.Clone(leaf.First), strings.Clone(leaf.Body)})
 	return nil
 }
 
-func newWriter(t *testing.T, main, recent *memory) *Writer {
-	t.Helper()
-	w, err := NewWriter(main, recent)
-	if err != nil {
-		t.Fatal(err)
+// stack is the Levels of a tree in memory.
+type stack []*memory
+
+func (s *stack) Depth() (int, error) {
+	depth := len(*s)
+	for depth > 0 && len((*s)[depth-1].leaves) == 0 {
+		depth--
 	}
-	return w
+	return depth, nil
+}
+
+func (s *stack) Level(place int) Storage {
+	if place == len(*s) {
+		*s = append(*s, new(memory))
+	}
+	return (*s)[place]
+}
+
+// filled returns how many levels are not empty.
+func (s *stack) filled() int {
+	return len(slices.DeleteFunc(slices.Clone(*s), func(m *memory) bool { return len(m.leaves) == 0 }))
 }
 
 // toFormat1 joins some neighbours into leaves without a list of runs, in which a key may have two.
@@ -119,12 +134,12 @@ func randomKey(rng *rand.Rand) string {
 	return fmt.Sprint("k", rng.IntN(1000))
 }
 
-// grow returns a tree that was written to many times and has records in both levels, and what it should hold.
-func grow(t *testing.T, rng *rand.Rand) (storage, recent *memory, want map[string][]timeline.Ref) {
+// grow returns a tree that was written to many times and has three levels, and what it should hold.
+func grow(t *testing.T, rng *rand.Rand) (tree *stack, want map[string][]timeline.Ref) {
 	t.Helper()
-	storage, recent, want = new(memory), new(memory), map[string][]timeline.Ref{}
+	tree, want = new(stack), map[string][]timeline.Ref{}
 	seq := int64(100)
-	for writes := 0; writes < 30 || len(want[deep]) < 2*deepRefs || len(recent.leaves) < 2; writes++ {
+	for writes := 0; writes < 30 || len(want[deep]) < 4000 || tree.filled() < 3; writes++ {
 		added := map[string][]timeline.Ref{}
 		for range 1 << rng.IntN(12) {
 			seq++
@@ -139,7 +154,7 @@ func grow(t *testing.T, rng *rand.Rand) (storage, recent *memory, want map[strin
 				Reach: instant.Forever * instant.Time(rng.IntN(2)), IsSnapshot: rng.IntN(2) == 0, HasState: rng.IntN(2) == 0,
 			})
 		}
-		writer := newWriter(t, storage, recent)
+		writer := NewWriter(tree)
 		for _, key := range slices.Sorted(maps.Keys(added)) {
 			slices.SortFunc(added[key], timeline.CompareRefs)
 			for _, ref := range added[key] {
@@ -153,25 +168,25 @@ func grow(t *testing.T, rng *rand.Rand) (storage, recent *memory, want map[strin
 			t.Fatal(err)
 		}
 		if rng.IntN(4) == 0 {
-			storage.toFormat1(t)
+			(*tree)[0].toFormat1(t)
 		}
 	}
-	return storage, recent, want
+	return tree, want
 }
 
 func checkSeeks(t *testing.T, rng *rand.Rand, c *Cursor, want map[string][]timeline.Ref) {
 	t.Helper()
 	keys := slices.Sorted(maps.Keys(want))
-	if c.main.backward {
+	if c.levels[0].backward {
 		slices.Reverse(keys)
 	}
 	for range 200 {
 		from := randomKey(rng)
-		rest := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return c.main.precedes(key, from) })
+		rest := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return c.levels[0].precedes(key, from) })
 		c.Seek(from)
 		for _, key := range rest[:min(len(rest), 1<<rng.IntN(11))] {
 			if !c.Next() || c.Key() != key || !slices.Equal(c.Refs(), want[key]) {
-				t.Fatalf("from %s, backward %t: got %s (%v), want %s", from, c.main.backward, c.Key(), c.Err(), key)
+				t.Fatalf("from %s, backward %t: got %s (%v), want %s", from, c.levels[0].backward, c.Key(), c.Err(), key)
 			}
 		}
 	}
@@ -180,25 +195,25 @@ func checkSeeks(t *testing.T, rng *rand.Rand, c *Cursor, want map[string][]timel
 func TestCursorAgreesWithASortedList(t *testing.T) {
 	for seed := range uint64(4) {
 		rng := rand.New(rand.NewPCG(seed, 0))
-		storage, recent, want := grow(t, rng)
-		for _, leaf := range storage.leaves {
-			if size := len(leaf.Body); size < leafSize*2/5 || size > leafSize+3 && leaf.Body[0] == 0 {
-				t.Fatalf("seed %d: a leaf has %d bytes", seed, size)
+		tree, want := grow(t, rng)
+		for _, level := range *tree {
+			for _, leaf := range level.leaves {
+				if size := len(leaf.Body); size < leafSize*2/5 && len(level.leaves) > 1 || size > leafSize+3 && leaf.Body[0] == 0 {
+					t.Fatalf("seed %d: a leaf has %d bytes", seed, size)
+				}
 			}
-		}
-		for _, level := range []*memory{storage, recent} {
 			if err := Walk(level, func(string, *timeline.Ref) error { return nil }); err != nil {
 				t.Fatalf("seed %d: %v", seed, err)
 			}
 		}
-		checkSeeks(t, rng, NewCursor(storage, recent, false), want)
-		checkSeeks(t, rng, NewCursor(storage, recent, true), want)
+		checkSeeks(t, rng, NewCursor(tree, false), want)
+		checkSeeks(t, rng, NewCursor(tree, true), want)
 		var sought []string
 		for range 2000 {
 			sought = append(sought, randomKey(rng)+strings.Repeat("x", rng.IntN(2)))
 		}
 		slices.Sort(sought[:1500])
-		c := NewCursor(storage, recent, false)
+		c := NewCursor(tree, false)
 		for _, key := range sought {
 			if got := c.Find(key); !slices.Equal(got, want[key]) {
 				t.Fatalf("seed %d: found %d refs for %s (%v), want %d", seed, len(got), key, c.Err(), len(want[key]))
@@ -210,12 +225,12 @@ func TestCursorAgreesWithASortedList(t *testing.T) {
 func TestFocusGivesAllThatFollowsWhatSuffices(t *testing.T) {
 	for seed := range uint64(4) {
 		rng := rand.New(rand.NewPCG(seed, 1))
-		storage, recent, want := grow(t, rng)
+		tree, want := grow(t, rng)
 		for range 20 {
 			all := want[deep]
 			last := rng.IntN(len(all))
 			needed, valid := all[rng.IntN(last+1)], all[last].Valid
-			c := NewCursor(storage, recent, false)
+			c := NewCursor(tree, false)
 			c.SetFocus(Focus{valid, func(refs []timeline.Ref) bool { return needed.Valid > instant.First && slices.Contains(refs, needed) }})
 			keys := 0
 			for c.Seek(""); c.Next(); keys++ {
@@ -238,8 +253,8 @@ func TestFocusGivesAllThatFollowsWhatSuffices(t *testing.T) {
 }
 
 func TestFocusReadsLittleOfADeepKey(t *testing.T) {
-	storage, recent := new(memory), new(memory)
-	writer := newWriter(t, storage, recent)
+	tree := new(stack)
+	writer := NewWriter(tree)
 	for seq := range int64(100_000) {
 		if err := writer.Add("a", &timeline.Ref{Valid: instant.FromUnixMicro(seq), Seq: seq}); err != nil {
 			t.Fatal(err)
@@ -249,19 +264,47 @@ func TestFocusReadsLittleOfADeepKey(t *testing.T) {
 		t.Fatal(err)
 	}
 	valid := instant.FromUnixMicro(70_000)
-	c := NewCursor(storage, recent, false)
+	c := NewCursor(tree, false)
 	c.SetFocus(Focus{valid, func(refs []timeline.Ref) bool { return countUpTo(refs, valid) > 0 }})
-	refs := c.Find("a")
-	if found := refs[countUpTo(refs, valid)-1]; found.Seq != 70_000 || storage.reads > len(storage.leaves)/10 {
+	refs, storage := c.Find("a"), (*tree)[0]
+	if found := refs[countUpTo(refs, valid)-1]; found.Seq != 70_000 || storage.reads > 4 {
 		t.Errorf("found seq %d in %d leaves of %d", found.Seq, storage.reads, len(storage.leaves))
 	}
 }
 
+func TestScatteredLoadsRewriteLittleAndLeaveFewLevels(t *testing.T) {
+	const loads, rows = 100, 4000
+	tree, seq := new(stack), int64(0)
+	for load := range loads {
+		writer := NewWriter(tree)
+		for row := range rows {
+			seq++
+			if err := writer.Add(fmt.Sprintf("k%04d-%02d", row, load), &timeline.Ref{Seq: seq}); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if err := writer.Flush(); err != nil || tree.filled() > 5 {
+			t.Fatalf("load %d leaves %d levels: %v", load, tree.filled(), err)
+		}
+	}
+	var leaves, writes, keys int
+	for _, level := range *tree {
+		leaves, writes = leaves+len(level.leaves), writes+level.writes
+	}
+	c := NewCursor(tree, false)
+	for c.Seek(""); c.Next(); {
+		keys++
+	}
+	if keys != loads*rows || writes > 8*leaves { // a single level would write each leaf 50 times
+		t.Errorf("%d keys lie in %d leaves, after %d were written", keys, leaves, writes)
+	}
+}
+
 func TestKeysLongerThanALeaf(t *testing.T) {
-	storage, recent := new(memory), new(memory)
+	tree := new(stack)
 	keys := []string{"a", strings.Repeat("b", 5*leafSize), "c", strings.Repeat("d", leafSize), strings.Repeat("e", leafSize/2)}
 	for seq := range int64(3) {
-		writer := newWriter(t, storage, recent)
+		writer := NewWriter(tree)
 		for _, key := range keys {
 			if err := writer.Add(key, &timeline.Ref{Seq: seq}); err != nil {
 				t.Fatal(err)
@@ -271,7 +314,7 @@ func TestKeysLongerThanALeaf(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	c := NewCursor(storage, recent, false)
+	c := NewCursor(tree, false)
 	for _, key := range keys {
 		if refs := c.Find(key); len(refs) != 3 {
 			t.Errorf("a key of %d bytes has %d refs: %v", len(key), len(refs), c.Err())
@@ -295,7 +338,7 @@ func FuzzLeaves(f *testing.F) {
 			return nil
 		}) == nil && firstA != "" && firstB != ""
 		for _, start := range []string{"", End} {
-			c := NewCursor(storage, new(memory), start == End)
+			c := NewCursor(&stack{storage}, start == End)
 			for c.Seek(start); c.Next(); {
 				timeline.CompareRefs(c.Refs()[0], ref)
 			}
@@ -303,7 +346,7 @@ func FuzzLeaves(f *testing.F) {
 				t.Errorf("Walk accepts what a cursor does not: %v", c.Err())
 			}
 		}
-		w := newWriter(t, storage, new(memory))
+		w := NewWriter(&stack{storage})
 		if err := cmp.Or(w.Add("a", &timeline.Ref{Seq: 1 << 40}), w.Add("c", &timeline.Ref{Seq: 1 << 41}), w.Flush()); isWhole && err != nil {
 			t.Errorf("Walk accepts what a writer does not: %v", err)
 		}
