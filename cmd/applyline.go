@@ -58,7 +58,7 @@ func (r *jobRun) runLine(ctx context.Context, line job.Line) error {
 // parseLine returns the run of one line, with its command.
 func (r *jobRun) parseLine(ctx context.Context, line job.Line) (*app, error) {
 	child := &app{World: World{Stdin: r.Stdin, Stderr: &r.said, Clock: r.Clock}, job: r.job}
-	root := r.rootFor(child, line.Words[0])
+	root := child.rootOf(line.Words[0])
 	c, words, err := root.Find(protectKeys(root, line.Words))
 	if err != nil {
 		return nil, usage("%w", err)

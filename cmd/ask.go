@@ -20,7 +20,7 @@ import (
 func (a *app) ask(ctx context.Context, run receipt.Run) (*query.Scope, error) {
 	asked := &app{World: World{Stdin: run.Stdin, Stdout: run.Stdout, Stderr: io.Discard}, screen: run.Screen, replay: &run}
 	asked.stdout = newStdout(ctx, run.Stdout)
-	if err := a.prepareToAsk(asked, &run); err != nil {
+	if err := prepareToAsk(asked, &run); err != nil {
 		return nil, fmt.Errorf("%w: %s", receipt.ErrRefused, plainWords(err))
 	}
 	if run.IsShown {
@@ -36,9 +36,9 @@ func (a *app) ask(ctx context.Context, run receipt.Run) (*query.Scope, error) {
 }
 
 // prepareToAsk gives an app the command of a run, with its flags and settings.
-func (a *app) prepareToAsk(asked *app, run *receipt.Run) error {
+func prepareToAsk(asked *app, run *receipt.Run) error {
 	words := strings.Split(run.Command, " ")
-	root := a.rootFor(asked, words[0])
+	root := asked.rootOf(words[0])
 	c, _, err := root.Find(words)
 	if err != nil || !IsReading(c) || commandName(c) != run.Command {
 		return fmt.Errorf("it names %s, and a replay only reads", fault.Quote(run.Command))

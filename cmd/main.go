@@ -64,7 +64,7 @@ func Run(ctx context.Context, args []string, world World) int {
 }
 
 func (a *app) execute(ctx context.Context, args []string) (err error) {
-	root := a.newRoot()
+	root := a.rootFor(args)
 	// Cobra keeps completions in a global, which would hold on to every run of a process.
 	if slices.Contains(args, cobra.ShellCompRequestCmd) || slices.Contains(args, cobra.ShellCompNoDescRequestCmd) {
 		a.addCompletions(root)
@@ -152,5 +152,5 @@ func usage(format string, args ...any) *fault.Error { return fault.New(fault.Inv
 
 // NewRoot returns the tree of commands, for making manuals and completions.
 func NewRoot() *cobra.Command {
-	return newApp(context.Background(), World{Stdout: io.Discard, Stderr: io.Discard}).newRoot()
+	return newApp(context.Background(), World{Stdout: io.Discard, Stderr: io.Discard}).wholeRoot()
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -29,8 +30,6 @@ type app struct {
 	stdout  *stdout
 	screen  render.Screen
 	command *cobra.Command
-	// constructors makes each of the root's commands again, by its name.
-	constructors map[string]constructor
 	// started is set once the command line has been understood.
 	started bool
 	// creates is set by a command that makes the register if there is none.
@@ -50,51 +49,54 @@ func newApp(ctx context.Context, world World) *app {
 	return &app{World: world, stdout: newStdout(ctx, world.Stdout), screen: screenOf(world.Stdout)}
 }
 
-// constructor makes one of the root's commands.
-type constructor func(*app) *cobra.Command
+// maker makes one of the root's commands.
+type maker struct {
+	name string
+	make func(*app) *cobra.Command
+}
 
 // section is the commands that the help lists under one title.
 type section struct {
 	title    string
-	commands []constructor
+	commands []maker
 }
 
 func sections() []section {
 	return []section{
-		{"Write:", []constructor{
-			(*app).newRegister,
-			(*app).newAmend,
-			(*app).newRecreate,
-			(*app).newImport,
-			(*app).newRevert,
-			(*app).newApply,
+		{"Write:", []maker{
+			{"register", (*app).newRegister},
+			{"amend", (*app).newAmend},
+			{"recreate", (*app).newRecreate},
+			{"import", (*app).newImport},
+			{"revert", (*app).newRevert},
+			{"apply", (*app).newApply},
 		}},
-		{"Read:", []constructor{
-			(*app).newQuery,
-			(*app).newPage,
-			(*app).newHistory,
-			(*app).newEvents,
-			(*app).newSnapshots,
-			(*app).newDiff,
-			(*app).newBlame,
-			(*app).newTimeline,
-			(*app).newPlot,
-			(*app).newSQL,
-			(*app).newReplay,
+		{"Read:", []maker{
+			{"query", (*app).newQuery},
+			{"page", (*app).newPage},
+			{"history", (*app).newHistory},
+			{"events", (*app).newEvents},
+			{"snapshots", (*app).newSnapshots},
+			{"diff", (*app).newDiff},
+			{"blame", (*app).newBlame},
+			{"timeline", (*app).newTimeline},
+			{"plot", (*app).newPlot},
+			{"sql", (*app).newSQL},
+			{"replay", (*app).newReplay},
 		}},
-		{"Define:", []constructor{
-			(*app).newProjection,
-			(*app).newSchema,
-			(*app).newConstraint,
-			(*app).newIndex,
+		{"Define:", []maker{
+			{"projection", (*app).newProjection},
+			{"schema", (*app).newSchema},
+			{"constraint", (*app).newConstraint},
+			{"index", (*app).newIndex},
 		}},
-		{"Look after the register:", []constructor{
-			(*app).newDemo,
-			(*app).newInfo,
-			(*app).newLog,
-			(*app).newVerify,
-			(*app).newExport,
-			(*app).newExtract,
+		{"Look after the register:", []maker{
+			{"demo", (*app).newDemo},
+			{"info", (*app).newInfo},
+			{"log", (*app).newLog},
+			{"verify", (*app).newVerify},
+			{"export", (*app).newExport},
+			{"extract", (*app).newExtract},
 		}},
 	}
 }
@@ -102,8 +104,13 @@ func sections() []section {
 // keepCommandOrder has the help list commands as they were added. Cobra has only a global for that.
 var keepCommandOrder = sync.OnceFunc(func() { cobra.EnableCommandSorting = false })
 
-// newRoot returns the tree of commands.
-func (a *app) newRoot() *cobra.Command {
+// rootOf returns a root with just the commands that some words name. The whole tree is slow to
+// make, for a single lookup as for the million runs of a job or of a check of receipts.
+func (a *app) rootOf(words ...string) *cobra.Command {
+	return a.rootWith(func(name string) bool { return slices.Contains(words, name) })
+}
+
+func (a *app) rootWith(isWanted func(name string) bool) *cobra.Command {
 	keepCommandOrder()
 	root := &cobra.Command{
 		Use:   "asof",
@@ -135,19 +142,33 @@ found differences or a receipt is stale.`,
 	root.SetErr(a.Stderr)
 	a.addFlags(root)
 
-	a.constructors = map[string]constructor{}
 	for _, s := range sections() {
 		root.AddGroup(&cobra.Group{ID: s.title, Title: s.title})
-		for _, newCommand := range s.commands {
-			c := newCommand(a)
-			c.GroupID = s.title
-			root.AddCommand(c)
-			a.constructors[c.Name()] = newCommand
+		for _, m := range s.commands {
+			if isWanted(m.name) {
+				c := m.make(a)
+				c.GroupID = s.title
+				root.AddCommand(c)
+			}
 		}
 	}
+	return root
+}
 
+// rootFor returns a root that can run a command line.
+func (a *app) rootFor(args []string) *cobra.Command {
+	root := a.rootOf(args...)
+	if c, _, err := root.Find(args); err != nil || c == root {
+		return a.wholeRoot()
+	}
 	a.addReceipts(root)
+	return root
+}
 
+// wholeRoot returns the tree of all commands.
+func (a *app) wholeRoot() *cobra.Command {
+	root := a.rootWith(func(string) bool { return true })
+	a.addReceipts(root)
 	root.InitDefaultCompletionCmd()
 	if scripts, _, err := root.Find([]string{"completion"}); err == nil {
 		scripts.Args, scripts.RunE = nil, runGroup
@@ -158,17 +179,6 @@ found differences or a receipt is stale.`,
 			_, _, err := root.Find(topic)
 			return err
 		}
-	}
-	return root
-}
-
-// rootFor returns a root for another run, with no command but the named one. A job
-// or a check of receipts may have a million runs, and the whole tree is slow to make.
-func (a *app) rootFor(run *app, name string) *cobra.Command {
-	root := &cobra.Command{Use: "asof"}
-	run.addFlags(root)
-	if newCommand, ok := a.constructors[name]; ok {
-		root.AddCommand(newCommand(run))
 	}
 	return root
 }
@@ -204,11 +214,11 @@ func runGroup(group *cobra.Command, args []string) error {
 	return usage("%s has no command %s", group.CommandPath(), fault.Quote(args[0])).Suggest(args[0], names)
 }
 
-func describeBuild() string {
+var describeBuild = sync.OnceValue(func() string {
 	name := version
 	if info, ok := debug.ReadBuildInfo(); ok && name == "" {
 		name = info.Main.Version
 	}
 	return fmt.Sprintf("%s (format %d, zone rules %s, %s, %s/%s)",
 		cmp.Or(name, "(devel)"), schema.FormatVersion, instant.ZoneRulesVersion(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
-}
+})
