@@ -12,11 +12,11 @@ import (
 // Batch is a run of rows, held by column. A column that is not set in a row is null.
 type Batch struct {
 	columns []Column
-	vectors []vector // one for each column
-	latest  []string // what was last set in each, which the rows of an entity mostly repeat
-	text    []byte   // the bytes of the values that are text or decimals
-	sizes   []int    // of each row, before compression
-	size    int      // of the row under way
+	vectors []vector    // one for each column
+	latest  []converted // what was last set in each, which the rows of an entity mostly repeat
+	text    []byte      // the bytes of the values that are text or decimals
+	sizes   []int       // of each row, before compression
+	size    int         // of the row under way
 }
 
 // vector is the entries of one column. Nulls have none, as a wide table is mostly nulls.
@@ -29,9 +29,15 @@ type entry struct {
 	bits int64 // a boolean, a number or a time, or where those bytes start
 }
 
+// converted is a value as it was given, and its entry.
+type converted struct {
+	given string
+	entry
+}
+
 func (b *Batch) reset(columns []Column) {
 	if b.vectors == nil {
-		b.vectors, b.latest = make([]vector, len(columns)), make([]string, len(columns))
+		b.vectors, b.latest = make([]vector, len(columns)), make([]converted, len(columns))
 	}
 	for i, v := range b.vectors {
 		// Otherwise each column of a sparse table would keep the most room that it ever needed.
@@ -60,34 +66,45 @@ func (b *Batch) SetTime(column int, t instant.Time) {
 	}
 }
 
-// repeats sets a column to its last entry, if that was made of the same.
-func (b *Batch) repeats(column int, given string) bool {
+// Rows returns the number of rows that are complete.
+func (b *Batch) Rows() int { return len(b.sizes) }
+
+// Repeat sets a column to what it is in an earlier row.
+func (b *Batch) Repeat(column, row int) {
 	v := b.vectors[column]
-	if len(v) == 0 || b.latest[column] != given {
-		b.latest[column] = given
-		return false
+	for _, e := range v[max(0, len(v)-(b.Rows()-row)):] { // it lies later only if there are nulls since
+		if int(e.row) >= row {
+			if int(e.row) == row {
+				b.add(column, e)
+			}
+			return
+		}
 	}
-	b.add(column, v[len(v)-1])
-	return true
 }
 
 // SetText sets a column of text, for which Set is then not to be used.
 func (b *Batch) SetText(column int, text string) {
-	if !b.repeats(column, text) {
-		b.add(column, b.addText(text))
+	latest := &b.latest[column]
+	if latest.given != text || text == "" {
+		*latest = converted{text, b.addText(text)}
 	}
+	b.add(column, latest.entry)
 }
 
 // Set sets a column of any type to a copy of a value.
 func (b *Batch) Set(column int, v doc.Value) error {
-	if v.Kind() == doc.KindNull || b.repeats(column, string(v)) {
+	if v.Kind() == doc.KindNull {
 		return nil
 	}
-	e, fits := b.convert(v, &b.columns[column])
-	if !fits {
-		return fault.New(fault.Failure, "the value %s does not fit the type of column %s", fault.Quote(string(v)), fault.Quote(b.columns[column].Name))
+	latest := &b.latest[column]
+	if latest.given != string(v) {
+		e, fits := b.convert(v, &b.columns[column])
+		if !fits {
+			return fault.New(fault.Failure, "the value %s does not fit the type of column %s", fault.Quote(string(v)), fault.Quote(b.columns[column].Name))
+		}
+		*latest = converted{string(v), e}
 	}
-	b.add(column, e)
+	b.add(column, latest.entry)
 	return nil
 }
 

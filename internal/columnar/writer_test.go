@@ -64,7 +64,12 @@ func export(t *testing.T, columns []columnar.Column, batches ...batch) *parquet.
 	if err := write(&out, columns, batches...); err != nil {
 		t.Fatal(err)
 	}
-	file, err := parquet.OpenFile(bytes.NewReader(out.Bytes()), int64(out.Len()))
+	return open(t, out.Bytes())
+}
+
+func open(t *testing.T, content []byte) *parquet.File {
+	t.Helper()
+	file, err := parquet.OpenFile(bytes.NewReader(content), int64(len(content)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -268,4 +273,26 @@ func TestWriteErrorsAreReported(t *testing.T) {
 	if err := write(w, allTypes, batch{row(`"a"`)}); !errors.Is(err, full) {
 		t.Errorf("got %v, want %v", err, full)
 	}
+}
+
+func TestRepeatGivesWhatAnEarlierRowHad(t *testing.T) {
+	var out bytes.Buffer
+	w := columnar.NewWriter(&out, []columnar.Column{{Name: "n", Type: columnar.Int}})
+	b := w.NewBatch()
+	for _, value := range []doc.Value{"1", doc.Null, "2", doc.Null, "3"} {
+		if err := b.Set(0, value); err != nil {
+			t.Fatal(err)
+		}
+		b.EndRow()
+	}
+	for _, earlier := range []int{2, 1, 0, 3, 4, 5} {
+		b.Repeat(0, earlier)
+		b.EndRow()
+	}
+	err := b.Set(0, "3") // which was the last to be set, but is not the last entry
+	b.EndRow()
+	if err := errors.Join(err, w.Write(b), w.Close()); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, rows(t, open(t, out.Bytes())), "1", "-", "2", "-", "3", "2", "-", "1", "-", "3", "2", "3")
 }

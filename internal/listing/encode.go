@@ -17,9 +17,8 @@ type rowEncoder struct {
 	own     []slot           // the columns that are not data
 	byField map[string][]int // the columns that read each top-level field
 	plans   map[doc.Shape][]slot
-	row     *Row       // the last
-	state   doc.Object // that it had
-	plan    []slot
+	shape   doc.Shape // of the last row
+	plan    []slot    // for that
 
 	values []doc.Value
 	cells  []doc.Cell
@@ -58,18 +57,12 @@ func (e *rowEncoder) encode(dst []byte, r *Row) []byte {
 // slotsOf splits a row's state for valueAt, and returns the columns that the row has.
 func (e *rowEncoder) slotsOf(r *Row) []slot {
 	e.texts = e.texts[:0]
-	// An export has a row for each span of a state. Another job has another Row, and the states of the last are gone.
-	if r == e.row && r.State == e.state {
-		return e.plan
-	}
-	if r.State.Shape != e.state.Shape {
-		e.usePlan(r.State.Shape)
-	}
-	e.row, e.state, e.values = r, r.State, e.values[:0]
-	if len(e.plan) > len(e.own) {
+	plan := e.planFor(r.State.Shape)
+	e.values = e.values[:0]
+	if len(plan) > len(e.own) {
 		e.values = r.State.AppendValues(e.values)
 	}
-	return e.plan
+	return plan
 }
 
 func (e *rowEncoder) valueAt(s slot, r *Row) doc.Value {
@@ -87,7 +80,14 @@ func (e *rowEncoder) valueAt(s slot, r *Row) doc.Value {
 	return value
 }
 
-// usePlan matches names to columns once for each shape, and not for each row.
+// planFor matches names to columns once for each shape, and not for each row.
+func (e *rowEncoder) planFor(shape doc.Shape) []slot {
+	if shape != e.shape {
+		e.usePlan(shape)
+	}
+	return e.plan
+}
+
 func (e *rowEncoder) usePlan(shape doc.Shape) {
 	plan, known := e.plans[shape]
 	if !known {
@@ -105,7 +105,7 @@ func (e *rowEncoder) usePlan(shape doc.Shape) {
 		}
 		e.plans[shape] = plan
 	}
-	e.plan = plan
+	e.shape, e.plan = shape, plan
 }
 
 // ownValue returns a value that holds until the next row.

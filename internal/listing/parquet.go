@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"asof/internal/columnar"
+	"asof/internal/doc"
 	"asof/internal/parallel"
 )
 
@@ -18,12 +19,12 @@ func (t *Table) writeParquet(ctx context.Context, source Source, file *columnar.
 		NewWorker: func() func(Job) (*columnar.Batch, error) {
 			encoder := newRowEncoder(t, nil)
 			return func(job Job) (*columnar.Batch, error) {
-				batch := file.NewBatch()
-				return batch, job(func(r *Row) error {
+				filler := batchFiller{rowEncoder: encoder, batch: file.NewBatch()}
+				return filler.batch, job(func(r *Row) error {
 					if ok, err := t.Admits(r); !ok {
 						return err
 					}
-					return encoder.addTo(batch, r)
+					return filler.add(r)
 				})
 			}
 		},
@@ -31,20 +32,56 @@ func (t *Table) writeParquet(ctx context.Context, source Source, file *columnar.
 	}.Run(ctx)
 }
 
-// addTo adds a row to a batch. It leaves ids and times as they are, and does not spell them.
-func (e *rowEncoder) addTo(batch *columnar.Batch, r *Row) error {
-	for _, s := range e.slotsOf(r) {
-		switch c := &e.columns[s.column]; {
+// batchFiller adds rows to a batch.
+type batchFiller struct {
+	*rowEncoder
+	batch *columnar.Batch
+	// recent has the rows of some states, by their seq: an export has a row for each span of a state, among those of others.
+	recent [16]stateRow
+}
+
+type stateRow struct {
+	state doc.Object
+	row   int
+}
+
+// add leaves ids and times as they are, and does not spell them.
+func (f *batchFiller) add(r *Row) error {
+	slots, batch := f.own, f.batch
+	if row, isRepeat := f.earlierRow(r); isRepeat {
+		for _, s := range f.planFor(r.State.Shape) {
+			if s.value >= 0 {
+				batch.Repeat(s.column, row)
+			}
+		}
+	} else {
+		slots = f.slotsOf(r)
+	}
+	for _, s := range slots {
+		switch c := &f.columns[s.column]; {
 		case c.Time != nil:
 			batch.SetTime(s.column, c.Time(r))
 		case c.IsID() && r.ID != "":
 			batch.SetText(s.column, r.ID)
 		default:
-			if err := batch.Set(s.column, e.valueAt(s, r)); err != nil {
+			if err := batch.Set(s.column, f.valueAt(s, r)); err != nil {
 				return err
 			}
 		}
 	}
 	batch.EndRow()
 	return nil
+}
+
+// earlierRow returns a row of the batch with the same state, if it knows of one.
+func (f *batchFiller) earlierRow(r *Row) (row int, found bool) {
+	if r.Record == nil || !r.State.Exists() {
+		return 0, false
+	}
+	known := &f.recent[uint64(r.Record.Seq)%uint64(len(f.recent))]
+	if known.state == r.State {
+		return known.row, true
+	}
+	*known = stateRow{r.State, f.batch.Rows()}
+	return 0, false
 }

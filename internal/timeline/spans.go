@@ -1,10 +1,10 @@
 package timeline
 
 import (
-	"cmp"
 	"slices"
 	"sort"
 
+	"asof/internal/bulk"
 	"asof/internal/instant"
 )
 
@@ -34,8 +34,9 @@ type Spanner struct {
 	records  []*Record
 	markers  map[instant.Time][]*Record // that supersede, by recorded time
 	standing []*Record
-	answers  []answer // one for each valid time, in order, after one that stands for the time before
-	live     indexSet // those at which a span starts
+	times    []instant.Time // of those, in order
+	answers  []answer       // one for each valid time, in order, after one that stands for the time before
+	live     indexSet       // those at which a span starts
 	era      era
 	spans    []Span
 	// open and opening have the indexes of the spans that last until the era before ends, and until this one does.
@@ -153,12 +154,15 @@ func (sp *Spanner) sweep(reverts *Standing) {
 }
 
 func (sp *Spanner) resetAnswers() {
-	sp.answers = append(sp.answers[:0], answer{valid: instant.None, validUntil: instant.Forever})
+	sp.times = sp.times[:0]
 	for _, r := range sp.standing {
-		sp.answers = append(sp.answers, answer{valid: r.Valid})
+		sp.times = append(sp.times, r.Valid)
 	}
-	slices.SortFunc(sp.answers, func(a, b answer) int { return cmp.Compare(a.valid, b.valid) })
-	sp.answers = slices.CompactFunc(sp.answers, func(a, b answer) bool { return a.valid == b.valid })
+	slices.Sort(sp.times)
+	sp.answers = append(sp.answers[:0], answer{valid: instant.None, validUntil: instant.Forever})
+	for _, valid := range slices.Compact(sp.times) {
+		bulk.Extend(&sp.answers).valid = valid
+	}
 	sp.live.reset(len(sp.answers))
 	sp.live.set(0, true)
 }
