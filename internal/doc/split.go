@@ -2,8 +2,6 @@ package doc
 
 import (
 	"iter"
-
-	"asof/internal/bulk"
 )
 
 // Cut splits the first value off a list of canonical values, and drops the
@@ -34,14 +32,7 @@ func valueEnd(s string) int {
 
 // textEnd returns the index after the quote that closes the one at s[open].
 func textEnd(s string, open int) int {
-	for at := open + 1; at < len(s); at++ {
-		for ; at+8 < len(s); at += 8 {
-			w := bulk.WordAt(s, at)
-			if found := w.Equal('"') | w.Equal('\\'); found != 0 {
-				at += found.First()
-				break
-			}
-		}
+	for at := plainEnd(s, open+1); at < len(s); at = plainEnd(s, at+1) {
 		switch s[at] {
 		case '"':
 			return at + 1

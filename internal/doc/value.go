@@ -12,9 +12,9 @@ import (
 	"strconv"
 	"strings"
 
-	"asof/internal/bulk"
-
 	"github.com/go-json-experiment/json/jsontext"
+
+	"asof/internal/bulk"
 )
 
 // Limits on what a register holds.

@@ -8,6 +8,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"asof/internal/bulk"
+
+	fastutf8 "github.com/segmentio/asm/utf8"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -81,7 +84,7 @@ func (d *decoded) check(text string) (offset int, err error) {
 	if d.damaged != nil && strings.Contains(text, replacement) {
 		return strings.Index(text, replacement), d.damaged
 	}
-	if utf8.ValidString(text) {
+	if fastutf8.Valid(bulk.Bytes(text)) {
 		return 0, nil
 	}
 	_, offset, _ = transform.String(encoding.UTF8Validator, text) // it stops at the first bad byte
