@@ -15,8 +15,11 @@ func (p *Prefetcher) Touch(text string) {
 	}
 }
 
-// PrefetchCount is how many texts are best touched in one go.
-const PrefetchCount = 16
-
-// Ahead returns so many elements of a list, from an index on.
-func Ahead[T any](list []T, i int) []T { return list[i:min(i+PrefetchCount, len(list))] }
+// Due returns the elements to touch on coming to one of a list: mostly none, and then it and enough others for one go.
+func Due[T any](list []T, i int) []T {
+	const inOneGo = 16
+	if i%inOneGo != 0 {
+		return nil
+	}
+	return list[i:min(i+inOneGo, len(list))]
+}

@@ -23,7 +23,7 @@ type memory struct {
 	items  []item // one for each record
 	// windowsMoved is set once the items no longer hold the start of their keys.
 	windowsMoved bool
-	prefetched   byte // keeps the compiler from dropping the reads in prefetch
+	prefetcher   bulk.Prefetcher
 }
 
 func (m *memory) add(key, value []byte) {
@@ -81,10 +81,10 @@ func (m *memory) textSize() int { return m.size - len(m.items)*recordOverhead }
 
 // each visits the records in order. Each comes with the rest of its block, for cutRecord.
 func (m *memory) each(visit func(record string) error) error {
-	usualSize := min(m.textSize()/max(len(m.items), 1), 8*cacheLine)
+	usualSize := m.textSize() / max(len(m.items), 1)
 	return m.sort(func(sorted []item) error {
 		for items := range slices.Chunk(sorted, prefetchItems) {
-			m.prefetch(items, usualSize+cacheLine/2)
+			m.prefetch(items, usualSize)
 			for _, it := range items {
 				if err := visit(m.at(it)); err != nil {
 					return err
@@ -95,18 +95,14 @@ func (m *memory) each(visit func(record string) error) error {
 	})
 }
 
-const cacheLine, prefetchItems = 64, 32
+const prefetchItems = 32
 
-// prefetch reads the first bytes of records in a tight loop, so that their cache misses overlap.
-func (m *memory) prefetch(items []item, upTo int) {
-	var sum byte
-	for offset := 0; offset <= upTo; offset += cacheLine {
-		for _, it := range items {
-			block := m.blocks[it.block]
-			sum += block[min(int(it.offset)+offset, len(block)-1)]
-		}
+// prefetch touches the first bytes of records.
+func (m *memory) prefetch(items []item, size int) {
+	for _, it := range items {
+		record := m.at(it)
+		m.prefetcher.Touch(record[:min(size, len(record))])
 	}
-	m.prefetched = sum
 }
 
 // at returns the text that starts with a record.

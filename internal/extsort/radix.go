@@ -20,6 +20,7 @@ const (
 	keyContinues = windowSize + 1 // in the last byte of a window: the key is longer still
 	smallSort    = 32
 	fewKeys      = 12
+	usualKeyEnd  = 64 // in a record
 )
 
 // sort orders the items by their windows, and those that tie by the next seven bytes of their
@@ -65,7 +66,7 @@ func (m *memory) sort(visitSorted func([]item) error) error {
 
 // sortByKey is for a few items, which mostly have one key. Windows would take a round for each seven bytes of that.
 func (m *memory) sortByKey(items []item) {
-	m.prefetch(items, cacheLine)
+	m.prefetch(items, usualKeyEnd)
 	slices.SortStableFunc(items, func(a, b item) int {
 		keyA, _, _ := cutRecord(m.at(a))
 		keyB, _, _ := cutRecord(m.at(b))
@@ -75,7 +76,7 @@ func (m *memory) sortByKey(items []item) {
 
 func (m *memory) moveWindows(items []item, depth int) {
 	for some := range slices.Chunk(items, prefetchItems) {
-		m.prefetch(some, 0)
+		m.prefetch(some, headerSize+depth+1)
 		for i, it := range some {
 			key, _, _ := cutRecord(m.at(it))
 			some[i].window = window(key[depth:])

@@ -68,7 +68,7 @@ func (ed *editor) doubtExportedID(e *timeline.Entity) (isInDoubt bool, _ error) 
 		if r.Exported > timeline.Added && (isTwice || e.IsNew && len(e.Aside) == 0) {
 			id, err := ed.fragileID()
 			if id != "" {
-				ed.refuse(timeline.Refusal{Cause: timeline.MayBeRenamed, Row: r, Field: id})
+				ed.refuse(timeline.Refusal{Cause: timeline.MayBeRenamed, Row: r, OtherID: id})
 			}
 			return id != "", err
 		}

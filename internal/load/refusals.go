@@ -54,7 +54,7 @@ func (ed *editor) refuse(refusal timeline.Refusal) {
 		case timeline.MayBeMangled:
 			what = fmt.Sprintf("has %s %s, which is also what a spreadsheet makes of the exported value", refusal.Field, fault.Quote(r.Change.Data.Get(refusal.Field).Plain()))
 		case timeline.MayBeRenamed:
-			what = fmt.Sprintf("was not exported under this id, and the type has ids such as %s", fault.Quote(refusal.Field))
+			what = fmt.Sprintf("was not exported under this id, and the type has ids such as %s", fault.Quote(refusal.OtherID))
 		case timeline.IsProjected:
 			what = "has the values of a projection"
 		case timeline.MayBeForeign:

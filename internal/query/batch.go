@@ -147,10 +147,8 @@ type answerer struct {
 func (a *answerer) answerAll(batch *store.Batch[asked]) error {
 	done := 0
 	return batch.Each(func(question *asked, state []timeline.Record) error {
-		if done%bulk.PrefetchCount == 0 {
-			for _, q := range bulk.Ahead(batch.Items, done) { // which the sorter left where they came in
-				a.prefetcher.Touch(q.record)
-			}
+		for _, q := range bulk.Due(batch.Items, done) { // which the sorter left where they came in
+			a.prefetcher.Touch(q.record)
 		}
 		done++
 		return a.answer(question, state)

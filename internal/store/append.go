@@ -2,6 +2,7 @@ package store
 
 import (
 	"slices"
+	"sync"
 
 	"asof/internal/bulk"
 	"asof/internal/parallel"
@@ -114,7 +115,10 @@ func (a *Appender) Append(b *Block) error {
 	for i := range encoded.Packs {
 		encoded.Packs[i].Seq += shift
 	}
-	if err := tx.addPacks(a.stream, encoded.Packs...); err != nil {
+	var hashing sync.WaitGroup // beside the storing, which all workers wait for
+	defer hashing.Wait()
+	hashing.Go(func() { tx.hashPacks(a.stream, encoded.Packs...) })
+	if err := tx.insertPacks(a.stream, encoded.Packs...); err != nil {
 		return err
 	}
 	ids, start := string(b.ids), entityEnd{}

@@ -90,7 +90,7 @@ func (c *copier) copyPack(p *storedPack) error {
 		return err
 	}
 	if c.filter == nil {
-		return c.tx.addPacks(p.stream, p.Pack)
+		return c.addPacks(p.Pack)
 	}
 	return c.store(c.encoder.Full())
 }
@@ -115,10 +115,12 @@ func (c *copier) count(r *timeline.Record) {
 
 func (c *copier) store(batch pack.Batch) error {
 	defer c.encoder.Reuse(batch)
-	if len(batch.Packs) == 0 {
-		return nil
-	}
-	return c.tx.addPacks(c.stream, batch.Packs...)
+	return c.addPacks(batch.Packs...)
+}
+
+func (c *copier) addPacks(packs ...pack.Pack) error {
+	c.tx.hashPacks(c.stream, packs...)
+	return c.tx.insertPacks(c.stream, packs...)
 }
 
 func (c *copier) seal(original *Commit, contents *Contents) error {

@@ -80,10 +80,8 @@ func (f *fetcher) fetch(v *View, refs []timeline.Ref, reading Reading) error {
 func (f *fetcher) decode(id string, refs []timeline.Ref, first int) ([]timeline.Record, error) {
 	f.records = bulk.Emptied(f.records, len(refs))[:len(refs)]
 	for i := range refs {
-		if (first+i)%bulk.PrefetchCount == 0 {
-			for _, e := range bulk.Ahead(f.entries, first+i) {
-				f.prefetcher.Touch(e.text)
-			}
+		for _, e := range bulk.Due(f.entries, first+i) {
+			f.prefetcher.Touch(e.text)
 		}
 		ref, record, e := &refs[i], &f.records[i], f.entries[first+i]
 		f.entries[first+i].text = "" // which would keep a large state alive after its record

@@ -80,7 +80,7 @@ func (l *leaves) query(clauses, position string, limit int) ([]tree.Leaf, error)
 // keep returns a blob as text that holds until the next query.
 func (l *leaves) keep(value driver.Value) string {
 	blob, _ := value.([]byte)
-	return bulk.Keep(&l.text, blob, 2*cap(l.text)+len(blob))
+	return bulk.View(bulk.KeepList(&l.text, blob, 2*cap(l.text)+len(blob)))
 }
 
 func (l *leaves) From(position string, limit int) ([]tree.Leaf, error) {

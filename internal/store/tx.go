@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"asof/internal/doc"
 	"asof/internal/instant"
@@ -104,15 +103,15 @@ func (tx *Tx) insert(table string, columns []any) error {
 	return tx.writer.exec(fmt.Sprintf("INSERT INTO %s VALUES (?%s)", table, strings.Repeat(", ?", len(columns)-1)), columns...)
 }
 
-// addPacks stores packs in the pending commit. Seqs must rise.
-func (tx *Tx) addPacks(stream string, packs ...pack.Pack) (err error) {
-	var hashing sync.WaitGroup // beside the inserts, which all workers wait for
-	defer hashing.Wait()
-	hashing.Go(func() {
-		for _, p := range packs {
-			tx.link.addPack(&storedPack{Pack: p, commit: tx.Pending.No, stream: stream})
-		}
-	})
+// hashPacks adds packs to the hash of the pending commit. Seqs must rise.
+func (tx *Tx) hashPacks(stream string, packs ...pack.Pack) {
+	for _, p := range packs {
+		tx.link.addPack(&storedPack{Pack: p, commit: tx.Pending.No, stream: stream})
+	}
+}
+
+// insertPacks stores those same packs, and may run beside that.
+func (tx *Tx) insertPacks(stream string, packs ...pack.Pack) (err error) {
 	for i := 0; err == nil && i < len(packs); i++ {
 		p := &packs[i]
 		err = tx.writer.exec("INSERT INTO packs VALUES (?, ?, ?, ?, ?)", p.Seq, tx.Pending.No, stream, p.Shapes, p.Body)

@@ -63,20 +63,20 @@ func (l *Loader) identify(r *Row) (reading, *Refusal) {
 	if current.isUnedited() {
 		return current, nil
 	}
-	wasShown := false
+	wasShown, edited := false, slices.Sorted(maps.Keys(current.edited))
 	for _, edition := range l.formerEditions() {
 		former := l.read(r, edition)
 		wasShown = wasShown || former.isShown
 		if former.isUnedited() && !current.hasEnd {
 			return former, nil
 		}
-		for _, name := range slices.Sorted(maps.Keys(current.edited)) {
+		for _, name := range edited {
 			if current.hasEnd && former.hasEnd && !former.edited[name] {
 				return current, &Refusal{Cause: MayBeStale, Row: r, Field: name}
 			}
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(current.edited)) {
+	for _, name := range edited {
 		if l.MayBeMangled(current.state.Get(name), r.Change.Data.Get(name)) {
 			return current, &Refusal{Cause: MayBeMangled, Row: r, Field: name}
 		}

@@ -90,10 +90,11 @@ type Load struct {
 
 // Refusal is a row that may not be applied.
 type Refusal struct {
-	Cause  Cause
-	Row    *Row
-	Field  string // that it is about, if any
-	Commit int64  // that recorded something else
+	Cause   Cause
+	Row     *Row
+	Field   string // that it is about, if any
+	OtherID string // that it may have had
+	Commit  int64  // that recorded something else
 }
 
 // Cause is why a row is refused.

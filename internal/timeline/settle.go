@@ -24,8 +24,7 @@ type Log struct {
 }
 
 func (l *Log) append(e *Entry, recorded instant.Time) *Entry {
-	l.Entries = bulk.Grow(l.Entries, 1)[:len(l.Entries)+1]
-	added := &l.Entries[len(l.Entries)-1]
+	added := bulk.Extend(&l.Entries)
 	*added = *e
 	added.Seq, added.Recorded, added.Event, added.Origin.Part = l.NextSeq, recorded, l.Event, cmp.Or(l.Part, e.Origin.Part)
 	l.NextSeq++

@@ -3,6 +3,7 @@ package write
 import (
 	"errors"
 
+	"asof/internal/bulk"
 	"asof/internal/instant"
 	"asof/internal/store"
 	"asof/internal/timeline"
@@ -73,12 +74,8 @@ func (pl *planner) addAll() error {
 }
 
 func (pl *planner) add(id string, rows []string, refs []timeline.Ref) error {
-	if cap(pl.rows)-len(pl.rows) < len(rows) {
-		pl.rows = make([]string, 0, max(len(rows), 4096))
-	}
-	pl.rows = append(pl.rows, rows...)
 	t, size := &pl.task, 0
-	*t = Task{ID: id, Rows: pl.rows[len(pl.rows)-len(rows):], LatestRecorded: pl.dumps.Recorded, start: instant.First}
+	*t = Task{ID: id, Rows: bulk.KeepList(&pl.rows, rows, 4096), LatestRecorded: pl.dumps.Recorded, start: instant.First}
 	for _, row := range rows {
 		size += len(row)
 	}

@@ -65,9 +65,7 @@ func (wk *worker) process(ctx context.Context, b *store.Batch[Task]) ([]*part, e
 	wk.edited, wk.sources, wk.logged, wk.records = wk.edited[:0], wk.sources[:0], wk.logged[:0], wk.records[:0]
 	done := 0
 	err := b.Each(func(t *Task, records []timeline.Record) error {
-		if done%bulk.PrefetchCount == 0 {
-			wk.prefetch(bulk.Ahead(b.Items, done))
-		}
+		wk.prefetch(bulk.Due(b.Items, done))
 		done++
 		return wk.processEntity(ctx, t, wk.keepForProjection(records), parts[0])
 	})
@@ -86,12 +84,8 @@ func (wk *worker) keepForProjection(records []timeline.Record) []timeline.Record
 	if len(wk.projections) == 0 {
 		return records
 	}
-	if cap(wk.records)-len(wk.records) < len(records) {
-		wk.records = make([]timeline.Record, 0, 2*cap(wk.records)+len(records)) // earlier entities keep the old list
-	}
-	wk.records = append(wk.records, records...)
-	clear(records) // so that forget can drop their states
-	return slices.Clip(wk.records[len(wk.records)-len(records):])
+	defer clear(records) // so that forget can drop their states
+	return bulk.KeepList(&wk.records, records, 2*cap(wk.records)+len(records))
 }
 
 // prefetch is worth it as the sorter leaves rows where they came in, so that those of one entity lie far apart.
