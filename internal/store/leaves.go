@@ -24,7 +24,7 @@ const inTree = "tree >= ?1 AND tree < ?1 || char(10)"
 func (v *View) levels(s *session, name string) levels { return levels{s, v.conn.lender, name} }
 
 func (l levels) Depth() (int, error) {
-	const most = 64 // as each level is over twice the size of the next
+	const most = 64 // far more than there can be, as the sizes of levels rise by a factor
 	last, err := queryOne[string](l.session, "SELECT tree FROM leaves WHERE "+inTree+" ORDER BY tree DESC LIMIT 1", l.name)
 	depth := len(last) - len(l.name) + 1
 	switch {

@@ -18,8 +18,8 @@ type Levels interface {
 }
 
 // A level is written to once it has at most this many times the leaves of all smaller ones, and a few more. A larger
-// ratio rewrites more leaves, and a smaller one leaves more levels to read. At 2, a hundred loads leave about three.
-const foldRatio, fewLeaves = 2, 8
+// ratio rewrites more leaves, and a smaller one leaves more levels to read. At 3, a hundred loads leave two or three.
+const foldRatio, fewLeaves = 3, 16
 
 // Writer adds records to a tree, in order.
 type Writer struct {
