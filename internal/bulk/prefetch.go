@@ -15,7 +15,7 @@ func (p *Prefetcher) Touch(text string) {
 	}
 }
 
-// Due returns the elements to touch on coming to one of a list: mostly none, and then it and enough others for one go.
+// Due returns the elements of a list to touch on coming to an index: the next 16 at every 16th, and otherwise none.
 func Due[T any](list []T, i int) []T {
 	const inOneGo = 16
 	if i%inOneGo != 0 {

@@ -8,12 +8,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"asof/internal/bulk"
-
 	fastutf8 "github.com/segmentio/asm/utf8"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"asof/internal/bulk"
 )
 
 const readSize = 64 << 10
@@ -33,7 +33,7 @@ func (d *Dialect) decode(name string, content io.Reader, start string) (*decoded
 	text := &decoded{Reader: transform.NewReader(content, unicode.BOMOverride(d.encoding.NewDecoder()))}
 	switch {
 	case strings.HasPrefix(start, "\xff\xfe"), strings.HasPrefix(start, "\xfe\xff"):
-		text.damaged = invalid("the UTF-16 text is damaged or cut off").Hint("save or download the file again")
+		text.damaged = invalid("the UTF-16 text is damaged or cut off").Hint("save or download the file again; if it is meant to have the character U+FFFD, save it as UTF-8")
 	case d.encoding != encoding.Nop:
 		text.damaged = invalid("the text is not in the encoding that --encoding names")
 	}

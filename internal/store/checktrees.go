@@ -78,7 +78,7 @@ func (v *View) CheckIndexes(ctx context.Context) (snapshots int64, err error) {
 	}
 	for _, level := range stored {
 		name := strings.TrimRight(level, levelMark)
-		err := tree.Walk(v.levels(v.session, level).Level(0), func(key string, ref *timeline.Ref) error { return got.add(name, []byte(key), ref) })
+		err := tree.Walk(&leaves{session: v.session, lender: v.conn.lender, tree: level}, func(key string, ref *timeline.Ref) error { return got.add(name, []byte(key), ref) })
 		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 			return 0, err
 		}

@@ -15,10 +15,10 @@ type levels struct {
 	name    string
 }
 
-// levelMark follows the name of a tree, once for each place before that of a level. No stream or index has it in its name.
+// A level's name is its tree's, with one levelMark for each place before it. No stream or index has the mark in its name.
 const levelMark = "\t"
 
-// inTree picks the rows of all the levels.
+// inTree picks the rows of all the levels: char(10) is the byte after the mark.
 const inTree = "tree >= ?1 AND tree < ?1 || char(10)"
 
 func (v *View) levels(s *session, name string) levels { return levels{s, v.conn.lender, name} }

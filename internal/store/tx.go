@@ -110,7 +110,7 @@ func (tx *Tx) hashPacks(stream string, packs ...pack.Pack) {
 	}
 }
 
-// insertPacks stores those same packs, and may run beside that.
+// insertPacks stores packs. It may run beside hashPacks.
 func (tx *Tx) insertPacks(stream string, packs ...pack.Pack) (err error) {
 	for i := 0; err == nil && i < len(packs); i++ {
 		p := &packs[i]

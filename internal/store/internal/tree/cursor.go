@@ -111,7 +111,7 @@ func (c *Cursor) arrive(key string) bool {
 			c.refs = nil
 		}
 	}
-	if len(c.refs) == 0 {
+	if key == "" || len(c.refs) == 0 {
 		c.key, c.refs = "", nil
 	}
 	return c.key != ""

@@ -1,6 +1,6 @@
-// Package tree finds entries by key. A tree is a sorted list of keys and refs,
-// cut into leaves of a page each that are stored as rows, so that SQLite
-// handles one row where a plain index would have seven hundred.
+// Package tree finds entries by key. A tree has a few levels, each a sorted list
+// of keys and refs. Those are cut into leaves of a page each that are stored as
+// rows, so that SQLite handles one row where a plain index would have seven hundred.
 //
 // Each stream has a tree keyed by id, its directory, and one for each sort index.
 // Trees are derived from the packs: outside the hash chain, and rebuildable.

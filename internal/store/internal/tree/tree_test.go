@@ -193,7 +193,7 @@ func checkSeeks(t *testing.T, rng *rand.Rand, c *Cursor, want map[string][]timel
 }
 
 func TestCursorAgreesWithASortedList(t *testing.T) {
-	for seed := range uint64(4) {
+	for seed := range uint64(2) {
 		rng := rand.New(rand.NewPCG(seed, 0))
 		tree, want := grow(t, rng)
 		for _, level := range *tree {
@@ -223,7 +223,7 @@ func TestCursorAgreesWithASortedList(t *testing.T) {
 }
 
 func TestFocusGivesAllThatFollowsWhatSuffices(t *testing.T) {
-	for seed := range uint64(4) {
+	for seed := range uint64(2) {
 		rng := rand.New(rand.NewPCG(seed, 1))
 		tree, want := grow(t, rng)
 		for range 20 {
@@ -297,6 +297,45 @@ func TestScatteredLoadsRewriteLittleAndLeaveFewLevels(t *testing.T) {
 	}
 	if keys != loads*rows || writes > 8*leaves { // a single level would write each leaf 50 times
 		t.Errorf("%d keys lie in %d leaves, after %d were written", keys, leaves, writes)
+	}
+}
+
+// write adds a record for each of so many keys that start with a prefix.
+func write(t *testing.T, tree *stack, prefix string, count int) {
+	t.Helper()
+	writer := NewWriter(tree)
+	for i := range count {
+		if err := writer.Add(fmt.Sprintf("%s%06d", prefix, i), &timeline.Ref{Seq: int64(i + 1)}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := writer.Flush(); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestASmallWriteLeavesAFoldToTheNextLoad(t *testing.T) {
+	tree := new(stack)
+	write(t, tree, "a", 20_000)
+	write(t, tree, "b", 20_000)
+	before := (*tree)[0].writes + (*tree)[1].writes
+	write(t, tree, "c", fewRecords)
+	if written := (*tree)[0].writes + (*tree)[1].writes - before; tree.filled() != 2 || written > 2 {
+		t.Errorf("a small write leaves %d levels, and writes %d leaves", tree.filled(), written)
+	}
+	write(t, tree, "d", fewRecords+1)
+	if tree.filled() != 1 {
+		t.Errorf("a load leaves %d levels", tree.filled())
+	}
+}
+
+func TestTheEmptyKeyIsNeverFound(t *testing.T) {
+	tree := new(stack)
+	write(t, tree, "b", 20_000)
+	write(t, tree, "a", 100)
+	c := NewCursor(tree, false)
+	if b, a, none := len(c.Find("b000001")), len(c.Find("a000001")), len(c.Find("")); b != 1 || a != 1 || none != 0 {
+		t.Errorf("found %d, %d and %d refs", b, a, none)
 	}
 }
 

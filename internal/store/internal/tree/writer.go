@@ -3,14 +3,15 @@ package tree
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"asof/internal/timeline"
 )
 
 // Levels is the places for the levels of a tree, any of which may be empty. Together those are the tree.
 //
-// Rows with scattered ids would have a load rewrite nearly every leaf of a single level. So a write starts
-// a small level of its own, and now and then it goes into a larger one, and takes all the smaller ones along.
+// Rows with scattered ids would have a load rewrite nearly every leaf of a single level. So a load starts a
+// level of its own, unless one is not much larger than all smaller ones: it then goes there, and takes those along.
 type Levels interface {
 	// Depth returns the number of places, up to the last that is not empty.
 	Depth() (int, error)
@@ -21,14 +22,23 @@ type Levels interface {
 // ratio rewrites more leaves, and a smaller one leaves more levels to read. At 3, a hundred loads leave two or three.
 const foldRatio, fewLeaves = 3, 16
 
+// So few records cost little in any level. They go into the smallest, so that a single write never waits for a fold.
+const fewRecords = 32
+
 // Writer adds records to a tree, in order.
 type Writer struct {
 	tree  Levels
-	level *levelWriter // nil until a record comes
+	held  []heldRecord // while there are few
+	level *levelWriter // nil until they go there
 
-	folded []Storage // the levels whose records go along
-	moving Cursor    // through those
-	due    []timeline.Ref
+	folded     []Storage // the levels whose records go along
+	foldCursor Cursor
+	foldRefs   []timeline.Ref // what is left of its key
+}
+
+type heldRecord struct {
+	key string
+	ref timeline.Ref
 }
 
 // NewWriter returns a writer for a tree.
@@ -36,8 +46,12 @@ func NewWriter(tree Levels) *Writer { return &Writer{tree: tree} }
 
 // Add adds a record that comes after all those added so far.
 func (w *Writer) Add(key string, ref *timeline.Ref) error {
+	if w.level == nil && len(w.held) < fewRecords {
+		w.held = append(w.held, heldRecord{strings.Clone(key), *ref})
+		return nil
+	}
 	if w.level == nil {
-		if err := w.chooseLevel(); err != nil {
+		if err := w.start(levelToFoldInto); err != nil {
 			return err
 		}
 	}
@@ -51,8 +65,13 @@ func (w *Writer) Add(key string, ref *timeline.Ref) error {
 
 // Flush stores what is pending. The writer can then start again at any key.
 func (w *Writer) Flush() error {
-	if w.level == nil {
+	if len(w.held) == 0 {
 		return nil
+	}
+	if w.level == nil {
+		if err := w.start(smallestLevel); err != nil {
+			return err
+		}
 	}
 	if err := cmp.Or(w.moveBefore(End, new(timeline.Ref)), w.level.Flush()); err != nil {
 		return err
@@ -66,27 +85,39 @@ func (w *Writer) Flush() error {
 	return nil
 }
 
-func (w *Writer) chooseLevel() error {
-	levels, empty, err := w.survey()
+// start chooses a level, and adds the held records. The choice is a place in a list of levels
+// from small to large, all before which are folded into it, or -1 for a new level.
+func (w *Writer) start(choose func([]sizedLevel) int) error {
+	levels, target, err := w.survey()
 	if err != nil {
 		return err
 	}
-	target, smaller := empty, int64(0)
+	if chosen := choose(levels); chosen >= 0 {
+		target = levels[chosen].Storage
+		for _, level := range levels[:chosen] {
+			w.folded = append(w.folded, level.Storage)
+			w.foldCursor.levels = append(w.foldCursor.levels, levelCursor{leaves: level.Storage})
+		}
+	}
+	w.level = &levelWriter{storage: target}
+	w.foldCursor.Seek("")
+	for i := 0; err == nil && i < len(w.held); i++ {
+		err = w.Add(w.held[i].key, &w.held[i].ref)
+	}
+	return err
+}
+
+func smallestLevel(levels []sizedLevel) int { return min(0, len(levels)-1) }
+
+func levelToFoldInto(levels []sizedLevel) int {
+	chosen, smaller := -1, int64(0)
 	for i, level := range levels {
 		if level.leaves <= foldRatio*smaller+fewLeaves {
-			target, w.folded = level.Storage, w.folded[:0]
-			for _, folded := range levels[:i] {
-				w.folded = append(w.folded, folded.Storage)
-			}
+			chosen = i
 		}
 		smaller += level.leaves
 	}
-	w.level = &levelWriter{storage: target}
-	for _, level := range w.folded {
-		w.moving.levels = append(w.moving.levels, levelCursor{leaves: level})
-	}
-	w.moving.Seek("")
-	return nil
+	return chosen
 }
 
 type sizedLevel struct {
@@ -112,17 +143,17 @@ func (w *Writer) survey() (levels []sizedLevel, empty Storage, _ error) {
 
 // moveBefore adds the records of the folded levels that come before a new one.
 func (w *Writer) moveBefore(key string, ref *timeline.Ref) error {
-	for ; ; w.due = w.due[1:] {
-		if len(w.due) == 0 {
-			if !w.moving.Next() {
-				return w.moving.Err()
+	for ; ; w.foldRefs = w.foldRefs[1:] {
+		if len(w.foldRefs) == 0 {
+			if !w.foldCursor.Next() {
+				return w.foldCursor.Err()
 			}
-			w.due = w.moving.Refs()
+			w.foldRefs = w.foldCursor.Refs()
 		}
-		if old := w.moving.Key(); old > key || old == key && timeline.CompareRefs(w.due[0], *ref) > 0 {
+		if old := w.foldCursor.Key(); old > key || old == key && timeline.CompareRefs(w.foldRefs[0], *ref) > 0 {
 			return nil
 		}
-		if err := w.level.Add(w.moving.Key(), &w.due[0]); err != nil {
+		if err := w.level.Add(w.foldCursor.Key(), &w.foldRefs[0]); err != nil {
 			return err
 		}
 	}
