@@ -13,6 +13,14 @@ import (
 
 const millisecond = instant.Second / 1000
 
+// timeSlack is more than a spreadsheet can move the times of an export by: they may lose their seconds, and their zone.
+func (im *importer) timeSlack() instant.Time {
+	if im.LostOffsets {
+		return 27 * 3600 * instant.Second
+	}
+	return 60 * instant.Second
+}
+
 // restoreTimes mends the times of an entity's rows.
 func restoreTimes(rows []timeline.Row, e *timeline.Entity) {
 	var valid, recorded []instant.Time

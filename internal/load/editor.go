@@ -102,7 +102,7 @@ func (ed *editor) sortRows(e *timeline.Entity) {
 	for i, record := range records {
 		ed.sorted.decode(&ed.buffer[i], record)
 	}
-	if ed.HasCutTimes && !ed.Mapping.Sync { // whose releases have been noted by their times as read
+	if (ed.HasCutTimes || ed.LostOffsets) && !ed.Mapping.Sync { // whose releases have been noted by their times as read
 		restoreTimes(ed.buffer, e)
 	}
 	for i := range ed.buffer {

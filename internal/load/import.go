@@ -178,7 +178,7 @@ func (im *importer) describeLoad() error {
 		IsExport: im.RecordedColumn == "_recorded_at" && shape != timeline.Bitemporal, MayRemove: m.Replace || m.Sync || shape == timeline.Versions || shape == timeline.Bitemporal, Respells: im.respells,
 		MayBeEdited: im.sorted.hasExported && shape == timeline.ChangeLog, Standing: &view.Standing,
 		IsTypeInDoubt: im.w.Type == "" && len(view.Names(store.KindType)) > 1,
-		ByHand:        im.w.IsByHand, Survives: source.Survives,
+		ByHand:        im.w.IsByHand, Survives: source.Survives, TimeSlack: im.timeSlack(),
 		MayBeMangled: func(exported, given doc.Value) bool {
 			return source.IsCutToFloat(exported, given) || im.MayHaveBeenCSV && source.MayBeMangled(exported, given)
 		},
@@ -201,7 +201,7 @@ func (im *importer) describeLoad() error {
 	l.LacksFields = slices.ContainsFunc(im.earlier.fields, func(name string) bool { return !l.Fields[name] })
 	im.fragileID = sync.OnceValues(func() (found string, err error) {
 		err = view.EachID(im.Type, func(id string) {
-			if found == "" && source.IsFragile(id) {
+			if found == "" && (source.IsFragile(id) || source.MayGarble(id)) {
 				found = id
 			}
 		})

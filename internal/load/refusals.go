@@ -66,6 +66,8 @@ func (ed *editor) refuse(refusal timeline.Refusal) {
 	})
 }
 
+const keepUTF8 = "accents need CSV to be opened and saved as UTF-8"
+
 // refusal returns the error for the rows that were refused, if there are any.
 func (im *importer) refusal(t *tally) error {
 	if t.duplicates.Count > 0 {
@@ -96,12 +98,14 @@ func (im *importer) refusal(t *tally) error {
 		return list("of entities that have ended since").
 			Hint("if the file is older than the last one, --on-ended skip leaves them ended; if they are back, --on-ended revive opens them from now")
 	case timeline.RoundsTime, timeline.EditsGone:
-		return list("that cannot be matched with what was exported").Hint("export again, and edit that; the times need all their digits, so keep them as text in CSV, and save a workbook only as xlsx")
+		return list("that cannot be matched with what was exported").Hint("export again, and edit that; the times need all their digits, so keep them as text in CSV, and save a workbook only as xlsx").
+			Hint("times without an offset need the --tz of the export")
 	case timeline.MayBeStale:
 		return list("that may be edited, or just out of date").Hint("if the export is older than that, export again; to bring the old value back, use asof amend")
 	case timeline.MayBeMangled:
 		return list("with a cell that a spreadsheet may have changed").
 			Hint("if you did not edit that column, leave it out with --ignore; the workbook that -o xlsx writes keeps such cells as they are").
+			Hint("%s", keepUTF8).
 			Hint("if you do mean that value, give it with asof amend")
 	case timeline.MayBeRenamed:
 		return list("with an id that a spreadsheet may have changed").
@@ -183,6 +187,8 @@ func (im *importer) checkExportedColumns() error {
 		outer, _, isPath := strings.Cut(name, ".")
 		switch {
 		case slices.Contains(stored, name):
+		case im.MayHaveBeenCSV && slices.ContainsFunc(stored, func(was string) bool { return source.IsGarbled(was, name) }):
+			return fault.New(fault.Invalid, "the heading %s is garbled", fault.Quote(name)).Hint("%s", keepUTF8)
 		case name == "_release":
 			return fault.New(fault.Invalid, "this is the output of history --releases, whose recorded times are those of vintages").Hint("edit that of history")
 		case isPath && slices.Contains(stored, outer):

@@ -44,10 +44,15 @@ func zipped(t testing.TB, members ...string) string {
 }
 
 // workbookWith returns the least workbook that has a sheet with this XML.
-func workbookWith(t testing.TB, sheet string) string {
+func workbookWith(t testing.TB, sheet string) string { return workbookWithStyle(t, "General", sheet) }
+
+// workbookWithStyle gives the style 1 a number format.
+func workbookWithStyle(t testing.TB, code, sheet string) string {
 	return zipped(t,
 		"xl/workbook.xml", `<workbook><sheets><sheet name="only" r:id="1"/></sheets></workbook>`,
-		"xl/_rels/workbook.xml.rels", `<Relationships><Relationship Id="1" Type="x/worksheet" Target="/xl/s.xml"/></Relationships>`,
+		"xl/_rels/workbook.xml.rels", `<Relationships><Relationship Id="1" Type="x/worksheet" Target="/xl/s.xml"/>`+
+			`<Relationship Id="2" Type="x/styles" Target="/xl/styles.xml"/></Relationships>`,
+		"xl/styles.xml", `<styleSheet><numFmts><numFmt numFmtId="164" formatCode="`+code+`"/></numFmts><cellXfs><xf/><xf numFmtId="164"/></cellXfs></styleSheet>`,
 		"xl/s.xml", "<worksheet>"+sheet+"</worksheet>")
 }
 
@@ -104,6 +109,8 @@ func TestSheets(t *testing.T) {
 		{name: "a header of two rows", file: workbookWith(t, sheetData("id,x", ",low,high", "a,#1,#2")+`<mergeCells><mergeCell ref="A1:A2"/></mergeCells>`),
 			mapping: in2024, refusal: list("line 1: the header is merged")},
 		{name: "a formula of text without a value", file: workbookWith(t, `<sheetData><row><c t="str"><f>B1</f></c></row></sheetData>`), refusal: list("has not been computed")},
+		{name: "a boolean as LibreOffice computes it", mapping: in2024, want: list(`a 2024-01-01 {"x":true}`), file: workbookWithStyle(t, `&quot;TRUE&quot;;&quot;TRUE&quot;;&quot;FALSE&quot;`,
+			strings.Replace(sheetData("id,x", "a,#1"), "<c><v>", `<c s="1"><f>TRUE()</f><v>`, 1))},
 		{name: "XML that stops", file: workbookWith(t, strings.TrimSuffix(sheetData("id", "a"), "</sheetData>")), mapping: in2024, refusal: list("cut off or damaged")},
 		{name: "text that is not there", file: workbookWith(t, `<sheetData><row><c t="s"><v>5</v></c></row></sheetData>`), refusal: list("cut off or damaged")},
 	})

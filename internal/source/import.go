@@ -53,6 +53,8 @@ type Report struct {
 	HasTextCells, HasTypedCells, HasCutTimes bool
 	// MayHaveBeenCSV is set for that, and for a workbook that asof did not write: a spreadsheet may have guessed what the cells are.
 	MayHaveBeenCSV bool
+	// LostOffsets is set for an edited export whose times do not say their zone, as when a workbook is saved as CSV.
+	LostOffsets bool
 	// NumbersAsText are the columns of a sheet in which some text spells a number.
 	NumbersAsText []string
 	// Decimal is the mark that the flag or the files themselves settled: ".", "," or "".
@@ -82,6 +84,7 @@ func Import(ctx context.Context, in Input, m Mapping, sink Sink[Row]) (Report, e
 	im.report.Tables, im.report.NumbersAsText = r.tables.names, r.numbersAsText.names
 	im.report.MissingCells, im.report.MissingFields, im.report.EndsInLineBreak = r.missingCells, r.missingFields.names, r.endsInLineBreak
 	im.report.Unnamed = slices.DeleteFunc(im.unnamed.names, func(name string) bool { return !r.fields.has[name] || slices.Contains(im.report.IDColumns, name) })
+	im.report.LostOffsets = im.lostOffsets.Load()
 	if r.decimal != 0 {
 		im.report.Decimal = string(r.decimal)
 	}
@@ -103,6 +106,8 @@ type importer struct {
 
 	mutex     sync.Mutex // guards spellings, and calls of Clock
 	spellings spellings
+
+	lostOffsets atomic.Bool
 
 	// Announcements fill these.
 	report  Report

@@ -44,13 +44,15 @@ func IsCutToFloat(exported, given doc.Value) bool {
 }
 
 // MayBeMangled reports whether a value can be what a spreadsheet made of an exported cell of CSV. No list
-// has all its ways. But it changes only what looks like a number, a time or a boolean, and the result
-// is spelled in another way with some of the same digits: 1234 for 01234, or 3/1/24 for 2024-03-01.
+// has all its ways. But apart from garbling, it changes only what looks like a number, a time or a boolean,
+// and the result is spelled in another way with some of the same digits: 1234 for 01234, or 3/1/24 for 2024-03-01.
 func MayBeMangled(exported, given doc.Value) bool {
 	was, is := exported.Plain(), given.Plain()
 	switch kind := exported.Kind(); {
 	case kind == doc.KindBool:
-		return given.Kind() == doc.KindText // such as WAHR
+		return given.Kind() == doc.KindText || given.Kind() == doc.KindNumber // such as WAHR, or 1
+	case kind >= doc.KindText && IsGarbled(was, is):
+		return true
 	case !IsFragile(was) || !looksNumeric(is):
 		return false
 	case kind != doc.KindNumber:

@@ -3,6 +3,7 @@ package source
 import (
 	"cmp"
 	"strings"
+	"sync/atomic"
 
 	"asof/internal/bulk"
 	"asof/internal/doc"
@@ -23,6 +24,7 @@ type rowMaker struct {
 	ends           []endTest
 	data           *encoder
 	timeColumns    []timeColumn // under --unpivot, where they take the place of data
+	lostOffsets    *atomic.Bool
 	clock          instant.Clock
 	now            instant.Time // what the clock last said
 }
@@ -62,7 +64,7 @@ func (im *importer) newRowMaker(h *header) (*rowMaker, error) {
 		c.ignored, c.recorded = append(c.ignored, c.recorded), absent
 	}
 	c.isEdited = exported != absent
-	m := &rowMaker{columns: c, mapping: &im.Mapping, exported: exported, clock: im.now, kind: timeline.Patch, isPeriod: c.until != absent || im.roles.until.given != ""}
+	m := &rowMaker{columns: c, mapping: &im.Mapping, exported: exported, lostOffsets: &im.lostOffsets, clock: im.now, kind: timeline.Patch, isPeriod: c.until != absent || im.roles.until.given != ""}
 	m.projectedUntil, m.exportedType = h.find("_projected_until"), h.find("_type")
 	if im.Replace || im.Sync || isTable && c.recorded != absent || len(im.SystemVersioned) > 0 || c.isOwn && h.typed && !h.isSheet {
 		m.kind = timeline.Replace
@@ -130,6 +132,9 @@ func (m *rowMaker) appendRow(rows []Row, r *record, data *encoder, heading insta
 	if m.exported != absent {
 		if row.Exported, err = r.time(m.exported, timeline.Added); err != nil {
 			return rows, err
+		}
+		if !r.header.isFromAsof && !m.lostOffsets.Load() && lacksOffset(r.text(m.exported)) {
+			m.lostOffsets.Store(true)
 		}
 		if err := m.checkExportedType(r); err != nil {
 			return rows, err

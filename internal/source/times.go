@@ -38,6 +38,12 @@ func (r *record) until(column int, isInclusive bool) (instant.Time, instant.Unit
 	return t, unit, nil
 }
 
+// lacksOffset reports whether a time has a clock, and nothing after that to name its zone.
+func lacksOffset(text string) bool {
+	_, clock, hasClock := strings.Cut(text, ":")
+	return hasClock && !strings.ContainsAny(clock, "+-ZzU")
+}
+
 func isOpenText(text string) bool {
 	// The end of the year 9999 may lie out of range: in a zone east of UTC it prints as
 	// the year 10000. With another year in its place, it must still be a time.

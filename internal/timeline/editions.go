@@ -96,19 +96,12 @@ func (e *edition) stateOf(valid, recorded instant.Time) (_ doc.Object, isShown b
 	return doc.Object{}, false
 }
 
-// hasRowNear reports whether there is a row whose times, with digits lost, may have become some others.
-func (e *edition) hasRowNear(valid, recorded instant.Time) bool {
-	const minute = 60 * instant.Second
-	until := valid + 1
-	if (valid-instant.First)%instant.Second == 0 {
-		until = valid + instant.Second
-	}
-	if (valid-instant.First)%minute == 0 {
-		until = valid + minute
-	}
-	isNear := func(t instant.Time) bool { return max(t-recorded, recorded-t) < minute }
-	return slices.ContainsFunc(recordsIn(e.records, valid, until), func(r Record) bool { return r.IsSnapshot() && isNear(r.Recorded) }) ||
-		slices.ContainsFunc(e.revisionsIn(valid, until), func(r Revision) bool { return isNear(r.Recorded) })
+// hasRowNear reports whether there is a row whose times are both off by less than some slack.
+func (e *edition) hasRowNear(valid, recorded, slack instant.Time) bool {
+	from, until := valid-slack+1, valid+slack
+	isNear := func(t instant.Time) bool { return max(t-recorded, recorded-t) < slack }
+	return slices.ContainsFunc(recordsIn(e.records, from, until), func(r Record) bool { return r.IsSnapshot() && isNear(r.Recorded) }) ||
+		slices.ContainsFunc(e.revisionsIn(from, until), func(r Revision) bool { return isNear(r.Recorded) })
 }
 
 // hadPeriod reports whether, at some time since a row was recorded, its history had a

@@ -90,7 +90,7 @@ func (l *Loader) identify(r *Row) (reading, *Refusal) {
 		return current, &Refusal{Cause: EditsGone, Row: r}
 	case l.IsTypeInDoubt: // one job gives the same times to entities of several types
 		return current, &Refusal{Cause: MayBeForeign, Row: r}
-	case !current.isShown && l.edition().hasRowNear(r.Valid, r.Exported):
+	case !current.isShown && l.edition().hasRowNear(r.Valid, r.Exported, l.TimeSlack):
 		return current, &Refusal{Cause: RoundsTime, Row: r}
 	}
 	return current, nil

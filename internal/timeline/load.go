@@ -77,6 +77,8 @@ type Load struct {
 	Respells Sameness
 	// Survives is the further one for rows of an export, and MayBeMangled says where one of those is in doubt.
 	Survives, MayBeMangled func(exported, given doc.Value) bool
+	// TimeSlack is how far a spreadsheet may have moved the times of such a row.
+	TimeSlack instant.Time
 
 	// ByHand reports whether a commit was no import, or that of an edited export.
 	ByHand func(commit int64) bool
@@ -107,7 +109,7 @@ const (
 	RevivesPart               // it would bring back an ended entity without some of its fields
 	Reopens                   // it is an open version of an entity that an import has ended since
 	RemovesField              // it would remove a field that no row of the file has
-	RoundsTime                // it is from an export, and one of its times has lost digits
+	RoundsTime                // it is from an export, and one of its times has lost digits or its zone
 	EditsEnd                  // it is from an export, and its end has been edited
 	EditsGone                 // it edits a point that has gone since the export
 	MayBeStale                // it is from an export, and a cell is either edited or from before the past changed

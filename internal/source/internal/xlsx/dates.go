@@ -20,6 +20,7 @@ const (
 	showsDate format = 1 << iota
 	showsClock
 	showsDuration
+	showsBoolean
 )
 
 func (w *Workbook) readFormats(d *xml.Decoder) error {
@@ -63,6 +64,9 @@ func builtInFormat(id int) format {
 }
 
 func formatOf(code string) (f format) {
+	if code == `"TRUE";"TRUE";"FALSE"` { // how LibreOffice saves a boolean that it has computed
+		return showsBoolean
+	}
 	parser := nfp.NumberFormatParser()
 	hasMonthOrMinute := false
 	for _, section := range parser.Parse(code) {

@@ -183,6 +183,9 @@ func (w *Workbook) appendValue(dst []byte, kind, style, text string) ([]byte, er
 	}
 	index, _ := strconv.Atoi(cmp.Or(style, "0")) // a style that is not there is the first
 	if 0 <= index && index < len(w.formats) && w.formats[index] != 0 {
+		if w.formats[index] == showsBoolean {
+			return append(dst, doc.Bool(number != 0)...), nil
+		}
 		if withTime, ok := w.appendTime(dst, number, w.formats[index]); ok {
 			return withTime, nil
 		}
