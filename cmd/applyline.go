@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"slices"
 	"strings"
 
@@ -57,8 +58,8 @@ func (r *jobRun) runLine(ctx context.Context, line job.Line) error {
 
 // parseLine returns the run of one line, with its command.
 func (r *jobRun) parseLine(ctx context.Context, line job.Line) (*app, error) {
-	child := &app{World: World{Stdin: r.Stdin, Stderr: &r.said, Clock: r.Clock}, job: r.job}
-	root := child.rootOf(line.Words[0])
+	child := &app{World: World{Stdin: r.Stdin, Stderr: &r.said, Clock: r.Clock}, job: r.job, stdout: newStdout(ctx, io.Discard)}
+	root := child.rootWithCommands(line.Words[0])
 	c, words, err := root.Find(protectKeys(root, line.Words))
 	if err != nil {
 		return nil, usage("%w", err)
@@ -71,13 +72,13 @@ func (r *jobRun) parseLine(ctx context.Context, line job.Line) (*app, error) {
 	if err := c.ParseFlags(words); errors.Is(err, pflag.ErrHelp) {
 		return nil, usage("a job cannot show help").Hint("see %s --help", c.CommandPath())
 	} else if err != nil {
-		return nil, usage("%s", plainWords(err)).Hint("see %s --help", c.CommandPath())
+		return nil, misuse(c, err).Hint("see %s --help", c.CommandPath())
 	}
 	if err := r.inherit(child); err != nil {
 		return nil, err
 	}
 	if err := cmp.Or(c.ValidateArgs(c.Flags().Args()), c.ValidateRequiredFlags(), c.ValidateFlagGroups()); err != nil {
-		return nil, usage("%s", plainWords(err)).Hint("usage: %s", c.UseLine())
+		return nil, misuse(c, err).Hint("usage: %s", c.UseLine())
 	}
 	return child, nil
 }

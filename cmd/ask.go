@@ -38,7 +38,7 @@ func (a *app) ask(ctx context.Context, run receipt.Run) (*query.Scope, error) {
 // prepareToAsk gives an app the command of a run, with its flags and settings.
 func prepareToAsk(asked *app, run *receipt.Run) error {
 	words := strings.Split(run.Command, " ")
-	root := asked.rootOf(words[0])
+	root := asked.rootWithCommands(words[0])
 	c, _, err := root.Find(words)
 	if err != nil || !IsReading(c) || commandName(c) != run.Command {
 		return fmt.Errorf("it names %s, and a replay only reads", fault.Quote(run.Command))

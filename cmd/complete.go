@@ -22,7 +22,9 @@ func (a *app) addCompletions(root *cobra.Command) {
 	byFlag := map[string]cobra.CompletionFunc{
 		"type": names(store.KindType), "projection": names(store.KindProjection),
 		"fields": fields, "sort": fields, "where": fields, "without": entities,
-		"output": cobra.FixedCompletions(render.Formats, cobra.ShellCompDirectiveNoFileComp),
+		"output":     cobra.FixedCompletions(render.Formats, cobra.ShellCompDirectiveNoFileComp),
+		"date-order": cobra.FixedCompletions([]string{"dmy", "mdy"}, cobra.ShellCompDirectiveNoFileComp),
+		"encoding":   cobra.NoFileCompletions, "tz": cobra.NoFileCompletions,
 	}
 	var visit func(*cobra.Command)
 	visit = func(c *cobra.Command) {

@@ -47,7 +47,8 @@ func (a *app) runExport(c *cobra.Command, f *readFlags, path string, ids []strin
 	case extension == ".parquet" || path == "-" && a.format == render.Parquet:
 		format = render.Parquet
 	case path != "-" && extension != ".jsonl" && extension != ".ndjson":
-		return usage("the name %s does not say which format to write", fault.Quote(path)).Hint("end it in .parquet or .jsonl")
+		return usage("the name %s ends in neither .parquet nor .jsonl, which are the formats of an export", fault.Quote(path)).
+			Hint("for CSV or a workbook, use asof history with -o csv or -o xlsx")
 	}
 	if a.recorder != nil {
 		a.recorder.Settings.Output = string(format) // as a replay exports to stdout

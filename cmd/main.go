@@ -10,9 +10,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"regexp"
 	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -64,7 +62,7 @@ func Run(ctx context.Context, args []string, world World) int {
 }
 
 func (a *app) execute(ctx context.Context, args []string) (err error) {
-	root := a.rootFor(args)
+	root := a.rootForArgs(args)
 	// Cobra keeps completions in a global, which would hold on to every run of a process.
 	if slices.Contains(args, cobra.ShellCompRequestCmd) || slices.Contains(args, cobra.ShellCompNoDescRequestCmd) {
 		a.addCompletions(root)
@@ -76,23 +74,11 @@ func (a *app) execute(ctx context.Context, args []string) (err error) {
 	case err == nil || errors.Is(err, a.stdout.err):
 		return cmp.Or(err, a.stdout.err) // cobra does not report that it could not print help
 	case !isOurs && !a.started:
-		return usage("%s", plainWords(err)).Hint("usage: %s; see %s --help", a.command.UseLine(), a.command.CommandPath())
+		return misuse(a.command, err).Hint("usage: %s; see %s --help", a.command.UseLine(), a.command.CommandPath())
 	case ctx.Err() != nil && store.IsCancellation(err):
 		return context.Cause(ctx)
 	}
 	return err
-}
-
-// plainWords rewords the errors of cobra's that are hard to read.
-func plainWords(err error) string {
-	text := strings.TrimSpace(err.Error())
-	if flags := regexp.MustCompile(`\[([^\]]*)\] were all set$`).FindStringSubmatch(text); flags != nil {
-		return "--" + strings.ReplaceAll(flags[1], " ", " and --") + " do not go together"
-	}
-	if strings.Contains(text, " arg(s)") {
-		return "the number of arguments is wrong"
-	}
-	return text
 }
 
 // asksForJSON is for command lines that could not be parsed.

@@ -17,8 +17,9 @@ import (
 func (a *app) newRevert() *cobra.Command {
 	var f commitFlags
 	c := &cobra.Command{
-		Use:   "revert COMMIT[..COMMIT]...",
-		Short: "Undo any commits, and keep the answers that they gave",
+		Use:        "revert COMMIT[..COMMIT]...",
+		SuggestFor: []string{"undo", "rollback"},
+		Short:      "Undo any commits, and keep the answers that they gave",
 		Long: `Revert makes the register answer, from now on, as though the commits had never
 been made. Later commits stay, and apply again without them. A later dump,
 vintage or log keeps all that it said, also the rows that it only repeated.
@@ -109,8 +110,8 @@ func parseCommitRange(text string) (from, to int64, err error) {
 	if !isRange {
 		last = first
 	}
-	from, fromErr := strconv.ParseInt(first, 10, 64)
-	to, toErr := strconv.ParseInt(last, 10, 64)
+	from, fromErr := strconv.ParseInt(strings.TrimPrefix(first, "commit:"), 10, 64)
+	to, toErr := strconv.ParseInt(strings.TrimPrefix(last, "commit:"), 10, 64)
 	if fromErr != nil || toErr != nil || from < 1 || to < from {
 		return 0, 0, usage("%s is neither a commit such as 7 nor a range such as 7..9", fault.Quote(text)).Try(fault.SeeLog)
 	}

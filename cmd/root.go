@@ -104,13 +104,13 @@ func sections() []section {
 // keepCommandOrder has the help list commands as they were added. Cobra has only a global for that.
 var keepCommandOrder = sync.OnceFunc(func() { cobra.EnableCommandSorting = false })
 
-// rootOf returns a root with just the commands that some words name. The whole tree is slow to
+// rootWithCommands returns a root with just the commands that some words name. The whole tree is slow to
 // make, for a single lookup as for the million runs of a job or of a check of receipts.
-func (a *app) rootOf(words ...string) *cobra.Command {
-	return a.rootWith(func(name string) bool { return slices.Contains(words, name) })
+func (a *app) rootWithCommands(words ...string) *cobra.Command {
+	return a.newRoot(func(name string) bool { return slices.Contains(words, name) })
 }
 
-func (a *app) rootWith(isWanted func(name string) bool) *cobra.Command {
+func (a *app) newRoot(isWanted func(name string) bool) *cobra.Command {
 	keepCommandOrder()
 	root := &cobra.Command{
 		Use:   "asof",
@@ -155,19 +155,21 @@ found differences or a receipt is stale.`,
 	return root
 }
 
-// rootFor returns a root that can run a command line.
-func (a *app) rootFor(args []string) *cobra.Command {
-	root := a.rootOf(args...)
-	if c, _, err := root.Find(args); err != nil || c == root {
-		return a.wholeRoot()
-	}
+// rootForArgs returns a root that can run a command line.
+func (a *app) rootForArgs(args []string) *cobra.Command {
+	root := a.rootWithCommands(args...)
 	a.addReceipts(root)
+	announceSwitches(root)
+	if c, _, err := root.Find(args); err != nil || c == root {
+		root = a.wholeRoot()
+		announceSwitches(root)
+	}
 	return root
 }
 
 // wholeRoot returns the tree of all commands.
 func (a *app) wholeRoot() *cobra.Command {
-	root := a.rootWith(func(string) bool { return true })
+	root := a.newRoot(func(string) bool { return true })
 	a.addReceipts(root)
 	root.InitDefaultCompletionCmd()
 	if scripts, _, err := root.Find([]string{"completion"}); err == nil {
@@ -176,7 +178,10 @@ func (a *app) wholeRoot() *cobra.Command {
 	root.InitDefaultHelpCmd()
 	if help, _, err := root.Find([]string{"help"}); err == nil {
 		help.Args = func(_ *cobra.Command, topic []string) error {
-			_, _, err := root.Find(topic)
+			c, rest, err := root.Find(topic)
+			if err == nil && c.HasSubCommands() && len(rest) > 0 {
+				return runGroup(c, rest)
+			}
 			return err
 		}
 	}

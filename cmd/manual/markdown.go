@@ -15,7 +15,7 @@ const helpIndent = "  "
 func description(c *cobra.Command) string {
 	paragraphs := strings.Split(cmp.Or(c.Long, c.Short+"."), "\n\n")
 	for i, paragraph := range paragraphs {
-		if strings.HasPrefix(paragraph, helpIndent) {
+		if strings.HasPrefix(paragraph, helpIndent) || strings.HasPrefix(paragraph, "\t") { // as cobra's own help has it
 			paragraphs[i] = codeBlock("text", paragraph)
 		} else {
 			paragraphs[i] = escape(paragraph)
@@ -38,7 +38,7 @@ func outdent(text string) string {
 	lines := strings.Split(strings.TrimRight(text, "\n"), "\n")
 	margin := len(text)
 	for _, line := range lines {
-		if rest := strings.TrimLeft(line, " "); rest != "" {
+		if rest := strings.TrimLeft(line, " \t"); rest != "" {
 			margin = min(margin, len(line)-len(rest))
 		}
 	}

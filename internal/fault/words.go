@@ -61,8 +61,16 @@ func (e *Error) Suggest(name string, candidates []string) *Error {
 	if len(candidates) == 0 {
 		return e
 	}
-	fold := func(s string) string { return strings.ToLower(s[:min(len(s), longestQuote)]) }
-	distance := func(candidate string) int { return levenshtein.ComputeDistance(fold(name), fold(candidate)) }
-	nearest := slices.MinFunc(candidates, func(a, b string) int { return distance(a) - distance(b) })
+	nearest := slices.MinFunc(candidates, func(a, b string) int { return distance(name, a) - distance(name, b) })
 	return e.Hint("did you mean %s?", Quote(nearest))
+}
+
+// SuggestIfClose is [Error.Suggest] among the candidates that are a slip or two away.
+func (e *Error) SuggestIfClose(name string, candidates []string) *Error {
+	return e.Suggest(name, slices.DeleteFunc(slices.Clone(candidates), func(c string) bool { return distance(name, c) > 2 }))
+}
+
+func distance(a, b string) int {
+	fold := func(s string) string { return strings.ToLower(s[:min(len(s), longestQuote)]) }
+	return levenshtein.ComputeDistance(fold(a), fold(b))
 }
