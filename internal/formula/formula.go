@@ -21,6 +21,11 @@ const (
 // Guard puts a ' wherever a spreadsheet would start a formula in the text.
 func Guard(text string) string { return GuardStart(guardInside(text)) }
 
+// GuardsAlike reports whether two texts make the same cell, as =1 and '=1 do.
+func GuardsAlike(a, b string) bool {
+	return a == b || (strings.Contains(a, "'") || strings.Contains(b, "'")) && Guard(a) == Guard(b)
+}
+
 // GuardStart is [Guard] for text without a semicolon, tab or line break.
 func GuardStart(text string) string {
 	for _, c := range text {

@@ -18,7 +18,7 @@ func Respells(stored, given doc.Value) bool {
 	case stored == given:
 		return true
 	case isStoredText && isGivenText:
-		return formula.Guard(stored.Plain()) == formula.Guard(given.Plain())
+		return formula.GuardsAlike(stored.Plain(), given.Plain())
 	case isStoredText:
 		return spells(stored.Plain(), given)
 	case stored.Kind() == doc.KindNull:
