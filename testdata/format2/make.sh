@@ -66,9 +66,9 @@ b1,2020-03-01,,2020-04-01,,home
 END
 
 # 23 and 24: enough entities for a tree to have its second level.
-plots() { awk -v step="$1" 'BEGIN { print "id,value"; for (i = 0; i < 1500; i += step) printf "%0160d,%d\n", i, i * 37 % 1000 + step }'; }
+plots() { awk -v step="$1" 'BEGIN { print "id,value"; for (i = 0; i < 1800; i += step) printf "%0160d,%d\n", i, i * 37 % 1000 + step }'; }
 plots 1 | write import - --type plot --valid-at 2020
-plots 100 | write import - --type plot --valid-at 2021
+plots 50 | write import - --type plot --valid-at 2021
 late=$(last_commit projected_at)
 
 answer() {
