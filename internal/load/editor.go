@@ -58,24 +58,6 @@ func (im *importer) newEditor() write.Editor {
 	}
 }
 
-// doubtExportedID refuses the rows of an export that may be those of 007, turned into 7: the entity is new, or has a row twice.
-func (ed *editor) doubtExportedID(e *timeline.Entity) (isInDoubt bool, _ error) {
-	if !ed.load.MayBeEdited || !ed.MayHaveBeenCSV {
-		return false, nil
-	}
-	for i, r := range ed.rows {
-		isTwice := i > 0 && ed.rows[i-1].Valid == r.Valid && ed.rows[i-1].Exported > timeline.Added
-		if r.Exported > timeline.Added && (isTwice || e.IsNew && len(e.Aside) == 0) {
-			id, err := ed.fragileID()
-			if id != "" {
-				ed.refuse(timeline.Refusal{Cause: timeline.MayBeRenamed, Row: r, OtherID: id})
-			}
-			return id != "", err
-		}
-	}
-	return false, nil
-}
-
 // total adds up what the editors counted.
 func (im *importer) total() *tally {
 	t := &tally{disputed: map[string]bool{}, replacedFields: map[string]doc.Forms{}}

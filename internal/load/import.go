@@ -37,8 +37,8 @@ type importer struct {
 	load              timeline.Load
 	editors           []*editor
 	versionDuplicates versionDuplicates
-	// fragileID returns an id of the type that a spreadsheet may change, or "".
-	fragileID func() (string, error)
+	fragileIDs        func() (fragileIDs, error)
+	keptCodes         bool // an export still has an id such as 007
 }
 
 // earlier is what the register has of the type.
@@ -75,6 +75,9 @@ func (im *importer) add(rows []source.Row) error {
 		}
 		if im.Mapping.Sync {
 			im.noteRelease(&rows[i])
+		}
+		if id := rows[i].ID; rows[i].Exported > timeline.Added && !im.keptCodes {
+			im.keptCodes = !strings.Contains(id, "E") && source.AsResaved(id) != ""
 		}
 		if err := im.sorted.add(&rows[i]); err != nil {
 			return err
@@ -180,7 +183,8 @@ func (im *importer) describeLoad() error {
 		IsTypeInDoubt: im.w.Type == "" && len(view.Names(store.KindType)) > 1,
 		ByHand:        im.w.IsByHand, Survives: source.Survives, TimeSlack: im.timeSlack(),
 		MayBeMangled: func(exported, given doc.Value) bool {
-			return source.IsCutToFloat(exported, given) || im.MayHaveBeenCSV && source.MayBeMangled(exported, given)
+			return source.IsCutToFloat(exported, given) || im.MayHaveBeenCSV && source.MayBeMangled(exported, given) ||
+				im.HasTextCells && source.IsGarbled(exported.Plain(), given.Plain())
 		},
 	}
 	var errs [5]error
@@ -199,14 +203,7 @@ func (im *importer) describeLoad() error {
 	}
 	im.earlier.fields = field.Names(fields)
 	l.LacksFields = slices.ContainsFunc(im.earlier.fields, func(name string) bool { return !l.Fields[name] })
-	im.fragileID = sync.OnceValues(func() (found string, err error) {
-		err = view.EachID(im.Type, func(id string) {
-			if found == "" && (source.IsFragile(id) || source.MayGarble(id)) {
-				found = id
-			}
-		})
-		return found, err
-	})
+	im.fragileIDs = sync.OnceValues(func() (fragileIDs, error) { return findFragileIDs(view, im.Type) })
 	im.noteVersions()
 	im.describeReleases()
 	return cmp.Or(errs[:]...)

@@ -52,9 +52,9 @@ func (ed *editor) refuse(refusal timeline.Refusal) {
 		case timeline.MayBeStale:
 			what = fmt.Sprintf("has the %s that it had before a revert, or a write with an earlier or equal recorded time", refusal.Field)
 		case timeline.MayBeMangled:
-			what = fmt.Sprintf("has %s %s, which is also what a spreadsheet makes of the exported value", refusal.Field, fault.Quote(r.Change.Data.Get(refusal.Field).Plain()))
+			what = fmt.Sprintf("has %s %s, which a spreadsheet may have made of the exported value", refusal.Field, fault.Quote(r.Change.Data.Get(refusal.Field).Plain()))
 		case timeline.MayBeRenamed:
-			what = fmt.Sprintf("was not exported under this id, and the type has ids such as %s", fault.Quote(refusal.OtherID))
+			what = fmt.Sprintf("may not have been exported under this id, as the type has ids such as %s", fault.Quote(refusal.OtherID))
 		case timeline.IsProjected:
 			what = "has the values of a projection"
 		case timeline.MayBeForeign:
@@ -104,7 +104,7 @@ func (im *importer) refusal(t *tally) error {
 		return list("that may be edited, or just out of date").Hint("if the export is older than that, export again; to bring the old value back, use asof amend")
 	case timeline.MayBeMangled:
 		return list("with a cell that a spreadsheet may have changed").
-			Hint("if you did not edit that column, leave it out with --ignore; the workbook that -o xlsx writes keeps such cells as they are").
+			Hint("if you did not edit that column, leave it out with --ignore, which holds for added rows too; the workbook that -o xlsx writes keeps such cells as they are").
 			Hint("%s", keepUTF8).
 			Hint("if you do mean that value, give it with asof amend")
 	case timeline.MayBeRenamed:

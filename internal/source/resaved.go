@@ -19,7 +19,7 @@ const (
 	shownLength, shownDigits = 11, 9
 )
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u2028", "\n", "\u2029", "\n")
 
 // Survives reports whether a value is an exported one, as far as a spreadsheet or a float keeps that.
 func Survives(exported, given doc.Value) bool {
@@ -44,14 +44,16 @@ func IsCutToFloat(exported, given doc.Value) bool {
 }
 
 // MayBeMangled reports whether a value can be what a spreadsheet made of an exported cell of CSV. No list
-// has all its ways. But apart from garbling, it changes only what looks like a number, a time or a boolean,
+// has all its ways. But apart from [IsGarbled], it changes only what looks like a formula, a number, a time or a boolean,
 // and the result is spelled in another way with some of the same digits: 1234 for 01234, or 3/1/24 for 2024-03-01.
 func MayBeMangled(exported, given doc.Value) bool {
 	was, is := exported.Plain(), given.Plain()
 	switch kind := exported.Kind(); {
 	case kind == doc.KindBool:
 		return given.Kind() == doc.KindText || given.Kind() == doc.KindNumber // such as WAHR, or 1
-	case kind >= doc.KindText && IsGarbled(was, is):
+	case strings.HasPrefix(was, "="): // which it may have run
+		return is != "" && !strings.HasPrefix(is, "=")
+	case isISO(was) && given.Kind() == doc.KindNumber: // a day that it can only count
 		return true
 	case !IsFragile(was) || !looksNumeric(is):
 		return false
@@ -67,8 +69,17 @@ func MayBeMangled(exported, given doc.Value) bool {
 
 // IsFragile reports whether a spreadsheet may take a text for a number or a time, and spell that in its own way.
 func IsFragile(text string) bool {
-	isPlain := len(text) <= shownLength && doc.IsNumber(text) && doc.Value(text).Form() == doc.FormInt
+	isPlain := len(text) <= shownLength && doc.IsNumber(text) && doc.Value(text).Form() == doc.FormInt && text != "-0"
 	return !isPlain && looksNumeric(text)
+}
+
+// AsResaved returns the number that a spreadsheet makes of a code, as 7 of 007. It is "" if the text stays as it is.
+func AsResaved(text string) string {
+	number, err := strconv.ParseFloat(text, 64)
+	if resaved := strconv.FormatFloat(number, 'f', -1, 64); err == nil && resaved != text && len(text) <= keptDigits && looksNumeric(text) {
+		return resaved
+	}
+	return ""
 }
 
 // looksNumeric reports whether a text has digits, and no words but those of numbers and times.

@@ -51,6 +51,20 @@ func TestWhatASpreadsheetMakesOfACell(t *testing.T) {
 		{`"Мир"`, `"РњРёСЂ"`, inDoubt},
 		{`"Łódź"`, `"?ód?"`, inDoubt},
 		{`"a\tb"`, `"ab"`, inDoubt},
+		{`"Álvaro"`, `"Ã\uf181lvaro"`, inDoubt},
+		{`"Bob"`, `"BjÃ¶rn"`, inDoubt},
+		{`"Zoë Müller"`, `"ZoÃ« Meier"`, inDoubt},
+		{`"ＡＢＣ"`, `"ABC"`, inDoubt},
+		{`"１２３"`, `123`, inDoubt},
+		{`"0001-01-01"`, `-693595`, inDoubt},
+		{`"=1+1"`, `2`, inDoubt},
+		{`"-0"`, `0`, inDoubt},
+		{`"a\u2028b"`, `"a\nb"`, same},
+		{`"=1+1"`, `"=1+2"`, edited},
+		{`"Bob"`, `"Björn"`, edited},
+		{`"Bob"`, `"JOSÉ’S"`, edited},
+		{`"Bob"`, `"Анна"`, edited},
+		{`"ZoÃ« Smit"`, `"ZoÃ« Smith"`, edited},
 		{`"Zoë"`, `"Zoe"`, edited},
 		{`"Zoë"`, `"Zoé"`, edited},
 		{`"Zoë"`, `"Zo"`, edited},
@@ -86,7 +100,7 @@ func TestWhatASpreadsheetMakesOfACell(t *testing.T) {
 		got := edited
 		if Survives(c.exported, c.given) {
 			got = same
-		} else if IsCutToFloat(c.exported, c.given) || MayBeMangled(c.exported, c.given) {
+		} else if IsCutToFloat(c.exported, c.given) || MayBeMangled(c.exported, c.given) || IsGarbled(c.exported.Plain(), c.given.Plain()) {
 			got = inDoubt
 		}
 		if got != c.want {
