@@ -67,6 +67,9 @@ func (r *jobRun) parseLine(ctx context.Context, line job.Line) (*app, error) {
 	if c.Flag("dry-run") == nil { // only the commands that make a commit have this flag
 		return nil, usage("%s is no command that writes", fault.Quote(strings.Join(line.Words[:min(2, len(line.Words))], " ")))
 	}
+	if err := checkSlips(c, words); err != nil {
+		return nil, err
+	}
 	child.command = c
 	c.SetContext(ctx)
 	if err := c.ParseFlags(words); errors.Is(err, pflag.ErrHelp) {

@@ -66,6 +66,8 @@ func (a *app) execute(ctx context.Context, args []string) (err error) {
 	// Cobra keeps completions in a global, which would hold on to every run of a process.
 	if slices.Contains(args, cobra.ShellCompRequestCmd) || slices.Contains(args, cobra.ShellCompNoDescRequestCmd) {
 		a.addCompletions(root)
+	} else if err := checkArgs(root, args); err != nil {
+		return err
 	}
 	root.SetArgs(protectKeys(root, args))
 	a.command, err = root.ExecuteContextC(ctx)

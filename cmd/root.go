@@ -163,6 +163,9 @@ func (a *app) rootForArgs(args []string) *cobra.Command {
 	if c, _, err := root.Find(args); err != nil || c == root {
 		root = a.wholeRoot()
 		announceSwitches(root)
+		if len(args) > 0 && !slices.Contains(args, "--help") && !slices.Contains(args, "-h") {
+			root.RunE = runGroup
+		}
 	}
 	return root
 }
@@ -207,9 +210,12 @@ func newGroup(name, short, long string, commands ...*cobra.Command) *cobra.Comma
 	return group
 }
 
-// runGroup refuses a mistyped command in a group, which cobra would take for success.
+// runGroup refuses a mistyped or missing command in a group, which cobra would take for success.
 func runGroup(group *cobra.Command, args []string) error {
-	if len(args) == 0 {
+	switch {
+	case group.ArgsLenAtDash() == 0 || len(args) == 0 && group.Flags().NFlag() > 0:
+		return usage("the command is missing").Hint("a flag without its value may have taken it; see %s --help", group.CommandPath())
+	case len(args) == 0:
 		return group.Help()
 	}
 	var names []string
