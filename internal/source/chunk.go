@@ -13,7 +13,7 @@ import (
 
 const (
 	// chunkSize keeps a chunk and its rows within a core's cache.
-	chunkSize = 128 << 10
+	chunkSize = 64 << 10
 	// maxPending leaves room for what surrounds the longest row.
 	maxPending = doc.MaxSize + chunkSize
 )

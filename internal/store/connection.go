@@ -123,7 +123,7 @@ func (c *connection) connect(path, settings string) (*sql.DB, error) {
 	// On macOS only a full sync reaches the disk, and readers too may checkpoint.
 	address := url.URL{
 		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"),
-		RawQuery: fmt.Sprintf("%s&_busy_timeout=%d&_dqs=0&_error_rc=1&_pragma=cache_size(24)&_pragma=fullfsync(1)", settings, busyTimeout.Milliseconds()),
+		RawQuery: fmt.Sprintf("%s&_busy_timeout=%d&_dqs=0&_error_rc=1&_pragma=cache_size(8)&_pragma=fullfsync(1)", settings, busyTimeout.Milliseconds()),
 	}
 	if c.lender, err = sharedLender(); err != nil {
 		return nil, err

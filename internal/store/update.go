@@ -64,10 +64,16 @@ func withConn(ctx context.Context, db *sql.DB, use func(*sql.Conn) error) error 
 	return use(conn)
 }
 
+// writerCachePages holds the pages that a commit changes over and over.
+const writerCachePages = 24
+
 func (c *connection) update(ctx context.Context, conn *sql.Conn, write func(*Tx) error) error {
 	// The checkpoint comes below, once our own reader is out of its way. A trigger gives each insert
 	// a journal of a few pages, which SQLite would write to a temporary file.
-	settings := []string{pragma("wal_autocheckpoint", 0), "PRAGMA temp_store = MEMORY", pragma("busy_timeout", min(c.Wait.Milliseconds(), math.MaxInt32))}
+	settings := []string{
+		pragma("wal_autocheckpoint", 0), "PRAGMA temp_store = MEMORY", pragma("cache_size", writerCachePages),
+		pragma("busy_timeout", min(c.Wait.Milliseconds(), math.MaxInt32)),
+	}
 	if _, err := conn.ExecContext(ctx, strings.Join(settings, ";")); err != nil {
 		return Explain(err)
 	}
