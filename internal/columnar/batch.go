@@ -85,7 +85,7 @@ func (b *Batch) Repeat(column, row int) {
 // SetText sets a column of text, for which Set is then not to be used.
 func (b *Batch) SetText(column int, text string) {
 	latest := &b.latest[column]
-	if latest.given != text || text == "" {
+	if latest.given != text {
 		*latest = converted{text, b.addText(text)}
 	}
 	b.add(column, latest.entry)
