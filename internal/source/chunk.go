@@ -13,7 +13,9 @@ import (
 
 const (
 	// chunkSize keeps a chunk and its rows within a core's cache.
-	chunkSize = 64 << 10
+	chunkSize = 128 << 10
+	// Chunks grow to that size with the file, so that a small one touches little fresh memory.
+	firstChunkSize = 32 << 10
 	// maxPending leaves room for what surrounds the longest row.
 	maxPending = doc.MaxSize + chunkSize
 )
@@ -34,6 +36,7 @@ type chunker struct {
 	source  *decoded
 	pending []byte // read, but not yet handed out
 	line    int    // on which pending starts
+	taken int // bytes
 	atEOF   bool
 	last    byte // that has been taken
 }
@@ -55,7 +58,7 @@ func (c *chunker) fill(size int) error {
 
 // growUntil reads on until it has enough, the file ends, or no row could be longer.
 func (c *chunker) growUntil(enough func() bool) error {
-	err := c.fill(chunkSize)
+	err := c.fill(min(max(firstChunkSize, c.taken/32), chunkSize))
 	for err == nil && !enough() && !c.atEOF && len(c.pending) < maxPending {
 		err = c.fill(min(2*len(c.pending), maxPending))
 	}
@@ -69,7 +72,7 @@ func (c *chunker) take(n int) ([]byte, error) {
 		return nil, c.errorAt(offset, err)
 	}
 	c.pending, c.line = c.pending[n:], c.line+countLines(bulk.View(taken))
-	c.last = taken[n-1]
+	c.last, c.taken = taken[n-1], c.taken+n
 	return taken, nil
 }
 

@@ -22,9 +22,9 @@ func TestFooters(t *testing.T) {
 }
 
 func TestFooterOverSeveralBatches(t *testing.T) {
-	file := "id,x\n" + strings.Repeat("a,1\n", 2*chunkSize) + strings.Repeat("\n", 3*chunkSize)
+	file := "id,x\n" + strings.Repeat("a,1\n", chunkSize) + strings.Repeat("\n", 3*chunkSize)
 	rows, report := mustImport(t, piped(file, Dialect{SkipFooter: "100000"}), in2024)
-	if want := 2*chunkSize - 100_000; len(rows) != want || report.Rows != int64(want) {
+	if want := chunkSize - 100_000; len(rows) != want || report.Rows != int64(want) {
 		t.Errorf("got %d rows and a report of %d, want %d", len(rows), report.Rows, want)
 	}
 	_, _, err := importRows(t, piped("id,x\nTotal,1"+strings.Repeat("\n", 3*chunkSize), Dialect{}), in2024)

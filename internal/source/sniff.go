@@ -15,7 +15,7 @@ const sampleRows = 50
 func (o *opener) openText(text *decoded) (*table, error) {
 	d := o.dialect
 	c := &chunker{name: o.name, source: text, line: 1}
-	if err := c.growUntil(func() bool { return isFilled(c.text()) }); err != nil {
+	if err := c.growUntil(func() bool { return len(c.text()) >= chunkSize && isFilled(c.text()) }); err != nil {
 		return nil, err
 	}
 	if s := sniffJSON(c.text(), d.program != nil); s != nil && d.separator == 0 {
