@@ -64,16 +64,10 @@ func withConn(ctx context.Context, db *sql.DB, use func(*sql.Conn) error) error 
 	return use(conn)
 }
 
-// writerCachePages holds the pages that a commit changes over and over.
-const writerCachePages = 24
-
 func (c *connection) update(ctx context.Context, conn *sql.Conn, write func(*Tx) error) error {
 	// The checkpoint comes below, once our own reader is out of its way. A trigger gives each insert
 	// a journal of a few pages, which SQLite would write to a temporary file.
-	settings := []string{
-		pragma("wal_autocheckpoint", 0), "PRAGMA temp_store = MEMORY", pragma("cache_size", writerCachePages),
-		pragma("busy_timeout", min(c.Wait.Milliseconds(), math.MaxInt32)),
-	}
+	settings := []string{pragma("wal_autocheckpoint", 0), "PRAGMA temp_store = MEMORY", pragma("busy_timeout", min(c.Wait.Milliseconds(), math.MaxInt32))}
 	if _, err := conn.ExecContext(ctx, strings.Join(settings, ";")); err != nil {
 		return Explain(err)
 	}
@@ -127,6 +121,10 @@ func (c *connection) checkpoint(ctx context.Context, conn *sql.Conn) {
 
 // transact commits if write succeeds and has something to keep.
 func transact(ctx context.Context, conn *sql.Conn, write func(*Tx) error) (kept bool, err error) {
+	const cachePages = 32 // enough for those that a commit changes over and over
+	if _, err := conn.ExecContext(ctx, pragma("cache_size", cachePages)); err != nil {
+		return false, cmp.Or(context.Cause(ctx), Explain(err))
+	}
 	// Cancelling ends the wait for the lock, but must not race with the commit.
 	waiting, stopWaiting := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopWaiting()
