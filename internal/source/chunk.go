@@ -36,7 +36,7 @@ type chunker struct {
 	source  *decoded
 	pending []byte // read, but not yet handed out
 	line    int    // on which pending starts
-	taken int // bytes
+	taken   int    // bytes
 	atEOF   bool
 	last    byte // that has been taken
 }

@@ -130,13 +130,7 @@ func (m *rowMaker) appendRow(rows []Row, r *record, data *encoder, heading insta
 		return rows, err
 	}
 	if m.exported != absent {
-		if row.Exported, err = r.time(m.exported, timeline.Added); err != nil {
-			return rows, err
-		}
-		if !r.header.isFromAsof && !m.lostOffsets.Load() && lacksOffset(r.text(m.exported)) {
-			m.lostOffsets.Store(true)
-		}
-		if err := m.checkExportedType(r); err != nil {
+		if row.Exported, err = m.readExported(r); err != nil {
 			return rows, err
 		}
 	}
@@ -184,6 +178,15 @@ func (m *rowMaker) appendRow(rows []Row, r *record, data *encoder, heading insta
 		}
 	}
 	return append(bulk.Grow(rows, 1), row), nil
+}
+
+// readExported returns the recorded time that an export gave a row.
+func (m *rowMaker) readExported(r *record) (instant.Time, error) {
+	if !r.header.isFromAsof && !m.lostOffsets.Load() && lacksOffset(r.text(m.exported)) {
+		m.lostOffsets.Store(true)
+	}
+	exported, err := r.time(m.exported, timeline.Added)
+	return exported, cmp.Or(err, m.checkExportedType(r))
 }
 
 // checkExportedType refuses a row of an export that says it is of another type than the one that went without saying.
