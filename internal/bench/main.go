@@ -102,19 +102,12 @@ func (o *options) setUp(ctx context.Context) (err error) {
 	// The settings of whoever runs this must not reach asof.
 	asoftest.ClearSettings()
 	if o.asof == "" && o.profile == "" {
-		built, bin := filepath.Join(o.folder, "built"), filepath.Join(o.folder, "bin")
+		bin := filepath.Join(o.folder, "bin")
 		if err := os.Setenv("CGO_ENABLED", "0"); err != nil { // as in a release
 			return err
 		}
-		build := command{program: "go", args: []string{"build", "-pgo=" + releaseProfile, "-o", built + string(filepath.Separator), "asof"}}
+		build := command{program: "go", args: []string{"build", "-pgo=" + releaseProfile, "-o", bin + string(filepath.Separator), "asof"}}
 		if _, err := build.run(ctx, os.Stderr); err != nil {
-			return err
-		}
-		// The peers are installed too. On Linux, a file as the linker wrote it takes half a millisecond longer to start.
-		if err := os.RemoveAll(bin); err != nil {
-			return err
-		}
-		if err := os.CopyFS(bin, os.DirFS(built)); err != nil {
 			return err
 		}
 		o.asof = filepath.Join(bin, "asof")
