@@ -193,7 +193,7 @@ func checkSeeks(t *testing.T, rng *rand.Rand, c *Cursor, want map[string][]timel
 }
 
 func TestCursorAgreesWithASortedList(t *testing.T) {
-	for seed := range uint64(2) {
+	for seed := range uint64(4) {
 		rng := rand.New(rand.NewPCG(seed, 0))
 		tree, want := grow(t, rng)
 		for _, level := range *tree {
@@ -223,7 +223,7 @@ func TestCursorAgreesWithASortedList(t *testing.T) {
 }
 
 func TestFocusGivesAllThatFollowsWhatSuffices(t *testing.T) {
-	for seed := range uint64(2) {
+	for seed := range uint64(4) {
 		rng := rand.New(rand.NewPCG(seed, 1))
 		tree, want := grow(t, rng)
 		for range 20 {
