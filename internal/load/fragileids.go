@@ -2,6 +2,7 @@ package load
 
 import (
 	"cmp"
+	"strings"
 
 	"asof/internal/doc"
 	"asof/internal/source"
@@ -28,6 +29,11 @@ func findFragileIDs(view *store.View, typeName string) (fragileIDs, error) {
 	return found, err
 }
 
+// keepsCode reports whether a row of an export has an id that a spreadsheet would have changed. One such as 1.2E+11 is its own work.
+func keepsCode(r *source.Row) bool {
+	return r.Exported > timeline.Added && !strings.Contains(r.ID, "E") && source.AsResaved(r.ID) != ""
+}
+
 // doubtExportedID refuses the rows of an export that may be those of another entity: their id is
 // what becomes of one such as 007, or else the type has fragile ids, and the entity is new or has a row twice.
 func (ed *editor) doubtExportedID(e *timeline.Entity) (isInDoubt bool, _ error) {
@@ -42,15 +48,16 @@ func (ed *editor) doubtExportedID(e *timeline.Entity) (isInDoubt bool, _ error) 
 			continue
 		}
 		fragile, err := ed.fragileIDs()
+		if err != nil {
+			return false, err
+		}
 		other := fragile.byNumber[ed.task.ID]
 		if isStranger {
 			other = cmp.Or(other, fragile.example)
 		}
 		if other != "" {
 			ed.refuse(timeline.Refusal{Cause: timeline.MayBeRenamed, Row: r, OtherID: other})
-		}
-		if other != "" || err != nil {
-			return true, err
+			return true, nil
 		}
 	}
 	return false, nil

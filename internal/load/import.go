@@ -76,9 +76,7 @@ func (im *importer) add(rows []source.Row) error {
 		if im.Mapping.Sync {
 			im.noteRelease(&rows[i])
 		}
-		if id := rows[i].ID; rows[i].Exported > timeline.Added && !im.keptCodes {
-			im.keptCodes = !strings.Contains(id, "E") && source.AsResaved(id) != ""
-		}
+		im.keptCodes = im.keptCodes || keepsCode(&rows[i])
 		if err := im.sorted.add(&rows[i]); err != nil {
 			return err
 		}

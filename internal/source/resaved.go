@@ -75,8 +75,11 @@ func IsFragile(text string) bool {
 
 // AsResaved returns the number that a spreadsheet makes of a code, as 7 of 007. It is "" if the text stays as it is.
 func AsResaved(text string) string {
+	if len(text) > keptDigits || !looksNumeric(text) {
+		return ""
+	}
 	number, err := strconv.ParseFloat(text, 64)
-	if resaved := strconv.FormatFloat(number, 'f', -1, 64); err == nil && resaved != text && len(text) <= keptDigits && looksNumeric(text) {
+	if resaved := strconv.FormatFloat(number, 'f', -1, 64); err == nil && resaved != text {
 		return resaved
 	}
 	return ""
