@@ -48,7 +48,7 @@ func sameNestedNames(a, b string) bool {
 		return true
 	}
 	for a != "" && b != "" {
-		if a[0] == b[0] && strings.IndexByte("{},:", a[0]) >= 0 {
+		if c := a[0]; c == b[0] && (c == '{' || c == '}' || c == ',' || c == ':') {
 			a, b = a[1:], b[1:]
 			continue
 		}

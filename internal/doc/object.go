@@ -48,7 +48,12 @@ func NewShape(names []string) (shape Shape, order []int) {
 }
 
 // compareNames orders quoted names by their spelling between the quotes.
-func compareNames(a, b Value) int { return strings.Compare(a.inner(), b.inner()) }
+func compareNames(a, b Value) int {
+	if len(a) > 2 && len(b) > 2 && a[1] != b[1] { // as most do
+		return int(a[1]) - int(b[1])
+	}
+	return strings.Compare(a.inner(), b.inner())
+}
 
 // Names yields the names of the shape, in order.
 func (s Shape) Names() iter.Seq[string] {

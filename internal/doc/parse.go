@@ -1,7 +1,6 @@
 package doc
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"asof/internal/bulk"
 	"asof/internal/fault"
 )
 
@@ -38,15 +38,20 @@ func ParseMembers(text string) ([]Member, error) { return new(Parser).AppendMemb
 
 // Parser parses many texts with the same buffers. The zero Parser is ready.
 type Parser struct {
-	text    string
-	at      int
+	text string
+	at   int
+	// Most of a text is canonical as it is. So the output is out, and then the text from kept up to at.
 	out     []byte
+	kept    int
 	spare   []byte
 	members []span // of the objects being parsed, innermost last
 }
 
 // span locates `"name":value` in the output.
-type span struct{ start, colon, end int }
+type span struct {
+	name       Value
+	start, end int
+}
 
 // Parse returns what the function [Parse] returns.
 func (p *Parser) Parse(text string) (Value, error) {
@@ -56,6 +61,7 @@ func (p *Parser) Parse(text string) (Value, error) {
 	if err := p.value(1); err != nil {
 		return Missing, err
 	}
+	p.flush()
 	return Value(p.out), nil
 }
 
@@ -70,9 +76,11 @@ func (p *Parser) AppendMembers(dst []Member, text string) ([]Member, error) {
 	if err := p.list(1); err != nil {
 		return dst, err
 	}
+	p.flush()
 	out := Value(p.out)
 	for _, m := range p.members {
-		dst = append(dst, Member{out[m.start:m.colon].Plain(), out[m.colon+1 : m.end]})
+		colon := m.start + len(m.name)
+		dst = append(dst, Member{out[m.start:colon].Plain(), out[colon+1 : m.end]})
 	}
 	_, err := p.sortMembers(p.members)
 	return dst, err
@@ -83,9 +91,8 @@ func (p *Parser) start(text string) error {
 	if len(text) > MaxSize {
 		return fault.New(fault.Invalid, "JSON of %d bytes is past the limit of 16 MiB", len(text))
 	}
-	p.text, p.at, p.out, p.members = text, 0, p.out[:0], p.members[:0]
-	p.spare = append(p.spare[:0], text...)
-	if jsontext.Value(p.spare).IsValid(jsontext.AllowDuplicateNames(true)) {
+	p.text, p.at, p.kept, p.out, p.members = text, 0, 0, p.out[:0], p.members[:0]
+	if jsontext.Value(bulk.Bytes(text)).IsValid(jsontext.AllowDuplicateNames(true)) {
 		return nil
 	}
 	decoder := jsontext.NewDecoder(strings.NewReader(text))
@@ -106,17 +113,30 @@ func tooDeep(offset int) error {
 	return syntaxError(offset, "nesting is past the limit of %d levels", MaxDepth)
 }
 
-// peek skips white space and returns the next byte.
+// flush brings out up to date.
+func (p *Parser) flush() { p.out, p.kept = append(p.out, p.text[p.kept:p.at]...), p.at }
+
+// written returns the length of the output.
+func (p *Parser) written() int { return len(p.out) + p.at - p.kept }
+
+// peek drops white space and returns the next byte.
 func (p *Parser) peek() byte {
-	for p.text[p.at] <= ' ' {
-		p.at++
+	if p.text[p.at] <= ' ' {
+		p.dropSpace()
 	}
 	return p.text[p.at]
 }
 
-func (p *Parser) copyByte() byte {
+func (p *Parser) dropSpace() {
+	p.flush()
+	for p.text[p.at] <= ' ' {
+		p.at++
+	}
+	p.kept = p.at
+}
+
+func (p *Parser) takeByte() byte {
 	c := p.peek()
-	p.out = append(p.out, c)
 	p.at++
 	return c
 }
@@ -126,26 +146,36 @@ func (p *Parser) value(depth int) error {
 	case '[', '{':
 		return p.nested(depth)
 	case '"':
-		quoted := p.text[p.at:textEnd(p.text, p.at)]
-		p.at += len(quoted)
-		if strings.IndexByte(quoted, '\\') < 0 {
-			p.out = append(p.out, quoted...)
-		} else {
-			p.out = AppendText(p.out, Value(quoted).Plain())
-		}
+		p.quoted()
 	default:
-		literal := p.text[p.at : p.at+valueEnd(p.text[p.at:])]
-		p.at += len(literal)
-		p.out = append(p.out, strings.TrimSpace(literal)...)
+		text, at := p.text, p.at+1
+		for at < len(text) && text[at] > ' ' && !endsLiteral(text[at]) {
+			at++
+		}
+		p.at = at
 	}
 	return nil
+}
+
+// quoted takes a text, and returns its canonical form.
+func (p *Parser) quoted() Value {
+	open := p.at
+	if end := plainEnd(p.text, open+1); p.text[end] == '"' {
+		p.at = end + 1
+		return Value(p.text[open:p.at])
+	}
+	p.flush()
+	p.at = textEnd(p.text, open)
+	canonical := Text(Value(p.text[open:p.at]).Plain())
+	p.out, p.kept = append(p.out, canonical...), p.at
+	return canonical
 }
 
 func (p *Parser) nested(depth int) error {
 	if depth > MaxDepth {
 		return tooDeep(p.at)
 	}
-	start, outer := len(p.out), len(p.members)
+	start, outer := p.written(), len(p.members)
 	if err := p.list(depth); err != nil {
 		return err
 	}
@@ -153,6 +183,7 @@ func (p *Parser) nested(depth int) error {
 	p.members = p.members[:outer]
 	moved, err := p.sortMembers(members)
 	if moved {
+		p.flush()
 		p.spare = p.spare[:0]
 		for _, m := range members {
 			p.spare = append(append(p.spare, p.out[m.start:m.end]...), ',')
@@ -162,44 +193,51 @@ func (p *Parser) nested(depth int) error {
 	return err
 }
 
-// list copies an array or an object, and notes where the members of an object lie.
+// list takes an array or an object, and notes where the members of an object lie.
 func (p *Parser) list(depth int) error {
-	isObject := p.copyByte() == '{'
+	isObject := p.takeByte() == '{'
 	if c := p.peek(); c == ']' || c == '}' {
-		p.copyByte()
+		p.at++
 		return nil
 	}
 	for {
-		member := span{start: len(p.out)}
+		var member span
+		if isObject {
+			p.peek()
+			member.start, member.name = p.written(), p.quoted()
+			p.takeByte()
+		}
 		if err := p.value(depth + 1); err != nil {
 			return err
 		}
 		if isObject {
-			member.colon = len(p.out)
-			p.copyByte()
-			if err := p.value(depth + 1); err != nil {
-				return err
-			}
-			member.end = len(p.out)
+			member.end = p.written()
 			p.members = append(p.members, member)
 		}
-		if p.copyByte() != ',' {
+		if p.takeByte() != ',' {
 			return nil
 		}
 	}
 }
 
 func (p *Parser) sortMembers(members []span) (moved bool, err error) {
-	name := func(m span) []byte { return p.out[m.start+1 : m.colon-1] }
-	byName := func(a, b span) int { return bytes.Compare(name(a), name(b)) }
-	moved = !slices.IsSortedFunc(members, byName)
-	if moved {
-		slices.SortFunc(members, byName)
+	if isRising(members) {
+		return false, nil
 	}
+	slices.SortFunc(members, func(a, b span) int { return compareNames(a.name, b.name) })
 	for i := 1; i < len(members); i++ {
-		if byName(members[i-1], members[i]) == 0 {
-			return false, syntaxError(p.at-1, "the name %s comes twice in the object", fault.Quote(string(name(members[i]))))
+		if name := members[i].name; name == members[i-1].name {
+			return false, syntaxError(p.at-1, "the name %s comes twice in the object", fault.Quote(name.inner()))
 		}
 	}
-	return moved, nil
+	return true, nil
+}
+
+func isRising(members []span) bool {
+	for i := 1; i < len(members); i++ {
+		if compareNames(members[i-1].name, members[i].name) >= 0 {
+			return false
+		}
+	}
+	return true
 }

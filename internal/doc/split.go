@@ -2,6 +2,8 @@ package doc
 
 import (
 	"iter"
+
+	"asof/internal/bulk"
 )
 
 // Cut splits the first value off a list of canonical values, and drops the
@@ -23,12 +25,14 @@ func valueEnd(s string) int {
 		return end
 	}
 	for i := range len(s) {
-		if c := s[i]; c == ',' || c == ']' || c == '}' {
+		if endsLiteral(s[i]) {
 			return i
 		}
 	}
 	return len(s)
 }
+
+func endsLiteral(c byte) bool { return c == ',' || c == ']' || c == '}' }
 
 // textEnd returns the index after the quote that closes the one at s[open].
 func textEnd(s string, open int) int {
@@ -53,6 +57,8 @@ func NestedEnd(s string, open int) (end int, closed bool) {
 			i = textEnd(s, i) - 1
 		case '[', '{':
 			depth++
+			i, depth = skipInside(s, i+1, depth)
+			i--
 		case ']', '}':
 			depth--
 			if depth == 0 {
@@ -61,6 +67,25 @@ func NestedEnd(s string, open int) (end int, closed bool) {
 		}
 	}
 	return len(s), false
+}
+
+// skipInside goes on from outside a text, a word at a time, for as long as the outermost bracket is sure
+// to stay open and there are no escapes. It returns a place outside a text, and the depth there.
+func skipInside(s string, at, depth int) (int, int) {
+	var inText bulk.Flags // for the byte before the word
+	for ; at+8 <= len(s); at += 8 {
+		w := bulk.WordAt(s, at)
+		quoted := (w.Is('"') ^ inText).OddSoFar()
+		opens, closes := (w.Lowered().Is('{') &^ quoted).Count(), (w.Lowered().Is('}') &^ quoted).Count()
+		if closes >= depth || w.Equal('\\') != 0 {
+			break
+		}
+		depth, inText = depth+opens-closes, quoted.Last()
+	}
+	if inText != 0 {
+		at = textEnd(s, at-1)
+	}
+	return at, depth
 }
 
 // Elements yields the elements of an array, and nothing for any other value.
