@@ -47,7 +47,7 @@ func (t Turn) Earlier(other Turn) Turn {
 func (r *Record) turn() Turn { return Turn{r.Recorded, r.EventCommit(), r.Origin.Part} }
 
 // Address says where an entry is stored. Only the store knows what it means.
-type Address [2]uint64
+type Address struct{ High, Low uint64 }
 
 // Ref is enough of a record to choose it by, without reading its state.
 type Ref struct {

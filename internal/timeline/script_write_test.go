@@ -32,12 +32,12 @@ type stream []timeline.Record
 func (s stream) refs() []timeline.Ref {
 	refs := make([]timeline.Ref, len(s))
 	for i := range s {
-		refs[i] = s[i].RefAt(timeline.Address{uint64(i)})
+		refs[i] = s[i].RefAt(timeline.Address{Low: uint64(i)})
 	}
 	return refs
 }
 
-func (s stream) at(ref *timeline.Ref) timeline.Record { return s[ref.Address[0]] }
+func (s stream) at(ref *timeline.Ref) timeline.Record { return s[ref.Address.Low] }
 
 func (s stream) where(keep func(*timeline.Record) bool) stream {
 	return slices.DeleteFunc(slices.Clone(s), func(r timeline.Record) bool { return !keep(&r) })

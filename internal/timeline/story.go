@@ -31,7 +31,7 @@ func (s *story) load(current, aside []Record) {
 	s.records = mergeRecords(append(s.records[:0], current...), aside)
 	s.refs, s.byRecorded, s.moments, s.lineSeq = s.refs[:0], s.byRecorded[:0], s.moments[:0], 0
 	for i := range s.records {
-		s.refs, s.byRecorded = append(s.refs, s.records[i].RefAt(Address{uint64(i)})), append(s.byRecorded, &s.records[i])
+		s.refs, s.byRecorded = append(s.refs, s.records[i].RefAt(Address{Low: uint64(i)})), append(s.byRecorded, &s.records[i])
 	}
 	slices.SortFunc(s.byRecorded, compareRecorded)
 	for records := range Runs(s.byRecorded, func(r *Record) instant.Time { return r.Recorded }) {
@@ -74,7 +74,7 @@ func (s *story) current(standing *Standing) (records []*Record) {
 // stateThen returns the state that a standing gives.
 func (s *story) stateThen(then *Standing, valid, recorded instant.Time) doc.Object {
 	if ref := then.Decider(s.refs, valid, recorded); ref != nil {
-		return s.records[ref.Address[0]].State
+		return s.records[ref.Address.Low].State
 	}
 	return doc.Object{}
 }

@@ -31,12 +31,12 @@ type Location struct {
 
 // Locate returns the location that an address holds.
 func Locate(a timeline.Address) Location {
-	return Location{int64(a[0]), uint32(a[1] >> 32), uint32(a[1])}
+	return Location{int64(a.High), uint32(a.Low >> 32), uint32(a.Low)}
 }
 
 // Address returns the location in the form that refs carry.
 func (l Location) Address() timeline.Address {
-	return timeline.Address{uint64(l.Pack), uint64(l.Offset)<<32 | uint64(l.Size)}
+	return timeline.Address{High: uint64(l.Pack), Low: uint64(l.Offset)<<32 | uint64(l.Size)}
 }
 
 // The names of the extras. Each is left out where it has its default.

@@ -9,9 +9,10 @@ import (
 
 // Cursor steps through the keys of a tree, which must not change meanwhile. After an error it finds nothing more.
 type Cursor struct {
-	levels []levelCursor
-	focus  Focus
-	err    error
+	levels  []levelCursor
+	holders []*levelCursor // those that have the current key
+	focus   Focus
+	err     error
 
 	key          string
 	refs, merged []timeline.Ref
@@ -68,15 +69,19 @@ func (c *Cursor) Find(key string) []timeline.Ref {
 
 // Next moves to the next key, and reports whether there is one.
 func (c *Cursor) Next() bool {
-	key := ""
+	key, holders := "", c.holders[:0]
 	for i := range c.levels {
-		if next := c.levels[i].upcoming(); next != "" && (key == "" || c.levels[i].precedes(next, key)) {
-			key = next
+		switch level := &c.levels[i]; {
+		case level.upcoming() == "":
+		case key == "" || level.precedes(level.next.key, key):
+			key, holders = level.next.key, append(holders[:0], level)
+		case level.next.key == key:
+			holders = append(holders, level)
 		}
 	}
-	key, c.refs, c.isMerged = bulk.Keep(&c.keys, key, 4<<10), nil, false
-	for i := 0; key != "" && i < len(c.levels); i++ {
-		if level := &c.levels[i]; level.upcoming() == key && level.moveTo(key) {
+	key, c.holders, c.refs, c.isMerged = bulk.Keep(&c.keys, key, 4<<10), holders, nil, false
+	for _, level := range holders {
+		if level.moveTo(key) {
 			c.gather(level.refs)
 		}
 	}

@@ -146,11 +146,11 @@ func (c *levelCursor) upcoming() string {
 
 // moveTo moves to the upcoming key, given a copy of it that lasts.
 func (c *levelCursor) moveTo(key string) bool {
-	if c.key != "" && !c.precedes(c.key, key) {
+	if c.key != "" && !c.precedes(c.key, c.next.key) {
 		c.err = ErrMalformed
 	}
 	c.key, c.refs = key, c.refs[:0]
-	for size := 0; c.upcoming() == key; c.skip(1) {
+	for size, more := 0, c.err == nil; more; more = c.upcoming() == key {
 		first := len(c.refs)
 		size += len(c.next.refs)
 		for r := c.next; c.err == nil && r.refs != ""; {
@@ -164,6 +164,7 @@ func (c *levelCursor) moveTo(key string) bool {
 		if c.backward {
 			slices.Reverse(c.refs[first:])
 		}
+		c.skip(1)
 	}
 	if c.backward {
 		slices.Reverse(c.refs)
