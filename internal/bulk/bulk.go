@@ -24,11 +24,18 @@ func moved[T any](list []T, more int) []T {
 	return append(Make[T](len(list)+more), list...)
 }
 
-// Emptied returns a list without its elements, with room for about as many as are expected.
+// Reclaimed returns a list without its elements, for refilling after another core has used it. Clearing takes
+// its memory out of that core's cache all at once, where filling it would wait for one line after another.
+func Reclaimed[T any](list []T) []T {
+	clear(list)
+	return list[:0]
+}
+
+// Emptied is [Reclaimed], with room for about as many elements as are expected.
 // Fresh memory is so slow to touch that growing into that room would cost more than filling it.
 func Emptied[T any](list []T, expected int) []T {
 	if cap(list) >= expected {
-		return list[:0]
+		return Reclaimed(list)
 	}
 	return make([]T, 0, expected+expected/4)
 }

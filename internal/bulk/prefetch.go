@@ -1,18 +1,17 @@
 package bulk
 
-// Prefetcher brings texts that lie far apart into the processor's cache. In
-// a tight loop their misses overlap, where work on each in turn waits for each.
-type Prefetcher struct {
-	sum byte // keeps the compiler from dropping the reads
-}
+import "runtime"
 
-// Touch reads a byte from each cache line at the start of a text.
-func (p *Prefetcher) Touch(text string) {
+// Prefetch brings the start of a text into the processor's cache. In a tight loop the
+// misses of texts that lie far apart overlap, where work on each in turn waits for each.
+func Prefetch(text string) {
 	const cacheLine, most = 64, 512
 	text = text[:min(len(text), most)]
+	var sum byte
 	for i := len(text) - 1; i > -cacheLine && text != ""; i -= cacheLine {
-		p.sum += text[max(i, 0)]
+		sum += text[max(i, 0)]
 	}
+	runtime.KeepAlive(sum) // or the compiler would drop the reads
 }
 
 // Due returns the elements of a list to touch on coming to an index: the next 16 at every 16th, and otherwise none.

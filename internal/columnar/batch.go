@@ -4,6 +4,7 @@ import (
 	"math"
 	"strconv"
 
+	"asof/internal/bulk"
 	"asof/internal/doc"
 	"asof/internal/fault"
 	"asof/internal/instant"
@@ -44,10 +45,10 @@ func (b *Batch) reset(columns []Column) {
 		if len(v) < cap(v)/4 {
 			v = nil
 		}
-		b.vectors[i] = v[:0]
+		b.vectors[i] = bulk.Reclaimed(v)
 	}
 	clear(b.latest)
-	*b = Batch{columns: columns, vectors: b.vectors, latest: b.latest, text: b.text[:0], sizes: b.sizes[:0]}
+	*b = Batch{columns: columns, vectors: b.vectors, latest: b.latest, text: bulk.Reclaimed(b.text), sizes: bulk.Reclaimed(b.sizes)}
 }
 
 // EndRow completes a row, and starts the next.

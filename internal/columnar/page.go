@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/parquet-go/parquet-go"
+	"golang.org/x/sys/cpu"
 )
 
 // blockRows is how many values a column writer gets at a time.
@@ -21,6 +22,8 @@ type pageWriter struct {
 	// The page under way.
 	rows, bytes int
 	bounds      textBounds
+
+	_ cpu.CacheLinePad // another core writes the next column
 }
 
 // write writes some rows of a batch's column, with the nulls filled in. The block is room to work in.

@@ -23,7 +23,6 @@ type memory struct {
 	items  []item // one for each record
 	// windowsMoved is set once the items no longer hold the start of their keys.
 	windowsMoved bool
-	prefetcher   bulk.Prefetcher
 }
 
 func (m *memory) add(key, value []byte) {
@@ -101,7 +100,7 @@ const prefetchItems = 32
 func (m *memory) prefetch(items []item, size int) {
 	for _, it := range items {
 		record := m.at(it)
-		m.prefetcher.Touch(record[:min(size, len(record))])
+		bulk.Prefetch(record[:min(size, len(record))])
 	}
 }
 

@@ -3,6 +3,7 @@ package listing
 import (
 	"context"
 
+	"asof/internal/bulk"
 	"asof/internal/parallel"
 )
 
@@ -38,7 +39,7 @@ func (b *Buffer) flush() error {
 func WriteBehind(ctx context.Context, out Output, fill func(*Buffer) error) error {
 	var written parallel.Pool[[]byte]
 	return parallel.Relay(ctx, func(emit func(encodedRows) error) error {
-		b := Buffer{swap: func(full encodedRows) ([]byte, error) { return (*written.Get())[:0], emit(full) }}
+		b := Buffer{swap: func(full encodedRows) ([]byte, error) { return bulk.Reclaimed(*written.Get()), emit(full) }}
 		if err := fill(&b); err != nil {
 			return err
 		}

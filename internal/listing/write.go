@@ -3,6 +3,7 @@ package listing
 import (
 	"context"
 
+	"asof/internal/bulk"
 	"asof/internal/doc"
 	"asof/internal/extsort"
 	"asof/internal/parallel"
@@ -79,7 +80,7 @@ func (t *Table) collect(ctx context.Context, source Source, e Encoding, consume 
 			}
 			return func(job Job) (*chunk, error) {
 				first := chunks.Get()
-				*first = chunk{data: first.data[:0], keys: first.keys[:0], ends: first.ends[:0]}
+				*first = chunk{data: bulk.Reclaimed(first.data), keys: bulk.Reclaimed(first.keys), ends: bulk.Reclaimed(first.ends)}
 				c = first
 				return first, job(add)
 			}

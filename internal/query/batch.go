@@ -141,14 +141,13 @@ type answerer struct {
 	places      []int // of the names of shape among the columns
 	values, own []doc.Value
 	row         listing.Row
-	prefetcher  bulk.Prefetcher
 }
 
 func (a *answerer) answerAll(batch *store.Batch[asked]) error {
 	done := 0
 	return batch.Each(func(question *asked, state []timeline.Record) error {
 		for _, q := range bulk.Due(batch.Items, done) { // which the sorter left where they came in
-			a.prefetcher.Touch(q.record)
+			bulk.Prefetch(q.record)
 		}
 		done++
 		return a.answer(question, state)

@@ -74,7 +74,7 @@ type entityEnd struct{ refs, id int }
 func (a *Appender) NewBlock() *Block {
 	b := a.blocks.Get()
 	b.FirstSeq, b.indexes, b.encoder.FirstSeq, b.encoder.EventType = a.firstSeq, a.indexes, a.firstSeq, a.eventType
-	b.refs, b.ends, b.ids = b.refs[:0], b.ends[:0], b.ids[:0]
+	b.refs, b.ends, b.ids = bulk.Reclaimed(b.refs), bulk.Reclaimed(b.ends), bulk.Reclaimed(b.ids)
 	b.indexed.reset()
 	return b
 }

@@ -21,8 +21,6 @@ type fetcher struct {
 	entries []fetchedEntry
 	packs   []fetchedPack
 	records []timeline.Record
-
-	prefetcher bulk.Prefetcher
 }
 
 type packPlace struct {
@@ -78,10 +76,10 @@ func (f *fetcher) fetch(v *View, refs []timeline.Ref, reading Reading) error {
 // decode returns the records of an entity, whose refs come from some index on among those fetched.
 // They hold until the next call.
 func (f *fetcher) decode(id string, refs []timeline.Ref, first int) ([]timeline.Record, error) {
-	f.records = bulk.Emptied(f.records, len(refs))[:len(refs)]
+	f.records = bulk.Grow(f.records[:0], len(refs))[:len(refs)]
 	for i := range refs {
 		for _, e := range bulk.Due(f.entries, first+i) {
-			f.prefetcher.Touch(e.text)
+			bulk.Prefetch(e.text)
 		}
 		ref, record, e := &refs[i], &f.records[i], f.entries[first+i]
 		f.entries[first+i].text = "" // which would keep a large state alive after its record
@@ -99,8 +97,7 @@ func (f *fetcher) decode(id string, refs []timeline.Ref, first int) ([]timeline.
 
 // takeBack also wipes the texts, so that a caller who has kept one fails in the smallest test.
 func (f *fetcher) takeBack() {
-	clear(f.texts)
-	f.texts = f.texts[:0]
+	f.texts = bulk.Reclaimed(f.texts)
 }
 
 func missingEntry(seq int64) error {

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"asof/internal/bulk"
 	"asof/internal/extsort"
 	"asof/internal/parallel"
 	"asof/internal/store/internal/tree"
@@ -46,7 +47,7 @@ type treeRef struct {
 	ref    timeline.Ref
 }
 
-func (t *treeRefs) reset() { t.refs, t.keys = t.refs[:0], t.keys[:0] }
+func (t *treeRefs) reset() { t.refs, t.keys = bulk.Reclaimed(t.refs), bulk.Reclaimed(t.keys) }
 
 func (t *treeRefs) add(tree string, key []byte, ref *timeline.Ref) {
 	t.keys = append(t.keys, key...)

@@ -21,14 +21,13 @@ import (
 // worker is the middle of the pipeline.
 type worker struct {
 	*Pass
-	abort      context.CancelCauseFunc
-	w          *Writer
-	edit       Editor
-	entity     timeline.Entity
-	replay     timeline.Replay
-	shadows    timeline.Shadows
-	refused    fault.Problems // by the schema
-	prefetcher bulk.Prefetcher
+	abort   context.CancelCauseFunc
+	w       *Writer
+	edit    Editor
+	entity  timeline.Entity
+	replay  timeline.Replay
+	shadows timeline.Shadows
+	refused fault.Problems // by the schema
 
 	hadLargeEdit bool
 
@@ -92,7 +91,7 @@ func (wk *worker) keepForProjection(records []timeline.Record) []timeline.Record
 func (wk *worker) prefetch(tasks []Task) {
 	for i := range tasks {
 		for _, row := range tasks[i].Rows {
-			wk.prefetcher.Touch(row)
+			bulk.Prefetch(row)
 		}
 	}
 }
