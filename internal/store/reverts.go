@@ -107,7 +107,11 @@ func (tx *Tx) Revert(ranges Ranges) error {
 }
 
 func (v *View) readReverts() ([]timeline.Revert, error) {
-	ranges := "SELECT commit_no, 0 AS position, reverts_from, reverts_to, true AS is_old FROM commits INDEXED BY commits_that_revert WHERE reverts_from > 0"
+	const reverting = " FROM commits INDEXED BY commits_that_revert WHERE reverts_from > 0"
+	if hasAny, err := queryOne[bool](v.session, "SELECT true"+reverting+" LIMIT 1"); !hasAny {
+		return nil, err // the query below is slow to compile, and every command comes here
+	}
+	ranges := "SELECT commit_no, 0 AS position, reverts_from, reverts_to, true AS is_old" + reverting
 	if slices.Contains(v.tables(), "reverts") {
 		ranges += " AND commit_no NOT IN (SELECT commit_no FROM reverts) UNION ALL SELECT *, false FROM reverts"
 	}
