@@ -10,6 +10,9 @@ import (
 // maxWorkers bounds the batches in flight, and so the memory, on large machines.
 const maxWorkers = 8
 
+// queued is how many more batches are in flight than there are workers, so that those go on while a pipe or the disk holds up Consume.
+const queued = 4
+
 // Workers returns how many workers are worth running.
 func Workers() int { return min(runtime.GOMAXPROCS(0), maxWorkers) }
 
@@ -48,7 +51,7 @@ func (p Pipeline[In, Out]) Run(ctx context.Context) error {
 	defer cancel()
 
 	// A job enters ordered first, which bounds the jobs in flight. So a send to todo never blocks.
-	ordered := make(chan *job[In, Out], workers+1)
+	ordered := make(chan *job[In, Out], workers+queued)
 	todo := make(chan *job[In, Out], cap(ordered)+1)
 	var produceErr error
 	running.Go(func() {
@@ -90,6 +93,7 @@ func (p Pipeline[In, Out]) work(ctx context.Context, todo <-chan *job[In, Out]) 
 			j.out, j.err = transform(j.in)
 		}
 		close(j.done)
+		runtime.Gosched() // to let Consume go first, as all wait for that in the end
 	}
 }
 
