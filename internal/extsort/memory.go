@@ -10,7 +10,7 @@ import (
 
 const (
 	firstBlockSize = 4 << 10
-	blockSize      = 8 << 20
+	blockSize      = 2 << 20
 	headerSize     = 8      // the lengths of a record's key and value
 	recordOverhead = 2 * 16 // an item, and its place in the spare list of the sort
 )
