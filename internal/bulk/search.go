@@ -25,27 +25,6 @@ func (w Word) Equal(c byte) Word { return (w ^ Word(c)*ones).Below(1) }
 // First returns the index of the first mark.
 func (w Word) First() int { return bits.TrailingZeros64(uint64(w)) / 8 }
 
-// Lowered sets the bit that makes a capital small. It also makes braces of square brackets.
-func (w Word) Lowered() Word { return w | 0x20*ones }
-
-// Flags has a 0 or a 1 for each byte of a word.
-type Flags uint64
-
-// Is flags every byte that equals c.
-func (w Word) Is(c byte) Flags {
-	x := w ^ Word(c)*ones
-	return Flags(^((x&^tops + 0x7f*ones) | x) & tops >> 7)
-}
-
-// Count returns how many are set.
-func (f Flags) Count() int { return int(f * ones >> 56) }
-
-// OddSoFar flags the bytes up to which, themselves included, an odd number are set.
-func (f Flags) OddSoFar() Flags { return f * ones & ones }
-
-// Last returns the last flag, in the place of the first.
-func (f Flags) Last() Flags { return f >> 56 }
-
 // IndexNear returns the index of the first c from at on, or the length of text.
 // It is for what is mostly a few bytes away, where strings.IndexByte takes longer to start than to search.
 func IndexNear(text string, at int, c byte) int {

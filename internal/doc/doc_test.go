@@ -3,8 +3,10 @@ package doc
 import (
 	"bytes"
 	"encoding/json"
+	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -226,6 +228,57 @@ func TestTextIsEscapedAsByTheLibrary(t *testing.T) {
 			if first, _ := Cut(string(got) + `,"next"`); string(got) != string(want) || first != got {
 				t.Fatalf("%q is spelled %s and cut as %s, want %s", plain, got, first, want)
 			}
+		}
+	}
+}
+
+// randomJSON has texts full of what a search for brackets must pass over, and members in no order.
+func randomJSON(rng *rand.Rand, depth int) string {
+	text := func(first string) string {
+		pieces := []string{"[", "]", "{", "}", `\"`, `\\`, `\u0041`, ",", "é", "plain words", "|"}
+		for range rng.IntN(6) {
+			first += pieces[rng.IntN(len(pieces))]
+		}
+		return `"` + first + `"`
+	}
+	space := func() string { return strings.Repeat(" ", max(0, rng.IntN(8)-5)) }
+	var parts []string
+	switch kind := rng.IntN(4); {
+	case depth == 0 || kind == 0:
+		return space() + []string{text(""), "-1.50e3", "true", "null"}[rng.IntN(4)] + space()
+	case kind == 1:
+		for range rng.IntN(5) {
+			parts = append(parts, randomJSON(rng, depth-1))
+		}
+		return "[" + strings.Join(parts, ",") + space() + "]"
+	}
+	for _, i := range rng.Perm(rng.IntN(5)) {
+		parts = append(parts, space()+text(strconv.Itoa(i))+space()+":"+randomJSON(rng, depth-1))
+	}
+	return "{" + strings.Join(parts, ",") + space() + "}"
+}
+
+func TestNestedValuesParseAndEndAsInTheStandardLibrary(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	for range 3000 {
+		text := "[" + randomJSON(rng, 5) + "]"
+		decoded, err := decodeStd(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		v, err := Parse(text)
+		if again, _ := decodeStd(string(v)); err != nil || !reflect.DeepEqual(again, decoded) {
+			t.Fatalf("%s became %s, %v", text, v, err)
+		}
+		if again, _ := Parse(string(v)); again != v {
+			t.Fatalf("%s is not canonical", v)
+		}
+		if end, closed := NestedEnd(text+`,"]]]]]]]]]]]]]]]]",[1]]`, 0); end != len(text) || !closed {
+			t.Fatalf("%s ends at %d, closed: %v", text, end, closed)
+		}
+		cut := text[:1+rng.IntN(len(text)-1)]
+		if end, closed := NestedEnd(cut, 0); end != len(cut) || closed {
+			t.Fatalf("%s ends at %d, closed: %v", cut, end, closed)
 		}
 	}
 }

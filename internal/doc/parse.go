@@ -30,11 +30,16 @@ func syntaxError(offset int, format string, args ...any) error {
 
 // Parse returns the canonical form of one JSON value. It refuses duplicate
 // names, invalid UTF-8, and anything past [MaxSize] or [MaxDepth].
-func Parse(text string) (Value, error) { return new(Parser).Parse(text) }
+func Parse(text string) (Value, error) {
+	canonical, err := new(Parser).Append(make([]byte, 0, min(len(text), MaxSize)), text)
+	return Value(bulk.View(canonical)), err
+}
 
 // ParseMembers is like [Parse] for an object, whose members it returns in the
 // order in which they were written.
-func ParseMembers(text string) ([]Member, error) { return new(Parser).AppendMembers(nil, text) }
+func ParseMembers(text string) ([]Member, error) {
+	return new(Parser).AppendMembers(nil, new([]byte), text)
+}
 
 // Parser parses many texts with the same buffers. The zero Parser is ready.
 type Parser struct {
@@ -53,21 +58,21 @@ type span struct {
 	start, end int
 }
 
-// Parse returns what the function [Parse] returns.
-func (p *Parser) Parse(text string) (Value, error) {
-	if err := p.start(text); err != nil {
-		return Missing, err
+// Append appends what [Parse] returns.
+func (p *Parser) Append(dst []byte, text string) ([]byte, error) {
+	if err := p.start(dst, text); err != nil {
+		return dst, err
 	}
 	if err := p.value(1); err != nil {
-		return Missing, err
+		return dst, err
 	}
 	p.flush()
-	return Value(p.out), nil
+	return p.out, nil
 }
 
-// AppendMembers appends what [ParseMembers] returns.
-func (p *Parser) AppendMembers(dst []Member, text string) ([]Member, error) {
-	if err := p.start(text); err != nil {
+// AppendMembers appends what [ParseMembers] returns, and their text to an arena.
+func (p *Parser) AppendMembers(dst []Member, arena *[]byte, text string) ([]Member, error) {
+	if err := p.start(*arena, text); err != nil {
 		return dst, err
 	}
 	if p.peek() != '{' {
@@ -77,7 +82,8 @@ func (p *Parser) AppendMembers(dst []Member, text string) ([]Member, error) {
 		return dst, err
 	}
 	p.flush()
-	out := Value(p.out)
+	*arena = p.out
+	out := Value(bulk.View(p.out))
 	for _, m := range p.members {
 		colon := m.start + len(m.name)
 		dst = append(dst, Member{out[m.start:colon].Plain(), out[colon+1 : m.end]})
@@ -87,11 +93,11 @@ func (p *Parser) AppendMembers(dst []Member, text string) ([]Member, error) {
 }
 
 // start has the library check the syntax, so that the walk below need not.
-func (p *Parser) start(text string) error {
+func (p *Parser) start(out []byte, text string) error {
 	if len(text) > MaxSize {
 		return fault.New(fault.Invalid, "JSON of %d bytes is past the limit of 16 MiB", len(text))
 	}
-	p.text, p.at, p.kept, p.out, p.members = text, 0, 0, p.out[:0], p.members[:0]
+	p.text, p.at, p.kept, p.out, p.members = text, 0, 0, out, p.members[:0]
 	if jsontext.Value(bulk.Bytes(text)).IsValid(jsontext.AllowDuplicateNames(true)) {
 		return nil
 	}

@@ -2,8 +2,7 @@ package doc
 
 import (
 	"iter"
-
-	"asof/internal/bulk"
+	"math/bits"
 )
 
 // Cut splits the first value off a list of canonical values, and drops the
@@ -56,8 +55,7 @@ func NestedEnd(s string, open int) (end int, closed bool) {
 		case '"':
 			i = textEnd(s, i) - 1
 		case '[', '{':
-			depth++
-			i, depth = skipInside(s, i+1, depth)
+			i, depth = skipInside(s, i+1, depth+1)
 			i--
 		case ']', '}':
 			depth--
@@ -69,23 +67,47 @@ func NestedEnd(s string, open int) (end int, closed bool) {
 	return len(s), false
 }
 
-// skipInside goes on from outside a text, a word at a time, for as long as the outermost bracket is sure
+// skipInside goes on from outside a text, a block at a time, for as long as the outermost bracket is sure
 // to stay open and there are no escapes. It returns a place outside a text, and the depth there.
 func skipInside(s string, at, depth int) (int, int) {
-	var inText bulk.Flags // for the byte before the word
-	for ; at+8 <= len(s); at += 8 {
-		w := bulk.WordAt(s, at)
-		quoted := (w.Is('"') ^ inText).OddSoFar()
-		opens, closes := (w.Lowered().Is('{') &^ quoted).Count(), (w.Lowered().Is('}') &^ quoted).Count()
-		if closes >= depth || w.Equal('\\') != 0 {
+	var inText uint16 // at the end of the block before
+	for ; at+blockSize <= len(s); at += blockSize {
+		block := s[at : at+blockSize]
+		found := marksIn(block) + marksIn(block[4:])<<4 + marksIn(block[8:])<<8 + marksIn(block[12:])<<12
+		quoted := oddSoFar(uint16(found/quoteMark) ^ inText)
+		opens, closes := bits.OnesCount16(uint16(found/openMark)&^quoted), bits.OnesCount16(uint16(found/closeMark)&^quoted)
+		if closes >= depth || found >= escapeMark {
 			break
 		}
-		depth, inText = depth+opens-closes, quoted.Last()
+		depth, inText = depth+opens-closes, quoted>>(blockSize-1)
 	}
 	if inText != 0 {
 		at = textEnd(s, at-1)
 	}
 	return at, depth
+}
+
+const blockSize = 16
+
+// Each mark starts a quarter of a word, which has a bit for each byte of a block.
+const (
+	quoteMark = 1 << (iota * blockSize)
+	openMark
+	closeMark
+	escapeMark
+)
+
+var marks = [256]uint64{'"': quoteMark, '[': openMark, '{': openMark, ']': closeMark, '}': closeMark, '\\': escapeMark}
+
+// marksIn returns the marks of the first four bytes.
+func marksIn(s string) uint64 { return marks[s[0]] + marks[s[1]]<<1 + marks[s[2]]<<2 + marks[s[3]]<<3 }
+
+// oddSoFar sets each bit up to which, itself included, an odd number are set.
+func oddSoFar(x uint16) uint16 {
+	x ^= x << 1
+	x ^= x << 2
+	x ^= x << 4
+	return x ^ x<<8
 }
 
 // Elements yields the elements of an array, and nothing for any other value.

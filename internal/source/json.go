@@ -139,7 +139,7 @@ func (o *objectReader) read(object string, line int, r *record) (err error) {
 	if o.anyValue && object[skipSpace(object, 0)] != '{' {
 		return nil
 	}
-	if o.members, err = o.parser.AppendMembers(o.members[:0], object); err != nil {
+	if o.members, err = o.parser.AppendMembers(o.members[:0], &r.arena, object); err != nil {
 		if syntax, ok := errors.AsType[*doc.SyntaxError](err); ok {
 			r.line += countLines(object[:min(syntax.Offset, len(object))])
 		}

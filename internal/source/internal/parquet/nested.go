@@ -8,6 +8,7 @@ import (
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
 
+	"asof/internal/bulk"
 	"asof/internal/doc"
 	"asof/internal/source/internal/grid"
 )
@@ -103,11 +104,11 @@ func (r *Rows) appendCell(dst []byte, n *node) []byte {
 
 func appendCanonical(dst []byte, parser *doc.Parser, json string) []byte {
 	// Parsed inside an array, the value is as deep as it will be in its state.
-	wrapped, err := parser.Parse("[" + json + "]")
+	wrapped, err := parser.Append(dst, "["+json+"]")
 	if err != nil {
 		return grid.AppendUnreadable(dst, err.Error())
 	}
-	value, rest := doc.Cut(string(wrapped[1:]))
+	value, rest := doc.Cut(bulk.View(wrapped[len(dst)+1:]))
 	if value == doc.Missing || rest != "" {
 		return grid.AppendUnreadable(dst, "the text is not one JSON value")
 	}
