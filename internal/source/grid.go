@@ -55,7 +55,7 @@ func (g *gridTable) appendRow(dst []byte) (_ []byte, line int, err error) {
 type rowEnd struct{ line, offset int }
 
 func (g *gridTable) nextBatch(buffer *[]byte) (batch, error) {
-	text, ends := (*buffer)[:0], make([]rowEnd, 0, 1024)
+	text, ends := bulk.Reclaimed(*buffer), make([]rowEnd, 0, 1024)
 	for len(text) < chunkSize && len(ends)*len(g.names) < maxRaggedCells {
 		longer, line, err := g.appendRow(text)
 		if errors.Is(err, io.EOF) && len(ends) > 0 {
@@ -98,7 +98,7 @@ func (g *gridTable) checkNotHeader(r *record) error {
 
 func appendCells(cells []string, row string) []string {
 	for at := 0; at < len(row); {
-		end := indexFrom(row, at, grid.CellEnd)
+		end := bulk.IndexNear(row, at, grid.CellEnd)
 		cells, at = append(cells, row[at:end]), end+1
 	}
 	return cells

@@ -13,6 +13,7 @@ import (
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/encoding"
 	"github.com/parquet-go/parquet-go/format"
+	"github.com/segmentio/asm/ascii"
 
 	"asof/internal/bulk"
 	"asof/internal/doc"
@@ -32,7 +33,7 @@ func spellerOf(t parquet.Type, element *format.SchemaElement) speller {
 	}
 	switch logical := logical.(type) {
 	case *format.StringType, *format.EnumType:
-		return ofBytes(func(dst, text []byte) []byte { return grid.AppendText(dst, bulk.View(text)) })
+		return spellTexts
 	case *format.JsonType:
 		var parser doc.Parser
 		return ofBytes(func(dst, text []byte) []byte { return appendCanonical(dst, &parser, bulk.View(text)) })
@@ -80,6 +81,15 @@ func spellPhysical(values encoding.Values) spelling {
 		return func(dst []byte, i int) []byte { return appendJulian(dst, times[i]) }
 	}
 	return ofBytes(grid.AppendBytes)(values)
+}
+
+// spellTexts checks a page at once where it can, which is quicker than a text at a time.
+func spellTexts(values encoding.Values) spelling {
+	spell := grid.AppendText
+	if data, _ := values.Data(); ascii.Valid(data) {
+		spell = doc.AppendText
+	}
+	return ofBytes(func(dst, text []byte) []byte { return spell(dst, bulk.View(text)) })(values)
 }
 
 func ofIntegers(spell func(dst []byte, n int64) []byte) speller {
