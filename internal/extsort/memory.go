@@ -41,7 +41,7 @@ func (m *memory) add(key, value []byte) {
 
 func (m *memory) newBlock(least int) []byte {
 	if least <= blockSize && len(m.spare) > 0 {
-		return <-m.spare
+		return bulk.Reclaimed(<-m.spare)
 	}
 	return bulk.Make[byte](max(least, min(blockSize, max(firstBlockSize, m.size))))
 }
@@ -70,7 +70,7 @@ func (m *memory) cutOldest(size int) *memory {
 func (m *memory) release() {
 	for _, block := range m.blocks {
 		if cap(block) == blockSize && len(m.spare) < cap(m.spare) {
-			m.spare <- block[:0]
+			m.spare <- block
 		}
 	}
 }
