@@ -3,6 +3,7 @@
 package formula
 
 import (
+	"iter"
 	"strings"
 	"unicode/utf8"
 )
@@ -18,47 +19,63 @@ const (
 	breaks = ";\t\r\n"
 )
 
-// Guard puts a ' wherever a spreadsheet would start a formula in the text.
+// Guard puts a ' wherever a spreadsheet would start a formula in the text. It does so
+// also where the text has a ' of its own before one, so that no two texts make the same cell.
 func Guard(text string) string { return GuardStart(guardInside(text)) }
 
-// GuardsAlike reports whether two texts make the same cell, as =1 and '=1 do.
-func GuardsAlike(a, b string) bool {
-	return a == b || (strings.Contains(a, "'") || strings.Contains(b, "'")) && Guard(a) == Guard(b)
+// DifferByGuard reports whether one text is the other with its guards on, as '=1 is for =1.
+func DifferByGuard(a, b string) bool {
+	if len(a) < len(b) {
+		a, b = b, a
+	}
+	return strings.Contains(a, "'") && a == Guard(b)
 }
 
 // GuardStart is [Guard] for text without a semicolon, tab or line break.
 func GuardStart(text string) string {
-	for _, c := range text {
-		switch {
-		case c == ' ' || c == '\n': // some spreadsheets trim these
-		case c == '\t' || c == '\r' || strings.ContainsRune(starts, c):
-			return "'" + text
-		default:
-			return text
-		}
+	if isFormula(text) {
+		return "'" + text
 	}
 	return text
 }
 
-// guardInside disarms formulas after a break: a;=f(1) becomes a;'=f(1). A list such
-// as 1;-2 stays as it is, since it can call nothing.
+// isFormula reports whether a cell is a formula, or would be without the apostrophes before it.
+func isFormula(cell string) bool {
+	for _, c := range strings.TrimLeft(cell, "'") {
+		if c != ' ' && c != '\n' { // some spreadsheets trim these
+			return c == '\t' || c == '\r' || strings.ContainsRune(starts, c)
+		}
+	}
+	return false
+}
+
+// innerFormulas yields each place after a break where a formula starts, or its apostrophes do.
+// A list such as 1;-2 has none, since it can call nothing.
+func innerFormulas(text string) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i := range max(strings.LastIndexAny(text, calls), 0) {
+			if strings.IndexByte(breaks, text[i]) < 0 {
+				continue
+			}
+			first, _ := utf8.DecodeRuneInString(strings.TrimLeft(strings.TrimLeft(text[i+1:], "'"), ` "`))
+			if strings.ContainsRune(starts, first) && !yield(i+1) {
+				return
+			}
+		}
+	}
+}
+
+// guardInside disarms formulas after a break: a;=f(1) becomes a;'=f(1).
 func guardInside(text string) string {
 	var guarded []byte
 	copied := 0
-	for i := range max(strings.LastIndexAny(text, calls), 0) {
-		if strings.IndexByte(breaks, text[i]) >= 0 && startsFormula(text[i+1:]) {
-			guarded, copied = append(append(guarded, text[copied:i+1]...), '\''), i+1
-		}
+	for at := range innerFormulas(text) {
+		guarded, copied = append(append(guarded, text[copied:at]...), '\''), at
 	}
 	if guarded == nil {
 		return text
 	}
 	return string(guarded) + text[copied:]
-}
-
-func startsFormula(afterBreak string) bool {
-	first, _ := utf8.DecodeRuneInString(strings.TrimLeft(afterBreak, ` "`))
-	return strings.ContainsRune(starts, first)
 }
 
 // Unguard returns the text of which [Guard] made the cell. A cell that it cannot
@@ -67,16 +84,19 @@ func Unguard(cell string) string {
 	if !strings.Contains(cell, "'") {
 		return cell
 	}
-	var text []byte
-	for i := range len(cell) {
-		isGuard := cell[i] == '\'' && (i == 0 && GuardStart(cell[1:]) == cell ||
-			i > 0 && strings.IndexByte(breaks, cell[i-1]) >= 0 && startsFormula(cell[i+1:]))
-		if !isGuard {
-			text = append(text, cell[i])
+	rest := cell
+	if isFormula(cell) {
+		rest = strings.TrimPrefix(cell, "'")
+	}
+	var bare []byte
+	copied := 0
+	for at := range innerFormulas(rest) {
+		if rest[at] == '\'' {
+			bare, copied = append(bare, rest[copied:at]...), at+1
 		}
 	}
-	if Guard(string(text)) != cell {
-		return cell
+	if text := string(bare) + rest[copied:]; Guard(text) == cell {
+		return text
 	}
-	return string(text)
+	return cell
 }

@@ -18,7 +18,7 @@ func Respells(stored, given doc.Value) bool {
 	case stored == given:
 		return true
 	case isStoredText && isGivenText:
-		return formula.GuardsAlike(stored.Plain(), given.Plain())
+		return formula.DifferByGuard(stored.Plain(), given.Plain()) // the file may have been written with --raw, or have lost asof's columns
 	case isStoredText:
 		return spells(stored.Plain(), given)
 	case stored.Kind() == doc.KindNull:
