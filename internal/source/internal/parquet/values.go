@@ -44,9 +44,7 @@ func spellerOf(t parquet.Type, element *format.SchemaElement) speller {
 	case *format.DateType:
 		return ofIntegers(appendDate)
 	case *format.TimeType:
-		return ofIntegers(func(dst []byte, count int64) []byte {
-			return append(timeOf(count, logical.Unit).AppendFormat(append(dst, '"'), "15:04:05.999999999"), '"')
-		})
+		return ofIntegers(func(dst []byte, count int64) []byte { return appendClock(dst, timeOf(count, logical.Unit)) })
 	case *format.TimestampType:
 		return ofIntegers(func(dst []byte, count int64) []byte { return appendTimestamp(dst, count, logical) })
 	case *format.IntType:
@@ -202,6 +200,12 @@ func timeOf(count int64, unit format.TimeUnit) time.Time {
 		return time.UnixMicro(count).UTC()
 	}
 	return time.Unix(0, count).UTC()
+}
+
+// appendClock spells the time since the epoch, so that the end of a day is 24:00:00.
+func appendClock(dst []byte, t time.Time) []byte {
+	hours := t.Sub(time.Unix(0, 0)) / time.Hour
+	return append(t.AppendFormat(fmt.Appendf(dst, `"%02d`, hours), ":04:05.999999999"), '"')
 }
 
 // appendInstant leaves the Z off a time on the wall clock, which is then read in --tz.

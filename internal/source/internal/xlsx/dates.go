@@ -98,7 +98,7 @@ func (w *Workbook) appendTime(dst []byte, days float64, f format) (_ []byte, ok 
 		return dst, false
 	}
 	micros := microsOf(days)
-	if f == showsDuration || f == showsClock && 0 <= micros && micros < instant.Day {
+	if f == showsDuration || f == showsClock && 0 <= micros && micros <= instant.Day {
 		return doc.AppendText(dst, spellDuration(micros)), true
 	}
 	epoch := time.Date(1899, time.December, 30, 0, 0, 0, 0, time.UTC)
