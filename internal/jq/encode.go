@@ -2,6 +2,7 @@ package jq
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"math"
 	"math/big"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -23,7 +25,7 @@ import (
 type resultEncoder struct {
 	shape doc.Shape // of the last result
 	names []string  // in the order of shape
-	field string    // the one being written
+	field string    // the outermost one being written that has a name
 	out   []byte    // values, each with a comma after it
 }
 
@@ -95,6 +97,9 @@ func (e *resultEncoder) reserve(n int) error {
 }
 
 func (e *resultEncoder) refuse(what string) error {
+	if e.field == "" {
+		return fmt.Errorf("the jq program gave %s", strings.TrimSuffix(what, ","))
+	}
 	return fmt.Errorf("the jq program gave %s in the field %s", what, fault.Quote(e.field))
 }
 
@@ -151,14 +156,15 @@ func (e *resultEncoder) nested(v any, depth int) error {
 		if err != nil {
 			return err
 		}
+		outer := e.field
 		e.out = append(e.out, '{')
 		for _, name := range names {
-			e.out = append(doc.AppendText(e.out, name), ':')
+			e.out, e.field = append(doc.AppendText(e.out, name), ':'), cmp.Or(outer, name)
 			if err := e.value(v[name], depth+1); err != nil {
 				return err
 			}
 		}
-		e.out = append(e.withoutComma(), '}')
+		e.out, e.field = append(e.withoutComma(), '}'), outer
 	}
 	return nil
 }

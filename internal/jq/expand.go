@@ -10,7 +10,8 @@ import (
 // The limits and the errors are those of [Runner.Run].
 func (r *Runner) Expand(ctx context.Context, p *Program, values []doc.Value) ([]doc.Value, error) {
 	// The empty line ends any comment, also one that a backslash carries on.
-	collecting := &Program{source: "{all: [.value | (\n" + p.source + "\n\n)]}"}
+	// The list has no name, so that an error names the field of a row in it.
+	collecting := &Program{source: `{"": [.value | (` + "\n" + p.source + "\n\n)]}"}
 	states := make([]doc.Object, len(values))
 	for i, value := range values {
 		states[i] = doc.Object{Shape: `["value"]`, Values: string(value)}

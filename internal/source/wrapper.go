@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -86,8 +87,9 @@ func (o *opener) isRow(c *chunker, w *wrapper, paths []string) (bool, error) {
 		return false, c.errorAt(0, invalid("%w", noRow).Hint("if the rows are those of a list, which is empty, name it with --table: %s", listParts(o.tableNames(paths))))
 	}
 	isRow := noRow == nil
+	isLines := slices.Contains([]string{".jsonl", ".ndjson"}, strings.ToLower(filepath.Ext(c.name)))
 	for _, list := range filled {
-		if isRow && o.fitsAsWell(firstNames(c.text()[list.start:list.end]), w.names) {
+		if isRow && !isLines && o.fitsAsWell(firstNames(c.text()[list.start:list.end]), w.names) {
 			flag := func(part string) string { return printable.Command([]string{"--table", o.tableName(part)}) }
 			return false, c.errorAt(0, invalid("this object could be a row, and so could those in its list %s", fault.Quote(list.path)).
 				Hint("give %s for those, or %s for the one object", flag(list.path), flag(noList)))
