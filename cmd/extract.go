@@ -67,8 +67,6 @@ func (a *app) checkExtract(c *cobra.Command, f *extractFlags, path string, ids [
 		return usage("give the ids to keep, or those to leave out with --without, and not both")
 	case f.allTypes && (f.without == nil || given("type")):
 		return usage("--all-types goes with --without, in place of --type")
-	case given("type") && a.typeName == "":
-		return usage("--type is empty")
 	case (given("valid-at") || given("recorded-at")) && !given("where") && !given("projected-at"):
 		return usage("an extract has whole histories, so --valid-at and --recorded-at only say where --where looks").
 			Hint("to leave out later commits, use --projected-at")

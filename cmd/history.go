@@ -70,8 +70,6 @@ func (a *app) historyRequest(c *cobra.Command, f *historyFlags) (rows query.Hist
 		rows.Mode = timeline.Changes
 	case len(f.changes) > 0:
 		rows.Mode, rows.Compared = timeline.Changes, f.changes
-	case c.Flags().Changed("changes"):
-		return rows, usage("--changes= names no field")
 	}
 	if c.Flags().Changed("during") {
 		if rows.First, rows.Last, err = a.zone.ParsePeriod(f.during); err != nil {

@@ -12,7 +12,6 @@ import (
 	"asof/internal/doc"
 	"asof/internal/listing"
 	"asof/internal/query"
-	"asof/internal/render"
 	"asof/internal/store"
 	"asof/internal/write"
 )
@@ -46,11 +45,6 @@ func protectKeys(root *cobra.Command, args []string) []string {
 		}
 	}
 	return args
-}
-
-func isShortFlag(arg string) bool {
-	format, isOutput := strings.CutPrefix(arg, "-o")
-	return arg == "-q" || arg == "-h" || isOutput && (format == "" || slices.Contains(render.Formats, strings.TrimPrefix(format, "=")))
 }
 
 func (a *app) withIndexChange(change func(*write.Writer, context.Context, string, []string) error, c *cobra.Command) *cobra.Command {

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"asof/internal/fault"
+	"asof/internal/render"
 )
 
 // announceSwitches tells each group which flags of its commands take no value. Cobra
@@ -40,37 +41,51 @@ func checkArgs(root *cobra.Command, args []string) error {
 
 // checkSlips refuses slips that would pass for a value or a field, as the --dry-run in "--reason $EMPTY --dry-run" would.
 func checkSlips(c *cobra.Command, args []string) error {
-	named := func(arg, dashes string) *pflag.Flag {
-		if name, ok := strings.CutPrefix(arg, dashes); ok {
-			name, _, _ = strings.Cut(name, "=")
-			return c.Flag(name)
-		}
-		return nil
-	}
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
-		if f := cmp.Or(named(args[i], "—"), named(args[i], "–")); f != nil {
+		if f := cmp.Or(flagNamed(c, args[i], "—"), flagNamed(c, args[i], "–")); f != nil {
 			return usage("%s starts with a typographic dash", fault.Quote(args[i])).Hint("type --%s", f.Name)
 		}
-		f := named(args[i], "--")
-		if f == nil || f.NoOptDefVal != "" || strings.Contains(args[i], "=") || i+1 == len(args) {
+		f := flagNamed(c, args[i], "--")
+		if f == nil {
 			continue
 		}
-		if i++; named(args[i], "--") != nil {
-			return usage("--%s has no value, as %s is a flag", f.Name, args[i]).Hint("if that is the value, write --%s=%s", f.Name, args[i])
+		_, value, hasValue := strings.Cut(args[i], "=")
+		if !hasValue && f.NoOptDefVal == "" && i+1 < len(args) {
+			i++
+			value, hasValue = args[i], true
+			if flagNamed(c, value, "--") != nil || isShortFlag(value) && f.Name != "sort" { // where -h is a key
+				return usage("--%s has no value, as %s is a flag", f.Name, value).Hint("if that is the value, write --%s=%s", f.Name, value)
+			}
+		}
+		if hasValue && value == "" && !slices.Contains(mayBeEmpty, f.Name) {
+			return usage("--%s is empty", f.Name).Hint("give it a value, or leave it out")
 		}
 	}
 	return nil
 }
 
+// mayBeEmpty are the flags whose empty value does no harm, or has an exit status of its own.
+// Any other would pass for one that was left out, as in --projection "$UNSET".
+var mayBeEmpty = []string{"reason", "by", "null", "receipts", "cursor"}
+
+// flagNamed returns the flag that an argument names after some dashes, or nil.
+func flagNamed(c *cobra.Command, arg, dashes string) *pflag.Flag {
+	name, ok := strings.CutPrefix(arg, dashes)
+	if !ok {
+		return nil
+	}
+	name, _, _ = strings.Cut(name, "=")
+	return c.Flag(name)
+}
+
+func isShortFlag(arg string) bool {
+	format, isOutput := strings.CutPrefix(strings.Replace(arg, "-qo", "-o", 1), "-o")
+	return arg == "-q" || arg == "-h" || isOutput && (format == "" || slices.Contains(render.Formats, strings.TrimPrefix(format, "=")))
+}
+
 // checkFlagsExist refuses a flag that no command has. Cobra takes a command after it for its value, and blames the next word.
 func checkFlagsExist(root *cobra.Command, args []string) error {
-	var known []string
-	for _, c := range root.Commands() {
-		known = append(known, flagNames(c)...)
-		for _, sub := range c.Commands() {
-			known = append(known, flagNames(sub)...)
-		}
-	}
+	known := flagNamesBelow(root)
 	for _, arg := range args {
 		name, _, _ := strings.Cut(arg, "=")
 		if len(name) > 2 && strings.HasPrefix(name, "--") && root.Flag(name[2:]) == nil && !slices.Contains(known, name) {
@@ -88,9 +103,17 @@ func misuse(c *cobra.Command, err error) *fault.Error {
 		return refusal.Hint("did you mean %s?", strings.Join(names, " or "))
 	}
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" {
-		return refusal.SuggestIfClose("--"+unknown.GetSpecifiedName(), flagNames(c))
+		name := "--" + unknown.GetSpecifiedName()
+		if slices.Contains(flagNamesBelow(c), name) {
+			return missingCommand()
+		}
+		return refusal.SuggestIfClose(name, flagNames(c))
 	}
 	return refusal
+}
+
+func missingCommand() *fault.Error {
+	return usage("the command is missing").Hint("a flag without its value may have taken it")
 }
 
 // plainWords rewords the errors of cobra's that are hard to read.
@@ -111,5 +134,13 @@ func flagNames(c *cobra.Command) (names []string) {
 			names = append(names, "--"+f.Name)
 		}
 	})
+	return names
+}
+
+// flagNamesBelow returns the flags of all commands in a group.
+func flagNamesBelow(group *cobra.Command) (names []string) {
+	for _, c := range group.Commands() {
+		names = slices.Concat(names, flagNames(c), flagNamesBelow(c))
+	}
 	return names
 }

@@ -105,10 +105,7 @@ func (a *app) checkReceiptPath(path string) error {
 		named, _ := os.Stat(path)
 		isStdout = isStdout || os.SameFile(answer, named) && named.Mode().IsRegular()
 	}
-	switch {
-	case path == "":
-		return usage("--receipt is empty")
-	case isStdout:
+	if isStdout {
 		return usage("the receipt cannot go to stdout, where the answer goes").Hint("name another file")
 	}
 	return a.checkOutputPath(path)

@@ -214,7 +214,7 @@ func newGroup(name, short, long string, commands ...*cobra.Command) *cobra.Comma
 func runGroup(group *cobra.Command, args []string) error {
 	switch {
 	case group.ArgsLenAtDash() == 0 || len(args) == 0 && group.Flags().NFlag() > 0:
-		return usage("the command is missing").Hint("a flag without its value may have taken it; see %s --help", group.CommandPath())
+		return missingCommand().Hint("see %s --help", group.CommandPath())
 	case len(args) == 0:
 		return group.Help()
 	}
