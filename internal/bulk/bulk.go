@@ -18,10 +18,10 @@ func Grow[T any](list []T, more int) []T {
 }
 
 func moved[T any](list []T, more int) []T {
-	if more < len(list) { // much of that room may stay unused
-		return append(make([]T, 0, 2*len(list)), list...)
-	}
-	return append(Make[T](len(list)+more), list...)
+	needed := len(list) + more
+	roomy := make([]T, 0, max(needed+needed/16, 2*len(list))) // so that a few more do not move it again
+	prefault(roomy[:0:needed])                                // the rest may stay unused
+	return append(roomy, list...)
 }
 
 // Reclaimed returns a list without its elements, for refilling after another core has used it. Clearing takes

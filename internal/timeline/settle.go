@@ -54,6 +54,7 @@ func (t *Timeline) Settle(log *Log, recorded instant.Time) {
 	}
 	pending, cause := t.pending, 0
 	log.noteFirstRewrite(pending)
+	log.Entries = bulk.Grow(log.Entries, len(pending))
 	t.reconcile(func(i int, isWrong bool) {
 		n := t.nodes[i]
 		if n.step != 0 && n.step != cause {
