@@ -23,12 +23,9 @@ const (
 // also where the text has a ' of its own before one, so that no two texts make the same cell.
 func Guard(text string) string { return GuardStart(guardInside(text)) }
 
-// DifferByGuard reports whether one text is the other with its guards on, as '=1 is for =1.
-func DifferByGuard(a, b string) bool {
-	if len(a) < len(b) {
-		a, b = b, a
-	}
-	return strings.Contains(a, "'") && a == Guard(b)
+// IsGuarded reports whether a cell is a text with guards on, as '=1 is of =1.
+func IsGuarded(cell, text string) bool {
+	return len(cell) > len(text) && strings.Contains(cell, "'") && cell == Guard(text)
 }
 
 // GuardStart is [Guard] for text without a semicolon, tab or line break.

@@ -13,6 +13,7 @@ import (
 	"asof/internal/doc"
 	"asof/internal/fault"
 	"asof/internal/field"
+	"asof/internal/formula"
 	"asof/internal/instant"
 	"asof/internal/source"
 	"asof/internal/store"
@@ -210,7 +211,7 @@ func (im *importer) describeLoad() error {
 // respells is [source.Respells] or [source.SameValue], but where the user has said how to read a cell.
 func (im *importer) respells(name string, stored, given doc.Value) bool {
 	d := &im.Input.Dialect
-	if im.HasTypedCells && source.SameValue(stored, given) {
+	if im.HasTypedCells && source.SameValue(stored, given) || im.MayKeepGuards && formula.IsGuarded(given.Plain(), stored.Plain()) {
 		return true
 	}
 	if !im.HasTextCells {

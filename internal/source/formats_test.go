@@ -100,6 +100,8 @@ func TestSheets(t *testing.T) {
 	runCases(t, []importCase{
 		{name: "titles, and rows of any width", file: sheet("Report", ",2024-01-05,2024-04-05", "ID,x,y", "a", "b,,#1.1000000000000001,note"), mapping: in2024,
 			want: list(`a 2024-01-01 {"x":null,"y":null}`, `b 2024-01-01 {"column_4":"note","x":null,"y":1.1}`)},
+		{name: "asof's CSV, saved as a workbook", file: sheet("_id,'-x,y", "'@a,'+31 6,''=1"), mapping: in2024, want: list(`@a 2024-01-01 {"-x":"+31 6","y":"'=1"}`)},
+		{name: "any other apostrophe", file: sheet("id,x", "a,'+31 6"), mapping: in2024, want: list(`a 2024-01-01 {"x":"'+31 6"}`)},
 		{name: "a long integer", file: sheet("id", "#12345678901234567890"), mapping: in2024, want: list("12345678901234567890 2024-01-01 {}")},
 		{name: "--text and --null", file: sheet("id,x,y", "a,#7,-"), mapping: in2024, dialect: Dialect{Text: list("x"), Null: list("-")},
 			want: list(`a 2024-01-01 {"x":"7","y":null}`)},

@@ -10,6 +10,7 @@ import (
 
 	"asof/internal/bulk"
 	"asof/internal/doc"
+	"asof/internal/formula"
 	"asof/internal/source/internal/grid"
 )
 
@@ -123,6 +124,9 @@ func (r *record) clearUnreadable(ignored []string) error {
 func (r *record) appendTyped(dst []byte, c *dataColumn) []byte {
 	cell := doc.Value(r.cells[c.column])
 	kind := cell.Kind()
+	if r.header.isGuarded && kind == doc.KindText {
+		cell = doc.Text(formula.Unguard(cell.Plain()))
+	}
 	if cell == grid.NotAvailable {
 		r.survey.noteTyped(c, missingWord)
 	}

@@ -53,6 +53,8 @@ type Report struct {
 	HasTextCells, HasTypedCells, HasCutTimes bool
 	// MayHaveBeenCSV is set for that, and for a workbook that asof did not write: a spreadsheet may have guessed what the cells are.
 	MayHaveBeenCSV bool
+	// MayKeepGuards is set if such a file has none of asof's columns, so that nothing says to take a formula's guard off.
+	MayKeepGuards bool
 	// LostOffsets is set for an edited export whose times do not say their zone, as when a workbook is saved as CSV.
 	LostOffsets bool
 	// NumbersAsText are the columns of a sheet in which some text spells a number.
@@ -190,7 +192,8 @@ func (im *importer) announce(h *header, c *rowMaker) {
 	if !h.isJSON() {
 		isOwn := c.isOwn || h.isFromAsof
 		r.HasTextCells, r.HasTypedCells = r.HasTextCells || !h.typed || isOwn, r.HasTypedCells || h.typed
-		r.MayHaveBeenCSV = r.MayHaveBeenCSV || !h.typed || h.isSheet && !h.isFromAsof
+		r.MayHaveBeenCSV = r.MayHaveBeenCSV || h.mayHaveBeenCSV()
+		r.MayKeepGuards = r.MayKeepGuards || h.mayHaveBeenCSV() && !h.isGuarded
 		r.HasCutTimes = r.HasCutTimes || h.isSheet && isOwn
 	}
 	if r.IDColumns == nil {

@@ -129,7 +129,7 @@ func TestSeveralFiles(t *testing.T) {
 		origins = append(origins, row.Origin)
 	}
 	wantEqual(t, origins, []timeline.Origin{{File: 0, Line: 2}, {File: 2, Line: 4}, {File: 2, Line: 5}, {File: 2, Line: 7}, {File: 3, Line: 2}})
-	want := Report{Rows: 5, Fields: list("owner", "Zone", "city", "CITY", "area", "ZONE"), IDColumns: list("ID"), ValidColumn: "valid_at", UntilColumn: "valid_to", HasTextCells: true, MayHaveBeenCSV: true}
+	want := Report{Rows: 5, Fields: list("owner", "Zone", "city", "CITY", "area", "ZONE"), IDColumns: list("ID"), ValidColumn: "valid_at", UntilColumn: "valid_to", HasTextCells: true, MayHaveBeenCSV: true, MayKeepGuards: true}
 	if !reflect.DeepEqual(report, want) {
 		t.Errorf("got the report %+v, want %+v", report, want)
 	}

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"asof/internal/doc"
+	"asof/internal/formula"
 	"asof/internal/instant"
 )
 
@@ -51,6 +52,8 @@ func MayBeMangled(exported, given doc.Value) bool {
 	switch kind := exported.Kind(); {
 	case kind == doc.KindBool:
 		return given.Kind() == doc.KindText || given.Kind() == doc.KindNumber // such as WAHR, or 1
+	case formula.IsGuarded(was, is): // which an export with --raw gives back too
+		return true
 	case strings.HasPrefix(was, "="): // which it may have run
 		return is != "" && !strings.HasPrefix(is, "=")
 	case isISO(was) && given.Kind() == doc.KindNumber: // a day that it can only count

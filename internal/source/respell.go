@@ -5,7 +5,6 @@ import (
 
 	"asof/internal/bulk"
 	"asof/internal/doc"
-	"asof/internal/formula"
 )
 
 // Respells reports whether two values can be readings of the same cell of text,
@@ -18,7 +17,7 @@ func Respells(stored, given doc.Value) bool {
 	case stored == given:
 		return true
 	case isStoredText && isGivenText:
-		return formula.DifferByGuard(stored.Plain(), given.Plain()) // the file may have been written with --raw, or have lost asof's columns
+		return false
 	case isStoredText:
 		return spells(stored.Plain(), given)
 	case stored.Kind() == doc.KindNull:

@@ -34,6 +34,9 @@ type table struct {
 // isJSON reports whether each record names its own cells, and leaves out what it likes.
 func (t *table) isJSON() bool { return t.typed && t.names == nil }
 
+// mayHaveBeenCSV reports whether the table is text, or a workbook that asof did not write.
+func (t *table) mayHaveBeenCSV() bool { return !t.typed || t.isSheet && !t.isFromAsof }
+
 // namesOf returns the names of a table that has these headings.
 func namesOf(headings []string) (names []string, err error) {
 	taken := map[string]bool{}
@@ -62,13 +65,13 @@ type header struct {
 	folded  []string
 	unnamed []bool
 	nested  []nestedColumn // which are numbered on after the others
-	// isGuarded is set for text that asof wrote, as it has one of its own columns.
+	// isGuarded is set for what asof wrote as CSV, as it has one of its own columns.
 	isGuarded bool
 }
 
 // newHeader keeps none of the memory of names.
 func (t *table) newHeader(names []string) *header {
-	h := &header{table: t, isGuarded: !t.typed && slices.ContainsFunc(names, doc.IsReserved)}
+	h := &header{table: t, isGuarded: t.mayHaveBeenCSV() && slices.ContainsFunc(names, doc.IsReserved)}
 	var taken nameList
 	taken.add(t.names...)
 	for i, name := range names {

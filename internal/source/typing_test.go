@@ -164,7 +164,7 @@ func TestRespells(t *testing.T) {
 		{`"1,200.50"`, "1200.50", true}, {`"-8,78"`, "-8.78", true}, {`"1,234"`, "1234", true}, {`"  12.5"`, "12.5", true}, {`"+5"`, "5", true},
 		{`"NA"`, doc.Null, true}, {`"NULL"`, doc.Missing, true}, {`""`, doc.Null, true}, {doc.Null, doc.Missing, true},
 		{"12345", `"12345"`, true}, {"713752e1", `"713752e1"`, true}, {"12.5", `"12,5"`, true}, {doc.True, `"TRUE"`, true}, {`"true"`, doc.True, true},
-		{`["x"]`, `"[\"x\"]"`, true}, {`"'+31 6"`, `"+31 6"`, true}, {`"=a"`, `"'=a"`, true},
+		{`["x"]`, `"[\"x\"]"`, true},
 
 		{"12.500", "12500", false}, {"1.5", "1.50", false}, {`"1,200.50"`, "1200.5", false}, {`"01234"`, "1234", false}, {"1234", `"01234"`, false},
 		{doc.Missing, `"NA"`, false}, {`"x"`, doc.Null, false}, {"5", doc.Null, false}, {"5", `"NA"`, false}, {`"a"`, `"A"`, false}, {`""`, "0", false},
