@@ -70,6 +70,8 @@ func (a *app) checkExtract(c *cobra.Command, f *extractFlags, path string, ids [
 	case (given("valid-at") || given("recorded-at")) && !given("where") && !given("projected-at"):
 		return usage("an extract has whole histories, so --valid-at and --recorded-at only say where --where looks").
 			Hint("to leave out later commits, use --projected-at")
+	case path == "":
+		return usage("the name of the file is empty")
 	case path == "-":
 		return usage("a register cannot be written to stdout").Hint("name a file")
 	case a.register().Owns(path):

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/csv"
+	"errors"
+	"io"
 	"slices"
 	"strings"
 
@@ -70,6 +72,9 @@ func (a *app) withIndexChange(change func(*write.Writer, context.Context, string
 // splitNames reads a line of CSV, as --sort does.
 func splitNames(list string) ([]string, error) {
 	names, err := csv.NewReader(strings.NewReader(list)).Read()
+	if errors.Is(err, io.EOF) {
+		return nil, usage("the list of keys is empty")
+	}
 	if err != nil {
 		return nil, usage("cannot read the keys: %w", err)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"asof/internal/fault"
+	"asof/internal/printable"
 	"asof/internal/render"
 )
 
@@ -53,8 +54,9 @@ func checkSlips(c *cobra.Command, args []string) error {
 		if !hasValue && f.NoOptDefVal == "" && i+1 < len(args) {
 			i++
 			value, hasValue = args[i], true
-			if flagNamed(c, value, "--") != nil || isShortFlag(value) && f.Name != "sort" { // where -h is a key
-				return usage("--%s has no value, as %s is a flag", f.Name, value).Hint("if that is the value, write --%s=%s", f.Name, value)
+			if value == "--" || flagNamed(c, value, "--") != nil || isShortFlag(value) && f.Name != "sort" { // where -h is a key
+				return usage("--%s has no value, as %s is a flag", f.Name, value).
+					Hint("if that is the value, write %s", printable.Command(flagWords(f.Name, value)))
 			}
 		}
 		if hasValue && value == "" && !slices.Contains(mayBeEmpty, f.Name) {
@@ -62,6 +64,14 @@ func checkSlips(c *cobra.Command, args []string) error {
 		}
 	}
 	return nil
+}
+
+// flagWords spells a flag with its value, so that [checkSlips] takes it for no other flag.
+func flagWords(name, value string) []string {
+	if strings.HasPrefix(value, "-") {
+		return []string{"--" + name + "=" + value}
+	}
+	return []string{"--" + name, value}
 }
 
 // mayBeEmpty are the flags whose empty value does no harm, or has an exit status of its own.

@@ -78,7 +78,7 @@ func (a *app) pinSettings(pin query.Pin) (flags string) {
 		flags += " --tz " + printable.Command([]string{a.zone.String()})
 	}
 	if pin.Type != "" {
-		flags += " --type " + printable.Command([]string{pin.Type})
+		flags += " " + printable.Command(flagWords("type", pin.Type))
 	}
 	return flags
 }

@@ -70,12 +70,12 @@ func parseFilter(env *Env, condition string, l *Layout) (f Filter, err error) {
 	}
 	f.env, f.Operator, f.typed, f.text = env, operator, doc.Infer(operand), doc.Text(operand)
 	switch {
+	case operand == "" && !f.isEquality():
+		return f, fault.New(fault.Invalid, "%s needs a value", operator)
 	case operator == "~":
 		if f.pattern, err = regexp.Compile(operand); err != nil {
 			return f, fault.New(fault.Invalid, "%w", err)
 		}
-	case operand == "" && !f.isEquality():
-		return f, fault.New(fault.Invalid, "%s needs a value", operator)
 	case operand == "":
 		f.text = doc.Null
 	case f.Column.Time != nil:
