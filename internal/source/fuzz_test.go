@@ -86,6 +86,7 @@ func wantSoundOrRefused(t *testing.T, in Input, m Mapping) {
 func FuzzCell(f *testing.F) {
 	f.Add("a\r\n\"b\",", uint8(0))
 	f.Add(" 1,5", uint8(1))
+	f.Add("\r\r\r\r\r\t\t", uint8(2))
 	f.Fuzz(func(t *testing.T, cell string, separator uint8) {
 		if !utf8.ValidString(cell) {
 			t.Skip()
@@ -96,7 +97,11 @@ func FuzzCell(f *testing.F) {
 		if err := w.WriteAll([][]string{{"id", "valid_at", "x"}, {"a", "2020", cell}}); err != nil {
 			t.Fatal(err)
 		}
-		rows, _ := mustImport(t, piped(file.String(), Dialect{Text: list("x")}), Mapping{})
+		dialect := Dialect{Text: list("x")}
+		if w.Comma == '\t' { // where a cell that looks like rows is otherwise refused
+			dialect.Quote = "double"
+		}
+		rows, _ := mustImport(t, piped(file.String(), dialect), Mapping{})
 		if len(rows) != 1 || rows[0].Data.Get("x").Plain() != cell {
 			t.Errorf("%q came back as %+v", cell, rows)
 		}
