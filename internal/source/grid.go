@@ -10,7 +10,6 @@ import (
 
 	"asof/internal/bulk"
 	"asof/internal/doc"
-	"asof/internal/formula"
 	"asof/internal/source/internal/grid"
 )
 
@@ -125,7 +124,7 @@ func (r *record) appendTyped(dst []byte, c *dataColumn) []byte {
 	cell := doc.Value(r.cells[c.column])
 	kind := cell.Kind()
 	if r.header.isGuarded && kind == doc.KindText {
-		cell = doc.Text(formula.Unguard(cell.Plain()))
+		cell = doc.Text(r.header.unguard(cell.Plain()))
 	}
 	if cell == grid.NotAvailable {
 		r.survey.noteTyped(c, missingWord)

@@ -16,10 +16,8 @@ func Respells(stored, given doc.Value) bool {
 	switch {
 	case stored == given:
 		return true
-	case isStoredText && isGivenText:
-		return false
 	case isStoredText:
-		return spells(stored.Plain(), given)
+		return !isGivenText && spells(stored.Plain(), given)
 	case stored.Kind() == doc.KindNull:
 		return given.Kind() == doc.KindNull // a field that gains the text NA has changed
 	}

@@ -7,9 +7,11 @@ package grid
 import (
 	"archive/zip"
 	"encoding/hex"
+	"fmt"
 	"io"
 	"math"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -55,6 +57,11 @@ func AppendText(dst []byte, text string) []byte {
 // AppendBytes appends binary data, as text in hexadecimal.
 func AppendBytes(dst, data []byte) []byte {
 	return append(hex.AppendEncode(append(dst, '"'), data), '"')
+}
+
+// SpellClock spells the time since the epoch in hours, minutes and seconds, so that the end of a day is 24:00:00.
+func SpellClock(t time.Time) string {
+	return fmt.Sprintf("%02d:%s", t.Unix()/3600, t.UTC().Format("04:05.999999999"))
 }
 
 // AppendFloat appends the shortest number that gives a float of 32 or 64 bits back.

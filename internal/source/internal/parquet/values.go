@@ -202,11 +202,7 @@ func timeOf(count int64, unit format.TimeUnit) time.Time {
 	return time.Unix(0, count).UTC()
 }
 
-// appendClock spells the time since the epoch, so that the end of a day is 24:00:00.
-func appendClock(dst []byte, t time.Time) []byte {
-	hours := t.Sub(time.Unix(0, 0)) / time.Hour
-	return append(t.AppendFormat(fmt.Appendf(dst, `"%02d`, hours), ":04:05.999999999"), '"')
-}
+func appendClock(dst []byte, t time.Time) []byte { return doc.AppendText(dst, grid.SpellClock(t)) }
 
 // appendInstant leaves the Z off a time on the wall clock, which is then read in --tz.
 func appendInstant(dst []byte, t time.Time, isUTC bool) []byte {

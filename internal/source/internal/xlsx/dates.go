@@ -2,7 +2,6 @@ package xlsx
 
 import (
 	"encoding/xml"
-	"fmt"
 	"math"
 	"strings"
 	"time"
@@ -11,6 +10,7 @@ import (
 
 	"asof/internal/doc"
 	"asof/internal/instant"
+	"asof/internal/source/internal/grid"
 )
 
 // format is what a number stands for. Only the way in which it is shown says so.
@@ -131,5 +131,5 @@ func spellDuration(micros int64) string {
 	if micros < 0 {
 		return "-" + spellDuration(-micros)
 	}
-	return fmt.Sprintf("%02d:%s", micros/(3600*instant.Second), time.UnixMicro(micros).UTC().Format("04:05.999999"))
+	return grid.SpellClock(time.UnixMicro(micros))
 }
