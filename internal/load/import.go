@@ -211,13 +211,14 @@ func (im *importer) describeLoad() error {
 // respells is [source.Respells] or [source.SameValue], but where the user has said how to read a cell.
 func (im *importer) respells(name string, stored, given doc.Value) bool {
 	d := &im.Input.Dialect
-	if im.HasTypedCells && source.SameValue(stored, given) || im.MayKeepGuards && formula.IsGuarded(given.Plain(), stored.Plain()) {
+	switch {
+	case im.HasTypedCells && source.SameValue(stored, given):
 		return true
-	}
-	if !im.HasTextCells {
+	case stored != given && slices.ContainsFunc(d.Text, func(column string) bool { return field.Fold(column) == field.Fold(name) }):
 		return false
-	}
-	if stored != given && slices.ContainsFunc(d.Text, func(column string) bool { return field.Fold(column) == field.Fold(name) }) {
+	case im.MayKeepGuards && formula.IsGuarded(given.Plain(), stored.Plain()):
+		return true
+	case !im.HasTextCells:
 		return false
 	}
 	if isWord := stored.Kind() == doc.KindText && stored.Plain() != ""; isWord && given.Kind() == doc.KindNull {
