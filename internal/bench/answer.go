@@ -36,7 +36,7 @@ func compareAnswers(first, second []byte) error {
 }
 
 // parseRow evens out how the programs spell a row: the order of fields, escapes,
-// null for a missing field, the form of a time, and an array around all rows.
+// null for a missing field, the form of a time or a fraction, and an array around all rows.
 func parseRow(line []byte) (map[string]string, error) {
 	var fields map[string]jsontext.Value
 	if err := json.Unmarshal(bytes.Trim(line, "[],\r\n"), &fields); err != nil {
@@ -47,15 +47,22 @@ func parseRow(line []byte) (map[string]string, error) {
 		if value.Kind() == 'n' {
 			continue
 		}
-		if err := value.Format(jsontext.ReorderRawObjects(true)); err != nil {
+		if err := value.Format(jsontext.ReorderRawObjects(true), jsontext.CanonicalizeRawFloats(true)); err != nil {
 			return nil, err
 		}
 		row[name] = string(value)
 		if strings.HasSuffix(name, "_at") {
-			if t, err := time.Parse(`"`+time.DateTime+`"`, row[name]); err == nil {
-				row[name] = t.Format(`"` + time.RFC3339 + `"`)
-			}
+			row[name] = inRFC3339(row[name])
 		}
 	}
 	return row, nil
+}
+
+func inRFC3339(quoted string) string {
+	for _, layout := range []string{time.DateTime, time.DateOnly} {
+		if t, err := time.Parse(`"`+layout+`"`, quoted); err == nil {
+			return t.Format(`"` + time.RFC3339 + `"`)
+		}
+	}
+	return quoted
 }

@@ -29,6 +29,7 @@ const fewestRows = 10_000
 type options struct {
 	rows, rounds          int
 	folder, asof, profile string
+	data                  string
 }
 
 func main() {
@@ -39,6 +40,7 @@ func main() {
 	flag.StringVar(&o.folder, "dir", "", "work in this `folder`, and leave the files there (default: a temporary one)")
 	flag.StringVar(&o.asof, "asof", "", "time this `binary` (default: build one as a release does)")
 	flag.StringVar(&o.profile, "profile", "", "run asof within the benchmark, and write a CPU profile to this `file`")
+	flag.StringVar(&o.data, "data", "", "the `folder` with the public data sets that docs/performance.md lists, for the suite published")
 	names := flag.String("suites", "", "run these `suites`, or groups such as growth (default: all):\n"+suiteNames())
 	flag.Parse()
 
@@ -99,6 +101,11 @@ func (o *options) setUp(ctx context.Context) (err error) {
 	if o.folder, err = filepath.Abs(o.folder); err != nil {
 		return err
 	}
+	if o.data != "" {
+		if o.data, err = filepath.Abs(o.data); err != nil {
+			return err
+		}
+	}
 	// The settings of whoever runs this must not reach asof.
 	asoftest.ClearSettings()
 	if o.asof == "" && o.profile == "" {
@@ -150,6 +157,7 @@ var suites = []suite{
 	{"shapes/ids", onShape(longIDs)},
 	{"shapes/quoted", onShape(quoted)},
 	{"shapes/patches", onShape(patches)},
+	{"published", published},
 	{"commands/read", readingCommands},
 	{"commands/write", writingCommands},
 }

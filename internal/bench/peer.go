@@ -32,7 +32,7 @@ func (b *bench) peersOf(d dataset) []peer {
 	peers := []peer{duckDB: {name: "DuckDB", program: "duckdb"}, sqlite: {name: "sqlite3", program: "sqlite3"}}
 	for i := range peers {
 		p := &peers[i]
-		p.b, p.data, p.scripts = b, d, template.Must(template.ParseFS(peerScripts, p.program+".sql.tmpl"))
+		p.b, p.data, p.scripts = b, d, template.Must(template.ParseFS(peerScripts, p.program+"*.sql.tmpl"))
 	}
 	return peers
 }
@@ -48,7 +48,9 @@ func (p peer) version() string {
 // scriptData is what the templates can name.
 type scriptData struct {
 	Columns         []column
-	Log, Lookups    string
+	Published       *publication
+	Log             log
+	Lookups         string
 	IsJSON, IsFirst bool
 	ID              string
 	Valid, Recorded string
@@ -57,7 +59,7 @@ type scriptData struct {
 
 func (p peer) scriptData() scriptData {
 	return scriptData{
-		Columns: p.data.columns, Lookups: lookupsFile, IsJSON: p.data.format == jsonLines,
+		Columns: p.data.columns, Published: p.data.publication, Lookups: lookupsFile, IsJSON: p.data.format == jsonLines,
 		ID: p.data.entity, Valid: pinValid, Recorded: pinRecorded, PageSize: pageSize,
 	}
 }
@@ -71,11 +73,15 @@ func (p peer) shell(script string, data scriptData, flags ...string) command {
 
 // load makes the peer's file anew, with a process for each log as asof has.
 func (p peer) load() job {
+	script := "load"
+	if p.data.publication != nil {
+		script = "load published"
+	}
 	var loads []command
-	for i, name := range p.data.logs {
+	for i, l := range p.data.logs {
 		data := p.scriptData()
-		data.Log, data.IsFirst = name, i == 0
-		loads = append(loads, p.shell("load", data))
+		data.Log, data.IsFirst = l, i == 0
+		loads = append(loads, p.shell(script, data))
 	}
 	return p.b.creating(p.path(), loads...)
 }

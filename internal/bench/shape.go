@@ -31,6 +31,8 @@ type kind string
 const (
 	text     kind = "text"
 	number   kind = "number"
+	decimal  kind = "decimal"
+	date     kind = "date"
 	document kind = "document"
 )
 

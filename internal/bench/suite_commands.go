@@ -26,20 +26,24 @@ func readingCommands(b *bench) {
 	for _, d := range b.smallAndLarge() {
 		r := b.copyOf(d.register)
 		b.do(r.asof(addIndex...), r.asof(project...))
-		b.table(fmt.Sprintf("Reading %s rows", count(d.rows)), append([]string{"Command"}, render.Formats...)...)
-		for _, read := range r.reads() {
-			var jobs []job
-			fitsSheet := bytes.Count(b.output(read.command), []byte("\n")) < workbook.MaxRows
-			for _, format := range render.Formats {
-				if format == string(render.XLSX) && !fitsSheet {
-					continue // it is the last
-				}
-				c := read.command
-				c.args = slices.Concat(c.args, []string{"-o", format})
-				jobs = append(jobs, just(c))
+		b.timeReads(fmt.Sprintf("Reading %s rows", count(d.rows)), r.reads())
+	}
+}
+
+func (b *bench) timeReads(title string, reads []read) {
+	b.table(title, append([]string{"Command"}, render.Formats...)...)
+	for _, read := range reads {
+		var jobs []job
+		fitsSheet := bytes.Count(b.output(read.command), []byte("\n")) < workbook.MaxRows
+		for _, format := range render.Formats {
+			if format == string(render.XLSX) && !fitsSheet {
+				continue // it is the last
 			}
-			b.timesRow(read.name, jobs)
+			c := read.command
+			c.args = slices.Concat(c.args, []string{"-o", format})
+			jobs = append(jobs, just(c))
 		}
+		b.timesRow(read.name, jobs)
 	}
 }
 
@@ -111,7 +115,7 @@ func (b *bench) tasks(d dataset) []task {
 		{"recreate --steps", b.onCopy(r, []string{"recreate", "--steps", stepsFile})},
 		{"import NEW", b.load(d)},
 		{"import MORE", b.onCopy(r, []string{"import", additionsFile})},
-		{"import AGAIN", b.onCopy(r, []string{"import", d.logs[0]})},
+		{"import AGAIN", b.onCopy(r, []string{"import", d.logs[0].Path})},
 		{"import --sync", b.onCopy(r, syncToDump)},
 		{"revert", b.onCopy(r, []string{"revert", "1"})},
 		{"revert UNDER LATER", b.onCopy(r, []string{"import", additionsFile}, r.registering(), []string{"revert", "2"})},

@@ -35,7 +35,7 @@ func (b *bench) compareFormats(rows int, parquetMust bound) {
 		{"a workbook", []string{"changes.xlsx"}, bound{}},
 		{"CSV in a zip archive", []string{"changes.zip"}, bound{}},
 		{"a list in a JSON object", []string{"changes.json"}, bound{}},
-		{"CSV through `--jq .`", []string{d.logs[0], "--jq", "."}, bound{}},
+		{"CSV through `--jq .`", []string{d.logs[0].Path, "--jq", "."}, bound{}},
 	} {
 		r := d.named("format.db")
 		b.compare(file.work, b.creating(r.path(), r.asof(append([]string{"import"}, file.args...)...)), "CSV", b.load(d), file.must)
@@ -48,7 +48,7 @@ func (b *bench) saveInAllFormats(d dataset) {
 	for _, c := range d.columns {
 		names, declared = append(names, c.Name), append(declared, c.Name+map[kind]string{number: " INTEGER"}[c.Kind])
 	}
-	log, shell := d.logs[0], []string{"-batch", "-bail", "-init", os.DevNull}
+	log, shell := d.logs[0].Path, []string{"-batch", "-bail", "-init", os.DevNull}
 	b.do(command{program: "duckdb", args: shell, folder: d.folder, stdin: fmt.Sprintf(`
 		CREATE TABLE changes AS FROM read_csv('%s', types = {valid_at: 'TIMESTAMP', recorded_at: 'TIMESTAMP'});
 		COPY changes TO 'changes.parquet';
