@@ -71,6 +71,27 @@ func TestMerge(t *testing.T) {
 	}
 }
 
+func TestThenDoesWhatBothPatchesDo(t *testing.T) {
+	var objects []Object
+	values := []string{`null`, `1`, `[null]`, `{}`, `{"x":null}`, `{"x":2}`, `{"y":{"z":3}}`, `{"x":4,"y":null}`}
+	for _, value := range values {
+		objects = append(objects, mustObject(t, `{"a":`+value+`}`), mustObject(t, `{"a":5,"b":`+value+`}`))
+	}
+	for _, first := range objects {
+		for _, second := range objects {
+			both, ok := first.Then(second)
+			if !ok && !strings.Contains(second.Values, "{") {
+				t.Errorf("%s and the flat %s make no one patch", first.JSON(), second.JSON())
+			}
+			for _, state := range append(objects, Object{}) {
+				if got, want := state.Merge(both), state.Merge(first).Merge(second); ok && got != want {
+					t.Errorf("%s with %s and then %s: got %s, want %s", state.JSON(), first.JSON(), second.JSON(), got.JSON(), want.JSON())
+				}
+			}
+		}
+	}
+}
+
 func TestDifferencesAndRestrict(t *testing.T) {
 	from, to := mustObject(t, `{"a":1.1,"b":2,"c":3}`), mustObject(t, `{"a":1.10,"c":3,"d":null}`)
 	want := []Difference{{"a", "1.1", "1.10"}, {"b", "2", Missing}, {"d", Missing, Null}}

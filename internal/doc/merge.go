@@ -12,10 +12,23 @@ const maxSlack = 1 << 10
 // Merge returns o with a JSON Merge Patch (RFC 7396) applied. If o does not
 // exist, the patch starts from the empty object.
 func (o Object) Merge(patch Object) Object {
+	merged, _ := o.merge(patch, false)
+	return merged
+}
+
+// Then returns the one patch that does what o and then another do. There is none
+// if the second has an object where the first has some other value: a patch cannot empty an object first.
+func (o Object) Then(patch Object) (both Object, ok bool) { return o.merge(patch, true) }
+
+func (o Object) merge(patch Object, isPatch bool) (_ Object, ok bool) {
 	// Most rows of a load replace every value, and then the patch is itself the result.
 	overwritesAll := !o.Exists() || o.Shape == patch.Shape && sameNestedNames(o.Values, patch.Values)
-	if overwritesAll && !strings.Contains(patch.Values, "null") {
-		return patch
+	needsALook := "null" // which a state drops
+	if isPatch {
+		needsALook = "{" // which may have no place
+	}
+	if overwritesAll && !strings.Contains(patch.Values, needsALook) {
+		return patch, true
 	}
 	var b builder
 	b.names.Grow(max(len(o.Shape), len(patch.Shape)))
@@ -26,19 +39,22 @@ func (o Object) Merge(patch Object) Object {
 		for ; old.name != Missing && compareNames(old.name, change.name) < 0; old.next() {
 			b.add(old.name, old.value)
 		}
-		target := old.take(change.name)
-		switch change.value.Kind() {
-		case KindNull:
-		case KindObject:
-			b.add(change.name, target.Object().Merge(change.value.Object()).JSON())
-		default:
-			b.add(change.name, change.value)
+		target, value := old.take(change.name), change.value
+		if value.Kind() == KindObject {
+			inner, ok := target.Object().merge(value.Object(), isPatch)
+			if !ok || isPatch && target != Missing && target.Kind() != KindObject {
+				return Object{}, false
+			}
+			value = inner.JSON()
+		}
+		if isPatch || value.Kind() != KindNull {
+			b.add(change.name, value)
 		}
 	}
 	for ; old.name != Missing; old.next() {
 		b.add(old.name, old.value)
 	}
-	return b.object()
+	return b.object(), true
 }
 
 // sameNestedNames reports whether, wherever two lists of values both have an object,

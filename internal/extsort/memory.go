@@ -32,7 +32,7 @@ func (m *memory) add(key, value []byte) {
 		m.blocks = append(m.blocks, m.newBlock(size))
 		last++
 	}
-	m.items = append(bulk.Grow(m.items, 1), item{window(key), uint32(last), uint32(len(m.blocks[last]))})
+	m.items = append(bulk.Grow(m.items, 1), item{Key: window(key), Value: place{uint32(last), uint32(len(m.blocks[last]))}})
 	block := binary.LittleEndian.AppendUint32(m.blocks[last], uint32(len(key)))
 	block = binary.LittleEndian.AppendUint32(block, uint32(len(value)))
 	m.blocks[last] = append(append(block, key...), value...)
@@ -57,11 +57,11 @@ func (m *memory) cutOldest(size int) *memory {
 		m.blocks = slices.Delete(m.blocks, 0, 1)
 	}
 	blocks := uint32(len(oldest.blocks))
-	count := sort.Search(len(m.items), func(i int) bool { return m.items[i].block >= blocks })
+	count := sort.Search(len(m.items), func(i int) bool { return m.items[i].Value.block >= blocks })
 	oldest.items, oldest.size = slices.Clone(m.items[:count]), oldest.size+count*recordOverhead
 	m.items, m.size = slices.Delete(m.items, 0, count), m.size-oldest.size
 	for i := range m.items {
-		m.items[i].block -= blocks
+		m.items[i].Value.block -= blocks
 	}
 	return oldest
 }
@@ -105,7 +105,7 @@ func (m *memory) prefetch(items []item, size int) {
 }
 
 // at returns the text that starts with a record.
-func (m *memory) at(it item) string { return bulk.View(m.blocks[it.block][it.offset:]) }
+func (m *memory) at(it item) string { return bulk.View(m.blocks[it.Value.block][it.Value.offset:]) }
 
 func cutRecord(text string) (key, value, rest string) {
 	keyEnd := headerSize + int(binary.LittleEndian.Uint32([]byte(text[:4])))

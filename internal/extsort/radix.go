@@ -10,15 +10,14 @@ import (
 
 // item stands for a record while it is sorted. Comparing records themselves
 // would miss the cache at every step, which made up most of a load's time.
-type item struct {
-	window        uint64 // seven bytes of the key, and how many of them it really has
-	block, offset uint32
-}
+// Its key is a window: seven bytes of the record's key, and how many of them that really has.
+type item = bulk.Keyed[place]
+
+type place struct{ block, offset uint32 }
 
 const (
 	windowSize   = 7
 	keyContinues = windowSize + 1 // in the last byte of a window: the key is longer still
-	smallSort    = 32
 	fewKeys      = 12
 	usualKeyEnd  = 64 // in a record
 )
@@ -50,10 +49,10 @@ func (m *memory) sort(visitSorted func([]item) error) error {
 		if t.depth > 0 || wasSorted {
 			m.moveWindows(items, t.depth)
 		}
-		sortByWindow(items, spare[:len(items)])
+		bulk.SortKeyed(items, spare[:len(items)])
 		for start, end := len(items), len(items); end > 0; end = start {
-			shared := items[end-1].window
-			for start > 0 && items[start-1].window == shared {
+			shared := items[end-1].Key
+			for start > 0 && items[start-1].Key == shared {
 				start--
 			}
 			if end-start > 1 && byte(shared) == keyContinues {
@@ -79,7 +78,7 @@ func (m *memory) moveWindows(items []item, depth int) {
 		m.prefetch(some, headerSize+depth+1)
 		for i, it := range some {
 			key, _, _ := cutRecord(m.at(it))
-			some[i].window = window(key[depth:])
+			some[i].Key = window(key[depth:])
 		}
 	}
 }
@@ -89,43 +88,4 @@ func window[Key string | []byte](key Key) uint64 {
 	copy(bytes[:], key)
 	bytes[windowSize] = byte(min(len(key), keyContinues))
 	return binary.BigEndian.Uint64(bytes[:])
-}
-
-// sortByWindow is a stable radix sort that passes over the bytes that all windows share.
-func sortByWindow(items, spare []item) {
-	if len(items) <= smallSort {
-		for i := 1; i < len(items); i++ {
-			for j := i; j > 0 && items[j].window < items[j-1].window; j-- {
-				items[j], items[j-1] = items[j-1], items[j]
-			}
-		}
-		return
-	}
-	var varying uint64
-	for _, it := range items {
-		varying |= it.window ^ items[0].window
-	}
-	from, to := items, spare
-	for shift := 0; shift < 64; shift += 8 {
-		if byte(varying>>shift) == 0 {
-			continue
-		}
-		var next [256]uint32
-		for _, it := range from {
-			next[byte(it.window>>shift)]++
-		}
-		var total uint32
-		for b, count := range next {
-			next[b], total = total, total+count
-		}
-		for _, it := range from {
-			b := byte(it.window >> shift)
-			to[next[b]] = it
-			next[b]++
-		}
-		from, to = to, from
-	}
-	if &from[0] != &items[0] {
-		copy(items, from)
-	}
 }

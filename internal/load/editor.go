@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"slices"
 
 	"asof/internal/bulk"
 	"asof/internal/doc"
 	"asof/internal/fault"
 	"asof/internal/field"
+	"asof/internal/instant"
 	"asof/internal/timeline"
 	"asof/internal/write"
 )
@@ -97,7 +97,7 @@ func (ed *editor) sortRows(e *timeline.Entity) {
 		}
 		ed.rows = append(ed.rows, r)
 	}
-	slices.SortFunc(ed.rows, func(a, b *timeline.Row) int {
+	bulk.SortBy(ed.rows, func(r **timeline.Row) instant.Time { return (*r).Recorded }, func(a, b *timeline.Row) int {
 		if a.Recorded != b.Recorded {
 			return cmp.Compare(a.Recorded, b.Recorded)
 		}

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"asof/internal/bulk"
+	"asof/internal/instant"
 	"asof/internal/parallel"
 	"asof/internal/store/internal/pack"
 	"asof/internal/store/internal/tree"
@@ -96,7 +97,7 @@ func (b *Block) Add(id string, entries []timeline.Entry) {
 			b.indexed.add(b.indexes[x].Name, b.key, &ref)
 		}
 	}
-	slices.SortFunc(b.strays, timeline.CompareRefs)
+	bulk.SortBy(b.strays, func(ref *timeline.Ref) instant.Time { return ref.Valid }, timeline.CompareRefs)
 	b.refs = b.refs[:first+len(tree.MergeInto(b.refs[first:], b.strays))]
 	b.ids = append(b.ids, id...)
 	b.ends = append(b.ends, entityEnd{len(b.refs), len(b.ids)})

@@ -39,7 +39,7 @@ func (w *Window) BlameResult(at instant.Time) (state doc.Object, sources map[str
 			snapshots = append(snapshots, r)
 		}
 	}
-	slices.SortFunc(snapshots, compareRecorded)
+	sortByRecorded(snapshots)
 	sources = map[string]*Record{}
 	for group := range Runs(snapshots, func(r *Record) instant.Time { return r.Recorded }) {
 		for _, r := range group {

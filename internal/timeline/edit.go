@@ -70,7 +70,7 @@ func (t *Timeline) drop(n *node, goes func(*change) bool) {
 		if !goes(&c) {
 			return false
 		}
-		n.applied = 0
+		n.forgetWork()
 		t.mark(n)
 		t.countEnds(&c.Change, -1)
 		return true

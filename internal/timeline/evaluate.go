@@ -70,18 +70,14 @@ func (t *Timeline) isStopped() bool {
 
 func (t *Timeline) evaluateNode(i int) {
 	n, before := t.nodes[i], t.before(i)
-	if before.evaluation != n.builtOn || before.horizon != instant.Forever {
-		n.applied = 0
-	}
-	// A point that has only gained changes goes on from where it was, or
-	// correcting it many times would take quadratic time.
-	if n.applied == 0 {
+	if n.applied == 0 || before.evaluation != n.builtOn || before.horizon != instant.Forever {
 		n.evaluation = t.arrivingAt(i)
 		n.findsEntity = n.state.Exists()
-	}
-	for c := n.applied; c < len(n.changes); c++ {
-		n.apply(&n.changes[c].Change)
-		n.stack(c)
+		n.applyPoint(n, instant.First)
+	} else { // the point has only gained changes
+		for c := n.applied; c < len(n.changes); c++ {
+			n.apply(&n.changes[c].Change)
+		}
 	}
 	n.builtOn, n.applied = before.evaluation, len(n.changes)
 }
@@ -95,18 +91,23 @@ func (t *Timeline) arrivingAt(i int) evaluation {
 	e := t.before(first).evaluation
 	for _, earlier := range t.nodes[first:i] {
 		e.enter(earlier)
-		below, top := earlier.layersAt(n.at)
-		for c := range below {
-			if change := &below[c].Change; change.expiry() > n.at {
-				e.apply(change)
-			}
-		}
-		if top != nil {
-			e.apply(top)
-		}
+		e.applyPoint(earlier, n.at)
 	}
 	e.enter(n)
 	return e
+}
+
+// applyPoint applies those changes of a node that have not expired by a time.
+func (e *evaluation) applyPoint(n *node, at instant.Time) {
+	below, top := n.digestAt(at)
+	for c := range below {
+		if change := &below[c].Change; change.expiry() > at {
+			e.apply(change)
+		}
+	}
+	if top != nil {
+		e.apply(top)
+	}
 }
 
 func (e *evaluation) apply(c *Change) {

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 
+	"asof/internal/bulk"
 	"asof/internal/doc"
 	"asof/internal/instant"
 )
@@ -20,7 +21,7 @@ type Revision struct {
 
 // sortEntries puts entries in the order in which they were recorded.
 func sortEntries(entries []*Entry) {
-	slices.SortFunc(entries, func(a, b *Entry) int {
+	bulk.SortBy(entries, func(e **Entry) instant.Time { return (*e).Recorded }, func(a, b *Entry) int {
 		return cmp.Or(cmp.Compare(a.Recorded, b.Recorded), cmp.Compare(a.Seq, b.Seq))
 	})
 }
@@ -76,7 +77,7 @@ func (w *Window) History(buffer []Revision, ofType int) []Revision {
 			current.ValidUntil, current.Seq = t.nextShown(i+1), inForce
 		}
 	}
-	slices.SortFunc(revisions, func(a, b Revision) int {
+	bulk.SortBy(revisions, func(r *Revision) instant.Time { return r.Valid }, func(a, b Revision) int {
 		return cmp.Or(cmp.Compare(a.Valid, b.Valid), cmp.Compare(a.Number, b.Number))
 	})
 	return revisions

@@ -112,7 +112,7 @@ func (e *evaluation) start(c *Change) {
 // supersede makes room for a period at a point. Of an earlier row's period only the
 // fields stay that the new one leaves to their corrections; of a correction, all but its end.
 func (t *Timeline) supersede(n *node, by *Change) {
-	n.applied = 0
+	n.forgetWork()
 	t.drop(n, func(c *change) bool {
 		return c.PeriodEnd != instant.None && c.Source == Imported && (by.Keeps == "" || c.Kind == End)
 	})

@@ -3,6 +3,7 @@ package timeline
 import (
 	"cmp"
 
+	"asof/internal/bulk"
 	"asof/internal/instant"
 )
 
@@ -81,4 +82,8 @@ func compareRecords(a, b Record) int {
 // compareRecorded is the order in which records were recorded.
 func compareRecorded(a, b *Record) int {
 	return cmp.Or(cmp.Compare(a.Recorded, b.Recorded), cmp.Compare(a.Seq, b.Seq))
+}
+
+func sortByRecorded(records []*Record) {
+	bulk.SortBy(records, func(r **Record) instant.Time { return (*r).Recorded }, compareRecorded)
 }

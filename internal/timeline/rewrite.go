@@ -85,7 +85,7 @@ func (w *Window) Retell(log *Log, from instant.Time, earlier []Record, sources [
 			stored = append(stored, r)
 		}
 	}
-	slices.SortFunc(stored, compareRecorded)
+	sortByRecorded(stored)
 	draft := Log{NextSeq: firstDraftSeq}
 	before.Project(&draft, earlier, sources, results, eventTypeOf)
 	for _, entry := range draft.Entries {

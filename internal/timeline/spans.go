@@ -95,7 +95,7 @@ func (sp *Spanner) Spans(records []Record, reverts *Standing, visit func(*Span) 
 			sp.records = append(sp.records, r)
 		}
 	}
-	slices.SortFunc(sp.records, compareRecorded)
+	sortByRecorded(sp.records)
 	borders := sp.eraBorders(reverts)
 	for i := 1; i < len(borders); i++ {
 		sp.era, sp.opening = era{borders[i-1], borders[i]}, nil

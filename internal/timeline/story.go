@@ -33,7 +33,7 @@ func (s *story) load(current, aside []Record) {
 	for i := range s.records {
 		s.refs, s.byRecorded = append(s.refs, s.records[i].RefAt(Address{Low: uint64(i)})), append(s.byRecorded, &s.records[i])
 	}
-	slices.SortFunc(s.byRecorded, compareRecorded)
+	sortByRecorded(s.byRecorded)
 	for records := range Runs(s.byRecorded, func(r *Record) instant.Time { return r.Recorded }) {
 		moment := recordedMoment{records: records}
 		for i, r := range records {

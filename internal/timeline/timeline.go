@@ -56,7 +56,7 @@ type node struct {
 	builtOn        evaluation // that of the node before, when this one was evaluated
 	findsEntity    bool       // before its own changes apply
 	applied        int        // how many of the changes the evaluation covers
-	layers         layers     // of those changes
+	digest         *digest    // of the changes, once there are many
 	isDirty, isNew bool
 
 	answer      doc.Object // the state here according to the snapshots
