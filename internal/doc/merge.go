@@ -23,11 +23,7 @@ func (o Object) Then(patch Object) (both Object, ok bool) { return o.merge(patch
 func (o Object) merge(patch Object, isPatch bool) (_ Object, ok bool) {
 	// Most rows of a load replace every value, and then the patch is itself the result.
 	overwritesAll := !o.Exists() || o.Shape == patch.Shape && sameNestedNames(o.Values, patch.Values)
-	needsALook := "null" // which a state drops
-	if isPatch {
-		needsALook = "{" // which may have no place
-	}
-	if overwritesAll && !strings.Contains(patch.Values, needsALook) {
+	if overwritesAll && (isPatch && !strings.Contains(patch.Values, "{") || !isPatch && !mayHaveNull(patch.Values)) {
 		return patch, true
 	}
 	var b builder
@@ -55,6 +51,11 @@ func (o Object) merge(patch Object, isPatch bool) (_ Object, ok bool) {
 		b.add(old.name, old.value)
 	}
 	return b.object(), true
+}
+
+// mayHaveNull first looks for less, as a search stops at each of its first letter, and u is rarer than n.
+func mayHaveNull(values string) bool {
+	return strings.Contains(values, "ull") && strings.Contains(values, "null")
 }
 
 // sameNestedNames reports whether, wherever two lists of values both have an object,

@@ -1,6 +1,7 @@
 package field
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -72,5 +73,16 @@ func TestMatch(t *testing.T) {
 		if got := Match(name, names); got != want {
 			t.Errorf("Match(%q) is %d, want %d", name, got, want)
 		}
+	}
+}
+
+func TestTallySeesAValueThatStartsAsTheLastDid(t *testing.T) {
+	var tally Tally
+	for _, values := range []string{`1,"x",2`, `1,"x",2`, `1.5,"x",2.5`, `1.5,[],2.5`} {
+		tally.Add(doc.Object{Shape: `["a","b","c"]`, Values: values})
+	}
+	want := map[string]doc.Forms{"a": doc.FormInt | doc.FormFloat, "b": doc.FormText | doc.FormNested, "c": doc.FormInt | doc.FormFloat}
+	if got := tally.Take(); !maps.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

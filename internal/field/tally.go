@@ -1,28 +1,41 @@
 package field
 
-import "asof/internal/doc"
+import (
+	"strings"
+
+	"asof/internal/doc"
+)
 
 // Tally collects the forms that fields take. The zero Tally is ready.
-// It looks at names once for each run of a shape.
+// It looks at names once for each run of a shape, and at a value once for each run of that.
 type Tally struct {
-	shape  doc.Shape
-	forms  []doc.Forms // for the names of shape
-	byName map[string]doc.Forms
+	shape   doc.Shape
+	columns []column // for the names of shape
+	byName  map[string]doc.Forms
 }
 
-// Add counts a state.
+type column struct {
+	forms doc.Forms
+	last  string // the latest value, with the comma after it
+}
+
+// Add counts a state, whose text must not change before the next Take.
 func (t *Tally) Add(state doc.Object) {
 	if state.Shape != t.shape {
 		t.fold()
 		t.shape = state.Shape
 	}
-	var value doc.Value
 	for i, rest := 0, state.Values; rest != ""; i++ {
-		if i == len(t.forms) {
-			t.forms = append(t.forms, 0)
+		if i == len(t.columns) {
+			t.columns = append(t.columns, column{})
 		}
-		value, rest = doc.Cut(rest)
-		t.forms[i] |= value.Form()
+		c := &t.columns[i]
+		if strings.HasSuffix(c.last, ",") && strings.HasPrefix(rest, c.last) || rest == c.last {
+			rest = rest[len(c.last):]
+			continue
+		}
+		value, after := doc.Cut(rest)
+		c.forms, c.last, rest = c.forms|value.Form(), rest[:len(rest)-len(after)], after
 	}
 }
 
@@ -30,13 +43,14 @@ func (t *Tally) fold() {
 	if t.byName == nil {
 		t.byName = map[string]doc.Forms{}
 	}
-	forms := t.forms
+	columns := t.columns
 	for name := range t.shape.Names() {
-		if len(forms) > 0 {
-			t.byName[name], forms = t.byName[name]|forms[0], forms[1:]
+		if len(columns) > 0 {
+			t.byName[name], columns = t.byName[name]|columns[0].forms, columns[1:]
 		}
 	}
-	t.shape, t.forms = "", t.forms[:0]
+	clear(t.columns) // which would keep a state alive
+	t.shape, t.columns = "", t.columns[:0]
 }
 
 // Take returns the forms by name, and starts anew.

@@ -1,8 +1,6 @@
 package store
 
 import (
-	"cmp"
-	"slices"
 	"strconv"
 
 	"asof/internal/bulk"
@@ -15,17 +13,12 @@ import (
 // fetcher reads entries out of their packs, on one goroutine at a time. It copies their texts in
 // the order of the packs, and decodes them in the order in which they are used.
 type fetcher struct {
-	byPack  []packPlace
-	list    []byte
-	texts   []byte // of the last entries
-	entries []fetchedEntry
-	packs   []fetchedPack
-	records []timeline.Record
-}
-
-type packPlace struct {
-	pack.Location
-	index int // among the refs
+	byPack, spare []bulk.Keyed[int] // the indexes of refs, by the seq of their pack
+	list          []byte
+	texts         []byte // of the last entries
+	entries       []fetchedEntry
+	packs         []fetchedPack
+	records       []timeline.Record
 }
 
 type fetchedEntry struct {
@@ -60,15 +53,16 @@ func (f *fetcher) fetch(v *View, refs []timeline.Ref, reading Reading) error {
 	err := v.lendPacks(f.list, size, func(p *storedPack) error {
 		v.complete(p)
 		decoder.Use(&p.Pack, p.eventType)
-		for ; len(todo) > 0 && todo[0].Pack == p.Seq; todo = todo[1:] {
-			text := bulk.Keep(&f.texts, p.Text(todo[0].Location), min(left+left/8, maxTextBlock))
-			f.entries[todo[0].index], left = fetchedEntry{text, len(f.packs)}, left-len(text)
+		for ; len(todo) > 0 && int64(todo[0].Key) == p.Seq; todo = todo[1:] {
+			i := todo[0].Value
+			text := bulk.Keep(&f.texts, p.Text(pack.Locate(refs[i].Address)), min(left+left/8, maxTextBlock))
+			f.entries[i], left = fetchedEntry{text, len(f.packs)}, left-len(text)
 		}
 		f.packs = append(bulk.Grow(f.packs, 1), fetchedPack{decoder, p.commit, p.projected})
 		return nil
 	})
 	if err == nil && len(todo) > 0 {
-		err = missingEntry(refs[todo[0].index].Seq)
+		err = missingEntry(refs[todo[0].Value].Seq)
 	}
 	return err
 }
@@ -108,13 +102,14 @@ func missingEntry(seq int64) error {
 func (f *fetcher) sortByPack(refs []timeline.Ref) (size int) {
 	f.byPack, f.list = bulk.Emptied(f.byPack, len(refs)), f.list[:0]
 	for i := range refs {
-		f.byPack = append(f.byPack, packPlace{pack.Locate(refs[i].Address), i})
+		f.byPack = append(f.byPack, bulk.Keyed[int]{Key: uint64(pack.Locate(refs[i].Address).Pack), Value: i})
 		size += sizeOf(&refs[i])
 	}
-	slices.SortFunc(f.byPack, func(a, b packPlace) int { return cmp.Compare(a.Pack, b.Pack) })
+	f.spare = bulk.Emptied(f.spare, len(refs))[:len(refs)]
+	bulk.SortKeyed(f.byPack, f.spare)
 	for i, place := range f.byPack {
-		if i == 0 || place.Pack != f.byPack[i-1].Pack {
-			f.list = strconv.AppendInt(append(f.list, ','), place.Pack, 10)
+		if i == 0 || place.Key != f.byPack[i-1].Key {
+			f.list = strconv.AppendInt(append(f.list, ','), int64(place.Key), 10)
 		}
 	}
 	f.list = append(f.list, ']')

@@ -175,7 +175,11 @@ func (t *Timeline) carryAnswer(from *node) {
 
 // find returns the index of the first node at or after a time.
 func (t *Timeline) find(at instant.Time) (i int, found bool) {
-	i = min(t.lastFound, len(t.nodes)) // a step looks for its time over and over
+	i = min(t.lastFound, len(t.nodes))          // a step looks for its time over and over
+	if i < len(t.nodes) && t.nodes[i].at < at { // and the next row of a series is for the next node
+		i++
+		t.lastFound = i
+	}
 	if i > 0 && t.nodes[i-1].at >= at || i < len(t.nodes) && t.nodes[i].at < at {
 		// Most writes concern one of the last nodes, so the search starts there.
 		i = len(t.nodes) - bulk.CountWhile(len(t.nodes), func(back int) bool { return t.nodes[len(t.nodes)-1-back].at >= at })
