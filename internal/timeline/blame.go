@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"asof/internal/bulk"
 	"asof/internal/doc"
 	"asof/internal/instant"
 )
@@ -11,7 +12,7 @@ import (
 // Blame returns the state at a time and, for each of its fields, the record whose
 // change last gave it another value. The window must hold the entity's whole history.
 func (w *Window) Blame(at instant.Time) (doc.Object, map[string]*Record) {
-	bySeq := map[int64]*Record{}
+	bySeq := make(map[int64]*Record, len(w.Records))
 	for i := range w.Records {
 		bySeq[w.Records[i].Seq] = &w.Records[i]
 	}
@@ -112,7 +113,7 @@ func (w *Window) credited(r Record, name string) *Record {
 // order in which it was. The changes that merely follow from those go, such as the repeats of an until.
 func Statements(records []Record) []Record {
 	records = slices.DeleteFunc(records, func(r Record) bool { return !r.isStatement() || r.Change.isRepeat() || r.Change.Source == Held })
-	slices.SortFunc(records, func(a, b Record) int { return compareRecorded(&a, &b) })
+	bulk.SortBy(records, func(r *Record) instant.Time { return r.Recorded }, func(a, b Record) int { return compareRecorded(&a, &b) })
 	for i := range records {
 		records[i].Commit = records[i].EventCommit()
 	}

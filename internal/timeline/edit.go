@@ -23,6 +23,9 @@ func (t *Timeline) add(n *node, c change) {
 	} else if c.Source == Imported && c.PeriodEnd != instant.None {
 		place = t.dropEarlierRow(n)
 	}
+	if len(n.changes) == cap(n.changes) { // a point that is corrected once mostly is again, and each move touches fresh memory
+		n.changes = slices.Grow(n.changes, 3*len(n.changes))
+	}
 	n.changes = slices.Insert(n.changes, place, c)
 	n.touched, n.hadPeriod = true, n.hadPeriod || c.PeriodEnd != instant.None
 	t.edgeLimit = max(t.edgeLimit, n.at)
