@@ -10,6 +10,7 @@ import (
 	"math"
 	"math/big"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -132,7 +133,9 @@ func (e *resultEncoder) value(v any, depth int) error {
 		e.out = append(e.out, doc.Null...)
 	case json.Number:
 		e.out = append(e.out, v...)
-	case bool, int, *big.Int:
+	case int:
+		e.out = strconv.AppendInt(e.out, int64(v), 10)
+	case bool, *big.Int:
 		e.out = fmt.Append(e.out, v)
 	default:
 		return e.refuse("a value that is not JSON")

@@ -18,6 +18,8 @@ type Reading struct {
 	Lends bool
 	// FirstCount, if set, limits the items in the first batch. The limit then doubles with each.
 	FirstCount int
+	// Large asks for batches of a few times the size, where each costs a wait for another process.
+	Large bool
 }
 
 // Read is the one way from refs to records. Its plan names items, such as entities
@@ -79,7 +81,7 @@ func (p *Planner[Item]) Add(id string, item Item, size int) error {
 	p.first = len(b.refs)
 	b.Items, b.spans = append(bulk.Grow(b.Items, 1), item), append(bulk.Grow(b.spans, 1), idSpan{id, p.first})
 	b.size += size + overhead
-	if b.size < p.view.batchSize() && len(b.Items) != p.FirstCount {
+	if b.size < p.batchSize() && len(b.Items) != p.FirstCount {
 		return nil
 	}
 	p.batch, p.first, p.FirstCount = p.newBatch(b), 0, min(2*p.FirstCount, 1<<20)
@@ -98,9 +100,13 @@ func (p *Planner[Item]) newBatch(like *Batch[Item]) *Batch[Item] {
 // batchSize returns how many bytes of entries are best fetched at once. A small
 // batch stays in the processor's cache. But neighbours by id lie in the packs of
 // many commits, each of which a batch reads only a part of at its two ends.
-func (v *View) batchSize() int {
-	const least, forEachCommit, most = 256 << 10, 4 << 10, 3 << 20
-	return int(min(max(least, v.lasting*forEachCommit), most))
+func (p *Planner[Item]) batchSize() int {
+	const forEachCommit, most = 4 << 10, 3 << 20
+	least := int64(256 << 10)
+	if p.Large {
+		least *= 4
+	}
+	return int(min(max(least, p.view.lasting*forEachCommit), most))
 }
 
 // Batch is items whose records are fetched together, once.

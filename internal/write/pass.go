@@ -100,8 +100,9 @@ func (w *Writer) Run(ctx context.Context, p *Pass) (*Added, error) {
 	var starting sync.Mutex
 	var workers []*worker
 	err := parallel.Pipeline[*store.Batch[Task], []*part]{
-		Serial:  p.Serial,
-		Produce: func(emit func(*store.Batch[Task]) error) error { return w.plan(p, emit) },
+		Serial:       p.Serial,
+		SpareWorkers: min(len(p.projections), 1),
+		Produce:      func(emit func(*store.Batch[Task]) error) error { return w.plan(p, emit) },
 		NewWorker: func() func(*store.Batch[Task]) ([]*part, error) {
 			starting.Lock()
 			defer starting.Unlock()

@@ -22,7 +22,7 @@ type planner struct {
 
 func (w *Writer) plan(p *Pass, emit func(*store.Batch[Task]) error) error {
 	view := w.Tx.View
-	return store.Read(view, store.Reading{Changes: p.rebuild == nil}, func(batches *store.Planner[Task]) error {
+	return store.Read(view, store.Reading{Changes: p.rebuild == nil, Large: p.rebuild != nil}, func(batches *store.Planner[Task]) error {
 		pl := planner{Pass: p, batches: batches, view: view, seqBefore: w.before.Head.LastSeq}
 		for _, s := range p.sinks {
 			pl.directories = append(pl.directories, view.Directory(s.stream.Name))
