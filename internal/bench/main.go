@@ -144,6 +144,7 @@ var suites = []suite{
 	{"growth/commits", growthInCommits},
 	{"growth/portions", growthInPortions},
 	{"growth/borders", growthInBorders},
+	{"growth/corrections", growthInCorrections},
 	{"growth/bytes", growthInBytes},
 	{"growth/dumps", growthInDumps},
 	{"growth/reader", growthBehindAReader},

@@ -59,6 +59,23 @@ func growthInBorders(b *bench) {
 	b.compare("a load that moves every border", reload(many), count(few), reload(few), atMost(25)) // each new point still shifts the list of later ones
 }
 
+// growthInCorrections loads a log that corrects a few points over and over, one field at a time.
+func growthInCorrections(b *bench) {
+	const points, fields = 10, 7
+	many, few := b.rows/10, b.rows/100
+	load := func(corrections int) job {
+		r := b.emptyRegister(fmt.Sprint("corrections-", corrections))
+		var rows strings.Builder
+		for i := range corrections {
+			fmt.Fprintf(&rows, `{"id":%q,"valid_at":%q,"recorded_at":"@%d","field%d":%d}`+"\n", r.entity, nthDay(i%points), firstTime+i, i%fields, i)
+		}
+		b.saveBeside(r, "corrections.jsonl", rows.String())
+		return b.creating(r.path(), r.asof("import", "corrections.jsonl"))
+	}
+	b.comparisons(fmt.Sprintf("Growth: %s corrections of %d points against %s", count(many), points, count(few)))
+	b.compare("load", load(many), count(few), load(few), atMost(15))
+}
+
 // growthInBytes holds the memory for one large entity against the size of its states.
 func growthInBytes(b *bench) {
 	const stateSize = 100 * kilobyte
