@@ -39,7 +39,7 @@ func spell(c *cobra.Command) (s editWords) {
 		s.Fields = args[1:]
 	}
 	c.Flags().Visit(func(flag *pflag.Flag) {
-		words := flagWords(flag.Name, flag.Value.String())
+		words := printable.FlagWords(flag.Name, flag.Value.String())
 		if flag.Value.Type() == "bool" {
 			words = []string{strings.TrimSuffix(strings.Join(words, "="), "=true")}
 		}
@@ -58,7 +58,7 @@ func spell(c *cobra.Command) (s editWords) {
 func (a *app) advise(c *cobra.Command, err error) error {
 	wordsFor := func(typeName string) editWords {
 		if c.Flags().Changed("steps") {
-			return editWords{Register: flagWords("type", typeName), Fields: []string{"FIELD..."}}
+			return editWords{Register: printable.FlagWords("type", typeName), Fields: []string{"FIELD..."}}
 		}
 		return spell(c)
 	}

@@ -108,7 +108,7 @@ func (a *app) runExtract(c *cobra.Command, f *extractFlags, path string, ids []s
 		a.stored = path + " is written"
 		a.say("%s has %s and %s", path, fault.Count(s.View.Head.No, "commit"), fault.Count(copied.Snapshots, "snapshot"))
 		if len(copied.Linked) > 0 && f.projection == "" {
-			defer a.sayHints([]string{"to keep a linked projection, and the entities that it takes from, add " + printable.Command([]string{"--projection", copied.Linked[0]})})
+			defer a.sayHints([]string{"to keep a linked projection, and the entities that it takes from, add " + printable.Flag("projection", copied.Linked[0])})
 		}
 		return a.reportExtracted(s, &copied)
 	})

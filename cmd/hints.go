@@ -41,7 +41,7 @@ func (a *app) revertCommand(commits store.Ranges) string {
 func (a *app) commandLine(words ...string) string {
 	for _, name := range []string{"db", "config"} {
 		if flag := a.command.Flag(name); flag.Changed {
-			words = append(words, flagWords(name, flag.Value.String())...)
+			words = append(words, printable.FlagWords(name, flag.Value.String())...)
 		}
 	}
 	return "asof " + printable.Command(words)

@@ -56,7 +56,7 @@ func checkSlips(c *cobra.Command, args []string) error {
 			value, hasValue = args[i], true
 			if value == "--" || flagNamed(c, value, "--") != nil || isShortFlag(value) && f.Name != "sort" { // where -h is a key
 				return usage("--%s has no value, as %s is a flag", f.Name, value).
-					Hint("if that is the value, write %s", printable.Command(flagWords(f.Name, value)))
+					Hint("if that is the value, write %s", printable.Flag(f.Name, value))
 			}
 		}
 		if hasValue && value == "" && !slices.Contains(mayBeEmpty, f.Name) {
@@ -64,14 +64,6 @@ func checkSlips(c *cobra.Command, args []string) error {
 		}
 	}
 	return nil
-}
-
-// flagWords spells a flag with its value, so that [checkSlips] takes it for no other flag.
-func flagWords(name, value string) []string {
-	if strings.HasPrefix(value, "-") {
-		return []string{"--" + name + "=" + value}
-	}
-	return []string{"--" + name, value}
 }
 
 // mayBeEmpty are the flags whose empty value does no harm, or has an exit status of its own.

@@ -180,10 +180,11 @@ func (a *app) sayPage(f *pageFlags, page *paging.Page, stream store.Stream) {
 		fmt.Fprintf(a.Stderr, "plan: %s\nindex: %s\n", page.Plan.Description, printable.Escape(cmp.Or(page.Plan.Index, "none")))
 	}
 	if page.Plan.Wanted != "" && (f.explain || page.RowsRead >= slowPage+int64(page.Size)) {
-		words := []string{"asof", "index", "add", page.Plan.Wanted, "--type", stream.Type}
+		flag := "type"
 		if stream.IsProjection() {
-			words = append(words[:4], "--projection", stream.Name)
+			flag = "projection"
 		}
+		words := append([]string{"asof", "index", "add", page.Plan.Wanted}, printable.FlagWords(flag, stream.Name)...)
 		a.say("hint: this page read %s; with an index it would read few: %s", fault.Count(page.RowsRead, "row"), printable.Command(words))
 	}
 }

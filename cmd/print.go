@@ -78,7 +78,7 @@ func (a *app) pinSettings(pin query.Pin) (flags string) {
 		flags += " --tz " + printable.Command([]string{a.zone.String()})
 	}
 	if pin.Type != "" {
-		flags += " " + printable.Command(flagWords("type", pin.Type))
+		flags += " " + printable.Flag("type", pin.Type)
 	}
 	return flags
 }

@@ -115,7 +115,7 @@ func (im *importer) refusal(t *tally) error {
 			Hint("edit an export of the type itself; if this is one, make these corrections with asof amend")
 	case timeline.MayBeForeign:
 		return list("that may be from another type than "+fault.Quote(im.Type)).
-			Hint("name the type that they came from with --type NAME; if they do belong here, give %s", printable.Command([]string{"--type", im.Type}))
+			Hint("name the type that they came from with --type NAME; if they do belong here, give %s", printable.Flag("type", im.Type))
 	case timeline.EditsEnd:
 		return list("of an export with an edited end").
 			Hint("a row of history --changes=FIELDS looks so too, if another of its columns changes within it: export without --changes").
@@ -137,7 +137,7 @@ func (im *importer) asRecordedNow() string {
 	case m.RecordedCol == source.Headings:
 		return "to keep what the register has of a release, leave its column out with --ignore"
 	case m.RecordedCol != "" && m.RecordedCol != m.ValidCol && m.RecordedCol != m.DumpCol:
-		flags = append(flags, "--ignore", m.RecordedCol)
+		flags = append(flags, printable.FlagWords("ignore", m.RecordedCol)...)
 		fallthrough
 	case m.RecordedCol != "":
 		instead = " in the place of --recorded-col"
@@ -174,7 +174,7 @@ func (im *importer) checkType() error {
 		return nil
 	}
 	return fault.New(fault.Conflict, "the rows have %s, and share no field with the type %s, which has %s", fault.List(given), fault.Quote(im.Type), fault.List(stored)).
-		Hint("name a new type for them with --type NAME; if they do belong there, give %s", printable.Command([]string{"--type", im.Type}))
+		Hint("name a new type for them with --type NAME; if they do belong there, give %s", printable.Flag("type", im.Type))
 }
 
 // checkExportedColumns refuses a column of an export that only a listing makes, as each of its cells would count as edited.
@@ -193,7 +193,7 @@ func (im *importer) checkExportedColumns() error {
 			return fault.New(fault.Invalid, "this is the output of history --releases, whose recorded times are those of vintages").Hint("edit that of history")
 		case isPath && slices.Contains(stored, outer):
 			return fault.New(fault.Invalid, "the column %s is part of the field %s, and an edit of an export takes whole fields", fault.Quote(name), fault.Quote(outer)).
-				Hint("export the whole field, or leave the column out with %s", printable.Command([]string{"--ignore", name}))
+				Hint("export the whole field, or leave the column out with %s", printable.Flag("ignore", name))
 		}
 	}
 	return nil

@@ -119,7 +119,7 @@ func (im *importer) checkReleases() error {
 		}
 		return fault.New(fault.Invalid, "--sync with %s loads vintages, and nothing says when these were recorded", flag).
 			Hint("if the file is one release of whole timelines, add --recorded-at now or the time of that release; for several, --recorded-col").
-			Hint("if it has a full dump for each value of %s, give %s in the place of %s", m.ValidCol, printable.Command([]string{"--dump-col", m.ValidCol}), flag).
+			Hint("if it has a full dump for each value of %s, give %s in the place of %s", m.ValidCol, printable.Flag("dump-col", m.ValidCol), flag).
 			Hint("if it is a log of changes, leave out --sync")
 	case im.load.Shape.IsVintage():
 		return nil

@@ -14,3 +14,14 @@ func Command(words []string) string {
 	}
 	return strings.Join(quoted, " ")
 }
+
+// FlagWords spells a flag with its value, so that a value such as -q cannot pass for another flag.
+func FlagWords(name, value string) []string {
+	if strings.HasPrefix(value, "-") {
+		return []string{"--" + name + "=" + value}
+	}
+	return []string{"--" + name, value}
+}
+
+// Flag is [FlagWords] as a part of a command line.
+func Flag(name, value string) string { return Command(FlagWords(name, value)) }

@@ -77,5 +77,5 @@ func (m marks) markOf(t *tally) byte {
 }
 
 func orText(example sighting, err *fault.Error) error {
-	return err.Hint("if the column does not hold numbers, %s keeps it as it is", columnFlag("--text", example.column))
+	return err.Hint("if the column does not hold numbers, %s keeps it as it is", columnFlag("text", example.column))
 }

@@ -39,5 +39,5 @@ func columnFlag(flag string, columns ...string) string {
 		}
 		cells = append(cells, column)
 	}
-	return printable.Command([]string{flag, strings.Join(cells, ",")})
+	return printable.Flag(flag, strings.Join(cells, ","))
 }

@@ -170,7 +170,7 @@ func (c *columns) matchKey(r *record, written key) (key, error) {
 		err = r.known.checkNoFraction(matched)
 	}
 	if err != nil && fault.KindOf(err) == fault.Invalid {
-		return nil, r.inColumn(c.id[0], invalid("%w", err).Hint("if they are different entities, give %s", columnFlag("--text", r.header.nameOf(c.id[0]))))
+		return nil, r.inColumn(c.id[0], invalid("%w", err).Hint("if they are different entities, give %s", columnFlag("text", r.header.nameOf(c.id[0]))))
 	}
 	return matched, err
 }

@@ -84,7 +84,7 @@ func noSuchKey(h *header, name string) error {
 		}
 	}
 	program := "{" + strings.Join(append(keys, `"data": {`+strings.Join(fields, ", ")+"}"), ", ") + "}"
-	return err.Hint("fields go in data; if these columns are fields, give %s", printable.Command([]string{"--jq", program}))
+	return err.Hint("fields go in data; if these columns are fields, give %s", printable.Flag("jq", program))
 }
 
 func appendStep(steps []Step, r *record) ([]Step, error) {

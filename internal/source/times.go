@@ -136,7 +136,7 @@ func (r *record) parseTime(column int, text string) (instant.Time, error) {
 	case written != text:
 		err = invalid("reading %s: %w", fault.Quote(written), err)
 	case isPlaceholder:
-		err = invalid("%w", err).Hint("if this stands for no time, give %s", printable.Command([]string{"--null", fault.Shorten(written)}))
+		err = invalid("%w", err).Hint("if this stands for no time, give %s", printable.Flag("null", fault.Shorten(written)))
 	case asNumber != "":
 		err = invalid("%w", err).Hint("%s", asNumber)
 	case !isISO(text):

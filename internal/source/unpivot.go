@@ -102,7 +102,7 @@ func (im *importer) findTimeColumns(h *header, c *columns) (found []timeColumn, 
 		switch {
 		case headings[at] != "":
 			return nil, invalid("the headings %s and %s are both the time %s", fault.Quote(headings[at]), fault.Quote(name), im.dialect.Zone.Format(at)).
-				Hint("leave one of them out, as with %s", columnFlag("--ignore", headings[at]))
+				Hint("leave one of them out, as with %s", columnFlag("ignore", headings[at]))
 		case at != instant.None:
 			found, headings[at] = append(found, timeColumn{column: column, at: at}), name
 		case twoDigits().MatchString(name), instant.LooksLikeTime(name), len(found) > 0 && !h.isJSON():
@@ -112,8 +112,8 @@ func (im *importer) findTimeColumns(h *header, c *columns) (found []timeColumn, 
 	if len(doubted) > 0 {
 		return nil, invalid("some headings are no times, but may be meant as such: %s", fault.List(doubted)).
 			Hint("if they are times, write them as the others, or say how all are written with --time-format, as '%%Y [YR%%Y]' does for 1960 [YR1960]").
-			Hint("if they are fields of every row, give %s", columnFlag("--keep", doubted...)).
-			Hint("to leave them out, give %s", columnFlag("--ignore", doubted...))
+			Hint("if they are fields of every row, give %s", columnFlag("keep", doubted...)).
+			Hint("to leave them out, give %s", columnFlag("ignore", doubted...))
 	}
 	if len(found) == 0 && !h.isJSON() { // where an object may leave out what is empty
 		return nil, noTimeColumns(h)
@@ -141,7 +141,7 @@ func (im *importer) unpivot(h *header, c *columns, kind timeline.Kind) ([]timeCo
 	isValue := func(name string) bool { return field.Fold(name) == valueField }
 	if i := slices.IndexFunc(shared, func(f dataColumn) bool { return isValue(f.name) }); i >= 0 {
 		return nil, invalid("--unpivot puts the cells in the field %s, and a column has that name; rename it, or drop it with %s",
-			valueField, columnFlag("--ignore", h.names[shared[i].column]))
+			valueField, columnFlag("ignore", h.names[shared[i].column]))
 	}
 	for i := range found {
 		value := c.dataColumn(h, found[i].column, valueField, im.known)

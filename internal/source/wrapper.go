@@ -62,7 +62,7 @@ func (o *opener) unwrap(c *chunker) (isWrapper bool, err error) {
 	// Empty lists count, or "errors" would be picked on the day that "data" is empty.
 	if o.choice == "" && len(paths) == 1 && regexp.MustCompile(`(?i)(^|\.)errors?$`).MatchString(paths[0]) {
 		return false, c.errorAt(0, invalid("the only list here is %s, so this may be the answer to a request that failed", fault.Quote(paths[0])).
-			Hint("if those are the rows, give %s", printable.Command([]string{"--table", o.tableName(paths[0])})))
+			Hint("if those are the rows, give %s", printable.Flag("table", o.tableName(paths[0]))))
 	}
 	chosen, err := o.choose("list", paths, paths)
 	if err != nil {
@@ -90,7 +90,7 @@ func (o *opener) isRow(c *chunker, w *wrapper, paths []string) (bool, error) {
 	isLines := slices.Contains([]string{".jsonl", ".ndjson"}, strings.ToLower(filepath.Ext(c.name)))
 	for _, list := range filled {
 		if isRow && !isLines && o.fitsAsWell(firstNames(c.text()[list.start:list.end]), w.names) {
-			flag := func(part string) string { return printable.Command([]string{"--table", o.tableName(part)}) }
+			flag := func(part string) string { return printable.Flag("table", o.tableName(part)) }
 			return false, c.errorAt(0, invalid("this object could be a row, and so could those in its list %s", fault.Quote(list.path)).
 				Hint("give %s for those, or %s for the one object", flag(list.path), flag(noList)))
 		}
