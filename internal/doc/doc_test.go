@@ -71,22 +71,31 @@ func TestMerge(t *testing.T) {
 	}
 }
 
-func TestThenDoesWhatBothPatchesDo(t *testing.T) {
-	var objects []Object
-	values := []string{`null`, `1`, `[null]`, `{}`, `{"x":null}`, `{"x":2}`, `{"y":{"z":3}}`, `{"x":4,"y":null}`}
-	for _, value := range values {
-		objects = append(objects, mustObject(t, `{"a":`+value+`}`), mustObject(t, `{"a":5,"b":`+value+`}`))
-	}
-	for _, first := range objects {
-		for _, second := range objects {
-			both, ok := first.Then(second)
-			if !ok && !strings.Contains(second.Values, "{") {
-				t.Errorf("%s and the flat %s make no one patch", first.JSON(), second.JSON())
+func TestASumOfPatchesDoesWhatTheyAllDo(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	var object func(depth int) Object
+	object = func(depth int) Object {
+		var members []Member
+		for _, name := range []string{"a", "b"} {
+			value := []Value{Missing, Null, "[null]", Int(rng.IntN(100))}[rng.IntN(4)]
+			if depth > 0 && rng.IntN(3) > 0 {
+				value = object(depth - 1).JSON()
 			}
-			for _, state := range append(objects, Object{}) {
-				if got, want := state.Merge(both), state.Merge(first).Merge(second); ok && got != want {
-					t.Errorf("%s with %s and then %s: got %s, want %s", state.JSON(), first.JSON(), second.JSON(), got.JSON(), want.JSON())
-				}
+			if value != Missing {
+				members = append(members, Member{name, value})
+			}
+		}
+		return NewObject(members)
+	}
+	for range 2000 {
+		state := []Object{{}, object(3)}[min(rng.IntN(8), 1)]
+		want, removal, patch := state, Empty, Empty
+		for range 6 {
+			next := object(3)
+			want = want.Merge(next)
+			removal, patch = AddPatch(removal, patch, next)
+			if got := state.Merge(removal).Merge(patch); got != want {
+				t.Fatalf("%s with %s and then %s: got %s, want %s", state.JSON(), removal.JSON(), patch.JSON(), got.JSON(), want.JSON())
 			}
 		}
 	}

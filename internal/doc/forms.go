@@ -1,7 +1,6 @@
 package doc
 
 import (
-	"bytes"
 	"strconv"
 	"strings"
 )
@@ -62,8 +61,7 @@ func numberForm(number string) Forms {
 		return FormFloat
 	}
 	f, err := strconv.ParseFloat(number, 64)
-	var given, kept [48]byte
-	if err != nil || !bytes.Equal(appendNumberKey(given[:0], number), appendNumberKey(kept[:0], strconv.FormatFloat(f, 'e', -1, 64))) {
+	if err != nil || !IsSameNumber(Value(number), Value(strconv.FormatFloat(f, 'e', -1, 64))) {
 		return FormDecimal
 	}
 	return FormFloat

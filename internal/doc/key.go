@@ -1,6 +1,7 @@
 package doc
 
 import (
+	"bytes"
 	"encoding/binary"
 	"strconv"
 	"strings"
@@ -117,4 +118,10 @@ func addToDecimal(decimal string, n int) string {
 		digits[i], n = byte('0'+digit), (n-digit)/10
 	}
 	return strings.TrimLeft(string(digits), "0")
+}
+
+// IsSameNumber reports whether two values are one number, however each spells it.
+func IsSameNumber(a, b Value) bool {
+	var keyA, keyB [48]byte
+	return a.Kind() == KindNumber && b.Kind() == KindNumber && bytes.Equal(appendNumberKey(keyA[:0], string(a)), appendNumberKey(keyB[:0], string(b)))
 }

@@ -11,20 +11,16 @@ const maxSlack = 1 << 10
 
 // Merge returns o with a JSON Merge Patch (RFC 7396) applied. If o does not
 // exist, the patch starts from the empty object.
-func (o Object) Merge(patch Object) Object {
-	merged, _ := o.merge(patch, false)
-	return merged
-}
+func (o Object) Merge(patch Object) Object { return o.merge(patch, false) }
 
-// Then returns the one patch that does what o and then another do. There is none
-// if the second has an object where the first has some other value: a patch cannot empty an object first.
-func (o Object) Then(patch Object) (both Object, ok bool) { return o.merge(patch, true) }
-
-func (o Object) merge(patch Object, isPatch bool) (_ Object, ok bool) {
+func (o Object) merge(patch Object, keepsNulls bool) Object {
 	// Most rows of a load replace every value, and then the patch is itself the result.
 	overwritesAll := !o.Exists() || o.Shape == patch.Shape && sameNestedNames(o.Values, patch.Values)
-	if overwritesAll && (isPatch && !strings.Contains(patch.Values, "{") || !isPatch && !mayHaveNull(patch.Values)) {
-		return patch, true
+	if overwritesAll && (keepsNulls || !mayHaveNull(patch.Values)) {
+		return patch
+	}
+	if patch == Empty {
+		return o
 	}
 	var b builder
 	b.names.Grow(max(len(o.Shape), len(patch.Shape)))
@@ -35,22 +31,45 @@ func (o Object) merge(patch Object, isPatch bool) (_ Object, ok bool) {
 		for ; old.name != Missing && compareNames(old.name, change.name) < 0; old.next() {
 			b.add(old.name, old.value)
 		}
-		target, value := old.take(change.name), change.value
-		if value.Kind() == KindObject {
-			inner, ok := target.Object().merge(value.Object(), isPatch)
-			if !ok || isPatch && target != Missing && target.Kind() != KindObject {
-				return Object{}, false
-			}
-			value = inner.JSON()
-		}
-		if isPatch || value.Kind() != KindNull {
-			b.add(change.name, value)
+		switch target, kind := old.take(change.name), change.value.Kind(); {
+		case kind == KindObject:
+			b.add(change.name, target.Object().merge(change.value.Object(), keepsNulls).JSON())
+		case kind != KindNull || keepsNulls:
+			b.add(change.name, change.value)
 		}
 	}
 	for ; old.name != Missing; old.next() {
 		b.add(old.name, old.value)
 	}
-	return b.object(), true
+	return b.object()
+}
+
+// AddPatch adds a patch to the sum of earlier ones. A sum is a patch that only removes, and then
+// any patch: a single one cannot both remove an object and make a new one in its place.
+func AddPatch(removal, patch, next Object) (newRemoval, newPatch Object) {
+	if more := renewed(patch, next); more != Empty {
+		removal = removal.merge(more, true).merge(renewed(removal, more), true) // a removal outdoes one of its parts
+	}
+	return removal, patch.merge(next, true)
+}
+
+// renewed returns a patch that removes the places where one patch has an object, and the one before some other value.
+func renewed(before, after Object) Object {
+	if !strings.Contains(after.Values, "{") {
+		return Empty
+	}
+	var removals []Member
+	for d := range Differences(before, after) {
+		if d.From == Missing || d.To.Kind() != KindObject {
+			continue
+		}
+		if d.From.Kind() != KindObject {
+			removals = append(removals, Member{d.Name, Null})
+		} else if inner := renewed(d.From.Object(), d.To.Object()); inner != Empty {
+			removals = append(removals, Member{d.Name, inner.JSON()})
+		}
+	}
+	return NewObject(removals)
 }
 
 // mayHaveNull first looks for less, as a search stops at each of its first letter, and u is rarer than n.

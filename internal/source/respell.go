@@ -1,8 +1,6 @@
 package source
 
 import (
-	"bytes"
-
 	"asof/internal/bulk"
 	"asof/internal/doc"
 )
@@ -27,10 +25,7 @@ func Respells(stored, given doc.Value) bool {
 // SameValue is what [Respells] is for typed cells, in which a number has no spelling: a float
 // gives 1.50 back as 1.5.
 func SameValue(stored, given doc.Value) bool {
-	if stored.Kind() == doc.KindNumber && given.Kind() == doc.KindNumber {
-		return bytes.Equal(doc.Direction{}.AppendKey(nil, stored), doc.Direction{}.AppendKey(nil, given))
-	}
-	return stored == given || stored.Kind() == doc.KindNull && given.Kind() == doc.KindNull
+	return stored == given || doc.IsSameNumber(stored, given) || stored.Kind() == doc.KindNull && given.Kind() == doc.KindNull
 }
 
 // spells reports whether a cell can be read as a value that is not text.

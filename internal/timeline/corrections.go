@@ -1,8 +1,6 @@
 package timeline
 
 import (
-	"bytes"
-	"maps"
 	"slices"
 
 	"asof/internal/doc"
@@ -101,6 +99,8 @@ type claim struct {
 	isCorrected bool // by a command, and no import has said otherwise since
 	correction  doc.Value
 	isProtected bool // that correction came after an import said what the row says
+
+	lastHeard *Statement
 }
 
 func (c *claim) hear(value doc.Value, isGiven, byHand bool) {
@@ -126,15 +126,25 @@ func followClaims(said []Statement, state doc.Object, row *Change, same Sameness
 	for name, value := range row.values() {
 		fields[name] = &claim{given: value}
 	}
-	for _, s := range said {
+	for i := range said {
+		s := &said[i]
 		presence.hear(s.presence(), s.presence() == presence.given, s.ByHand)
 		if s.PeriodEnd != instant.None || s.Kind == Retract {
 			end.hear(doc.Int(int64(s.PeriodEnd)), s.PeriodEnd == row.PeriodEnd, s.ByHand)
 		}
-		values, kept := s.values(), namesIn(s.Keeps)
-		for name, field := range fields {
-			if value, isNamed := values[name]; (isNamed || s.Kind != Patch) && !kept[name] {
-				field.hear(value, isSameValue(value, field.given) || same(name, value, field.given), s.ByHand)
+		kept := namesIn(s.Keeps)
+		hear := func(name string, value doc.Value) {
+			if field := fields[name]; field != nil && field.lastHeard != s && !kept[name] {
+				field.lastHeard = s
+				field.hear(value, field.wasGiven || isSameValue(value, field.given) || same(name, value, field.given), s.ByHand)
+			}
+		}
+		for name, value := range s.Data.Members() {
+			hear(name, s.meaning(value))
+		}
+		if s.Kind != Patch {
+			for name := range fields {
+				hear(name, doc.Missing)
 			}
 		}
 	}
@@ -142,10 +152,7 @@ func followClaims(said []Statement, state doc.Object, row *Change, same Sameness
 }
 
 // isSameValue holds for 10.5 and 10.50 too: a source that drops a zero says nothing new.
-func isSameValue(a, b doc.Value) bool {
-	var order doc.Direction
-	return a == b || a.Kind() == doc.KindNumber && bytes.Equal(order.AppendKey(nil, a), order.AppendKey(nil, b))
-}
+func isSameValue(a, b doc.Value) bool { return a == b || doc.IsSameNumber(a, b) }
 
 // What a change says of the entity's presence.
 const (
@@ -164,13 +171,19 @@ func (c *Change) presence() doc.Value {
 	return present
 }
 
-// values returns the fields that a change names. One that a patch removes is Missing.
+// values returns the fields that a change names, each with its [Change.meaning].
 func (c *Change) values() map[string]doc.Value {
-	values := maps.Collect(c.Data.Members())
-	for name, value := range values {
-		if value == doc.Null && c.Kind == Patch {
-			values[name] = doc.Missing
-		}
+	values := map[string]doc.Value{}
+	for name, value := range c.Data.Members() {
+		values[name] = c.meaning(value)
 	}
 	return values
+}
+
+// meaning returns one of a change's values, or Missing if it removes its field.
+func (c *Change) meaning(value doc.Value) doc.Value {
+	if value == doc.Null && c.Kind == Patch {
+		return doc.Missing
+	}
+	return value
 }

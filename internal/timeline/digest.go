@@ -4,6 +4,7 @@ import (
 	"sort"
 	"strings"
 
+	"asof/internal/doc"
 	"asof/internal/instant"
 )
 
@@ -11,7 +12,7 @@ import (
 // to the state before a point would mean a look at every correction that the point has had.
 type digest struct {
 	taken   int      // how many of the point's changes it stands for
-	changes []change // those, with each run of lasting ones made into one
+	changes []change // those, with each run of lasting ones summed up
 
 	// The changes from firstLayer on are layers: patches that expire and give the same fields.
 	// Only the last of them that has not expired counts.
@@ -44,10 +45,14 @@ func (n *node) digestAt(at instant.Time) (below []change, top *Change) {
 func (n *node) forgetWork() { n.applied, n.digest = 0, nil }
 
 func (d *digest) take(c *change) {
-	i := len(d.changes)
-	if i > 0 && d.changes[i-1].absorb(&c.Change) {
+	if c.isLasting() && len(d.changes) > 0 && d.changes[len(d.changes)-1].isLasting() {
+		d.addToSum(&c.Change)
 		return
 	}
+	if c.isLasting() {
+		d.changes = append(d.changes, change{Change: Change{Kind: Patch, Data: doc.Empty}})
+	}
+	i := len(d.changes)
 	d.changes = append(d.changes, *c)
 	if !c.isLayer() {
 		d.firstLayer, d.showing = i+1, d.showing[:0]
@@ -57,6 +62,16 @@ func (d *digest) take(c *change) {
 		d.firstLayer, d.showing = i, d.showing[:0]
 	}
 	d.showing = append(d.showing[:d.layersAfter(c.Until)], i)
+}
+
+// addToSum adds a lasting change to the last two, which are the sum of its run as [doc.AddPatch] has it.
+func (d *digest) addToSum(c *Change) {
+	removal, sum := &d.changes[len(d.changes)-2].Change, &d.changes[len(d.changes)-1].Change
+	if sum.Kind == Patch && c.Kind == Patch {
+		removal.Data, sum.Data = doc.AddPatch(removal.Data, sum.Data, c.Data)
+	} else {
+		*sum = StateChange(c.Apply(sum.Data))
+	}
 }
 
 // layersAfter returns how many of the layers that show expire after a time.
@@ -72,18 +87,4 @@ func (c *Change) isLayer() bool {
 	return c.Until.IsReal() && c.Kind == Patch && c.isPlain() && !strings.Contains(c.Data.Values, "{")
 }
 
-// absorb gives a change the effect of the next as well, if both last and one change can do that.
-func (c *Change) absorb(next *Change) bool {
-	if !c.isPlain() || !next.isPlain() || c.Until.IsReal() || next.Until.IsReal() {
-		return false
-	}
-	if c.Kind != Patch || next.Kind != Patch {
-		*c = StateChange(next.Apply(c.Data))
-		return true
-	}
-	both, ok := c.Data.Then(next.Data)
-	if ok {
-		c.Data = both
-	}
-	return ok
-}
+func (c *Change) isLasting() bool { return !c.Until.IsReal() && c.isPlain() }

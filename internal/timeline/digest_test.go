@@ -54,13 +54,13 @@ func TestDigestDoesWhatItsChangesDo(t *testing.T) {
 	}
 }
 
-func TestDigestOfManyCorrectionsIsOneChange(t *testing.T) {
+func TestDigestOfManyCorrectionsIsShort(t *testing.T) {
 	var n node
 	for i := range 100 {
-		data := doc.NewObject([]doc.Member{{Name: fmt.Sprint("field", i%7), Value: doc.Int(i)}})
+		data := doc.NewObject([]doc.Member{{Name: fmt.Sprint("field", i%7), Value: []doc.Value{doc.Int(i), doc.Null, `{"x":1}`}[i%3]}})
 		n.changes = append(n.changes, change{Change: Change{Kind: Patch, Data: data}})
 	}
-	if below, top := n.digestAt(instant.First); len(below) != 1 || top != nil {
+	if below, top := n.digestAt(instant.First); len(below) != 2 || top != nil {
 		t.Errorf("got %d changes, and the layer %v", len(below), top)
 	}
 }
