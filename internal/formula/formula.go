@@ -46,6 +46,9 @@ func isFormula(cell string) bool {
 	return false
 }
 
+// MayRun reports whether a spreadsheet may run a text that has no guard. It leaves a sign by itself alone.
+func MayRun(text string) bool { return isFormula(text) && strings.Trim(text, starts+" ") != "" }
+
 // innerFormulas yields each place after a break where a formula starts, or its apostrophes do.
 // A list such as 1;-2 has none, since it can call nothing.
 func innerFormulas(text string) iter.Seq[int] {

@@ -56,6 +56,8 @@ func MayBeMangled(exported, given doc.Value) bool {
 		return true
 	case strings.HasPrefix(was, "="): // which it may have run
 		return is != "" && !strings.HasPrefix(is, "=")
+	case kind == doc.KindText && formula.MayRun(was) && isOutcome(given): // as of -1+3 or "- note", which are seldom meant as formulas
+		return true
 	case isISO(was) && given.Kind() == doc.KindNumber: // a day that it can only count
 		return true
 	case !IsFragile(was) || !looksNumeric(is):
@@ -68,6 +70,14 @@ func MayBeMangled(exported, given doc.Value) bool {
 	_, fraction, hasFraction := strings.Cut(was, ".")
 	tookPointForThousands := len(fraction) == 3 && strings.TrimLeft(digitsOf(was), "0") == strings.TrimPrefix(is, "-")
 	return tookPointForThousands || len(was) > shownLength && hasFraction && isRounded(exported, given, shownDigits)
+}
+
+// isOutcome reports whether a value is what a calculation gives: a number, a boolean or an error.
+func isOutcome(value doc.Value) bool {
+	if text := value.Plain(); value.Kind() == doc.KindText && text != "" {
+		return text[0] == '#' || strings.HasPrefix(text, "Err:") || traitsOf(text).has(decimalComma|doubtfulComma)
+	}
+	return value.Kind() == doc.KindNumber || value.Kind() == doc.KindBool
 }
 
 // IsFragile reports whether a spreadsheet may take a text for a number or a time, and spell that in its own way.
