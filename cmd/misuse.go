@@ -104,14 +104,18 @@ func misuse(c *cobra.Command, err error) *fault.Error {
 	if names := strings.Fields(suggested); len(names) > 0 {
 		return refusal.Hint("did you mean %s?", strings.Join(names, " or "))
 	}
-	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" {
-		name := "--" + unknown.GetSpecifiedName()
-		if slices.Contains(flagNamesBelow(c), name) {
-			return missingCommand()
-		}
+	unknown, ok := errors.AsType[*pflag.NotExistError](err)
+	if !ok {
+		return refusal
+	}
+	switch name := "--" + unknown.GetSpecifiedName(); {
+	case unknown.GetSpecifiedShortnames() != "" || strings.ContainsAny(name, " \n"):
+		return refusal.Hint("if it is no flag but an argument, give the flags first, then -- and then the arguments")
+	case slices.Contains(flagNamesBelow(c), name):
+		return missingCommand()
+	default:
 		return refusal.SuggestIfClose(name, flagNames(c))
 	}
-	return refusal
 }
 
 func missingCommand() *fault.Error {

@@ -105,7 +105,7 @@ func (im *importer) refusal(t *tally) error {
 	case timeline.MayBeMangled:
 		return list("with a cell that a spreadsheet may have changed").
 			Hint("if you did not edit that column, leave it out with --ignore, which holds for added rows too; the workbook that -o xlsx writes keeps such cells as they are").
-			Hint("%s", keepUTF8).
+			Hint("if letters are garbled: %s", keepUTF8).
 			Hint("if you do mean that value, give it with asof amend")
 	case timeline.MayBeRenamed:
 		return list("with an id that a spreadsheet may have changed").
