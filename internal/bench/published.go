@@ -80,8 +80,8 @@ func (p publication) logsIn(data string) (logs []log, _ error) {
 		return nil, err
 	}
 	rows, err := csv.NewReader(bytes.NewReader(list)).ReadAll()
-	if err != nil || len(rows) == 0 || !slices.Contains(rows[0], "file") || !slices.Contains(rows[0], "commit_time") {
-		return nil, errors.Join(errors.New(dumpList+" needs the columns file and commit_time"), err)
+	if err != nil || len(rows) < 2 || !slices.Contains(rows[0], "file") || !slices.Contains(rows[0], "commit_time") {
+		return nil, errors.Join(errors.New(dumpList+" needs rows, with the columns file and commit_time"), err)
 	}
 	for _, row := range rows[1:] {
 		file, at := row[slices.Index(rows[0], "file")], row[slices.Index(rows[0], "commit_time")]

@@ -115,7 +115,7 @@ func (b *bench) tasks(d dataset) []task {
 		{"recreate --steps", b.onCopy(r, []string{"recreate", "--steps", stepsFile})},
 		{"import NEW", b.load(d)},
 		{"import MORE", b.onCopy(r, []string{"import", additionsFile})},
-		{"import AGAIN", b.onCopy(r, []string{"import", d.logs[0].Path})},
+		{"import AGAIN", b.onCopy(r, d.logs[0].importing())},
 		{"import --sync", b.onCopy(r, syncToDump)},
 		{"revert", b.onCopy(r, []string{"revert", "1"})},
 		{"revert UNDER LATER", b.onCopy(r, []string{"import", additionsFile}, r.registering(), []string{"revert", "2"})},

@@ -16,6 +16,9 @@ func published(b *bench) {
 	twice := target{goal: atLeast(2)}
 	for _, p := range publications {
 		d := b.preparePublished(p)
+		if b.stopped() {
+			return
+		}
 		c := b.newContest(d)
 		c.table(p.title + ": against the peers")
 		c.speed("load", c.load(), twice)
