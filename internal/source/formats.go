@@ -58,7 +58,7 @@ func (o *opener) open(ctx context.Context, raw content) (*table, error) {
 	if t != nil && o.choice != "" {
 		refusal := invalid("%s is one table, so there is no %s in it for --table", o.name, fault.Quote(o.choice))
 		if t.isJSON() {
-			return nil, refusal.Hint("if each of its records has such a list, give --jq %s", printable.Command([]string{jqForList(o.choice)}))
+			return nil, refusal.Hint("if each of its records has such a list, give %s", printable.Flag("jq", jqForList(o.choice)))
 		}
 		return nil, refusal
 	}
