@@ -1,8 +1,10 @@
 package bulk
 
 import (
+	"iter"
 	"slices"
-	"sync"
+
+	"asof/internal/parallel"
 )
 
 // Keyed is a small value, and the number that it is sorted by.
@@ -51,43 +53,54 @@ func SortKeyed[T any](items, spare []Keyed[T]) {
 	}
 }
 
-var placeLists = sync.Pool{New: func() any { return new([]Keyed[int]) }}
+var placeLists parallel.Pool[[]Keyed[int]]
 
 // SortBy is slices.SortFunc for an order that goes by a number first. It is several times
 // as fast on a long list, as it compares only those elements that share their number.
-func SortBy[T any, K ~int64](list []T, key func(*T) K, compare func(a, b T) int) {
+func SortBy[T any, K ~int64](list []T, key func(T) K, compare func(a, b T) int) {
 	const few = 100
 	if len(list) <= few {
 		slices.SortFunc(list, compare)
 		return
 	}
 	sortByKey(list, key)
-	for start, end := 0, 1; start < len(list); start, end = end, end+1 {
-		for shared := key(&list[start]); end < len(list) && key(&list[end]) == shared; {
-			end++
+	for run := range Runs(list, key) {
+		if len(run) > 1 {
+			slices.SortFunc(run, compare)
 		}
-		if end-start > 1 {
-			slices.SortFunc(list[start:end], compare)
+	}
+}
+
+// Runs yields the runs of neighbours in a list that have the same key.
+func Runs[T any, K comparable](list []T, key func(T) K) iter.Seq[[]T] {
+	return func(yield func([]T) bool) {
+		for start, end := 0, 0; start < len(list); start = end {
+			for shared := key(list[start]); end < len(list) && key(list[end]) == shared; {
+				end++
+			}
+			if !yield(list[start:end]) {
+				return
+			}
 		}
 	}
 }
 
 // sortByKey is stable, and moves each element once.
-func sortByKey[T any, K ~int64](list []T, key func(*T) K) {
+func sortByKey[T any, K ~int64](list []T, key func(T) K) {
 	rising := 1
-	for rising < len(list) && key(&list[rising-1]) <= key(&list[rising]) {
+	for rising < len(list) && key(list[rising-1]) <= key(list[rising]) {
 		rising++
 	}
 	if rising == len(list) {
 		return
 	}
-	room, _ := placeLists.Get().(*[]Keyed[int])
+	room := placeLists.Get()
 	defer placeLists.Put(room)
 	*room = Grow((*room)[:0], 2*len(list))
 	places, spare := (*room)[:len(list)], (*room)[len(list):2*len(list)]
 	for i := range list {
 		const signBit = 1 << 63
-		places[i] = Keyed[int]{uint64(key(&list[i])) ^ signBit, i}
+		places[i] = Keyed[int]{uint64(key(list[i])) ^ signBit, i}
 	}
 	SortKeyed(places, spare)
 	for start := range places {

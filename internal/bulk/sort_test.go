@@ -26,7 +26,7 @@ func TestSortByAgreesWithTheLibrary(t *testing.T) {
 				list[i] = element{key(i), random.Int64()}
 			}
 			want := slices.SortedFunc(slices.Values(list), compare)
-			if SortBy(list, func(e *element) int64 { return e.key }, compare); !slices.Equal(list, want) {
+			if SortBy(list, func(e element) int64 { return e.key }, compare); !slices.Equal(list, want) {
 				t.Errorf("%d keys that are %s come out in another order", length, name)
 			}
 		}

@@ -97,7 +97,7 @@ func (ed *editor) sortRows(e *timeline.Entity) {
 		}
 		ed.rows = append(ed.rows, r)
 	}
-	bulk.SortBy(ed.rows, func(r **timeline.Row) instant.Time { return (*r).Recorded }, func(a, b *timeline.Row) int {
+	bulk.SortBy(ed.rows, func(r *timeline.Row) instant.Time { return r.Recorded }, func(a, b *timeline.Row) int {
 		if a.Recorded != b.Recorded {
 			return cmp.Compare(a.Recorded, b.Recorded)
 		}

@@ -168,7 +168,7 @@ func (h *historian) rows(records []timeline.Record, ofType int, add listing.Adde
 	for i := range records {
 		h.bySeq = append(h.bySeq, &records[i])
 	}
-	bulk.SortBy(h.bySeq, func(r **timeline.Record) int64 { return (*r).Seq }, func(a, b *timeline.Record) int { return cmp.Compare(a.Seq, b.Seq) })
+	bulk.SortBy(h.bySeq, func(r *timeline.Record) int64 { return r.Seq }, func(a, b *timeline.Record) int { return cmp.Compare(a.Seq, b.Seq) })
 
 	id, shown := records[0].ID, h.selection.Select(h.revisions)
 	if h.selection.Mode == timeline.Releases {

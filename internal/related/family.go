@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"asof/internal/bulk"
 	"asof/internal/extsort"
 	"asof/internal/instant"
 	"asof/internal/store"
@@ -179,7 +180,7 @@ func (s *search) readRelatives(families []family, relation int) error {
 		return err
 	}
 	wanted := make([]change, 0, len(ties))
-	for shared := range timeline.Runs(ties, func(t tie) string { return t.id }) {
+	for shared := range bulk.Runs(ties, func(t tie) string { return t.id }) {
 		region := families[shared[0].family].Region
 		for _, t := range shared {
 			region = region.Union(families[t.family].Region)

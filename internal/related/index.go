@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"asof/internal/bulk"
 	"asof/internal/doc"
 	"asof/internal/fault"
 	"asof/internal/field"
@@ -64,7 +65,7 @@ func (x index) find(view *store.View, wanted [][]doc.Value, visit func(i int, id
 		return err
 	}
 	cursor := view.Directory(tree)
-	for alike := range timeline.Runs(probes, func(p probe) string { return p.prefix }) {
+	for alike := range bulk.Runs(probes, func(p probe) string { return p.prefix }) {
 		prefix, more := alike[0].prefix, true
 		if cursor.Key() < prefix { // or else the last probe has stopped there or beyond
 			cursor.Seek(prefix)

@@ -97,7 +97,7 @@ func (b *Block) Add(id string, entries []timeline.Entry) {
 			b.indexed.add(b.indexes[x].Name, b.key, &ref)
 		}
 	}
-	bulk.SortBy(b.strays, func(ref *timeline.Ref) instant.Time { return ref.Valid }, timeline.CompareRefs)
+	bulk.SortBy(b.strays, func(ref timeline.Ref) instant.Time { return ref.Valid }, timeline.CompareRefs)
 	b.refs = b.refs[:first+len(tree.MergeInto(b.refs[first:], b.strays))]
 	b.ids = append(b.ids, id...)
 	b.ends = append(b.ends, entityEnd{len(b.refs), len(b.ids)})

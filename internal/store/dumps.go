@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"asof/internal/bulk"
 	"asof/internal/instant"
 	"asof/internal/timeline"
 )
@@ -34,7 +35,7 @@ func (v *View) Dumps(typeName string) (Dumps, error) {
 		WHERE type = ? AND commit_no <= ? ORDER BY commit_no, position`, CommandApply, typeName, v.Head.No)
 	all = slices.DeleteFunc(all, func(d storedDump) bool { return v.RevertedBy(d.Commit) != 0 })
 	dumps := Dumps{FirstVintage: timeline.LastTurn}
-	for own := range timeline.Runs(all, func(d storedDump) int64 { return d.Commit }) {
+	for own := range bulk.Runs(all, func(d storedDump) int64 { return d.Commit }) {
 		if err == nil && own[0].isOfJob {
 			err = v.assignParts(typeName, own)
 		}

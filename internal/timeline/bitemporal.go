@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"asof/internal/bulk"
 	"asof/internal/instant"
 )
 
@@ -27,7 +28,7 @@ func (l *Loader) unfoldTable(rows []*Row) []*Row {
 	l.versions = l.versions[:0]
 	stored := l.entity.current()
 	slices.SortStableFunc(rows, func(a, b *Row) int { return cmp.Compare(a.Valid, b.Valid) })
-	for point := range Runs(rows, func(r *Row) instant.Time { return r.Valid }) {
+	for point := range bulk.Runs(rows, func(r *Row) instant.Time { return r.Valid }) {
 		records := recordsAt(stored, point[0].Valid)
 		point = l.dropWithdrawn(point, records)
 		first := len(l.versions)
@@ -42,7 +43,7 @@ func (l *Loader) unfoldTable(rows []*Row) []*Row {
 // dropWithdrawn leaves out the withdrawn rows of a point. It refuses one that an earlier export has brought in, as that would stay.
 func (l *Loader) dropWithdrawn(rows []*Row, records []Record) []*Row {
 	isWithdrawn := func(r *Row) bool { return r.RecordedUntil == Withdrawn }
-	for group := range Runs(rows, func(r *Row) instant.Time { return r.Recorded }) {
+	for group := range bulk.Runs(rows, func(r *Row) instant.Time { return r.Recorded }) {
 		if slices.ContainsFunc(group, func(r *Row) bool { return !isWithdrawn(r) }) {
 			continue
 		}

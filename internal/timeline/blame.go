@@ -42,7 +42,7 @@ func (w *Window) BlameResult(at instant.Time) (state doc.Object, sources map[str
 	}
 	sortByRecorded(snapshots)
 	sources = map[string]*Record{}
-	for group := range Runs(snapshots, func(r *Record) instant.Time { return r.Recorded }) {
+	for group := range bulk.Runs(snapshots, func(r *Record) instant.Time { return r.Recorded }) {
 		for _, r := range group {
 			i, found := slices.BinarySearchFunc(points, r.Valid, func(p *Record, valid instant.Time) int { return cmp.Compare(p.Valid, valid) })
 			if found {
@@ -113,7 +113,7 @@ func (w *Window) credited(r Record, name string) *Record {
 // order in which it was. The changes that merely follow from those go, such as the repeats of an until.
 func Statements(records []Record) []Record {
 	records = slices.DeleteFunc(records, func(r Record) bool { return !r.isStatement() || r.Change.isRepeat() || r.Change.Source == Held })
-	bulk.SortBy(records, func(r *Record) instant.Time { return r.Recorded }, func(a, b Record) int { return compareRecorded(&a, &b) })
+	bulk.SortBy(records, func(r Record) instant.Time { return r.Recorded }, func(a, b Record) int { return compareRecorded(&a, &b) })
 	for i := range records {
 		records[i].Commit = records[i].EventCommit()
 	}

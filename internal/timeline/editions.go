@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"asof/internal/bulk"
 	"asof/internal/doc"
 	"asof/internal/instant"
 )
@@ -130,7 +131,7 @@ func (e *edition) hadPeriod(r *Row, isAlike func(doc.Object) bool) bool {
 // since it was recorded. With 900 at both 2023 and 2024, the row of a query for 2025 is that of 2023.
 func (e *edition) endOfRun(r *Row, state doc.Object, limit instant.Time) instant.Time {
 	repeats := func(later Revision) bool { return later.RecordedUntil > r.Exported && later.State == state }
-	for point := range Runs(e.revisionsIn(r.Valid+1, limit), func(later Revision) instant.Time { return later.Valid }) {
+	for point := range bulk.Runs(e.revisionsIn(r.Valid+1, limit), func(later Revision) instant.Time { return later.Valid }) {
 		if last := point[len(point)-1]; last.RecordedUntil == instant.Forever && !slices.ContainsFunc(point, repeats) {
 			return last.Valid
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"asof/internal/bulk"
 	"asof/internal/doc"
 )
 
@@ -22,7 +23,7 @@ func (w *Window) Project(log *Log, stored []Record, sources []*Entry, results []
 			t.setState(n, n.answer)
 		}
 	}
-	for group := range Runs(sources, func(e *Entry) Turn { return Turn{e.Recorded, e.Event, e.Origin.Part} }) {
+	for group := range bulk.Runs(sources, func(e *Entry) Turn { return Turn{e.Recorded, e.Event, e.Origin.Part} }) {
 		log.Event, log.Part = group[0].Event, group[0].Origin.Part
 		t.follow(log, group, results, eventTypeOf(log.Event, log.Part))
 		results = results[len(group):]
@@ -37,7 +38,7 @@ func (w *Window) Reproject(log *Log, sources []*Entry, results []doc.Object, eve
 	t.Reset(nil)
 	w.past.Reset(nil) // as the older versions alone have it
 	log.Repair = true
-	for group := range Runs(sources, recordedAt) {
+	for group := range bulk.Runs(sources, recordedAt) {
 		w.past.restoreUntil(older, group[0].Recorded)
 		older = t.restoreUntil(older, group[0].Recorded)
 		for i, source := range group {

@@ -2,7 +2,6 @@ package timeline
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 
 	"asof/internal/bulk"
@@ -21,23 +20,9 @@ type Revision struct {
 
 // sortEntries puts entries in the order in which they were recorded.
 func sortEntries(entries []*Entry) {
-	bulk.SortBy(entries, func(e **Entry) instant.Time { return (*e).Recorded }, func(a, b *Entry) int {
+	bulk.SortBy(entries, recordedAt, func(a, b *Entry) int {
 		return cmp.Or(cmp.Compare(a.Recorded, b.Recorded), cmp.Compare(a.Seq, b.Seq))
 	})
-}
-
-// Runs yields the runs of neighbours in a list that have the same key.
-func Runs[T any, K comparable](list []T, key func(T) K) iter.Seq[[]T] {
-	return func(yield func([]T) bool) {
-		for start, end := 0, 0; start < len(list); start = end {
-			for shared := key(list[start]); end < len(list) && key(list[end]) == shared; {
-				end++
-			}
-			if !yield(list[start:end]) {
-				return
-			}
-		}
-	}
 }
 
 func recordedAt(e *Entry) instant.Time { return e.Recorded }
@@ -58,7 +43,7 @@ func (w *Window) History(buffer []Revision, ofType int) []Revision {
 	}
 	t.Reset(nil)
 	revisions := slices.Grow(buffer[:0], len(entries))
-	for group := range Runs(entries, recordedAt) {
+	for group := range bulk.Runs(entries, recordedAt) {
 		t.restore(group)
 		for _, n := range t.dirty {
 			n.isDirty = false
@@ -77,7 +62,7 @@ func (w *Window) History(buffer []Revision, ofType int) []Revision {
 			current.ValidUntil, current.Seq = t.nextShown(i+1), inForce
 		}
 	}
-	bulk.SortBy(revisions, func(r *Revision) instant.Time { return r.Valid }, func(a, b Revision) int {
+	bulk.SortBy(revisions, func(r Revision) instant.Time { return r.Valid }, func(a, b Revision) int {
 		return cmp.Or(cmp.Compare(a.Valid, b.Valid), cmp.Compare(a.Number, b.Number))
 	})
 	return revisions

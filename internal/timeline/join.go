@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"asof/internal/bulk"
 	"asof/internal/doc"
 	"asof/internal/instant"
 )
@@ -131,7 +132,7 @@ type crossing struct {
 func (j *Join) Run(family *Family, relations []Relation, visit func(*JoinedPoint) error) error {
 	j.reset(family, relations)
 	recordedAt := func(k knot) instant.Time { return max(k.Recorded, family.Region.Recorded) }
-	for group := range Runs(j.knots, recordedAt) {
+	for group := range bulk.Runs(j.knots, recordedAt) {
 		j.record(group)
 		slices.Sort(j.changed)
 		for _, at := range j.changed {

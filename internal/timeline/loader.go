@@ -56,7 +56,7 @@ func (l *Loader) applyLog(rows []*Row) error {
 	if !l.isReplay { // which has seen all the rows of the file
 		nestAll(rows)
 	}
-	for group := range Runs(rows, func(r *Row) instant.Time { return r.Recorded }) {
+	for group := range bulk.Runs(rows, func(r *Row) instant.Time { return r.Recorded }) {
 		l.entity.CatchUp(group[0].Recorded)
 		l.reaches, l.editions = l.reaches[:0], editions{}
 		for i := range group {

@@ -85,5 +85,5 @@ func compareRecorded(a, b *Record) int {
 }
 
 func sortByRecorded(records []*Record) {
-	bulk.SortBy(records, func(r **Record) instant.Time { return (*r).Recorded }, compareRecorded)
+	bulk.SortBy(records, func(r *Record) instant.Time { return r.Recorded }, compareRecorded)
 }

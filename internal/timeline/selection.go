@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"asof/internal/bulk"
 	"asof/internal/doc"
 	"asof/internal/instant"
 )
@@ -84,7 +85,7 @@ func VintagesOf(buffer, full []instant.Time, records []Record) []instant.Time {
 // that came in April and was revised in July has three releases if there was a
 // vintage in May too, and two revisions.
 func AppendReleases(dst, revisions []Revision, vintages []instant.Time) []Revision {
-	for point := range Runs(revisions, func(r Revision) instant.Time { return r.Valid }) {
+	for point := range bulk.Runs(revisions, func(r Revision) instant.Time { return r.Valid }) {
 		number := 0
 		for _, r := range point {
 			first, _ := slices.BinarySearch(vintages, r.Recorded)

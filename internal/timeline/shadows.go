@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"asof/internal/bulk"
 	"asof/internal/doc"
 	"asof/internal/instant"
 )
@@ -63,7 +64,7 @@ func (s *Shadows) Cover(log *Log, window, aside []Record, standing *Standing, fr
 func (s *Shadows) echo(log *Log, from instant.Time) {
 	t := &s.line
 	t.Reset(nil)
-	for group := range Runs(s.snapshots, func(s shadow) instant.Time { return s.recorded }) {
+	for group := range bulk.Runs(s.snapshots, func(s shadow) instant.Time { return s.recorded }) {
 		for _, snapshot := range group {
 			n := t.nodeAt(snapshot.valid)
 			n.answer, n.snapshotSeq = snapshot.state, snapshot.seq

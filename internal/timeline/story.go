@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"asof/internal/bulk"
 	"asof/internal/doc"
 	"asof/internal/instant"
 )
@@ -34,7 +35,7 @@ func (s *story) load(current, aside []Record) {
 		s.refs, s.byRecorded = append(s.refs, s.records[i].RefAt(Address{Low: uint64(i)})), append(s.byRecorded, &s.records[i])
 	}
 	sortByRecorded(s.byRecorded)
-	for records := range Runs(s.byRecorded, func(r *Record) instant.Time { return r.Recorded }) {
+	for records := range bulk.Runs(s.byRecorded, func(r *Record) instant.Time { return r.Recorded }) {
 		moment := recordedMoment{records: records}
 		for i, r := range records {
 			if r.Mark == Supersedes {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"asof/internal/bulk"
 	"asof/internal/doc"
 	"asof/internal/instant"
 )
@@ -47,7 +48,7 @@ func (s *story) events(events []event, past *Past) []event {
 			events = s.eventsOfLoad(events, &loads[0], nil)
 		}
 	}
-	for own := range Runs(told, teller) {
+	for own := range bulk.Runs(told, teller) {
 		addLoadsBefore(teller(own[0]))
 		if len(loads) > 0 && loader(&loads[0]) == teller(own[0]) {
 			events, loads = s.eventsOfLoad(events, &loads[0], own), loads[1:]
@@ -63,14 +64,14 @@ func (s *story) events(events []event, past *Past) []event {
 // eventsOfLoad appends the events of a load, given the records that it told.
 func (s *story) eventsOfLoad(events []event, load *PastLoad, told []*Record) []event {
 	if load.Shape == FullDumps || load.Shape == Vintages {
-		for releases := range Runs(load.Releases, func(r Release) instant.Time { return r.Recorded }) {
+		for releases := range bulk.Runs(load.Releases, func(r Release) instant.Time { return r.Recorded }) {
 			turn := Turn{releases[0].Recorded, load.Commit, load.Part}
 			events = append(events, event{Turn: turn, load: load, releases: releases, told: recordedAtTime(told, turn.Recorded)})
 		}
 		return events
 	}
 	rows := s.rowsOfLog(load, told)
-	for group := range Runs(rows, func(r *Row) instant.Time { return r.Recorded }) {
+	for group := range bulk.Runs(rows, func(r *Row) instant.Time { return r.Recorded }) {
 		e := event{Turn: Turn{group[0].Recorded, load.Commit, load.Part}, load: load, rows: group}
 		if load.Shape == PartialVintages { // whose rows here are its mentions
 			e.releases, e.told, e.rows = []Release{{Recorded: e.Recorded}}, recordedAtTime(told, e.Recorded), nil
@@ -90,7 +91,7 @@ func recordedAtTime(told []*Record, recorded instant.Time) []*Record {
 
 // rowsOfLog returns all the rows that a log or a table had for the entity, in the order in which they apply.
 func (s *story) rowsOfLog(load *PastLoad, told []*Record) (rows []*Row) {
-	for own := range Runs(told, func(r *Record) instant.Time { return r.Recorded }) {
+	for own := range bulk.Runs(told, func(r *Record) instant.Time { return r.Recorded }) {
 		rows = load.appendRows(rows, own)
 	}
 	for i := 0; len(load.Retried)+len(load.Repeated) > 0 && i < len(s.records); i++ {

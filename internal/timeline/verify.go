@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"asof/internal/bulk"
 	"asof/internal/instant"
 )
 
@@ -137,7 +138,7 @@ func (v *Verifier) checkHistory(records []*Record, then *Standing) (commit int64
 		turn   Turn
 	}
 	var turn Turn
-	for group := range Runs(records, func(r *Record) settling { return settling{r.Commit, r.turn()} }) {
+	for group := range bulk.Runs(records, func(r *Record) settling { return settling{r.Commit, r.turn()} }) {
 		if group[0].turn().Before(turn) {
 			return group[0].Commit, errors.New("its events are out of turn")
 		}

@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"asof/internal/bulk"
 	"asof/internal/doc"
 	"asof/internal/instant"
 )
@@ -82,7 +83,7 @@ func (l *Loader) unfolded() []*Row {
 
 // offerEach offers the unfolded rows of a table, which are sorted by recorded time.
 func (l *Loader) offerEach(rows []*Row) error {
-	for group := range Runs(rows, func(r *Row) instant.Time { return r.Recorded }) {
+	for group := range bulk.Runs(rows, func(r *Row) instant.Time { return r.Recorded }) {
 		l.entity.CatchUp(group[0].Recorded)
 		for _, r := range group {
 			if r.Change.Kind == Retract && !l.knownAt(r.Recorded).HasPoint(r.Valid) {
