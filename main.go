@@ -7,6 +7,7 @@ import (
 
 	"asof/cmd"
 	"asof/internal/instant"
+	_ "asof/internal/premap" // for a quicker start
 )
 
 func main() { os.Exit(cmd.Main(instant.SystemClock)) }

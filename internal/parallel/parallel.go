@@ -55,6 +55,7 @@ func (p Pipeline[In, Out]) Run(ctx context.Context) error {
 	todo := make(chan *job[In, Out], cap(ordered)+1)
 	var produceErr error
 	running.Go(func() {
+		reserveStack()
 		defer close(ordered)
 		defer close(todo)
 		started := 0
@@ -86,6 +87,7 @@ func (p Pipeline[In, Out]) Run(ctx context.Context) error {
 }
 
 func (p Pipeline[In, Out]) work(ctx context.Context, todo <-chan *job[In, Out]) {
+	reserveStack()
 	transform := p.NewWorker()
 	for j := range todo {
 		j.err = context.Cause(ctx)
