@@ -140,7 +140,7 @@ func TestPartsOfAWorkbookLieAnywhere(t *testing.T) {
 func TestParquetOfDuckDB(t *testing.T) {
 	rows, report := mustImport(t, saved(t, fixture(t, "duckdb.parquet")), Mapping{Replace: true})
 	wantRows(t, rows, `a 2024-03-01 ={"blank":"","bool":true,"bytes":"00ff","choice":"b","clock":"09:30:00.5","code":"007","double":1e+300,`+
-		`"huge":18446744073709551615,"instant":"2024-03-01T08:30:00Z","json":{"a":[],"b":1.10},"least":"-Infinity","lists":[[1,null],[],null],`+
+		`"huge":18446744073709551615,"instant":"2024-03-01T08:30:00+00:00","json":{"a":[],"b":1.10},"least":"-Infinity","lists":[[1,null],[],null],`+
 		`"long":-12345678901234567890123456.789,"map":{"1":null,"2":"two"},"nanos":"2024-03-01T09:30:00.123456789","never":"infinity",`+
 		`"price":12.50,"single":0.1,"small":-0.001,"span":"P14M2DT1.5S","struct":{"a":null,"z":[{"k":1},null]},"tiny":-5,`+
 		`"uuid":"123e4567-e89b-12d3-a456-426614174000","wall":"1969-12-31T23:59:59.25","wide":4294967295}`,

@@ -204,11 +204,12 @@ func timeOf(count int64, unit format.TimeUnit) time.Time {
 
 func appendClock(dst []byte, t time.Time) []byte { return doc.AppendText(dst, grid.SpellClock(t)) }
 
-// appendInstant leaves the Z off a time on the wall clock, which is then read in --tz.
+// appendInstant gives no offset to a time on the wall clock, which is then read in --tz.
+// Unlike Z, +00:00 sorts before a further decimal, so that the texts sort as their times do.
 func appendInstant(dst []byte, t time.Time, isUTC bool) []byte {
-	dst = t.UTC().AppendFormat(append(dst, '"'), time.RFC3339Nano)
-	if !isUTC {
-		dst = dst[:len(dst)-len("Z")]
+	dst = bytes.TrimSuffix(t.UTC().AppendFormat(append(dst, '"'), time.RFC3339Nano), []byte("Z"))
+	if isUTC {
+		dst = append(dst, "+00:00"...)
 	}
 	return append(dst, '"')
 }
