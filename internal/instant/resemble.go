@@ -23,15 +23,6 @@ func StartsWithYear(text string) bool {
 	return len(text) > len("2006-") && text[4] == '-' && strings.Trim(text[:4], "0123456789") == ""
 }
 
-// ParseDate returns the time that a text in data spells, if it has at least a year and a month.
-func (z Zone) ParseDate(text string) (at Time, ok bool) {
-	if !StartsWithYear(text) {
-		return None, false
-	}
-	at, err := z.Parse(text)
-	return at, err == nil
-}
-
 // IsForeignDate reports whether a text is a date such as 31-12-2020 or 1 Mar 2024,
 // perhaps with a time of day. It is not in ISO form, and so does not sort as its time.
 func IsForeignDate(text string) bool {

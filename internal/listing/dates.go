@@ -1,7 +1,6 @@
 package listing
 
 import (
-	"cmp"
 	"strings"
 
 	"asof/internal/doc"
@@ -36,7 +35,7 @@ func (f *Filter) setDate(operand string) (err error) {
 // compareDate orders a text against the operand. A word such as "unknown" has no place in that order.
 func (f *Filter) compareDate(text string) (order int, ok bool, err error) {
 	if at, isTime := f.env.FilterZone.ParseDate(text); isTime {
-		return cmp.Compare(at, f.at), true, nil
+		return at.Compare(instant.DateOf(f.at, f.date)), true, nil
 	}
 	if instant.IsForeignDate(text) {
 		return 0, false, fault.New(fault.Invalid, "%s cannot be compared with a time, as it is not written like 2024-03-01", fault.Quote(text)).

@@ -148,7 +148,7 @@ func (f *Filter) matches(r *Row) (bool, error) {
 func (f *Filter) equals(value doc.Value) bool {
 	if f.date != "" && value.Kind() == doc.KindText {
 		if at, isTime := f.env.FilterZone.ParseDate(value.Plain()); isTime {
-			return at == f.at
+			return at == instant.DateOf(f.at, f.date)
 		}
 	}
 	return value == f.text || value.Kind() == f.typed.Kind() && f.compareKeys(value) == 0

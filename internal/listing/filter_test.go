@@ -48,6 +48,9 @@ func TestDatesInDataCompareAsTimes(t *testing.T) {
 			t.Errorf("%s: got %q, %v; want %q", condition, got, err, want)
 		}
 	}
+	if f, _ := parse("v=2024-03-01T09:30:00.123456001"); passes(f, rowWith("v", `"2024-03-01T09:30:00.123456789"`)) {
+		t.Error("two times in one microsecond are equal")
+	}
 	f, _ := parse("v<now")
 	for _, foreign := range []doc.Value{`"1/3/2024"`, `"2024/03/01"`, `"1 Mar 2024"`} {
 		if _, err := f.matches(rowWith("v", foreign)); err == nil {

@@ -53,6 +53,31 @@ func TestTimesSortAsTimes(t *testing.T) {
 	r.gives(`SELECT _id FROM (SELECT _id, +_valid_at AS v FROM t UNION ALL SELECT 'd', date_trunc('day', '2024-10-27') ORDER BY v)`, "d|b|a|c")
 }
 
+func TestDatesInDataSortAsTheyCompare(t *testing.T) {
+	r := newRegister(t).with("--tz", "Europe/Amsterdam")
+	r.load("t", "id,at|c,2024-03-01T23:30-05:00|b,2024-03-02T00:30:00.5Z|a,2024-03-02T00:30:00Z|z,2024-03-02", "--valid-at", "2024")
+	r.load("mixed", "id,at|n,5", "--valid-at", "2024")
+	r.load("mixed", "id,at|c,2024-03-01T23:30-05:00|a,2024-03-02T00:30:00Z", "--valid-at", "2024")
+	for _, order := range []string{"at", "at || ''", "json_object('t', at) ->> 't'"} {
+		r.gives("SELECT _id FROM t ORDER BY "+order, "z|a|b|c")
+		r.gives("SELECT _id FROM (SELECT _id, max("+order+") FROM t)", "c")
+	}
+	r.gives(`SELECT _id FROM t ORDER BY at COLLATE BINARY`, "c|z|b|a")
+	r.gives(`SELECT _id FROM (SELECT _id, at COLLATE BINARY AS at FROM t) ORDER BY at`, "c|z|b|a")
+	r.gives(`SELECT _id FROM (SELECT _id, at FROM t UNION SELECT 'w', 'unknown' ORDER BY at DESC)`, "w|c|b|a|z")
+	r.gives(`SELECT _id, rank() OVER (ORDER BY at) FROM t ORDER BY 1`, "a,2|b,3|c,4|z,1")
+	r.gives(`SELECT min(at), max(at), max(at COLLATE BINARY) FROM t`, "2024-03-02,2024-03-01T23:30-05:00,2024-03-02T00:30:00Z")
+	r.gives(`SELECT count(*) FROM t WHERE at > (SELECT max(at) FROM t)`, "0")
+	r.gives(`SELECT _id FROM mixed ORDER BY at`, "n|a|c")
+	r.gives(`SELECT max(at) FROM mixed WHERE _id <> 'n'`, "2024-03-01T23:30-05:00")
+	r.gives(`SELECT '2024-03-01 09:30:00.123456001' < '2024-03-01 09:30:00.123456789'`, "1")
+
+	// Other text sorts as it did.
+	r.gives(`SELECT max('9', '10'), min('a', 'B' COLLATE NOCASE), min('', 'a') = ''`, "9,a,1")
+	r.gives(`SELECT hex(v) FROM (SELECT char(97, 0, 98) AS v UNION ALL SELECT char(97, 0, 97) UNION ALL SELECT 'a') ORDER BY v`, "61|610061|610062")
+	r.gives(`SELECT hex(max(char(97, 0, 98), char(97, 0, 97)))`, "610062")
+}
+
 func TestDateFunctionsWorkInTheZone(t *testing.T) {
 	r := newRegister(t).with("--tz", "Europe/Amsterdam")
 	r.load("t", "id,valid_at|a,2024-03-30T23:00:00Z")

@@ -52,10 +52,21 @@ func kindOfAll(terms []term) (kind Kind) {
 	return kind
 }
 
-const byTime = " COLLATE " + function.TimeCollation
+const (
+	byTime = " COLLATE " + function.TimeCollation
+	byText = " COLLATE " + function.TextCollation
+)
+
+// mayHoldDates reports whether a term may be text that has to sort as a time, as it compares as one.
+func (t term) mayHoldDates() bool {
+	return (t.kind == Text || t.kind == Mixed || t.kind == Unknown) && t.collation == "" && !t.isID()
+}
 
 // sorted returns the expression by which a term sorts.
 func (t term) sorted() string {
+	if t.mayHoldDates() {
+		t.sql = call(function.Sortable, t.sql)
+	}
 	switch {
 	case t.collation != "":
 	case t.kind == Time || t.kind == TimeLike:

@@ -66,8 +66,12 @@ func (c *compiler) compoundOrder(n *ast.OrderingTerm, cores []*core, results []r
 		if i < 0 {
 			continue
 		}
-		if kind := results[i].kind; collation == "" && (kind == Time || kind == TimeLike) {
+		switch r := results[i]; {
+		case collation != "":
+		case r.kind == Time || r.kind == TimeLike:
 			collation = byTime
+		case r.mayHoldDates():
+			collation = byText
 		}
 		return strconv.Itoa(i+1) + collation + direction(n)
 	}

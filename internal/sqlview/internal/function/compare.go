@@ -60,7 +60,7 @@ func (l *Library) compareText(a, b Value) (Value, error) {
 	x, y := Spell(a), Spell(b)
 	if first, ok := l.zone.ParseDate(x); ok {
 		if second, ok := l.zone.ParseDate(y); ok {
-			return int64(cmp.Compare(first, second)), nil
+			return int64(first.Compare(second)), nil
 		}
 	}
 	for _, text := range []string{x, y} {
@@ -74,11 +74,25 @@ func (l *Library) compareText(a, b Value) (Value, error) {
 
 // appendSortKey appends bytes that sort numbers, and text that spells one, by their exact value and before other text.
 func appendSortKey(dst []byte, v Value) []byte {
-	text := Spell(v)
 	if NumberOf(v) == nil {
-		return doc.Direction{}.AppendKey(dst, doc.Text(strings.ToValidUTF8(text, "\uFFFD")))
+		return appendTextKey(dst, v)
 	}
-	return doc.Direction{}.AppendKey(dst, doc.SpelledNumber(text))
+	return doc.Direction{}.AppendKey(dst, doc.SpelledNumber(Spell(v)))
+}
+
+func appendTextKey(dst []byte, v Value) []byte {
+	return doc.Direction{}.AppendKey(dst, doc.Text(strings.ToValidUTF8(Spell(v), "\uFFFD")))
+}
+
+func (l *Library) sortable(v Value) Value {
+	if text, isText := v.(string); isText {
+		return l.zone.Sortable(text)
+	}
+	return v
+}
+
+func (l *Library) collateTexts(a, b string) int {
+	return strings.Compare(l.zone.Sortable(a), l.zone.Sortable(b))
 }
 
 // A ranked value is a sort key, the value, the length of the key and a tag. SQLite's own
@@ -107,11 +121,20 @@ func ranked(key []byte, v Value) []byte {
 	return append(binary.BigEndian.AppendUint32(key, length), tag)
 }
 
-func rank(v Value) Value { return ranked(appendSortKey(nil, v), v) }
+// roomForRank saves most ranked values from growing.
+func roomForRank() []byte { return make([]byte, 0, 64) }
+
+func (l *Library) rank(v Value) Value {
+	return ranked(appendSortKey(roomForRank(), l.sortable(v)), v)
+}
+
+func (l *Library) rankText(v Value) Value {
+	return ranked(appendTextKey(roomForRank(), l.sortable(v)), v)
+}
 
 func (l *Library) rankTime(v Value) (Value, error) {
 	at, err := TimeOf(l.zone, v)
-	return ranked(binary.BigEndian.AppendUint64(make([]byte, 0, 48), uint64(at)), v), err
+	return ranked(binary.BigEndian.AppendUint64(roomForRank(), uint64(at)), v), err
 }
 
 func unrank(blob, amongNumbers Value) (Value, error) {

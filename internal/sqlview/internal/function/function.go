@@ -34,6 +34,7 @@ const (
 	Dated     = Prefix + "dated"     // text that starts like a date, or a refusal
 	Undated   = Prefix + "undated"   // the first value, or a refusal if it is a date, as the second is a misspelt time
 	Clock     = Prefix + "clock"     // a time of day as 09:00:00, or else the value itself
+	Sortable  = Prefix + "sortable"  // what sorts as the value does, but a date with a time of day as its instant
 	Round     = Prefix + "round"     // a number rounded by its decimal digits, to some places after the point or before it
 
 	Equal       = Prefix + "equal"        // whether two values of any kinds are equal
@@ -41,6 +42,7 @@ const (
 	CompareText = Prefix + "compare_text" // as Compare, but two texts are never numbers
 
 	Rank     = Prefix + "rank"      // a blob that sorts as a number or text does, and holds it
+	RankText = Prefix + "rank_text" // the same, where a text is never a number
 	RankTime = Prefix + "rank_time" // the same for a time
 	Unrank   = Prefix + "unrank"    // the value in such a blob; a word is refused if the second argument is true
 
@@ -49,8 +51,11 @@ const (
 	Format = Prefix + "format" // a checked format for strftime, with the second argument in place of %s
 )
 
-// TimeCollation sorts times as times, and other text after them.
-const TimeCollation = Prefix + "time"
+// The collations.
+const (
+	TimeCollation = Prefix + "time" // sorts times as times, and other text after them
+	TextCollation = Prefix + "text" // sorts as Sortable does, where a function cannot stand
+)
 
 // Library is the functions for one query, which runs on one goroutine.
 type Library struct {
@@ -104,7 +109,7 @@ func (l *Library) scalars() map[string]scalar {
 		Instant: ofOne(l.instant), Dated: ofOne(l.dated), "try_time": infallible(l.tryTime),
 		Undated: ofTwo(l.undated), Clock: infallible(clock), Round: ofTwo(roundDecimal),
 		Equal: ofTwo(equal), Compare: ofTwo(l.compare), CompareText: ofTwo(l.compareText),
-		Rank: infallible(rank), RankTime: ofOne(l.rankTime), Unrank: ofTwo(unrank),
+		Sortable: infallible(l.sortable), Rank: infallible(l.rank), RankText: infallible(l.rankText), RankTime: ofOne(l.rankTime), Unrank: ofTwo(unrank),
 		Wall: {-1, l.wall}, UTC: {-1, l.utc}, Format: ofTwo(format),
 		"date_trunc": ofTwo(l.dateTrunc), "regexp": ofTwo(l.regexp),
 	}
@@ -112,7 +117,7 @@ func (l *Library) scalars() map[string]scalar {
 
 // Register adds the functions to the connections that a driver will open.
 func (l *Library) Register(d *sqlite.Driver) error {
-	errs := []error{d.RegisterCollationUtf8(TimeCollation, l.collateTimes)}
+	errs := []error{d.RegisterCollationUtf8(TimeCollation, l.collateTimes), d.RegisterCollationUtf8(TextCollation, l.collateTexts)}
 	for name, f := range l.scalars() {
 		call := func(_ *sqlite.FunctionContext, args []Value) (Value, error) {
 			if HasNull(args) {
