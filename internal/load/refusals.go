@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"asof/internal/doc"
 	"asof/internal/fault"
 	"asof/internal/printable"
 	"asof/internal/source"
@@ -189,6 +190,9 @@ func (im *importer) checkExportedColumns() error {
 		case slices.Contains(stored, name):
 		case im.MayHaveBeenCSV && slices.ContainsFunc(stored, func(was string) bool { return source.IsGarbled(was, name) }):
 			return fault.New(fault.Invalid, "the heading %s is garbled", fault.Quote(name)).Hint("%s", keepUTF8)
+		case im.MayHaveBeenCSV && slices.ContainsFunc(stored, func(was string) bool { return im.mayHaveRespelled(was, name) }):
+			return fault.New(fault.Invalid, "the heading %s may be what a spreadsheet made of a field that the file lacks", fault.Quote(name)).
+				Hint("spell it as it was exported, or edit the workbook that -o xlsx writes; if the field is new, keep the other columns too")
 		case name == "_release":
 			return fault.New(fault.Invalid, "this is the output of history --releases, whose recorded times are those of vintages").Hint("edit that of history")
 		case isPath && slices.Contains(stored, outer):
@@ -197,4 +201,9 @@ func (im *importer) checkExportedColumns() error {
 		}
 	}
 	return nil
+}
+
+// mayHaveRespelled reports whether a heading can be what became of a field that the file lacks, as Mar-24 of 2024-03.
+func (im *importer) mayHaveRespelled(field, heading string) bool {
+	return !im.load.Fields[field] && source.MayBeMangled(doc.Text(field), doc.Text(heading))
 }

@@ -69,7 +69,17 @@ func MayBeMangled(exported, given doc.Value) bool {
 	}
 	_, fraction, hasFraction := strings.Cut(was, ".")
 	tookPointForThousands := len(fraction) == 3 && strings.TrimLeft(digitsOf(was), "0") == strings.TrimPrefix(is, "-")
-	return tookPointForThousands || len(was) > shownLength && hasFraction && isRounded(exported, given, shownDigits)
+	return tookPointForThousands || len(was) > shownLength && hasFraction && isRounded(exported, given, digitsShown(exported))
+}
+
+// digitsShown returns how many of a fraction's digits fit in a column, where the zeros of 0.0012 take room too.
+func digitsShown(number doc.Value) int {
+	value, _ := strconv.ParseFloat(string(number), 64)
+	digits := shownDigits
+	for value = math.Abs(value); value < 0.1 && digits > 1; value *= 10 {
+		digits--
+	}
+	return digits
 }
 
 // isOutcome reports whether a value is what a calculation gives: a number, a boolean or an error.
