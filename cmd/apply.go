@@ -150,7 +150,9 @@ func (r *jobRun) blame(ctx context.Context, err error, line job.Line) error {
 	name := source.Name(r.file)
 	if part, ok := errors.AsType[*write.PartError](err); ok {
 		line = r.lines[slices.IndexFunc(r.lines, func(l job.Line) bool { return l.Number == part.Line })]
-		if child, parseErr := r.parseLine(ctx, line); parseErr == nil {
+		// A hint may be pasted outside the job, where it has to say all that the job did.
+		child, parseErr := r.parseLine(ctx, line)
+		if parseErr == nil && r.passOn(child.command.Flags(), "db", "config", "type", "tz", "by") == nil {
 			err = child.advise(child.command, err)
 		}
 	}

@@ -94,11 +94,7 @@ func (r *jobRun) inherit(child *app) (err error) {
 			return usage("--%s is about the whole job", name).Hint("give it to apply")
 		}
 	}
-	for _, name := range []string{"reason", "event-type", "recorded-at", "late"} {
-		if own := r.command.Flag(name); err == nil && own.Changed && flags.Lookup(name) != nil && !flags.Changed(name) {
-			err = flags.Set(name, own.Value.String())
-		}
-	}
+	err = r.passOn(flags, "reason", "event-type", "recorded-at", "late")
 	isQuiet := child.quiet
 	child.settings = r.settings
 	child.quiet, child.format = r.quiet || isQuiet, render.Table
@@ -109,6 +105,16 @@ func (r *jobRun) inherit(child *app) (err error) {
 	if err == nil && flags.Changed("tz") {
 		child.zone, err = instant.LoadZone(flags.Lookup("tz").Value.String())
 		child.hasZone = true
+	}
+	return err
+}
+
+// passOn gives a line those of the named flags that the job has, and the line lacks.
+func (r *jobRun) passOn(line *pflag.FlagSet, names ...string) (err error) {
+	for _, name := range names {
+		if own := r.command.Flag(name); err == nil && own.Changed && line.Lookup(name) != nil && !line.Changed(name) {
+			err = line.Set(name, own.Value.String())
+		}
 	}
 	return err
 }

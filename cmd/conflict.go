@@ -58,7 +58,8 @@ func spell(c *cobra.Command) (s editWords) {
 func (a *app) advise(c *cobra.Command, err error) error {
 	wordsFor := func(typeName string) editWords {
 		if c.Flags().Changed("steps") {
-			return editWords{Register: printable.FlagWords("type", typeName), Fields: []string{"FIELD..."}}
+			_ = c.Flags().Set("type", typeName) // any text will do, and each step may have its own
+			return editWords{Register: spell(c).Register, Fields: []string{"FIELD..."}}
 		}
 		return spell(c)
 	}

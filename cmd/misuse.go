@@ -42,7 +42,10 @@ func checkArgs(root *cobra.Command, args []string) error {
 
 // checkSlips refuses slips that would pass for a value or a field, as the --dry-run in "--reason $EMPTY --dry-run" would.
 func checkSlips(c *cobra.Command, args []string) error {
-	for i := 0; i < len(args) && args[i] != "--"; i++ {
+	for i := 0; i < len(args); i++ {
+		if args[i] == "--" {
+			return checkNoFlags(c, args[min(i+2, len(args)):]) // the first may be any id
+		}
 		if f := cmp.Or(flagNamed(c, args[i], "—"), flagNamed(c, args[i], "–")); f != nil {
 			return usage("%s starts with a typographic dash", fault.Quote(args[i])).Hint("type --%s", f.Name)
 		}
@@ -62,6 +65,14 @@ func checkSlips(c *cobra.Command, args []string) error {
 		if hasValue && value == "" && !slices.Contains(mayBeEmpty, f.Name) {
 			return usage("--%s is empty", f.Name).Hint("give it a value, or leave it out")
 		}
+	}
+	return nil
+}
+
+// checkNoFlags refuses a flag after --, where --valid-at=2020 would pass for a field.
+func checkNoFlags(c *cobra.Command, args []string) error {
+	if i := slices.IndexFunc(args, func(arg string) bool { return flagNamed(c, arg, "--") != nil || isShortFlag(arg) }); i >= 0 {
+		return usage("%s is no flag after --", fault.Quote(args[i])).Hint("give the flags first, then -- and then the arguments")
 	}
 	return nil
 }

@@ -184,8 +184,8 @@ func (a *app) sayPage(f *pageFlags, page *paging.Page, stream store.Stream) {
 		if stream.IsProjection() {
 			flag = "projection"
 		}
-		words := append([]string{"asof", "index", "add", page.Plan.Wanted}, printable.FlagWords(flag, stream.Name)...)
-		a.say("hint: this page read %s; with an index it would read few: %s", fault.Count(page.RowsRead, "row"), printable.Command(words))
+		words := append([]string{"index", "add", page.Plan.Wanted}, printable.FlagWords(flag, stream.Name)...)
+		a.say("hint: this page read %s; with an index it would read few: %s", fault.Count(page.RowsRead, "row"), a.commandLine(words...))
 	}
 }
 
