@@ -35,6 +35,9 @@ func SystemClock() Time { return Of(time.Now()) }
 // Of cuts t to microseconds.
 func Of(t time.Time) Time { return FromUnixMicro(t.UnixMicro()) }
 
+// Clamped returns the real time that is nearest to t. A zone can move 9999-12-31 23:59:59 past the last.
+func (t Time) Clamped() Time { return min(max(t, First), Last) }
+
 // FromUnixMicro returns the time that many microseconds after 1970 began.
 func FromUnixMicro(micros int64) Time { return Time(micros + unixEpoch) }
 

@@ -23,6 +23,32 @@ func (z Zone) Parse(text string) (Time, error) {
 }
 
 func (z Zone) parseISO(text string) (Time, error) {
+	w, err := scanISO(text)
+	if err != nil {
+		return None, err
+	}
+	t, err := z.place(w)
+	if err != nil {
+		return None, err
+	}
+	return inRange(text, t)
+}
+
+// written is what a text says of a time, before a zone has its say.
+type written struct {
+	wall                Time
+	offset              int
+	hasOffset, dateOnly bool
+}
+
+func (z Zone) place(w written) (Time, error) {
+	if w.hasOffset {
+		return w.wall - Time(w.offset)*Second, nil
+	}
+	return z.fromWall(w.wall, w.dateOnly)
+}
+
+func scanISO(text string) (written, error) {
 	s := scanner{rest: text}
 	year, month, day, clock, dateOnly := 100*s.pair()+s.pair(), 1, 1, Time(0), true
 	if s.skip('-') {
@@ -36,20 +62,13 @@ func (z Zone) parseISO(text string) (Time, error) {
 	}
 	offset, hasOffset := parseOffset(strings.TrimPrefix(s.rest, " "))
 	if s.failed || s.rest != "" && (dateOnly || !hasOffset) {
-		return None, notATime(text)
+		return written{}, notATime(text)
 	}
 	date := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
 	if month < 1 || month > 12 || day < 1 || day > 28 && date.Day() != day {
-		return None, fault.New(fault.Invalid, "%s is not a day of the calendar", fault.Quote(text))
+		return written{}, fault.New(fault.Invalid, "%s is not a day of the calendar", fault.Quote(text))
 	}
-	if hasOffset {
-		return inRange(text, Of(date)+clock-Time(offset)*Second)
-	}
-	t, err := z.fromWall(Of(date)+clock, dateOnly)
-	if err != nil {
-		return None, err
-	}
-	return inRange(text, t)
+	return written{Of(date) + clock, offset, hasOffset, dateOnly}, nil
 }
 
 // parseUnix reads a count since 1970, in a unit of so many microseconds.

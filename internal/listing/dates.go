@@ -1,6 +1,7 @@
 package listing
 
 import (
+	"cmp"
 	"strings"
 
 	"asof/internal/doc"
@@ -26,6 +27,10 @@ func (f *Filter) setDate(operand string) (err error) {
 	}
 	f.at, err = f.timeOf(operand)
 	f.date = operand
+	var isDate bool
+	if f.asDate, isDate = f.env.FilterZone.ParseDate(operand); !isDate {
+		f.asDate = instant.DateAt(f.at)
+	}
 	if !instant.StartsWithYear(operand) {
 		f.date = f.env.FilterZone.Format(f.at)
 	}
@@ -34,8 +39,12 @@ func (f *Filter) setDate(operand string) (err error) {
 
 // compareDate orders a text against the operand. A word such as "unknown" has no place in that order.
 func (f *Filter) compareDate(text string) (order int, ok bool, err error) {
-	if at, isTime := f.env.FilterZone.ParseDate(text); isTime {
-		return at.Compare(instant.DateOf(f.at, f.date)), true, nil
+	if date, isDate := f.env.FilterZone.ParseDate(text); isDate {
+		order, err = date.Compare(f.asDate)
+		return order, true, err
+	}
+	if end, isOpen := instant.OpenEnd(text); isOpen {
+		return cmp.Compare(end, f.at), true, nil
 	}
 	if instant.IsForeignDate(text) {
 		return 0, false, fault.New(fault.Invalid, "%s cannot be compared with a time, as it is not written like 2024-03-01", fault.Quote(text)).

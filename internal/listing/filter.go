@@ -29,8 +29,9 @@ type Filter struct {
 	pattern     *regexp.Regexp
 	// at is the operand as a time. Beside data, date is then its spelling, with which
 	// text is compared that only resembles a date, such as the season 2012-13.
-	at   instant.Time
-	date string
+	at     instant.Time
+	asDate instant.Date
+	date   string
 }
 
 func (f *Filter) isEquality() bool { return f.Operator == "=" || f.Operator == "!=" }
@@ -139,19 +140,21 @@ func (f *Filter) matches(r *Row) (bool, error) {
 	case f.pattern != nil:
 		return value.Kind() != doc.KindNull && f.pattern.MatchString(value.Plain()), nil
 	case f.isEquality():
-		return f.equals(value) == (f.Operator == "="), nil
+		isEqual, err := f.equals(value)
+		return isEqual == (f.Operator == "="), err
 	}
 	order, ok, err := f.compare(value, r)
 	return ok && (order < 0 && f.Operator[0] == '<' || order > 0 && f.Operator[0] == '>' || order == 0 && len(f.Operator) == 2), err
 }
 
-func (f *Filter) equals(value doc.Value) bool {
+func (f *Filter) equals(value doc.Value) (bool, error) {
 	if f.date != "" && value.Kind() == doc.KindText {
-		if at, isTime := f.env.FilterZone.ParseDate(value.Plain()); isTime {
-			return at == instant.DateOf(f.at, f.date)
+		if date, isDate := f.env.FilterZone.ParseDate(value.Plain()); isDate {
+			order, err := date.Compare(f.asDate)
+			return order == 0, err
 		}
 	}
-	return value == f.text || value.Kind() == f.typed.Kind() && f.compareKeys(value) == 0
+	return value == f.text || value.Kind() == f.typed.Kind() && f.compareKeys(value) == 0, nil
 }
 
 // compare orders a value against the operand, if the two are of one kind.

@@ -51,6 +51,11 @@ func TestDatesInDataCompareAsTimes(t *testing.T) {
 	if f, _ := parse("v=2024-03-01T09:30:00.123456001"); passes(f, rowWith("v", `"2024-03-01T09:30:00.123456789"`)) {
 		t.Error("two times in one microsecond are equal")
 	}
+	for condition, end := range map[string]doc.Value{"v>2099-03-01": `"infinity"`, "v<1999-12-31": `"-infinity"`} {
+		if f, _ := parse(condition); !passes(f, rowWith("v", end)) {
+			t.Errorf("%s leaves %s out", condition, end)
+		}
+	}
 	f, _ := parse("v<now")
 	for _, foreign := range []doc.Value{`"1/3/2024"`, `"2024/03/01"`, `"1 Mar 2024"`} {
 		if _, err := f.matches(rowWith("v", foreign)); err == nil {

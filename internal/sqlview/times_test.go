@@ -72,10 +72,27 @@ func TestDatesInDataSortAsTheyCompare(t *testing.T) {
 	r.gives(`SELECT max(at) FROM mixed WHERE _id <> 'n'`, "2024-03-01T23:30-05:00")
 	r.gives(`SELECT '2024-03-01 09:30:00.123456001' < '2024-03-01 09:30:00.123456789'`, "1")
 
-	// Other text sorts as it did.
+	r.load("tied", "id,at|a,2024-03-01T10:00+01:00|b,2024-03-01T09:00Z", "--valid-at", "2024")
+	r.gives(`SELECT _id, rank() OVER (ORDER BY at) FROM tied ORDER BY at, _id`, "a,1|b,1")
+	r.gives(`SELECT at FROM tied UNION SELECT at FROM tied ORDER BY 1, 1 COLLATE BINARY`, "2024-03-01T09:00Z|2024-03-01T10:00+01:00")
+
+	// Other text sorts as text.
 	r.gives(`SELECT max('9', '10'), min('a', 'B' COLLATE NOCASE), min('', 'a') = ''`, "9,a,1")
 	r.gives(`SELECT hex(v) FROM (SELECT char(97, 0, 98) AS v UNION ALL SELECT char(97, 0, 97) UNION ALL SELECT 'a') ORDER BY v`, "61|610061|610062")
 	r.gives(`SELECT hex(max(char(97, 0, 98), char(97, 0, 97)))`, "610062")
+}
+
+func TestDatesAtTheEdgesOfAZone(t *testing.T) {
+	east := newRegister(t).with("--tz", "Europe/Amsterdam")
+	east.load("t", "id,at|twice,2024-10-27 02:30:00|last,9999-12-31T23:59:59Z|first,0001-01-01|open,-infinity", "--valid-at", "2024")
+	east.gives(`SELECT _id FROM t WHERE at > '2024-10-27T00:00:00Z'`, "last|twice")
+	east.gives(`SELECT '2024-10-26T23:00-08:00' >= '2024-10-27 02:30'`, "1")
+	east.refuses(`SELECT _id FROM t WHERE at > '2024-10-27T01:00:00Z'`, "came twice")
+	east.gives(`SELECT date(at), date(at) > '2025-01-01' FROM t WHERE _id = 'last'`, "9999-12-31,1")
+	east.gives(`SELECT at < _valid_at FROM t WHERE _id IN ('first', 'open')`, "1|1")
+	west := east.with("--tz", "America/New_York")
+	west.load("w", "id,at|last,9999-12-31 23:59:59", "--valid-at", "2024")
+	west.gives(`SELECT at > _valid_at, try_time(at) NOTNULL, unixepoch(at) > 0, substr(date(at), 1, 4) FROM w`, "1,1,1,9999")
 }
 
 func TestDateFunctionsWorkInTheZone(t *testing.T) {

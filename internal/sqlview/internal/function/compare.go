@@ -60,7 +60,8 @@ func (l *Library) compareText(a, b Value) (Value, error) {
 	x, y := Spell(a), Spell(b)
 	if first, ok := l.zone.ParseDate(x); ok {
 		if second, ok := l.zone.ParseDate(y); ok {
-			return int64(first.Compare(second)), nil
+			order, err := first.Compare(second)
+			return int64(order), err
 		}
 	}
 	for _, text := range []string{x, y} {

@@ -22,7 +22,7 @@ type moment struct {
 const wallLayout = "2006-01-02 15:04:05.000000"
 
 func (l *Library) momentAt(at instant.Time) moment {
-	return moment{l.zone.WallClock(at).Std().Format(wallLayout), at}
+	return moment{l.zone.WallClock(at).Clamped().Std().Format(wallLayout), at}
 }
 
 // instantOf refuses a wall clock that the zone skipped, or showed twice.
@@ -31,9 +31,9 @@ func (l *Library) instantOf(m moment) (instant.Time, error) {
 		return m.at, nil
 	}
 	if date, clock, _ := strings.Cut(m.wall, " "); strings.Trim(clock, "0:.") == "" {
-		return l.zone.Parse(date) // a day has a start even where it has no midnight
+		return readTime(l.zone, date) // a day has a start even where it has no midnight
 	}
-	return l.zone.Parse(m.wall)
+	return readTime(l.zone, m.wall)
 }
 
 func (l *Library) wall(args []Value) (Value, error) {

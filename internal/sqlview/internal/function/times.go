@@ -14,9 +14,8 @@ import (
 // TimeOf returns the time that a value spells. A number is a year. Words such as
 // "now" are no times here, since they may come from the data.
 func TimeOf(zone instant.Zone, v Value) (instant.Time, error) {
-	text := Spell(v)
-	if text == "forever" || text == "infinity" {
-		return instant.Forever, nil
+	if end, isOpen := instant.OpenEnd(Spell(v)); isOpen {
+		return end, nil
 	}
 	at, err := readTime(zone, v)
 	if err != nil {
@@ -29,6 +28,9 @@ func TimeOf(zone instant.Zone, v Value) (instant.Time, error) {
 func readTime(zone instant.Zone, v Value) (instant.Time, error) {
 	if NumberOf(v) != nil {
 		return zone.Parse(Spell(v))
+	}
+	if date, isDate := zone.ParseDate(Spell(v)); isDate {
+		return date.Time()
 	}
 	return zone.Read(Spell(v))
 }
