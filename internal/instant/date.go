@@ -35,7 +35,7 @@ func (z Zone) ParseDate(text string) (d Date, ok bool) {
 		d.wall = w.wall
 	}
 	if doubt != nil {
-		early, late := w.wall-Time(z.offsetAt(w.wall-Day))*Second, w.wall-Time(z.offsetAt(w.wall+Day))*Second
+		early, late := z.readings(w.wall)
 		d.first, d.last = min(early, late), max(early, late)
 	}
 	return d, true
@@ -88,10 +88,9 @@ func (z Zone) Sortable(text string) string {
 		return text
 	}
 	at, finer := d.first, d.finer
-	if d.doubt != nil { // the first reading or, of a clock that was skipped, the last before the change
-		if at, _ = z.fromWall(d.wall, true); z.WallClock(at) != d.wall {
-			at, finer = at-1, "~"+d.wall.Std().Format("15:04:05.000000")+finer
-		}
+	if d.doubt != nil && z.WallClock(at) != d.wall { // a clock that was skipped comes last before the change
+		change, _ := z.fromWall(d.wall, true)
+		at, finer = change-1, "~"+d.wall.Std().Format("15:04:05.000000")+finer
 	}
 	midnight := z.WallClock(at).Clamped()
 	midnight -= (midnight - First) % Day

@@ -141,9 +141,8 @@ func (z Zone) fromWall(wall Time, dateOnly bool) (Time, error) {
 	if z == UTC {
 		return wall, nil
 	}
-	before, after := z.offsetAt(wall-Day), z.offsetAt(wall+Day)
-	early, late := wall-Time(before)*Second, wall-Time(after)*Second
-	isEarly, isLate := z.offsetAt(early) == before, z.offsetAt(late) == after
+	early, late := z.readings(wall)
+	isEarly, isLate := z.WallClock(early) == wall, z.WallClock(late) == wall
 	switch {
 	case isEarly && (!isLate || early == late || dateOnly):
 		return early, nil
@@ -159,7 +158,12 @@ func (z Zone) fromWall(wall Time, dateOnly bool) (Time, error) {
 	}
 	text := strings.TrimSuffix(wall.String(), "Z")
 	return None, fault.New(fault.Invalid, "%s %s a clock change in %s; add an offset: %s or %s",
-		text, what, z, appendOffset([]byte(text), before), appendOffset([]byte(text), after))
+		text, what, z, appendOffset([]byte(text), int((wall-early)/Second)), appendOffset([]byte(text), int((wall-late)/Second)))
+}
+
+// readings returns the instant that wall is by the offset of the day before, and by that of the day after.
+func (z Zone) readings(wall Time) (early, late Time) {
+	return wall - Time(z.offsetAt(wall-Day))*Second, wall - Time(z.offsetAt(wall+Day))*Second
 }
 
 func appendOffset(dst []byte, seconds int) []byte {

@@ -30,8 +30,8 @@ type Filter struct {
 	// at is the operand as a time. Beside data, date is then its spelling, with which
 	// text is compared that only resembles a date, such as the season 2012-13.
 	at     instant.Time
-	asDate instant.Date
 	date   string
+	asDate instant.Date // with all its decimals, for the dates in data
 }
 
 func (f *Filter) isEquality() bool { return f.Operator == "=" || f.Operator == "!=" }

@@ -152,7 +152,7 @@ func extreme(name string, args []term, apply func(string, ...string) string) ter
 	switch {
 	case kind == Time || kind == TimeLike:
 		rank = function.RankTime
-	case kind == Text && !slices.ContainsFunc(args, func(t term) bool { return t.collation != "" || t.isID() }):
+	case kind == Text && !slices.ContainsFunc(args, term.sortsAsSpelled):
 		rank = function.RankText
 	case !kind.isLoose() || args[0].collation != "":
 		return term{sql: apply(name, sqlOf(args)...), kind: kind}

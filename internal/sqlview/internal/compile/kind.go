@@ -59,8 +59,10 @@ const (
 
 // mayHoldDates reports whether a term may be text that has to sort as a time, as it compares as one.
 func (t term) mayHoldDates() bool {
-	return (t.kind == Text || t.kind == Mixed || t.kind == Unknown) && t.collation == "" && !t.isID()
+	return (t.kind == Text || t.kind == Mixed || t.kind == Unknown) && !t.sortsAsSpelled()
 }
+
+func (t term) sortsAsSpelled() bool { return t.collation != "" || t.isID() }
 
 // sorted returns the expression by which a term sorts.
 func (t term) sorted() string {
